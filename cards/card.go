@@ -1,0 +1,56 @@
+// Package cards describes what nod shows to people, in a form that every platform can render.
+package cards
+
+import "strings"
+
+// MaxUnits bounds Card.Text, in UTF-16 code units. Telegram allows 4,096.
+const MaxUnits = 3900
+
+// Style says how a span is shown. No style is ever parsed as markup.
+type Style int
+
+// Text that nod did not write is always Code or Block, where platforms link and ping nothing.
+const (
+	Plain  Style = iota // nod's own words
+	Strong              // nod's own words, stressed
+	Code                // someone else's text, within a line
+	Block               // someone else's text, alone on its line; may hold line breaks
+)
+
+// Span is a run of text in one style. Invisible characters in it are already made visible.
+type Span struct {
+	Text  string
+	Style Style
+}
+
+// Line is one paragraph of a card.
+type Line []Span
+
+// Button is a choice on a card. It carries an id and no authority.
+type Button struct {
+	Label string
+	Data  string // At most 64 bytes of ASCII; comes back in a click.
+}
+
+// Card is any message from nod: an approval card, a notice, a digest or a reply.
+type Card struct {
+	Lines   []Line
+	Buttons [][]Button // Rows. An edit with none removes those that were there.
+	Quiet   bool       // Post it without a sound.
+	// Summary says in one line what an edit changed, for surfaces that cannot edit.
+	Summary string
+}
+
+// Text is the card without styles or buttons.
+func (c Card) Text() string {
+	var b strings.Builder
+	for i, line := range c.Lines {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		for _, span := range line {
+			b.WriteString(span.Text)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,64 @@
+// Package store is the contract between nod and whatever keeps its state.
+// A store keeps bytes and never looks inside them.
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrConflict means that the record changed after it was loaded: load it and try again.
+var ErrConflict = errors.New("record changed since it was loaded")
+
+// Record is what a key holds at one instant.
+type Record struct {
+	Revision string            // Empty when the key does not exist.
+	Data     []byte            // Never empty when the key exists.
+	Entries  map[string][]byte // The requested entries that exist.
+}
+
+// Commit replaces a record. All of it is applied, or none.
+type Commit struct {
+	Key      string
+	Expect   string            // The revision that was loaded; empty to create the key.
+	Revision string            // A fresh random token from the writer.
+	Data     []byte            // The new record.
+	Entries  map[string][]byte // Written beside the record. Entries not named here stay.
+	Events   [][]byte          // Appended to the key's log, in order.
+	WakeAt   time.Time         // When the key is next due, to the millisecond; zero for never.
+}
+
+// Event is one item of a key's log.
+type Event struct {
+	Seq  uint64 // Counts from 1, with no gaps.
+	Data []byte
+}
+
+// Store keeps records, their entries and their logs. It is safe for concurrent use.
+type Store interface {
+	// Load reads a record and the named entries as of one instant. A missing key is no error.
+	Load(ctx context.Context, key string, entries ...string) (Record, error)
+
+	// Commit applies c if the stored revision is c.Expect, and otherwise returns ErrConflict.
+	// If the stored revision is already c.Revision, the commit is a resend: it succeeds and
+	// changes nothing. After any other error the commit may or may not have been applied.
+	Commit(ctx context.Context, c Commit) error
+
+	// Events returns up to limit events whose Seq is greater than after, oldest first.
+	Events(ctx context.Context, key string, after uint64, limit int) ([]Event, error)
+
+	// Due hands out up to limit keys whose wake time is not after now, and moves their wake
+	// time to now+hold, so that a key comes back unless its taker commits.
+	Due(ctx context.Context, now time.Time, hold time.Duration, limit int) ([]string, error)
+
+	// Watch calls changed with the key of each commit, by any process, until ctx ends; then it
+	// returns nil. Hints may be lost. changed must not block.
+	Watch(ctx context.Context, changed func(key string)) error
+
+	// Keys returns, in byte order, up to limit keys that start with prefix and sort after after.
+	Keys(ctx context.Context, prefix, after string, limit int) ([]string, error)
+
+	// Close releases the store's files and connections.
+	Close() error
+}

@@ -1,0 +1,91 @@
+// Package surfaces is the contract between nod and the places where people answer it, and the
+// reading of typed text that they all share.
+//
+// Accounts and chats are strings that start with their surface's name: the account
+// "telegram:1001", its direct chat "telegram:1001", a group "telegram:-100200", a topic in it
+// "telegram:-100200:2493". The terminal is both the account and the chat "console".
+package surfaces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"nod/cards"
+)
+
+// Console names the terminal: its surface, its one account and its one chat.
+const Console = "console"
+
+// Surface translates between nod and one platform. Post and Edit make one attempt and classify
+// the failure: ErrPermanent, a RateLimitError, or else something worth another try.
+// No error holds a token.
+type Surface interface {
+	// Run hands messages and clicks to in, in order, until ctx ends; then it returns nil.
+	// It returns an error when it cannot go on, as when its token is revoked.
+	Run(ctx context.Context, in Inbox) error
+	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)
+	Edit(ctx context.Context, chat, message string, c cards.Card) error
+	// Active reports whether the platform sees this account as active. One that cannot tell says no.
+	Active(ctx context.Context, account string) (bool, error)
+}
+
+// Inbox is nod as a surface sees it. After an error from Message or Click, nothing is lost if the
+// surface hands over the same item again: each is handled once, by its id.
+type Inbox interface {
+	Message(ctx context.Context, m Message) error
+	// Click returns one short sentence, of at most 200 characters, for whoever clicked.
+	Click(ctx context.Context, c Click) (string, error)
+	// Repost says that what was posted in chat can no longer be answered there, so that its open
+	// cards and notices are posted again, or found undeliverable.
+	Repost(ctx context.Context, chat string) error
+	// Offset returns what SetOffset last saved under name, or "".
+	Offset(ctx context.Context, name string) (string, error)
+	SetOffset(ctx context.Context, name, value string) error
+}
+
+// Posted identifies a message that nod sent.
+type Posted struct {
+	ID string    // Unique within its chat, for ever.
+	At time.Time // By the platform's clock.
+}
+
+// Message is something that a person wrote. Surfaces drop what bots and anonymous senders write.
+type Message struct {
+	ID      string // Unique within its chat, for ever. An edit has the id of what it edits.
+	Chat    string
+	From    string    // The writer's account.
+	Text    string    // Without mentions of the bot.
+	At      time.Time // By the platform's clock.
+	ReplyTo string    // The id of the message that this one replies to, if any.
+	Direct  bool      // The chat holds only the writer and the bot.
+	// Addressed is true in a direct chat, and for a mention of the bot, a slash command or a
+	// reply to one of the bot's messages.
+	Addressed bool
+	Edited    bool
+	// Relayed is true when any of Text is not the writer's own: a forward, a quotation, or text
+	// sent through another bot.
+	Relayed bool
+}
+
+// Click is a press of a button.
+type Click struct {
+	ID      string // Unique within its surface, for ever.
+	Chat    string // Empty, like Message, when the platform does not say.
+	Message string
+	From    string // The clicker's account.
+	Data    string
+}
+
+// ErrPermanent marks a failure that another try would not mend, such as a chat that is gone.
+var ErrPermanent = errors.New("cannot be delivered")
+
+// RateLimitError asks for a wait before the next message to that chat.
+type RateLimitError struct {
+	RetryAfter time.Duration
+}
+
+func (e RateLimitError) Error() string {
+	return fmt.Sprintf("rate limited for %s", e.RetryAfter)
+}
