@@ -1,0 +1,132 @@
+version: "2"
+
+run:
+  relative-path-mode: gomod
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [nod/]
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+
+    # Imports point inward. Tests are exempt: they may import backends and fakes.
+    # A package name is a prefix unless it ends in $, and the longer of an allow and a deny wins.
+    depguard:
+      rules:
+        leaves:
+          files:
+            - "${base-path}/store/*.go"
+            - "${base-path}/presence/**"
+            - "${base-path}/cards/**"
+            - "${base-path}/internal/secrets/**"
+            - "${base-path}/auto/shell/**"
+            - "!$test"
+          deny:
+            - { pkg: nod/, desc: this package imports nothing of ours }
+        backends:
+          files: ["${base-path}/store/*/**", "!$test"]
+          list-mode: lax
+          allow: [nod/store$, nod/store/internal/]
+          deny:
+            - { pkg: nod/, desc: a backend imports only the store contract }
+        auto:
+          files: ["${base-path}/auto/*.go", "!$test"]
+          list-mode: lax
+          allow: [nod/auto/internal/, nod/auto/shell$]
+          deny:
+            - { pkg: nod/, desc: auto imports only auto/shell }
+        judges:
+          files: ["${base-path}/auto/*/**", "!$test"]
+          list-mode: lax
+          allow: [nod/auto$, nod/auto/internal/, nod/auto/shell$]
+          deny:
+            - { pkg: nod/, desc: a judge imports only auto and auto/shell }
+        session:
+          files: ["${base-path}/session/**", "!$test"]
+          list-mode: lax
+          allow: [nod/auto$]
+          deny:
+            - { pkg: nod/, desc: session imports only auto }
+        surfaces:
+          files: ["${base-path}/surfaces/*.go", "!$test"]
+          list-mode: lax
+          allow: [nod/cards$]
+          deny:
+            - { pkg: nod/, desc: surfaces imports only cards }
+        platforms:
+          files: ["${base-path}/surfaces/*/**", "!$test"]
+          list-mode: lax
+          allow: [nod/cards$, nod/surfaces$]
+          deny:
+            - { pkg: nod/, desc: a platform imports only surfaces and cards }
+        gate:
+          files: ["${base-path}/internal/gate/**", "!$test"]
+          list-mode: lax
+          allow: [nod/internal/gate/, nod/internal/secrets$]
+          deny:
+            - { pkg: nod/internal/, desc: "the API, the settings and the clients import the gate, not the other way round" }
+        config:
+          files: ["${base-path}/internal/config/**", "!$test"]
+          list-mode: lax
+          allow: [nod/auto$, nod/internal/gate$]
+          deny:
+            - { pkg: nod/, desc: "config imports only auto and the gate, for their types" }
+        wiring:
+          files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
+          list-mode: lax
+          allow: [nod/auto/internal/, nod/auto/shell$, nod/store/internal/]
+          deny:
+            - { pkg: nod/auto/, desc: only cmd/nod imports a judge }
+            - { pkg: nod/store/, desc: only cmd/nod imports a backend }
+            - { pkg: nod/surfaces/, desc: only cmd/nod imports a platform }
+        fakes:
+          files: [$all, "!${base-path}/internal/test*/**", "!${base-path}/internal/fake*/**", "!$test"]
+          deny:
+            - { pkg: nod/internal/fake, desc: fakes belong to tests }
+            - { pkg: nod/internal/test, desc: fakes belong to tests }
+
+        # A vendor SDK appears in one folder.
+        bbolt:
+          files: [$all, "!${base-path}/store/bolt/**", "!$test"]
+          deny:
+            - { pkg: go.etcd.io/bbolt, desc: it belongs in store/bolt }
+        go-redis:
+          files: [$all, "!${base-path}/store/redis/**", "!$test"]
+          deny:
+            - { pkg: github.com/redis/go-redis, desc: it belongs in store/redis }
+        miniredis:
+          files: [$all, "!${base-path}/internal/testredis/**", "!$test"]
+          deny:
+            - { pkg: github.com/alicebob/miniredis, desc: it belongs in internal/testredis }
+        telegram:
+          files: [$all, "!${base-path}/surfaces/telegram/**", "!$test"]
+          deny:
+            - { pkg: github.com/go-telegram-bot-api/, desc: it belongs in surfaces/telegram }
+        go-openai:
+          files: [$all, "!${base-path}/auto/openai/**", "!$test"]
+          deny:
+            - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/openai }
+        gitleaks:
+          files: [$all, "!${base-path}/internal/secrets/**", "!$test"]
+          deny:
+            - { pkg: github.com/zricethezav/gitleaks, desc: it belongs in internal/secrets }
+        sh:
+          files: [$all, "!${base-path}/auto/shell/**", "!$test"]
+          deny:
+            - { pkg: mvdan.cc/sh, desc: it belongs in auto/shell }
