@@ -1,0 +1,65 @@
+package bolt
+
+import (
+	"encoding/binary"
+	"time"
+
+	"go.etcd.io/bbolt"
+)
+
+// The layout is a stored format: every later version must read it.
+//
+//	records/KEY/revision
+//	records/KEY/data
+//	records/KEY/wake          TIME, while the key has a wake time
+//	records/KEY/entries/NAME
+//	records/KEY/log/SEQ
+//	due/TIME+KEY              empty
+//
+// A key owns its bucket and one item of due.
+var (
+	recordsBucket = []byte("records")
+	dueBucket     = []byte("due")
+
+	revisionField = []byte("revision")
+	dataField     = []byte("data")
+	wakeField     = []byte("wake")
+	entriesBucket = []byte("entries")
+	logBucket     = []byte("log")
+)
+
+const timeBytes = 8
+
+func createBuckets(tx *bbolt.Tx) error {
+	if _, err := tx.CreateBucketIfNotExists(recordsBucket); err != nil {
+		return err
+	}
+	_, err := tx.CreateBucketIfNotExists(dueBucket)
+	return err
+}
+
+// bucketOf returns nil for a key that does not exist.
+func bucketOf(tx *bbolt.Tx, key string) *bbolt.Bucket {
+	return tx.Bucket(recordsBucket).Bucket([]byte(key))
+}
+
+func createBucketOf(tx *bbolt.Tx, key string) (*bbolt.Bucket, error) {
+	b, err := tx.Bucket(recordsBucket).CreateBucket([]byte(key))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := b.CreateBucket(entriesBucket); err != nil {
+		return nil, err
+	}
+	_, err = b.CreateBucket(logBucket)
+	return b, err
+}
+
+// encodeTime gives Unix milliseconds with the sign bit flipped, so that byte order is time order.
+func encodeTime(t time.Time) []byte {
+	return binary.BigEndian.AppendUint64(nil, uint64(t.UnixMilli())^(1<<63))
+}
+
+func encodeSeq(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }
+
+func decodeSeq(b []byte) uint64 { return binary.BigEndian.Uint64(b) }

@@ -1,0 +1,48 @@
+package redis
+
+import (
+	"hash/crc32"
+	"strconv"
+)
+
+// The layout is a stored format: every later version must read it.
+//
+//	PREFIX:{SHARD}:record:KEY  hash: revision, data, and entry:NAME for each entry
+//	PREFIX:{SHARD}:log:KEY     list: the event with Seq n is at index n-1
+//	PREFIX:{SHARD}:due         sorted set: KEY, scored by its wake time in Unix milliseconds
+//	PREFIX:{SHARD}:keys        sorted set: KEY, scored 0, so that it sorts by bytes
+//	PREFIX:changed             channel: the KEY of each commit
+//
+// A key owns its hash, its list and one member of each set. The hash tag puts them in one slot.
+const (
+	shardCount = 16
+
+	revisionField = "revision"
+	dataField     = "data"
+	entryField    = "entry:"
+)
+
+// shard is the start, up to and including the hash tag, of one shard's Redis keys.
+type shard string
+
+func (s shard) record(key string) string { return string(s) + ":record:" + key }
+func (s shard) log(key string) string    { return string(s) + ":log:" + key }
+func (s shard) due() string              { return string(s) + ":due" }
+func (s shard) keys() string             { return string(s) + ":keys" }
+
+type layout struct {
+	shards  [shardCount]shard
+	channel string
+}
+
+func newLayout(prefix string) layout {
+	l := layout{channel: prefix + ":changed"}
+	for i := range l.shards {
+		l.shards[i] = shard(prefix + ":{" + strconv.Itoa(i) + "}")
+	}
+	return l
+}
+
+func (l *layout) shardOf(key string) shard {
+	return l.shards[crc32.ChecksumIEEE([]byte(key))%shardCount]
+}

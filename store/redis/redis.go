@@ -1,0 +1,154 @@
+// Package redis keeps nod's state in Redis: one server, a master behind Sentinel, or a Cluster.
+// Any number of processes can share it.
+package redis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+
+	"nod/store"
+)
+
+// Store is a [store.Store] in Redis. An operation fails within two seconds when Redis is gone,
+// and the store reconnects by itself.
+type Store struct {
+	conn   connection
+	layout layout
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open connects, and fails unless Redis answers. It turns off go-redis's logger, which is global
+// and would write to standard error.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	logging.Disable()
+	if strings.ContainsAny(o.Prefix, "{}") {
+		return nil, errors.New("bad Redis settings: the prefix cannot contain { or }")
+	}
+	conn, err := o.connection()
+	if err != nil {
+		return nil, fmt.Errorf("bad Redis settings: %w", err)
+	}
+	s := &Store{conn: conn, layout: newLayout(cmp.Or(o.Prefix, "nod"))}
+	// Unlike a PING, reading every shard finds a missing permission, or a Cluster node given as a URL.
+	err = s.do(ctx, "connect", func(ctx context.Context) error {
+		_, err := s.keysFrom(ctx, "", 1)
+		return err
+	})
+	if err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("%w (check that Redis is running, and its address and credentials)", err)
+	}
+	return s, nil
+}
+
+// Close implements [store.Store].
+func (s *Store) Close() error {
+	if err := s.conn.client.Close(); err != nil && !errors.Is(err, goredis.ErrClosed) {
+		return fmt.Errorf("%s: close: %w", s.conn.name, err)
+	}
+	return nil
+}
+
+// Load implements [store.Store], in one round trip.
+func (s *Store) Load(ctx context.Context, key string, entries ...string) (store.Record, error) {
+	fields := []string{revisionField, dataField}
+	for _, name := range entries {
+		fields = append(fields, entryField+name)
+	}
+	var values []any
+	err := s.do(ctx, "load a record", func(ctx context.Context) (err error) {
+		values, err = s.conn.client.HMGet(ctx, s.layout.shardOf(key).record(key), fields...).Result()
+		return err
+	})
+	if err != nil {
+		return store.Record{}, err
+	}
+	record := store.Record{Entries: map[string][]byte{}}
+	record.Revision, _ = values[0].(string)
+	if data, ok := values[1].(string); ok {
+		record.Data = []byte(data)
+	}
+	for i, name := range entries {
+		if value, ok := values[2+i].(string); ok {
+			record.Entries[name] = []byte(value)
+		}
+	}
+	return record, nil
+}
+
+// Events implements [store.Store].
+func (s *Store) Events(ctx context.Context, key string, after uint64, limit int) ([]store.Event, error) {
+	// No list is longer than this, and Redis would count an overflowed index from the end.
+	const maxEvents = math.MaxUint32
+	if limit <= 0 || after > maxEvents {
+		return nil, nil
+	}
+	var events []store.Event
+	err := s.do(ctx, "read events", func(ctx context.Context) error {
+		last := int64(after) + min(int64(limit), maxEvents) - 1
+		items, err := s.conn.client.LRange(ctx, s.layout.shardOf(key).log(key), int64(after), last).Result()
+		for i, item := range items {
+			events = append(events, store.Event{Seq: after + uint64(i) + 1, Data: []byte(item)})
+		}
+		return err
+	})
+	return events, err
+}
+
+// Keys implements [store.Store]. It reads the shards' indexes, and never scans the database.
+func (s *Store) Keys(ctx context.Context, prefix, after string, limit int) ([]string, error) {
+	if limit <= 0 {
+		return nil, nil
+	}
+	var keys []string
+	err := s.do(ctx, "list keys", func(ctx context.Context) (err error) {
+		keys, err = s.keysFrom(ctx, max(prefix, after+"\x00"), limit)
+		return err
+	})
+	return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, prefix) }), err
+}
+
+// keysFrom returns the lowest keys that do not sort before first.
+func (s *Store) keysFrom(ctx context.Context, first string, limit int) ([]string, error) {
+	pipe := s.conn.client.Pipeline()
+	var pages []*goredis.StringSliceCmd
+	for _, shard := range s.layout.shards {
+		pages = append(pages, pipe.ZRangeByLex(ctx, shard.keys(), &goredis.ZRangeBy{Min: "[" + first, Max: "+", Count: int64(limit)}))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, page := range pages {
+		keys = append(keys, page.Val()...)
+	}
+	slices.Sort(keys)
+	return keys[:min(limit, len(keys))], nil
+}
+
+// do runs one operation under the store's timeout, and words its error for an operator.
+func (s *Store) do(ctx context.Context, action string, run func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := run(bounded)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("no answer in time: %w", context.DeadlineExceeded)
+	case s.conn.password != "" && strings.Contains(err.Error(), s.conn.password):
+		// Redis quotes the arguments of a command that it does not know, AUTH included.
+		err = errors.New(strings.ReplaceAll(err.Error(), s.conn.password, "***"))
+	}
+	return fmt.Errorf("%s: %s: %w", s.conn.name, action, err)
+}
