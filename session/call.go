@@ -1,0 +1,260 @@
+package session
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"nod/auto"
+)
+
+// Status is how far a call has come.
+//
+//	judging    -> approved | rechecking | pending | refused
+//	rechecking -> pending | refused
+//	pending    -> approved | refused
+//	approved   -> claimed | pending | refused
+type Status string
+
+// The statuses. Claimed and Refused are final.
+const (
+	Judging    Status = "judging"
+	Rechecking Status = "rechecking"
+	Pending    Status = "pending"
+	Approved   Status = "approved"
+	Claimed    Status = "claimed"
+	Refused    Status = "refused"
+)
+
+// The reasons that sessions give, beside those of a verdict.
+const (
+	reasonOwner         = "owner"
+	reasonRule          = "rule"
+	reasonDenied        = "denied"
+	reasonExpired       = "expired"
+	reasonAway          = "away"
+	reasonModelDown     = "model_down"
+	reasonCancelled     = "cancelled"
+	reasonUndeliverable = "undeliverable"
+)
+
+const maxLiveCalls = 128
+
+// ErrFull refuses a call for which the session has no room.
+var ErrFull = fmt.Errorf("a session holds at most %d live calls", maxLiveCalls)
+
+var errSubmitted = errors.New("the call was submitted before")
+
+// Call is what the session keeps of a call: hashes and masked text, never its raw arguments.
+type Call struct {
+	ID string `json:"id"`
+	// Ref is random. Buttons carry it, so that none can come to mean another call, even after a
+	// store has lost commits.
+	Ref      string       `json:"ref"`
+	Profile  auto.Profile `json:"profile"`
+	Preview  string       `json:"preview"`
+	Cwd      string       `json:"cwd,omitempty"`
+	HasLinks bool         `json:"has_links,omitempty"`
+
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	// Deadline ends the present status. For a claimed call, it ends the repeating of its answer.
+	Deadline time.Time `json:"deadline,omitzero"`
+	Claim    string    `json:"claim,omitempty"`
+
+	AbandonAfter time.Duration `json:"abandon_after,omitempty"`
+	AbandonAt    time.Time     `json:"abandon_at,omitzero"`
+
+	Why       string             `json:"why,omitempty"`
+	Answers   map[string]float64 `json:"answers,omitempty"`
+	Model     string             `json:"model,omitempty"`
+	Request   string             `json:"request,omitempty"` // The owner's latest, when the card was made.
+	CardTTL   time.Duration      `json:"card_ttl,omitempty"`
+	Offer     *auto.Grant        `json:"offer,omitempty"`
+	Retryable bool               `json:"retryable,omitempty"`
+
+	Allowed bool   `json:"allowed,omitempty"` // By a person.
+	Granted bool   `json:"granted,omitempty"`
+	By      string `json:"by,omitempty"`
+	Note    string `json:"note,omitempty"`
+	Fault   string `json:"fault,omitempty"` // Why its card could not be delivered.
+}
+
+// Submission is a call's first post.
+type Submission struct {
+	ID, Ref      string
+	Inspection   *auto.Inspection
+	Preview      string
+	Shown        json.RawMessage // The whole call, masked, for cards.
+	Cwd          string
+	Links        map[string]string
+	AbandonAfter time.Duration
+}
+
+// Submit adds a call and takes it as far as it goes without a judge.
+func (t *Tx) Submit(s Submission) (*Call, error) {
+	if t.Call(s.ID) != nil {
+		return nil, errSubmitted
+	}
+	if len(t.Calls) >= maxLiveCalls {
+		return nil, ErrFull
+	}
+	c := &Call{
+		ID: s.ID, Ref: s.Ref, Profile: s.Inspection.Profile, Preview: s.Preview,
+		Cwd: s.Cwd, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter,
+	}
+	t.Calls, t.LastCall = append(t.Calls, c), c.ID
+	t.put(entryName(shownEntry, c.ID), s.Shown)
+	if c.HasLinks {
+		t.put(entryName(linksEntry, c.ID), s.Links)
+	}
+	t.Poll(c)
+	t.settle(c, s.Inspection.Route(t.State(c), t.now))
+	return c, nil
+}
+
+// Call returns the call with this id, live or ended, or nil.
+func (t *Tx) Call(id string) *Call {
+	if i := slices.IndexFunc(t.Calls, func(c *Call) bool { return c.ID == id }); i >= 0 {
+		return t.Calls[i]
+	}
+	var ended Call
+	if t.get(entryName(callEntry, id), &ended) {
+		return &ended
+	}
+	return nil
+}
+
+// Card returns the call whose card has this ref, or nil.
+func (t *Tx) Card(ref string) *Call {
+	if p := t.Post(ref); p != nil {
+		return t.Call(p.Call)
+	}
+	var id string
+	if t.get(entryName(refEntry, ref), &id) {
+		return t.Call(id)
+	}
+	return nil
+}
+
+// Shown decodes what the call's Submission gave as Shown.
+func (t *Tx) Shown(c *Call, into any) {
+	t.get(entryName(shownEntry, c.ID), into)
+}
+
+// Links returns the symbolic links of the call's first post.
+func (t *Tx) Links(c *Call) map[string]string {
+	var links map[string]string
+	if c.HasLinks {
+		t.get(entryName(linksEntry, c.ID), &links)
+	}
+	return links
+}
+
+// Poll notes that someone still waits for the call. The deadline is set a quarter late, so that
+// most polls change nothing.
+func (t *Tx) Poll(c *Call) {
+	if c.AbandonAfter > 0 && c.live() && c.AbandonAt.Before(t.now.Add(c.AbandonAfter)) {
+		c.AbandonAt = t.now.Add(c.AbandonAfter + c.AbandonAfter/4)
+	}
+}
+
+// Claim binds an approved call to one attempt to run it, and reports whether that attempt may
+// run it. denied says that a deny rule matches the call today.
+func (t *Tx) Claim(c *Call, claim string, denied bool) bool {
+	switch {
+	case claim == "":
+		return false
+	case c.Status == Claimed:
+		// The first reply may have been lost.
+		return c.Claim == claim && t.now.Before(c.Deadline) && !denied
+	case c.Status != Approved:
+		return false
+	case denied:
+		t.refuse(c, reasonRule)
+		return false
+	}
+	c.Status, c.Claim = Claimed, claim
+	t.end(c)
+	return true
+}
+
+// Cancel refuses a call that has not been claimed.
+func (t *Tx) Cancel(c *Call) {
+	if c.live() {
+		t.refuse(c, reasonCancelled)
+	}
+}
+
+func (c *Call) live() bool {
+	return c.Status != Claimed && c.Status != Refused
+}
+
+// settle applies a verdict to a call that is new or being judged.
+func (t *Tx) settle(c *Call, v auto.Verdict) {
+	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
+	switch v.Action {
+	case auto.Run:
+		t.History.Spend(c.Profile, v)
+		t.approve(c, v.Reason)
+	case auto.Refuse:
+		t.refuse(c, v.Reason)
+	case auto.Consult:
+		c.Status, c.Deadline = Judging, t.now.Add(t.settings.JudgeTTL)
+		t.auditStatus(c)
+	default:
+		if !v.Flagged {
+			t.ask(c, v.Why)
+			return
+		}
+		// Recheck, in this same transition, posts the card or starts the wait.
+		c.Status, c.Deadline = Rechecking, time.Time{}
+		t.markAsked(c)
+	}
+}
+
+func (t *Tx) markAsked(c *Call) {
+	t.put(entryName(askedEntry, c.Profile.Hash), t.Turn)
+}
+
+// ask gives the call a card.
+func (t *Tx) ask(c *Call, why string) {
+	const maxRequestRunes = 200
+	request := []rune(t.History.LatestRequest())
+	c.Request = string(request[:min(len(request), maxRequestRunes)])
+	c.Status, c.Reason, c.Why = Pending, "", why
+	c.CardTTL, c.Deadline = t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
+	t.markAsked(c)
+	t.auditStatus(c)
+	t.put(entryName(refEntry, c.Ref), c.ID)
+	if p := t.addPost(&Post{ID: c.Ref, Kind: CardPost, Call: c.ID}); len(p.Copies) == 0 {
+		c.Fault = "the session's owner has no chat that nod serves"
+		t.refuse(c, reasonUndeliverable)
+	}
+}
+
+func (t *Tx) approve(c *Call, reason string) {
+	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.settings.ApprovalTTL)
+	t.Post(c.Ref).revise()
+	t.auditStatus(c)
+}
+
+func (t *Tx) refuse(c *Call, reason string) {
+	c.Status, c.Reason, c.Deadline = Refused, reason, time.Time{}
+	t.Post(c.Ref).revise()
+	t.end(c)
+}
+
+// end moves a call from the record to an entry, so that its id never runs again.
+func (t *Tx) end(c *Call) {
+	t.Calls = slices.DeleteFunc(t.Calls, func(live *Call) bool { return live == c })
+	t.put(entryName(callEntry, c.ID), c)
+	t.auditStatus(c)
+}
+
+// callsIn returns the live calls with this status, in a slice that ending them leaves alone.
+func (t *Tx) callsIn(status Status) []*Call {
+	return slices.DeleteFunc(slices.Clone(t.Calls), func(c *Call) bool { return c.Status != status })
+}

@@ -1,0 +1,62 @@
+package session
+
+import (
+	"slices"
+	"time"
+)
+
+// resendAfter is when another process, or this one restarted, picks up an unsent post.
+const resendAfter = 5 * time.Second
+
+const whyInterrupted = "Judging was interrupted before it finished."
+
+func (t *Tx) expire() {
+	if t.Unchecked != "" && (t.passed(t.UncheckedUntil) || !t.settings.AllowUnchecked) {
+		t.Unchecked, t.UncheckedUntil = "", time.Time{}
+		t.modeChanged("")
+	}
+	for _, c := range slices.Clone(t.Calls) {
+		if c.AbandonAfter > 0 && t.passed(c.AbandonAt) {
+			// Nobody can poll while nod is down, so that time does not count.
+			c.AbandonAt = t.settings.UpSince.Add(c.AbandonAfter).UTC()
+			if t.passed(c.AbandonAt) {
+				t.refuse(c, reasonCancelled)
+			}
+		}
+		if !c.live() || !t.passed(c.Deadline) {
+			continue
+		}
+		switch {
+		case c.Status == Judging:
+			t.ask(c, whyInterrupted)
+		case c.Status == Pending && !t.Post(c.Ref).seen():
+			c.Fault = "the platform did not take it before it expired"
+			t.refuse(c, reasonUndeliverable)
+		case c.Status == Pending, c.Status == Approved:
+			t.refuse(c, reasonExpired)
+		}
+	}
+}
+
+func (t *Tx) passed(deadline time.Time) bool {
+	return !t.now.Before(deadline)
+}
+
+// wakeAt is the session's next deadline, or zero.
+func (t *Tx) wakeAt() time.Time {
+	deadlines := []time.Time{t.UncheckedUntil}
+	for _, c := range t.Calls {
+		deadlines = append(deadlines, c.Deadline, c.AbandonAt)
+	}
+	if t.Outage != nil {
+		deadlines = append(deadlines, t.Outage.ProbeAt)
+	}
+	if len(t.UnsentChats()) > 0 {
+		deadlines = append(deadlines, t.now.Add(resendAfter))
+	}
+	if deadlines = slices.DeleteFunc(deadlines, time.Time.IsZero); len(deadlines) == 0 {
+		return time.Time{}
+	}
+	// Stores keep milliseconds: round up, or the session could wake just before its deadline.
+	return slices.MinFunc(deadlines, time.Time.Compare).Add(time.Millisecond - 1).Truncate(time.Millisecond)
+}

@@ -1,0 +1,67 @@
+package session
+
+import (
+	"errors"
+
+	"nod/auto"
+)
+
+// ErrInterrupted is the judge's error when nod stopped waiting for it. It is no outage.
+var ErrInterrupted = errors.New("judging was interrupted")
+
+// Consultation is one request to the judge, and the state of the session that it was built from.
+type Consultation struct {
+	Request auto.Request
+
+	call       string
+	inspection *auto.Inspection
+	epoch      uint64
+	second     bool
+}
+
+// State is what Auto needs to know of the session to route a call.
+func (t *Tx) State(c *Call) auto.State {
+	var askedIn uint64
+	asked := t.get(entryName(askedEntry, c.Profile.Hash), &askedIn) && askedIn == t.Turn
+	return auto.State{Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Asked: asked, History: &t.History}
+}
+
+// Consult prepares the request for a call that is being judged.
+func (t *Tx) Consult(c *Call, in *auto.Inspection) *Consultation {
+	return &Consultation{Request: in.Request(&t.History), call: c.ID, inspection: in, epoch: t.Epoch}
+}
+
+// Judged applies the judge's reply, or its failure. If a denial or an owner message made the
+// reply stale it returns, once, a consultation to make in its place.
+func (t *Tx) Judged(asked *Consultation, answers auto.Answers, failure error) *Consultation {
+	c := t.Call(asked.call)
+	if c == nil || c.Status != Judging {
+		return nil
+	}
+	state := t.State(c)
+	route := asked.inspection.Route(state, t.now)
+	switch {
+	case route.Action != auto.Consult:
+		t.settle(c, route)
+	case errors.Is(failure, ErrInterrupted):
+		t.ask(c, whyInterrupted)
+	case errors.Is(failure, auto.ErrMalformed):
+		t.ask(c, "The judge's answer was malformed, so Auto could not decide.")
+	case errors.Is(failure, auto.ErrRejected):
+		t.ask(c, "The judge refused to look at this call, so Auto could not decide.")
+	case failure != nil:
+		t.judgeDown(c, failure.Error())
+	case asked.epoch == t.Epoch:
+		c.Answers, c.Model = answers.Values, answers.Model
+		t.settle(c, asked.inspection.Decide(state, asked.Request, answers, t.now))
+	case asked.second:
+		c.Offer = nil // The judge may have seen what makes a grant unsafe.
+		t.ask(c, "The conversation kept changing while this call was being judged.")
+	default:
+		c.Deadline = t.now.Add(t.settings.JudgeTTL)
+		again := t.Consult(c, asked.inspection)
+		again.second = true
+		return again
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package session
+
+import (
+	"maps"
+	"slices"
+)
+
+// maxPosts bounds the record while a platform is down. Past it, the oldest edits of ended
+// posts are given up; a click on such a post still mends it.
+const maxPosts = 2 * maxLiveCalls
+
+// PostKind says what a post shows.
+type PostKind string
+
+// The kinds of post.
+const (
+	CardPost   PostKind = "card"
+	NoticePost PostKind = "notice"
+	DigestPost PostKind = "digest"
+)
+
+// Post is a message that the session owes, or keeps up to date, in one or more chats. It is
+// committed before it is sent, and rendered from the state at the time of sending.
+type Post struct {
+	ID      string           `json:"id"` // For a card, its call's ref.
+	Kind    PostKind         `json:"kind"`
+	Version int              `json:"version"` // Grows whenever what it shows changes.
+	Copies  map[string]*Copy `json:"copies"`  // By chat.
+
+	Call   string  `json:"call,omitempty"`
+	Cause  string  `json:"cause,omitempty"`
+	Digest *Digest `json:"digest,omitempty"`
+}
+
+// Copy is a post in one chat.
+type Copy struct {
+	Message string `json:"message,omitempty"` // Empty when the chat does not have it.
+	Version int    `json:"version,omitempty"` // The last that was sent, or given up on.
+}
+
+// Post returns the post with this id, or nil once it has ended and been sent.
+func (s *Session) Post(id string) *Post {
+	if i := slices.IndexFunc(s.Posts, func(p *Post) bool { return p.ID == id }); i >= 0 {
+		return s.Posts[i]
+	}
+	return nil
+}
+
+// Open reports whether a post can still be answered.
+func (t *Tx) Open(p *Post) bool {
+	if p.Kind == CardPost {
+		return slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Ref == p.ID && c.Status == Pending })
+	}
+	return !t.final(p)
+}
+
+// final reports whether a post will never change again.
+func (t *Tx) final(p *Post) bool {
+	switch p.Kind {
+	case CardPost:
+		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Ref == p.ID })
+	case NoticePost:
+		return t.Outage == nil || t.Outage.Notice != p.ID
+	default:
+		return p.Digest.Closed
+	}
+}
+
+// UnsentChats lists the chats that lack the latest version of some post.
+func (t *Tx) UnsentChats() []string {
+	chats := map[string]bool{}
+	for _, p := range t.Posts {
+		for chat := range p.Copies {
+			if p.owes(chat) {
+				chats[chat] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(chats))
+}
+
+// NextUnsent returns the oldest post to send or edit in chat, or nil. One that ended before the
+// chat ever had it is passed over for good.
+func (t *Tx) NextUnsent(chat string) *Post {
+	for _, p := range t.Posts {
+		if !p.owes(chat) {
+			continue
+		}
+		if p.Copies[chat].Message != "" || t.Open(p) {
+			return p
+		}
+		p.Copies[chat].Version = p.Version
+	}
+	return nil
+}
+
+// Sent notes that chat shows this version of a post, in this message.
+func (t *Tx) Sent(id, chat string, sent Copy) {
+	if p := t.Post(id); p != nil && p.Copies[chat] != nil {
+		*p.Copies[chat] = sent
+	}
+}
+
+// Undeliverable notes that chat will never take this version of a post. A pending call whose
+// card no chat can take is refused.
+func (t *Tx) Undeliverable(id, chat string, version int, fault string) {
+	t.Sent(id, chat, Copy{Version: version})
+	if p := t.Post(id); p != nil && p.Kind == CardPost && t.Open(p) && !p.seen() && p.sent() {
+		c := t.Call(p.Call)
+		c.Fault = fault
+		t.refuse(c, reasonUndeliverable)
+	}
+}
+
+// Repost forgets that chat has the session's open posts, so that they are sent again.
+func (t *Tx) Repost(chat string) {
+	for _, p := range t.Posts {
+		if t.Open(p) {
+			t.Sent(p.ID, chat, Copy{})
+		}
+	}
+}
+
+func (t *Tx) addPost(p *Post) *Post {
+	p.Version, p.Copies = 1, map[string]*Copy{}
+	for _, chat := range t.settings.Chats {
+		p.Copies[chat] = &Copy{}
+	}
+	t.Posts = append(t.Posts, p)
+	return p
+}
+
+func (t *Tx) dropSentPosts() {
+	t.Posts = slices.DeleteFunc(t.Posts, func(p *Post) bool { return t.final(p) && p.sent() })
+	excess := len(t.Posts) - maxPosts
+	t.Posts = slices.DeleteFunc(t.Posts, func(p *Post) bool {
+		if excess <= 0 || !t.final(p) {
+			return false
+		}
+		excess--
+		return true
+	})
+}
+
+// revise notes that what the post shows has changed. A call with no card has a nil post.
+func (p *Post) revise() {
+	if p != nil {
+		p.Version++
+	}
+}
+
+func (p *Post) owes(chat string) bool {
+	c := p.Copies[chat]
+	return c != nil && c.Version < p.Version
+}
+
+func (p *Post) sent() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(p.Copies)), p.owes)
+}
+
+// seen reports whether any chat has the post.
+func (p *Post) seen() bool {
+	return p != nil && slices.ContainsFunc(slices.Collect(maps.Values(p.Copies)), func(c *Copy) bool { return c.Message != "" })
+}

@@ -1,0 +1,85 @@
+// Package session is one session's record and its transitions. Transitions are pure: they do no
+// I/O, take the time from their Tx, and are safe to run again on a fresh load.
+package session
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"nod/auto"
+)
+
+// format is the version of the record and its entries.
+const format = 1
+
+// Session is the stored record. It is bounded: what has ended lives in entries beside it.
+type Session struct {
+	Format    int    `json:"format"`
+	ID        string `json:"id"`
+	Owner     string `json:"owner"`
+	Title     string `json:"title,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	Chat      string `json:"chat,omitempty"` // Set when the session is a chat's own.
+
+	// Overrides of the operator's settings; zero means none.
+	OnAway  string        `json:"on_away,omitempty"`
+	OnDown  string        `json:"on_down,omitempty"`
+	CardTTL time.Duration `json:"card_ttl,omitempty"`
+
+	// The modes set in chat. Unchecked (off or shadow) lies over Checked (auto or ask) until it lapses.
+	Checked        auto.Mode `json:"checked,omitempty"`
+	Unchecked      auto.Mode `json:"unchecked,omitempty"`
+	UncheckedUntil time.Time `json:"unchecked_until,omitzero"`
+
+	Seq      uint64    `json:"seq"`   // Counts audit events.
+	Turn     uint64    `json:"turn"`  // Counts the owner's messages.
+	Epoch    uint64    `json:"epoch"` // Counts whatever makes a verdict stale.
+	ActiveAt time.Time `json:"active_at,omitzero"`
+
+	History  auto.History `json:"history"`
+	Calls    []*Call      `json:"calls,omitempty"` // Live calls, oldest first.
+	LastCall string       `json:"last_call,omitempty"`
+	Posts    []*Post      `json:"posts,omitempty"` // Open or unsent, oldest first.
+	Outage   *Outage      `json:"outage,omitempty"`
+	// WasPaused holds from a pause until the owner's first message after the outage. Meanwhile
+	// "ok, continue" is about the pause, and never consent.
+	WasPaused bool `json:"was_paused,omitempty"`
+}
+
+// New returns the record of a session that has just begun.
+func New(id, owner string) *Session {
+	return &Session{Format: format, ID: id, Owner: owner}
+}
+
+// Decode reads a stored record. It refuses one from a newer version, which it would damage.
+func Decode(data []byte) (*Session, error) {
+	var s Session
+	err := json.Unmarshal(data, &s)
+	switch {
+	case s.Format > format:
+		return nil, fmt.Errorf("the session has format %d and this nod knows %d: upgrade nod", s.Format, format)
+	case err != nil:
+		return nil, fmt.Errorf("decode session: %w", err)
+	case s.Format < 1:
+		return nil, fmt.Errorf("decode session: it has format %d", s.Format)
+	}
+	return &s, nil
+}
+
+// Settings is what the operator set, and what the process knows, as of one transition.
+type Settings struct {
+	Mode           auto.Mode
+	AllowUnchecked bool
+	OnAway         string
+	OnDown         string
+
+	JudgeTTL    time.Duration // How long judging may take before it is presumed dead.
+	Recheck     time.Duration
+	CardTTL     time.Duration
+	ApprovalTTL time.Duration
+	GrantTTL    time.Duration
+
+	Chats   []string  // Where this session's cards go.
+	UpSince time.Time // Since when clients have been able to poll.
+}
