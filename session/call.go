@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -87,7 +86,7 @@ type Submission struct {
 	ID, Ref      string
 	Inspection   *auto.Inspection
 	Preview      string
-	Shown        json.RawMessage // The whole call, masked, for cards.
+	Shown        any // The whole call, masked, for cards. It is stored as JSON.
 	Cwd          string
 	Links        map[string]string
 	AbandonAfter time.Duration

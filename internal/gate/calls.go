@@ -1,0 +1,229 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"nod/auto"
+	"nod/cards"
+	"nod/session"
+)
+
+const (
+	slowPoll         = time.Second
+	minAbandonAfter  = time.Second
+	maxAbandonAfter  = 24 * time.Hour
+	maxPreviewUnits  = 600
+	oversizeEndRunes = 1500
+	refChars         = 16 // 80 bits
+)
+
+var errUninspected = errors.New("the call is new and has not been inspected")
+
+// attempt is one request to submit or poll a call, and what it has worked out so far.
+type attempt struct {
+	Submission
+	caller Caller
+	key    string
+	claim  string // Hashed. A request without one gets its own, which no other can repeat.
+	hash   string
+
+	first   *session.Submission // Set if this request found the call to be new.
+	started bool                // Whether the work that follows a first post has begun.
+}
+
+// Submit posts a call or polls it, and waits up to s.Wait for its outcome. Judging and cards
+// go on without it: when ctx ends, it returns the call as pending and withdraws nothing.
+func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (Outcome, error) {
+	if err := checkSubmission(s); err != nil {
+		return Outcome{}, err
+	}
+	s.Call.ReadOnly = s.Call.ReadOnly && c.Host
+	a := &attempt{Submission: s, caller: c, key: sessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
+
+	// Subscribe before loading: a verdict landing between the two would otherwise wait for the next poll.
+	changed, unsubscribe := g.hints.subscribe(a.key)
+	defer unsubscribe()
+	timeout := time.After(s.Wait)
+	outcome, poll, err := g.post(ctx, a)
+	for err == nil && outcome.Status == Pending && s.Wait > 0 {
+		select {
+		case <-changed:
+		case <-time.After(poll):
+		case <-timeout:
+			return outcome, nil
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return outcome, nil // Nobody would hear of a claim made now.
+		}
+		pending := outcome
+		if outcome, poll, err = g.post(ctx, a); err != nil && ctx.Err() != nil {
+			return pending, nil
+		}
+	}
+	return outcome, err
+}
+
+func checkSubmission(s Submission) error {
+	if s.AbandonAfter != 0 && (s.AbandonAfter < minAbandonAfter || s.AbandonAfter > maxAbandonAfter) {
+		return badRequest("abandon_after must be from 1s to 24h")
+	}
+	return cmp.Or(
+		checkName("id", s.ID, maxIDBytes),
+		checkName("tool", s.Call.Tool, maxToolBytes),
+		checkSize("claim", s.Claim, maxIDBytes),
+		checkSize("description", s.Call.Description, maxDescriptionBytes),
+		checkSize("cwd", s.Call.Cwd, maxPathBytes),
+		checkLinks(s.Call.Links),
+	)
+}
+
+// post makes one pass at the call, and says how soon to make the next without a hint.
+func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, error) {
+	var (
+		outcome   Outcome
+		poll      = slowPoll
+		workspace string
+		follow    func(context.Context)
+	)
+	tr := transition{key: a.key, entries: session.CallEntries(a.ID, a.hash), apply: func(s scene) error {
+		workspace, follow = s.Workspace, nil
+		c, err := g.findOrSubmit(s, a)
+		if err != nil {
+			return err
+		}
+		if a.first != nil && c.Ref == a.first.Ref && !a.started {
+			follow = g.followUp(s, c, a.first.Inspection)
+		}
+		if c.AbandonAfter > 0 {
+			poll = min(slowPoll, c.AbandonAfter/4)
+		}
+		s.Poll(c)
+		outcome = outcomeOf(s, c, s.Claim(c, a.claim, g.deniedToday(s, c, a)))
+		return nil
+	}}
+	err := g.run(ctx, tr)
+	if errors.Is(err, errUninspected) {
+		// Scanning is slow, so it happens once and outside the session's turn.
+		if err = g.inspect(a, workspace); err == nil {
+			tr.entries = session.CallEntries(a.ID, a.hash)
+			err = g.run(ctx, tr)
+		}
+	}
+	if err != nil {
+		return Outcome{}, 0, err
+	}
+	if a.started = true; follow != nil {
+		g.spawn(follow)
+	}
+	return outcome, poll, nil
+}
+
+// findOrSubmit returns the call with the attempt's id, if it is the same call, or submits it.
+func (g *Gate) findOrSubmit(s scene, a *attempt) (*session.Call, error) {
+	if err := s.admits(a.caller); err != nil {
+		return nil, err
+	}
+	c := s.Call(a.ID)
+	if c == nil && a.first == nil {
+		return nil, errUninspected
+	}
+	if c == nil {
+		c, err := s.Submit(*a.first)
+		if errors.Is(err, session.ErrFull) {
+			err = refusal{ErrBusy, err.Error()}
+		}
+		return c, err
+	}
+	if a.hash == "" {
+		a.Call.Cwd = cmp.Or(a.Call.Cwd, c.Cwd) // The first post fixed it.
+		hash, err := auto.Fingerprint(a.Call, s.Workspace, g.masker)
+		if err != nil {
+			return nil, badRequest("%v", err)
+		}
+		a.hash = hash
+	}
+	if a.hash != c.Profile.Hash {
+		return nil, refusal{ErrConflict, "this id belongs to a call with another tool, other arguments or another cwd"}
+	}
+	return c, nil
+}
+
+// deniedToday checks the deny rules again for a call that is about to be released.
+func (g *Gate) deniedToday(s scene, c *session.Call, a *attempt) bool {
+	justRouted := a.first != nil && a.first.Ref == c.Ref
+	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
+		return false
+	}
+	call := a.Call
+	call.Cwd, call.Links = c.Cwd, s.Links(c)
+	return g.cfg.Policy.Denies(call, s.Workspace)
+}
+
+func (g *Gate) inspect(a *attempt, workspace string) error {
+	in, err := g.cfg.Policy.Inspect(a.Call, workspace, g.masker)
+	if err != nil {
+		return badRequest("%v", err)
+	}
+	shown := cards.Call{Tool: in.Profile.Tool, Args: in.Args, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
+	preview := cards.Clip(string(in.Args), maxPreviewUnits)
+	if in.Args == nil {
+		args, err := auto.Canonical(a.Call.Args)
+		if err != nil {
+			return badRequest("%v", err)
+		}
+		shown.Oversize = g.maskedEnds(string(args), oversizeEndRunes)
+		preview = g.maskedEnds(string(args), maxPreviewUnits/2)
+	}
+	if a.Call.Cwd != workspace {
+		shown.Cwd = g.masker.Mask(a.Call.Cwd)
+	}
+	shown.Links = make(map[string]string, len(a.Call.Links))
+	for from, to := range a.Call.Links {
+		shown.Links[g.masker.Mask(from)] = g.masker.Mask(to)
+	}
+	a.hash = in.Profile.Hash
+	a.first = &session.Submission{
+		ID: a.ID, Ref: rand.Text()[:refChars], Inspection: in, Preview: preview.String(), Shown: shown,
+		Cwd: a.Call.Cwd, Links: a.Call.Links, AbandonAfter: a.AbandonAfter,
+	}
+	return nil
+}
+
+// followUp returns the work, if any, that a call needs once its first post has committed.
+func (g *Gate) followUp(s scene, c *session.Call, in *auto.Inspection) func(context.Context) {
+	switch {
+	case c.Status == session.Judging:
+		consultation := s.Consult(c, in)
+		return func(ctx context.Context) { g.judge(ctx, s.key, consultation) }
+	case c.Reason == "unchecked" && s.Mode() == auto.ModeShadow:
+		state := s.State(c)
+		return func(ctx context.Context) { g.shadow(ctx, s.key, c, in, state) }
+	}
+	return nil
+}
+
+// Withdraw cancels a call that has not been claimed, and ends its card.
+func (g *Gate) Withdraw(ctx context.Context, caller Caller, id, call string) (Outcome, error) {
+	var outcome Outcome
+	err := g.update(ctx, sessionKey(id), func(s scene) error {
+		if err := s.admits(caller); err != nil {
+			return err
+		}
+		c := s.Call(call)
+		if c == nil {
+			return refusal{ErrNotFound, "the session has no such call"}
+		}
+		s.Cancel(c)
+		outcome = outcomeOf(s, c, false)
+		return nil
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return outcome, nil
+}

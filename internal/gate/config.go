@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"log/slog"
+	"time"
+
+	"nod/auto"
+	"nod/internal/secrets"
+	"nod/store"
+	"nod/surfaces"
+)
+
+// Config is all that a gate needs. It has no defaults: the settings supply them.
+type Config struct {
+	Store    store.Store
+	Surfaces map[string]surfaces.Surface // By name: "telegram", "console".
+	Scanner  *secrets.Scanner
+	Log      *slog.Logger
+
+	Policy       auto.Policy
+	Judge        auto.Judge
+	JudgeName    string        // For status, such as "openai (qwen3)".
+	JudgeTimeout time.Duration // For each attempt.
+
+	Owners         []Owner // With none, the terminal's user or the paired account is the owner.
+	Mode           auto.Mode
+	AllowUnchecked bool   // Whether a chat may set the modes off and shadow.
+	OnAway         string // "reject" or "wait"
+	OnDown         string // "pause" or "ask"
+
+	PresenceWindow  time.Duration
+	PresenceRecheck time.Duration
+	CardTTL         time.Duration
+	ApprovalTTL     time.Duration
+	GrantTTL        time.Duration
+
+	// Ended, if set, is told of each call that is released or refused.
+	Ended func(status, reason string)
+}
+
+// Owner is a person whose consent counts.
+type Owner struct {
+	Name      string
+	Accounts  []string // Such as "telegram:1001".
+	Home      string   // The chat for cards. Empty means the direct chat with the first account.
+	Delegates []string // Owners' names, or accounts, that may decide for this owner.
+}

@@ -1,0 +1,119 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"nod/cards"
+	"nod/session"
+	"nod/surfaces"
+)
+
+// sendUnsent queues what the session owes to each chat.
+func (g *Gate) sendUnsent(s scene) {
+	for _, chat := range s.UnsentChats() {
+		g.enqueue(chat, job{name: s.key, send: func(ctx context.Context) error {
+			return g.inChat(ctx, chat, func() error { return g.deliver(ctx, s.key, chat) })
+		}})
+	}
+}
+
+// delivery is one version of a post, on its way to a chat.
+type delivery struct {
+	ref     postRef
+	version int
+	open    bool
+	card    cards.Card
+}
+
+// deliver posts or edits the oldest thing that a session owes to a chat. Its commit queues the next.
+func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
+	var d *delivery
+	err := g.update(ctx, key, func(s scene) error {
+		d = nil
+		if p := s.NextUnsent(chatID); p != nil {
+			ref := postRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chatID].Message}
+			d = &delivery{ref, p.Version, s.Open(p), g.render(s, p)}
+		}
+		return nil
+	})
+	if err != nil || d == nil {
+		return err
+	}
+
+	var failure error
+	if d.ref.Message == "" {
+		d.ref.Message, failure = g.postTo(ctx, chatID, d.card, &d.ref)
+	} else {
+		failure = g.edit(ctx, chatID, d.ref.Message, d.card)
+	}
+	if failure != nil && !errors.Is(failure, surfaces.ErrPermanent) {
+		return failure
+	}
+	// The chat has it now. Say so even if nod is stopping, or it would be posted twice.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+	defer cancel()
+	if !d.open {
+		if err := g.closeInChat(ctx, chatID, d.ref); err != nil {
+			return err
+		}
+	}
+	err = g.update(ctx, key, func(s scene) error {
+		if failure == nil {
+			s.Sent(d.ref.Post, chatID, session.Copy{Message: d.ref.Message, Version: d.version})
+		} else {
+			s.Undeliverable(d.ref.Post, chatID, d.version, g.masker.Mask(failure.Error()))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return failure
+}
+
+// withSurface calls the surface of a chat, with a time limit.
+func (g *Gate) withSurface(ctx context.Context, chatID string, call func(context.Context, surfaces.Surface) error) error {
+	surface := g.surfaceOf(chatID)
+	if surface == nil {
+		return fmt.Errorf("%s is not one of nod's surfaces: %w", platformOf(chatID), surfaces.ErrPermanent)
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return call(ctx, surface)
+}
+
+func (g *Gate) edit(ctx context.Context, chatID, message string, card cards.Card) error {
+	return g.withSurface(ctx, chatID, func(ctx context.Context, s surfaces.Surface) error {
+		return s.Edit(ctx, chatID, message, card)
+	})
+}
+
+// postTo sends a message and keeps the chat's record in step. ref is nil for a mere reply.
+func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *postRef) (string, error) {
+	// If nod dies after sending, a bare "yes" to this message must not reach the card before it.
+	if _, err := change(ctx, g, chatKey(chatID), func(c *chat) { c.Latest = nil }); err != nil {
+		return "", err
+	}
+	var posted surfaces.Posted
+	err := g.withSurface(ctx, chatID, func(ctx context.Context, s surfaces.Surface) (err error) {
+		posted, err = s.Post(ctx, chatID, card)
+		return err
+	})
+	if err != nil || ref == nil {
+		return posted.ID, err
+	}
+	ref.Message, ref.At = posted.ID, posted.At
+	return posted.ID, g.openInChat(context.WithoutCancel(ctx), chatID, *ref)
+}
+
+// reply queues an answer to a message. It is not kept across a restart.
+func (g *Gate) reply(chatID string, lines []cards.Line) {
+	g.enqueue(chatID, job{send: func(ctx context.Context) error {
+		return g.inChat(ctx, chatID, func() error {
+			_, err := g.postTo(ctx, chatID, cards.Reply(lines...), nil)
+			return err
+		})
+	}})
+}

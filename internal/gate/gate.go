@@ -1,0 +1,124 @@
+// Package gate runs a call's way from the API to its outcome. It joins Auto, sessions, presence
+// and cards to whatever store, judge and surfaces it is given.
+package gate
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"nod/internal/secrets"
+)
+
+// Gate is one process's view of the gate. All lasting state is in the store.
+type Gate struct {
+	cfg    Config
+	masker *secrets.Masker
+
+	locks   locks
+	hints   hints
+	courier courier
+	health  judgeHealth
+	shadows chan struct{} // One token for each shadow verdict under way.
+
+	rechecking sync.Map      // The keys of sessions in which a call waits for its owner.
+	sweepNow   chan struct{} // Asks for a sweep ahead of time.
+	upSince    atomic.Pointer[time.Time]
+	paired     atomic.Pointer[string]
+
+	life     context.Context // Ends when Run does.
+	stop     context.CancelFunc
+	spawning sync.Mutex
+	children sync.WaitGroup
+}
+
+// New prepares a gate. Run must follow.
+func New(ctx context.Context, cfg Config) (*Gate, error) {
+	g := &Gate{cfg: cfg, shadows: make(chan struct{}, maxShadows), sweepNow: make(chan struct{}, 1)}
+	g.markUp()
+	// Replicas and later runs must hash alike, so the key is kept with the state.
+	key, err := change(ctx, g, "hash-key", func(key *string) {
+		if *key == "" {
+			*key = rand.Text()
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("load the hash key: %w", err)
+	}
+	g.masker = cfg.Scanner.Keyed([]byte(key))
+	if err := g.offerPairing(ctx); err != nil {
+		return nil, fmt.Errorf("prepare pairing: %w", err)
+	}
+	g.life, g.stop = context.WithCancel(context.WithoutCancel(ctx))
+	return g, nil
+}
+
+// Run serves the surfaces and keeps the deadlines until ctx ends or no surface is left.
+func (g *Gate) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return g.cfg.Store.Watch(ctx, g.hints.notify) })
+	group.Go(func() error { g.sweepUntilDone(ctx); return nil })
+
+	var running atomic.Int64
+	running.Add(int64(len(g.cfg.Surfaces)))
+	for name, surface := range g.cfg.Surfaces {
+		group.Go(func() error {
+			err := surface.Run(ctx, inbox{g})
+			if err != nil && running.Add(-1) > 0 {
+				g.cfg.Log.Error("a surface stopped; the others go on", "surface", name, "error", err)
+				return nil
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+
+	g.spawning.Lock()
+	g.stop()
+	g.spawning.Unlock()
+	g.children.Wait()
+	return err
+}
+
+// Ready reports whether the store answers.
+func (g *Gate) Ready(ctx context.Context) error {
+	_, err := g.cfg.Store.Load(ctx, "hash-key")
+	return err
+}
+
+// spawn runs work under Run's care, or drops it once Run is ending. Whatever must happen has a
+// deadline in the store as well.
+func (g *Gate) spawn(work func(context.Context)) {
+	g.spawning.Lock()
+	defer g.spawning.Unlock()
+	if g.life.Err() == nil {
+		g.children.Go(func() { work(g.life) })
+	}
+}
+
+// warn logs a failure of background work, unless it only means that nod is stopping.
+func (g *Gate) warn(action string, err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		g.cfg.Log.Warn("could not "+action, "error", err)
+	}
+}
+
+func (g *Gate) markUp() {
+	g.upSince.Store(new(time.Now()))
+}
+
+// sleep waits for d, and reports false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,139 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"nod/auto"
+	"nod/session"
+)
+
+const (
+	judgeRetryAfter = 200 * time.Millisecond
+	// judgeSlack is what judging may take beyond its two attempts.
+	judgeSlack = 3 * time.Second
+	// Sessions that probe within this long of each other share one answer.
+	probeSharedFor = 2 * time.Second
+	maxShadows     = 32
+)
+
+// judgeHealth is what this process last heard from the judge.
+type judgeHealth struct {
+	probes singleflight.Group
+
+	mu      sync.Mutex
+	at      time.Time
+	failure error
+}
+
+func (h *judgeHealth) note(failure error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.at, h.failure = time.Now(), failure
+}
+
+func (h *judgeHealth) last() (time.Time, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.at, h.failure
+}
+
+func isOutage(err error) bool {
+	return err != nil && !errors.Is(err, auto.ErrMalformed) && !errors.Is(err, auto.ErrRejected)
+}
+
+// ask puts a request to the judge, with one quick retry if it seems to be down.
+func (g *Gate) ask(ctx context.Context, r auto.Request) (auto.Answers, error) {
+	once := func() (auto.Answers, error) {
+		ctx, cancel := context.WithTimeout(ctx, g.cfg.JudgeTimeout)
+		defer cancel()
+		answers, err := g.cfg.Judge.Judge(ctx, r)
+		if err == nil {
+			err = r.Check(answers)
+		}
+		return answers, err
+	}
+	answers, err := once()
+	if isOutage(err) && sleep(ctx, judgeRetryAfter) {
+		answers, err = once()
+	}
+	if ctx.Err() != nil {
+		return auto.Answers{}, session.ErrInterrupted
+	}
+	g.health.note(err)
+	if err != nil {
+		g.warn("get a verdict from the judge", err)
+		return auto.Answers{}, err
+	}
+	answers.Model = g.maskedEnds(answers.Model, maxToolBytes/2).String()
+	return answers, nil
+}
+
+// judge sees a call through judging. If its result cannot be committed, the call's deadline
+// gives it a card.
+func (g *Gate) judge(ctx context.Context, key string, next *session.Consultation) {
+	for next != nil {
+		asked := next
+		answers, failure := g.ask(ctx, asked.Request)
+		// When nod is stopping, this commit gives the call its card without that wait.
+		commitCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+		err := g.update(commitCtx, key, func(s scene) error {
+			next = s.Judged(asked, answers, failure)
+			return nil
+		})
+		cancel()
+		if err != nil {
+			g.warn("record a verdict", err)
+			return
+		}
+	}
+}
+
+// probe brings Auto back in a session if the judge answers.
+func (g *Gate) probe(ctx context.Context, key string) {
+	_, failure, _ := g.health.probes.Do("", func() (any, error) {
+		at, failure := g.health.last()
+		if time.Since(at) > probeSharedFor {
+			_, failure = g.ask(ctx, auto.Probe())
+		}
+		return nil, failure
+	})
+	if !isOutage(failure) {
+		g.warn("bring Auto back", g.update(ctx, key, func(s scene) error { s.Recover(); return nil }))
+	}
+}
+
+// shadow records what mode auto would have done with a call that has already run.
+func (g *Gate) shadow(ctx context.Context, key string, c *session.Call, in *auto.Inspection, state auto.State) {
+	state.Mode, state.Paused, state.Suspended = auto.ModeAuto, false, false
+	verdict := in.Route(state, time.Now())
+	var answers auto.Answers
+	if verdict.Action == auto.Consult {
+		request := in.Request(state.History)
+		var err error
+		if answers, err = g.askInShadow(ctx, request); err == nil {
+			verdict = in.Decide(state, request, answers, time.Now())
+		} else {
+			verdict = auto.Verdict{Why: "Not judged: " + err.Error() + "."}
+		}
+	}
+	g.warn("record a shadow verdict", g.update(ctx, key, func(s scene) error {
+		s.Shadow(c, verdict, answers)
+		return nil
+	}))
+}
+
+// askInShadow is ask with a limit, since nothing slows an agent whose calls all run at once.
+func (g *Gate) askInShadow(ctx context.Context, r auto.Request) (auto.Answers, error) {
+	select {
+	case g.shadows <- struct{}{}:
+		defer func() { <-g.shadows }()
+		return g.ask(ctx, r)
+	default:
+		return auto.Answers{}, errors.New("too many calls were waiting for the judge")
+	}
+}

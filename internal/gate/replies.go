@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"nod/cards"
+	"nod/session"
+	"nod/surfaces"
+)
+
+// A bare yes sent sooner than this after a card was probably meant for something else.
+const minReadingTime = 2 * time.Second
+
+// replyToPost handles a message that is about one card, notice or digest, and about nothing else.
+func (h *heard) replyToPost(ctx context.Context, ref postRef) ([]cards.Line, error) {
+	note := ""
+	if h.typed.Kind == surfaces.Other {
+		note = h.maskedEnds(h.Text, noteEndRunes).String()
+	}
+	return h.act(ctx, ref.Session, func(s scene) []cards.Line {
+		if ref.Kind == session.NoticePost && s.Paused() {
+			return say(`%s is still paused. Reply "ok, continue" to go on.`, h.title(s))
+		}
+		c := s.Card(ref.Post)
+		switch {
+		case c == nil:
+			return say("That message takes no reply. Use its buttons, if it has any.")
+		case c.Status != session.Pending:
+			return []cards.Line{slices.Concat(cards.Say("That card has ended. "), endingOf(c).Line())}
+		case h.typed.Kind == surfaces.Question:
+			return append(explain(c), cards.Say("The card is still waiting."))
+		case h.typed.Kind == surfaces.Yes:
+			s.Allow(c, h.from.String(), false)
+		default:
+			s.Deny(c, h.from.String(), note)
+		}
+		return nil // The card's edit is the answer.
+	})
+}
+
+// bareAnswer handles a yes or no that replies to no card. With no card in play it consumes nothing.
+func (h *heard) bareAnswer(ctx context.Context) (answer []cards.Line, consumed bool, err error) {
+	pending, err := h.pendingCards(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	latest := h.chat.Latest
+	if h.ReplyTo != "" || (latest != nil && latest.Kind != session.CardPost) {
+		latest = nil
+	}
+	switch {
+	case len(pending) == 0 && latest == nil:
+		return nil, false, nil
+	case len(pending) == 0:
+		// The chat's list is only a hint: say how the card ended, and decide nothing.
+		h.typed.Kind = surfaces.Question
+	case len(pending) > 1:
+		return say(fmt.Sprintf("Which one? %d cards are waiting. Use a card's buttons, or reply to it.", len(pending))), true, nil
+	case latest == nil || !latest.samePost(pending[0]):
+		return say("Which card do you mean? Use the buttons of the one that is waiting, or reply to it."), true, nil
+	case h.typed.Kind == surfaces.Yes && h.At.Sub(latest.At) < minReadingTime:
+		return say("Which card do you mean? That one had only just arrived. Use its buttons, or reply to it."), true, nil
+	}
+	answer, err = h.replyToPost(ctx, *latest)
+	return answer, true, err
+}
+
+// pendingCards asks the sessions which of the chat's cards still wait.
+func (h *heard) pendingCards(ctx context.Context) ([]postRef, error) {
+	var pending []postRef
+	for _, key := range h.chat.sessionsWith(session.CardPost) {
+		var waiting []postRef
+		err := h.updateIfAny(ctx, key, func(s scene) error {
+			waiting = nil
+			for _, p := range s.Posts {
+				if p.Kind == session.CardPost && s.Open(p) && p.Copies[h.Chat] != nil {
+					waiting = append(waiting, postRef{Session: key, Post: p.ID})
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		pending = append(pending, waiting...)
+	}
+	return pending, nil
+}
+
+// resume ends the pause of every session whose notice is in this chat.
+func (h *heard) resume(ctx context.Context) ([]cards.Line, error) {
+	var answer []cards.Line
+	for _, key := range h.chat.sessionsWith(session.NoticePost) {
+		lines, err := h.act(ctx, key, func(s scene) []cards.Line {
+			if !s.Resume(h.from.String()) {
+				return nil
+			}
+			return say("Resumed %s. Its calls get a card until the judge is back.", h.title(s))
+		})
+		if err != nil {
+			return nil, err
+		}
+		answer = append(answer, lines...)
+	}
+	if answer == nil && h.Addressed {
+		answer = say("Nothing of yours is paused here.")
+	}
+	return answer, nil
+}

@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"nod/auto"
+)
+
+// What can be wrong with a request. Each is wrapped in an error whose text is fit for the caller.
+// Any other error means that the store failed, and its text is for the log.
+var (
+	ErrBadRequest = errors.New("bad request")
+	ErrForbidden  = errors.New("forbidden")
+	ErrNotFound   = errors.New("not found")
+	ErrConflict   = errors.New("conflict")
+	ErrBusy       = errors.New("busy")
+)
+
+// Caller is who makes a request.
+type Caller struct {
+	Owner string // The one owner, by name or account, that the caller may act for; empty for any.
+	// Host is true when the caller is believed about the owner's words and about read-only tools.
+	Host bool
+}
+
+// SessionOptions creates or changes a session. A nil field stays as it is.
+type SessionOptions struct {
+	Owner     *string
+	Title     *string
+	Workspace *string
+	OnAway    *string
+	OnDown    *string
+	CardTTL   *time.Duration
+}
+
+// Session is a session as callers see it.
+type Session struct {
+	ID        string        `json:"id"`
+	Owner     string        `json:"owner"`
+	Title     string        `json:"title,omitempty"`
+	Workspace string        `json:"workspace,omitempty"`
+	Mode      auto.Mode     `json:"mode"`
+	Paused    bool          `json:"paused"`
+	Pending   []PendingCall `json:"pending"`
+}
+
+// PendingCall is a call that has no outcome yet.
+type PendingCall struct {
+	ID      string `json:"id"`
+	Tool    string `json:"tool"`
+	Preview string `json:"preview"`
+}
+
+// Event is something that was said or returned in a session.
+type Event struct {
+	ID   string // Optional; an event with an id that was seen before is ignored.
+	Type string // "owner", "agent", "other", "subagent_prompt" or "result"
+	Text string
+	Tool string          // For a result.
+	Args json.RawMessage // For a result.
+}
+
+// Submission posts a call, or polls it.
+type Submission struct {
+	ID           string
+	Call         auto.Call
+	Claim        string
+	AbandonAfter time.Duration // Zero for never.
+	Wait         time.Duration // Zero answers at once.
+}
+
+// The statuses of an Outcome.
+const (
+	Pending = "pending"
+	Allowed = "allowed"
+	Refused = "refused"
+)
+
+// Outcome is the answer to a Submission.
+type Outcome struct {
+	ID      string `json:"id"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"` // For the agent. While a card is pending it says where.
+	Note    string `json:"note"`    // What the owner wrote when denying.
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next"` // The cursor for the rest; empty at the end.
+}
