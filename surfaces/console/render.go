@@ -38,10 +38,11 @@ func (s style) card(c cards.Card, e *entry) string {
 		return b.String()
 	}
 	for _, row := range c.Buttons {
+		var choices []string
 		for _, button := range row {
-			fmt.Fprintf(&b, "  %s %s ", s.paint(bold, e.number+e.letters[button.Data]), visible(button.Label))
+			choices = append(choices, s.paint(bold, e.number+e.letters[button.Data])+" "+visible(button.Label))
 		}
-		b.WriteByte('\n')
+		b.WriteString("  " + strings.Join(choices, "   ") + "\n")
 	}
 	hint := fmt.Sprintf(`Type a code and press Enter, or reply as "#%s your words".`, e.number)
 	return fmt.Sprintf("\n%s\n%s%s\n\n", s.paint(bold, "── Card "+e.number+" ──"), b.String(), s.paint(dim, hint))

@@ -70,8 +70,8 @@ func (c *callback) click() surfaces.Click {
 	return click
 }
 
-// A command may name the bot that it is for.
-var command = regexp.MustCompile(`^(/\w+)(?:@(\w+))?(\s|$|[.,!?](?:\s|$))`)
+// command matches a slash command and the bot that it names, if any, but no path.
+var command = regexp.MustCompile(`^(/\w+)(?:@(\w+)|([.,!?]*(?:\s|$)))`)
 
 // message returns what a person wrote in u, unless there is nothing in it for this bot.
 func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
