@@ -1,0 +1,72 @@
+// Command nod stands between an AI agent and its tools.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"nod/internal/client"
+)
+
+const exitUsage = 2
+
+type cli struct {
+	Serve serveCommand `cmd:"" help:"Start the gate."`
+	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
+}
+
+func main() {
+	parser := kong.Must(&cli{}, kong.Name("nod"),
+		kong.Description("nod stands between an AI agent and its tools. A call runs when its owner's intent is clear; otherwise the owner gets a card."))
+	args := os.Args[1:]
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "nod: %v (see nod --help)\n", err)
+		os.Exit(exitUsage)
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "nod:", err)
+		os.Exit(1)
+	}
+}
+
+type runCommand struct {
+	Session string   `placeholder:"ID" help:"Use this session instead of the current folder's."`
+	Command []string `arg:"" passthrough:"partial" help:"The program and its arguments. No shell reads them."`
+}
+
+// argv takes the words from the process's own arguments, where no parser has changed them.
+func (r *runCommand) argv() []string {
+	argv := os.Args[len(os.Args)-len(r.Command):]
+	if len(argv) > 0 && argv[0] == "--" {
+		return argv[1:]
+	}
+	return argv
+}
+
+func (r *runCommand) Validate() error {
+	if argv := r.argv(); len(argv) == 0 || argv[0] == "" {
+		return errors.New("expected a command, as in: nod run -- ls -l")
+	}
+	return nil
+}
+
+func (r *runCommand) Run() error {
+	dir, err := client.Folder()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "nod: Not run:", err)
+		os.Exit(client.ExitRefused)
+	}
+	os.Exit(client.Command{
+		Argv: r.argv(), Session: r.Session, Dir: dir, Environ: os.Environ(),
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: client.Signals(),
+	}.Run(context.Background()))
+	return nil
+}

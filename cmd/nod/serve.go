@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"nod/auto"
+	"nod/auto/decisions"
+	"nod/auto/literal"
+	"nod/auto/openai"
+	"nod/internal/api"
+	"nod/internal/client"
+	"nod/internal/config"
+	"nod/internal/datadir"
+	"nod/internal/gate"
+	"nod/internal/secrets"
+	"nod/internal/serve"
+	"nod/store"
+	"nod/store/bolt"
+	"nod/store/redis"
+	"nod/surfaces"
+	"nod/surfaces/console"
+	"nod/surfaces/telegram"
+)
+
+type serveCommand struct {
+	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: the current folder, then your config folder."`
+}
+
+func (s *serveCommand) Run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends nod at once.
+
+	dir, err := client.Folder()
+	if err != nil {
+		return err
+	}
+	cfg, err := config.Load(config.Source{Path: s.Config, Dir: dir, Environ: os.Environ()})
+	if err != nil {
+		return err
+	}
+	listener, address, err := serve.Listen(ctx, cfg.Listen)
+	if err != nil {
+		return err
+	}
+	data := datadir.Dir(cfg.DataDir)
+	if err := data.Create(); err != nil {
+		return err
+	}
+	state, err := openStore(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, state.Close()) }()
+	tokens, err := serve.Tokens(cfg)
+	if err != nil {
+		return err
+	}
+	for _, token := range tokens {
+		cfg.Secrets = append(cfg.Secrets, token.Value)
+	}
+
+	metrics := api.NewMetrics()
+	terminal := &client.Terminal{Dir: dir, Environ: config.WithoutSecrets(os.Environ(), cfg.Secrets)}
+	parts, err := gateConfig(cfg, address, terminal)
+	if err != nil {
+		return err
+	}
+	parts.Store, parts.Ended = state, metrics.Ended
+	g, err := gate.New(ctx, parts)
+	if err != nil {
+		return err
+	}
+	terminal.Gate = g
+	if cfg.Console {
+		if _, err := g.OpenConsole(ctx, dir); err != nil && !errors.Is(err, gate.ErrBadRequest) {
+			return fmt.Errorf("open the terminal's session: %w", err)
+		}
+	}
+
+	retract, err := data.Announce("http://" + address)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, retract()) }()
+	fmt.Print(serve.Welcome(cfg, address, dir))
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return g.Run(ctx) })
+	group.Go(func() error { return api.New(g, tokens, metrics, parts.Log).Run(ctx, listener) })
+	return group.Wait()
+}
+
+func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {
+	parts := gate.Config{
+		Surfaces: map[string]surfaces.Surface{},
+		Policy:   serve.Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
+		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked,
+		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
+		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
+		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
+	}
+	var logs io.Writer = os.Stderr
+	if cfg.Console {
+		surface := console.New(console.Options{Run: terminal.Run})
+		parts.Surfaces[surfaces.Console], logs = surface, surface.Writer(logs)
+	}
+	parts.Log = slog.New(slog.NewTextHandler(logs, nil))
+
+	var err error
+	if cfg.Telegram.Token != "" {
+		options := telegram.Options{Token: cfg.Telegram.Token, APIURL: cfg.Telegram.APIURL, Log: parts.Log}
+		if parts.Surfaces["telegram"], err = telegram.New(options); err != nil {
+			return parts, err
+		}
+	}
+	if parts.Judge, err = newJudge(cfg.Judge); err != nil {
+		return parts, err
+	}
+	parts.Scanner, err = secrets.NewScanner(cfg.Secrets...)
+	return parts, err
+}
+
+func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
+	r := cfg.Redis
+	if !r.On() {
+		return bolt.Open(datadir.Dir(cfg.DataDir).Path(datadir.Store))
+	}
+	return redis.Open(ctx, redis.Options{
+		URL: r.URL, SentinelMaster: r.SentinelMaster, SentinelAddrs: r.SentinelAddrs, ClusterAddrs: r.ClusterAddrs,
+		Username: r.Username, Password: r.Password, Prefix: r.Prefix,
+	})
+}
+
+func newJudge(j config.Judge) (auto.Judge, error) {
+	switch j.Kind {
+	case config.JudgeOpenAI:
+		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
+	case config.JudgeDecisions:
+		return decisions.New(decisions.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
+	}
+	return literal.Judge{}, nil
+}

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"nod/internal/gate"
+)
+
+// failure is an error as the caller sees it.
+type failure struct {
+	status  int
+	code    string
+	message string
+}
+
+func (f *failure) Error() string { return f.message }
+
+var errNoRoute = &failure{http.StatusNotFound, "not_found", "there is no such route"}
+
+func badRequest(format string, args ...any) error {
+	return &failure{http.StatusBadRequest, "bad_request", fmt.Sprintf(format, args...)}
+}
+
+var gateErrors = []struct {
+	is     error
+	status int
+	code   string
+}{
+	{gate.ErrBadRequest, http.StatusBadRequest, "bad_request"},
+	{gate.ErrForbidden, http.StatusForbidden, "forbidden"},
+	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
+	{gate.ErrConflict, http.StatusConflict, "conflict"},
+	{gate.ErrBusy, http.StatusTooManyRequests, "busy"},
+}
+
+func (s *Server) classify(r *http.Request, err error) *failure {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	for _, known := range gateErrors {
+		if errors.Is(err, known.is) {
+			return &failure{known.status, known.code, err.Error()}
+		}
+	}
+	if s.stopping.Err() != nil {
+		return &failure{http.StatusServiceUnavailable, "unavailable", "nod is stopping: send the same request again"}
+	}
+	if r.Context().Err() == nil {
+		s.log.Error("the store failed", "method", r.Method, "route", r.Pattern, "error", err)
+	}
+	return &failure{http.StatusServiceUnavailable, "unavailable", "nod cannot use its store: send the same request again, or see nod's log"}
+}
+
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	f := s.classify(r, err)
+	switch f.status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	s.send(w, f.status, map[string]any{"error": map[string]string{"code": f.code, "message": f.message}})
+}
+
+func (s *Server) send(w http.ResponseWriter, status int, answer any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(answer); err != nil {
+		s.log.Debug("an answer was not delivered", "error", err)
+	}
+}

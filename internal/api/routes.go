@@ -1,0 +1,115 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"nod/internal/config"
+	"nod/internal/gate"
+)
+
+// routes lists every path and its methods. None of them can approve a call.
+func (s *Server) routes() map[string]map[string]route {
+	agent, host, admin := config.ScopeAgent, config.ScopeHost, config.ScopeAdmin
+	paging := []string{"limit", "cursor"}
+	return map[string]map[string]route{
+		"/v1/sessions/{id}": {
+			http.MethodPut: {scope: host, answer: s.openSession},
+			http.MethodGet: {scope: agent, answer: s.getSession},
+		},
+		"/v1/sessions/{id}/events":       {http.MethodPost: {scope: agent, answer: s.recordEvent}},
+		"/v1/sessions/{id}/calls":        {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
+		"/v1/sessions/{id}/calls/{call}": {http.MethodDelete: {scope: agent, answer: s.withdrawCall}},
+		"/v1/presence":                   {http.MethodPost: {scope: host, answer: s.heartbeat}},
+		"/v1/sessions":                   {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
+		"/v1/sessions/{id}/audit":        {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
+		"/healthz":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
+		"/readyz":                        {http.MethodGet: {answer: s.ready}},
+		"/metrics":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return s.metrics.handler, nil }}},
+	}
+}
+
+var healthy = map[string]string{"status": "ok"}
+
+func (s *Server) openSession(ctx context.Context, r request) (any, error) {
+	var o gate.SessionOptions
+	var cardTTL time.Duration
+	err := r.decode(fields{
+		"owner": &o.Owner, "title": &o.Title, "workspace": &o.Workspace,
+		"on_away": &o.OnAway, "on_down": &o.OnDown, "card_ttl": &cardTTL,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if cardTTL != 0 {
+		o.CardTTL = &cardTTL
+	}
+	return s.gate.Open(ctx, r.caller, r.PathValue("id"), o)
+}
+
+func (s *Server) getSession(ctx context.Context, r request) (any, error) {
+	return s.gate.Session(ctx, r.caller, r.PathValue("id"))
+}
+
+func (s *Server) recordEvent(ctx context.Context, r request) (any, error) {
+	var e gate.Event
+	var args object
+	if err := r.decode(fields{"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": &args}, "type"); err != nil {
+		return nil, err
+	}
+	e.Args = json.RawMessage(args)
+	return struct{}{}, s.gate.Record(ctx, r.caller, r.PathValue("id"), e)
+}
+
+func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
+	sub := gate.Submission{Wait: r.wait}
+	call := &sub.Call
+	var args object
+	err := r.decode(fields{
+		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter,
+		"tool": &call.Tool, "args": &args, "description": &call.Description,
+		"read_only": &call.ReadOnly, "subagent": &call.Subagent, "cwd": &call.Cwd, "links": &call.Links,
+	}, "id", "tool")
+	if err != nil {
+		return nil, err
+	}
+	call.Args = json.RawMessage(args)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.stopping, cancel)()
+	return s.gate.Submit(ctx, r.caller, r.PathValue("id"), sub)
+}
+
+func (s *Server) withdrawCall(ctx context.Context, r request) (any, error) {
+	return s.gate.Withdraw(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
+}
+
+func (s *Server) heartbeat(ctx context.Context, r request) (any, error) {
+	var owner string
+	if err := r.decode(fields{"owner": &owner}); err != nil {
+		return nil, err
+	}
+	return struct{}{}, s.gate.Heartbeat(ctx, r.caller, owner)
+}
+
+func (s *Server) listSessions(ctx context.Context, r request) (any, error) {
+	cursor, limit, err := r.page()
+	if err != nil {
+		return nil, err
+	}
+	return s.gate.Sessions(ctx, r.caller, cursor, limit)
+}
+
+func (s *Server) listAudit(ctx context.Context, r request) (any, error) {
+	cursor, limit, err := r.page()
+	if err != nil {
+		return nil, err
+	}
+	return s.gate.Audit(ctx, r.caller, r.PathValue("id"), cursor, limit)
+}
+
+func (s *Server) ready(ctx context.Context, _ request) (any, error) {
+	return healthy, s.gate.Ready(ctx)
+}

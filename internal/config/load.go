@@ -1,0 +1,234 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Source says where settings come from.
+type Source struct {
+	Path    string   // The value of --config, a file or a folder; may be empty.
+	Dir     string   // The current folder, absolute.
+	Environ []string // As from os.Environ.
+}
+
+type loader struct {
+	Config
+	dir      string
+	environ  map[string]string
+	settings []setting
+	origins  map[string]place // Where each key was last set.
+
+	agent     struct{ url, model, apiKey string }
+	openAIKey string
+	tokensAt  []place
+	ownersAt  []place
+}
+
+// Load reads and checks the settings. It never changes the process's environment.
+func Load(from Source) (Config, error) {
+	l := newLoader(from.Environ)
+	l.dir = from.Dir
+	yamlPath, dotenvPath, err := l.findFiles(from.Path)
+	if err != nil {
+		return Config{}, err
+	}
+	if err := l.read(yamlPath, l.applyYAML); err != nil {
+		return Config{}, err
+	}
+	if err := l.read(dotenvPath, l.applyDotenv); err != nil {
+		return Config{}, err
+	}
+	var variables []variable
+	for _, name := range slices.Sorted(maps.Keys(l.environ)) {
+		variables = append(variables, variable{name: name, value: l.environ[name]})
+	}
+	if err := l.applyVariables(variables); err != nil {
+		return Config{}, err
+	}
+	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.checkMode, l.checkRedis, l.checkOwners, l.checkTokens} {
+		if err := step(); err != nil {
+			return Config{}, err
+		}
+	}
+	l.Console = l.Console || l.Telegram.Token == ""
+	l.warnUnbuilt()
+	return l.Config, nil
+}
+
+func newLoader(environ []string) *loader {
+	l := &loader{Config: defaults(), environ: map[string]string{}, origins: map[string]place{}}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		l.environ[name] = value
+	}
+	l.settings = l.table()
+	return l
+}
+
+func (l *loader) warnf(format string, args ...any) {
+	l.Warnings = append(l.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (l *loader) read(path string, apply func(path, text string) error) error {
+	if path == "" {
+		return nil
+	}
+	text, err := readText(path)
+	if err != nil {
+		return err
+	}
+	l.Files = append(l.Files, path)
+	return apply(path, text)
+}
+
+func (l *loader) applyYAML(path, text string) error {
+	root, err := parseYAML(path, text)
+	if err != nil || root.kind == empty {
+		return err
+	}
+	if root.kind != mapping {
+		return root.at.errorf("expected settings written as key: value")
+	}
+	return l.applySection("", root)
+}
+
+// applySection applies the keys under prefix. A key may be nested, or written whole with dots.
+func (l *loader) applySection(prefix string, section node) error {
+	var keys []string
+	for _, s := range l.settings {
+		keys = append(keys, s.key)
+	}
+	for _, f := range section.fields {
+		key := prefix + f.key
+		inside := slices.IndexFunc(keys, func(k string) bool { return strings.HasPrefix(k, key+".") })
+		var err error
+		switch i := slices.Index(keys, key); {
+		case i >= 0:
+			if first, ok := l.origins[key]; ok {
+				return f.at.errorf("%s was already set on line %d", key, first.line)
+			}
+			err = l.apply(l.settings[i], key, f.at, f.value)
+		case inside < 0:
+			for _, k := range keys {
+				if name, _, nested := strings.Cut(k, "."); nested && f.value.kind == mapping {
+					keys = append(keys, name)
+				}
+			}
+			err = f.at.errorf("%s", unknown("setting", key, keys))
+		case f.value.kind == mapping || f.value.kind == empty:
+			err = l.applySection(key+".", f.value)
+		default:
+			err = f.at.errorf("%s must hold settings, such as %s, indented on the lines below it", key, keys[inside])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply sets s, which the user called name. An empty value sets nothing.
+func (l *loader) apply(s setting, name string, at place, value node) error {
+	text := strings.TrimSpace(value.text)
+	if value.kind == empty || value.kind == scalar && text == "" {
+		return nil
+	}
+	l.origins[s.key] = at
+	var err error
+	switch {
+	case s.set != nil && value.kind != scalar:
+		return at.errorf("%s must be a single value: put it in quotes if it holds a colon or brackets", name)
+	case s.set != nil:
+		if s.secret || s.url {
+			l.keepSecret(text, s.url)
+		}
+		err = s.set(text)
+	case s.add != nil && value.kind == list:
+		for _, item := range value.items {
+			if err := s.add(item); err != nil {
+				return err
+			}
+		}
+	case s.setWords != nil && value.kind != mapping:
+		words, fault := value.words(name)
+		if fault != nil {
+			return fault
+		}
+		err = s.setWords(words)
+	case s.key == "mcp_servers": // Nothing reads it, so any shape will do.
+	default:
+		return at.errorf("%s must be a list in %s, with a dash before each item", name, yamlName)
+	}
+	if err != nil {
+		return at.errorf("%s %w", name, err)
+	}
+	return nil
+}
+
+func (l *loader) applyDotenv(path, text string) error {
+	variables, err := parseDotenv(path, text, l.environ)
+	if err != nil {
+		return err
+	}
+	return l.applyVariables(variables)
+}
+
+// applyVariables applies one layer of variables.
+func (l *loader) applyVariables(variables []variable) error {
+	byName := map[string]setting{
+		openAIKeyVariable: {key: openAIKeyVariable, secret: true, set: anyText(&l.openAIKey)},
+	}
+	for _, s := range l.settings {
+		byName[s.variable()] = s
+		if s.alias != "" {
+			byName[s.alias] = s
+		}
+	}
+	seen := map[string]variable{}
+	for _, v := range variables {
+		s, known := byName[v.name]
+		if !known {
+			if err := l.stray(v, slices.Sorted(maps.Keys(byName))); err != nil {
+				return err
+			}
+			continue
+		}
+		if v.fault != "" {
+			return v.at.errorf("%s %s", v.name, v.fault)
+		}
+		if strings.TrimSpace(v.value) == "" {
+			continue
+		}
+		switch first, again := seen[s.key]; {
+		case again && first.name == v.name:
+			return v.at.errorf("%s was already set on line %d", v.name, first.at.line)
+		case again && first.value != v.value:
+			return v.at.errorf("%s and %s are the same setting, with different values: keep one", first.name, v.name)
+		}
+		seen[s.key] = v
+		if err := l.apply(s, v.name, v.at, node{at: v.at, kind: scalar, text: v.value}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stray deals with a variable that is no setting. It may be a mistake, or another program's.
+func (l *loader) stray(v variable, known []string) error {
+	inFile := v.at.file != ""
+	_, edits := nearest(v.name, known)
+	ours := strings.HasPrefix(strings.ToUpper(v.name), "NOD_") || inFile && edits == 0
+	switch {
+	case v.name == urlVariable && inFile:
+		l.warnf("%s: %s has no effect here: clients read it from their own environment", v.at, v.name)
+	case v.name == urlVariable:
+	case ours && inFile:
+		return v.at.errorf("%s", unknown("variable", v.name, known))
+	case ours || inFile && edits <= 2:
+		l.warnf("%s: %s", v.at, unknown("variable", v.name, known))
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"nod/internal/gate"
+)
+
+var (
+	accountForm = regexp.MustCompile(`^(?:console|(?:telegram|discord):[1-9]\d{0,18}|slack:[UW][A-Z0-9]+)$`)
+	chatForm    = regexp.MustCompile(`^(?:console|telegram:-?[1-9]\d{0,17}(?::[1-9]\d{0,9})?|discord:[1-9]\d{0,18}|slack:[A-Z][A-Z0-9]+(?::[\d.]+)?)$`)
+)
+
+const accountHint = "an account is written like telegram:1001, with the numeric id and not the @name"
+
+// foldPlatform lower-cases the platform in an account or chat. Slack's ids keep their case.
+func foldPlatform(text string) string {
+	platform, _, _ := strings.Cut(text, ":")
+	return strings.ToLower(platform) + text[len(platform):]
+}
+
+func (l *loader) addOwner(item node) error {
+	var o gate.Owner
+	if item.kind == scalar {
+		o.Accounts = []string{strings.TrimSpace(item.text)}
+	} else {
+		err := fieldsOf("an owner", item, map[string]any{"name": &o.Name, "accounts": &o.Accounts, "home": &o.Home, "delegates": &o.Delegates})
+		if err != nil {
+			return err
+		}
+	}
+	l.Owners, l.ownersAt = append(l.Owners, o), append(l.ownersAt, item.at)
+	return nil
+}
+
+// setOwners replaces the owners with one for each account.
+func (l *loader) setOwners(accounts []string) error {
+	l.Owners, l.ownersAt = nil, nil
+	for _, account := range accounts {
+		l.Owners, l.ownersAt = append(l.Owners, gate.Owner{Accounts: []string{account}}), append(l.ownersAt, l.origins["owners"])
+	}
+	if len(accounts) == 0 {
+		return fmt.Errorf("lists no account: %s", accountHint)
+	}
+	return nil
+}
+
+func (l *loader) isOwner(nameOrAccount string) bool {
+	return slices.ContainsFunc(l.Owners, func(o gate.Owner) bool {
+		return o.Name == nameOrAccount || slices.Contains(o.Accounts, nameOrAccount)
+	})
+}
+
+func (l *loader) checkOwners() error {
+	accounts, names := map[string]int{}, map[string]int{}
+	for i := range l.Owners {
+		o, at, number := &l.Owners[i], l.ownersAt[i], i+1
+		if err := completeOwner(o); err != nil {
+			return at.errorf("owners, item %d: %w", number, err)
+		}
+		for _, account := range o.Accounts {
+			if first, ok := accounts[account]; ok {
+				return at.errorf("owners, item %d: %s is already an account of item %d", number, account, first)
+			}
+			accounts[account] = number
+		}
+		if first, ok := names[strings.ToLower(o.Name)]; ok {
+			return at.errorf("owners, item %d: item %d has the same name", number, first)
+		}
+		names[strings.ToLower(o.Name)] = number
+	}
+	for i, o := range l.Owners {
+		for j, delegate := range o.Delegates {
+			if account := foldPlatform(delegate); accountForm.MatchString(account) {
+				o.Delegates[j] = account
+			} else if !l.isOwner(delegate) {
+				return l.ownersAt[i].errorf("owners, item %d: delegate %d is neither an owner's name nor an account (%s)", i+1, j+1, accountHint)
+			}
+		}
+	}
+	return nil
+}
+
+// completeOwner checks one owner, and names one who has no name by their first account.
+func completeOwner(o *gate.Owner) error {
+	if len(o.Accounts) == 0 {
+		return fmt.Errorf("accounts is missing: %s", accountHint)
+	}
+	for i, account := range o.Accounts {
+		if o.Accounts[i] = foldPlatform(account); !accountForm.MatchString(o.Accounts[i]) {
+			return fmt.Errorf("account %d is not valid: %s", i+1, accountHint)
+		}
+	}
+	if o.Home = foldPlatform(o.Home); o.Home != "" && !chatForm.MatchString(o.Home) {
+		return errors.New("home must be a chat, such as telegram:1001, the group telegram:-100200 or its topic telegram:-100200:2493")
+	}
+	if o.Name == "" {
+		o.Name = o.Accounts[0]
+	}
+	// Wherever an owner is named an account will do too, so the two must not be confused.
+	confusing := strings.Contains(o.Name, ":") || accountForm.MatchString(strings.ToLower(o.Name))
+	if confusing && !slices.Contains(o.Accounts, o.Name) || strings.ContainsFunc(o.Name, unicode.IsControl) {
+		return errors.New(`name must be one line, with no colon, and not "console"`)
+	}
+	return nil
+}

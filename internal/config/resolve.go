@@ -1,0 +1,156 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nod/auto"
+)
+
+const openAIURL = "https://api.openai.com/v1"
+
+// firstSet returns the first of keys that was set, and where.
+func (l *loader) firstSet(keys ...string) (string, place) {
+	for _, key := range keys {
+		if at, ok := l.origins[key]; ok {
+			return key, at
+		}
+	}
+	return "", place{}
+}
+
+// resolveDataDir makes the data folder absolute. A relative path in a file starts at that file.
+func (l *loader) resolveDataDir() error {
+	at, home := l.origins["data_dir"], l.environ["HOME"]
+	switch {
+	case l.DataDir == "":
+		if l.DataDir = l.defaultDataDir(); l.DataDir == "" {
+			return errors.New("there is no home folder to keep data in: set NOD_DATA_DIR")
+		}
+	case l.DataDir[0] == '~':
+		if l.DataDir != "~" && l.DataDir[1] != '/' || !filepath.IsAbs(home) {
+			return at.errorf("the ~ in data_dir cannot be resolved: write the full path")
+		}
+		l.DataDir = filepath.Join(home, l.DataDir[1:])
+	case at.file != "":
+		l.DataDir = absolute(l.DataDir, filepath.Dir(at.file))
+	default:
+		l.DataDir = absolute(l.DataDir, l.dir)
+	}
+	return nil
+}
+
+func (l *loader) defaultDataDir() string {
+	return userFolder(l.environ, "XDG_STATE_HOME", filepath.Join(".local", "state"))
+}
+
+func (l *loader) resolveJudge() error {
+	j := &l.Judge
+	if j.NoAt >= j.YesAt {
+		_, at := l.firstSet("judge.no_at", "judge.yes_at")
+		return at.errorf("judge.no_at (%g) must be below judge.yes_at (%g)", j.NoAt, j.YesAt)
+	}
+	key, at := l.firstSet("judge.model", "judge.url", "judge.api_key")
+	if j.Kind == "" {
+		j.Kind = JudgeLiteral
+		if key != "" || l.agent.model != "" {
+			j.Kind = JudgeOpenAI
+		}
+	}
+	switch j.Kind {
+	case JudgeOpenAI:
+		return l.resolveOpenAI()
+	case JudgeDecisions:
+		if j.URL == "" || j.Model == "" {
+			return l.origins["judge.kind"].errorf("the decisions judge needs judge.url (the full endpoint) and judge.model")
+		}
+	case JudgeLiteral:
+		if key != "" {
+			l.warnf("%s: %s has no effect, because judge.kind is literal", at, key)
+		}
+	}
+	return nil
+}
+
+// resolveOpenAI lends the judge a key only where that key belongs.
+func (l *loader) resolveOpenAI() error {
+	j := &l.Judge
+	urlKey, urlAt := l.firstSet("judge.url", "agent.url")
+	agentURL := cmp.Or(l.agent.url, openAIURL)
+	j.URL = strings.TrimRight(cmp.Or(j.URL, agentURL), "/")
+	if strings.HasSuffix(j.URL, "/chat/completions") {
+		return urlAt.errorf("%s must be the base URL: remove /chat/completions from its end", urlKey)
+	}
+	if sameEndpoint(j.URL, agentURL) {
+		j.Model, j.APIKey = cmp.Or(j.Model, l.agent.model), cmp.Or(j.APIKey, l.agent.apiKey)
+	}
+	_, at := l.firstSet("judge.kind", "judge.model", "judge.url", "judge.api_key", "agent.model")
+	if j.Model == "" {
+		return at.errorf("the openai judge needs judge.model")
+	}
+	if sameEndpoint(j.URL, openAIURL) {
+		if j.APIKey = cmp.Or(j.APIKey, l.openAIKey); j.APIKey == "" {
+			return at.errorf("the openai judge needs judge.api_key or %s, or else judge.url for another server", openAIKeyVariable)
+		}
+	}
+	return nil
+}
+
+func sameEndpoint(a, b string) bool {
+	x, errX := url.Parse(a)
+	y, errY := url.Parse(b)
+	return errX == nil && errY == nil && x.Scheme == y.Scheme && strings.EqualFold(x.Host, y.Host) &&
+		strings.TrimRight(x.Path, "/") == strings.TrimRight(y.Path, "/")
+}
+
+func (l *loader) checkMode() error {
+	if l.Mode != auto.ModeOff && l.Mode != auto.ModeShadow {
+		return nil
+	}
+	if !l.AllowUnchecked {
+		return l.origins["mode"].errorf("mode %s runs calls unchecked, which allow_unchecked: false forbids (%s)", l.Mode, l.origins["allow_unchecked"])
+	}
+	l.warnf("mode is %s: every call runs unchecked, unless a deny rule matches it", l.Mode)
+	return nil
+}
+
+func (l *loader) checkRedis() error {
+	r := l.Redis
+	if (r.SentinelMaster == "") != (len(r.SentinelAddrs) == 0) {
+		_, at := l.firstSet("redis.sentinel_master", "redis.sentinel_addrs")
+		return at.errorf("Sentinel needs both redis.sentinel_master and redis.sentinel_addrs")
+	}
+	var ways []string
+	for way, set := range map[string]bool{"redis.url": r.URL != "", "redis.sentinel_addrs": len(r.SentinelAddrs) > 0, "redis.cluster_addrs": len(r.ClusterAddrs) > 0} {
+		if set {
+			ways = append(ways, way)
+		}
+	}
+	if slices.Sort(ways); len(ways) > 1 {
+		return l.origins[ways[0]].errorf("%s cannot be used with %s (%s): keep one", ways[0], ways[1], l.origins[ways[1]])
+	}
+	if key, at := l.firstSet("redis.username", "redis.password", "redis.prefix"); key != "" && !r.On() {
+		l.warnf("%s: %s has no effect, because REDIS_URL is not set", at, key)
+	}
+	return nil
+}
+
+func (l *loader) warnUnbuilt() {
+	keys := slices.Sorted(maps.Keys(l.origins))
+	for _, part := range []struct{ prefix, warning string }{
+		{"slack.", "Slack is not built yet: its settings have no effect, and no card goes there"},
+		{"discord.", "Discord is not built yet: its settings have no effect, and no card goes there"},
+		{"agent.", "the chat agent is not built yet: agent.url, agent.model and agent.api_key only pick the default judge"},
+		{"mcp_servers", "tool servers are not built yet: mcp_servers has no effect"},
+		{"retention", "retention is not built yet: nothing is deleted, whatever it is set to"},
+	} {
+		if slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, part.prefix) }) {
+			l.Warnings = append(l.Warnings, part.warning)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+// Package serve holds what `nod serve` does around the gate: its address, its tokens and its
+// first words.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"nod/auto"
+	"nod/internal/config"
+	"nod/internal/datadir"
+)
+
+// Listen opens the API's port. It also returns the HOST:PORT at which local clients reach it.
+func Listen(ctx context.Context, address string) (net.Listener, string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, "", fmt.Errorf("%s is already in use: stop the other process, or set listen (NOD_LISTEN) to another port", address)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: check the setting listen", err)
+	}
+	if bound, ok := listener.Addr().(*net.TCPAddr); ok && bound.IP.IsUnspecified() {
+		return listener, net.JoinHostPort("127.0.0.1", strconv.Itoa(bound.Port)), nil
+	}
+	return listener, listener.Addr().String(), nil
+}
+
+// Tokens returns every token that the API accepts. Without api.token, two are kept in the data folder.
+func Tokens(cfg config.Config) ([]config.Token, error) {
+	tokens := slices.Clone(cfg.Tokens)
+	if cfg.APIToken != "" {
+		return append(tokens, config.Token{Value: cfg.APIToken, Scope: config.ScopeAdmin}), nil
+	}
+	for name, scope := range map[string]config.Scope{datadir.HostToken: config.ScopeHost, datadir.AdminToken: config.ScopeAdmin} {
+		value, err := datadir.Dir(cfg.DataDir).Token(name)
+		if err != nil {
+			return nil, err
+		}
+		tokens = append(tokens, config.Token{Value: value, Scope: scope})
+	}
+	return tokens, nil
+}
+
+// Policy is the settings' policy, which also protects nod's own files, binary and address.
+func Policy(cfg config.Config, address string) auto.Policy {
+	paths := append([]string{cfg.DataDir}, cfg.Places...)
+	if binary, err := os.Executable(); err == nil {
+		paths = append(paths, binary)
+	}
+	for _, path := range paths {
+		paths = append(paths, realPath(path))
+	}
+	slices.Sort(paths)
+	return auto.Policy{
+		Rules: cfg.Rules, Guidance: cfg.Guidance, AssessSubagents: cfg.Subagents == "assess",
+		YesAt: cfg.Judge.YesAt, NoAt: cfg.Judge.NoAt,
+		OwnPaths: slices.Compact(paths), OwnAddress: address,
+	}
+}
+
+// realPath resolves the links in as much of an absolute path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,93 @@
+package serve
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"nod/internal/client"
+	"nod/internal/config"
+	"nod/internal/datadir"
+)
+
+// Welcome says how a server that has started in dir is set up, and what to try next.
+func Welcome(cfg config.Config, address, dir string) string {
+	lines := []string{
+		"nod is listening on http://" + address,
+		"  settings  " + cmp.Or(strings.Join(cfg.Files, ", "), "no nod.yaml or .env was found"),
+		"  store     " + describeStore(cfg),
+		"  judge     " + describeJudge(cfg),
+		"  cards     " + describeSurfaces(cfg),
+	}
+	for _, warning := range cfg.Warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	lines = append(lines, "")
+	if cfg.Console {
+		if home, _ := os.UserHomeDir(); dir == "/" || dir == realPath(home) {
+			lines = append(lines, "A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
+		}
+		lines = append(lines,
+			"Type here:",
+			"  run ls             a read runs by itself",
+			"  run rm hello.txt   a delete gets a card",
+			"  help               lists the commands",
+			"Or, from another terminal:")
+	} else {
+		lines = append(lines, "Send help to your bot, or get a card by running this in another terminal:")
+	}
+	return strings.Join(append(lines, "  "+runExample(cfg), "", ""), "\n")
+}
+
+func describeStore(cfg config.Config) string {
+	r := cfg.Redis
+	switch {
+	case !r.On():
+		return "embedded, in " + datadir.Dir(cfg.DataDir).Path(datadir.Store)
+	case len(r.ClusterAddrs) > 0:
+		return "Redis Cluster at " + strings.Join(r.ClusterAddrs, ", ")
+	case r.SentinelMaster != "":
+		return fmt.Sprintf("Redis master %s, through Sentinel at %s", r.SentinelMaster, strings.Join(r.SentinelAddrs, ", "))
+	}
+	u, err := url.Parse(r.URL)
+	if err != nil {
+		return "Redis"
+	}
+	return "Redis at " + u.Host + u.Path
+}
+
+func describeJudge(cfg config.Config) string {
+	name := cfg.Judge.Name()
+	if cfg.Judge.Kind == config.JudgeLiteral {
+		name += ", which needs no model"
+	}
+	return fmt.Sprintf("%s; mode %s", name, cfg.Mode)
+}
+
+func describeSurfaces(cfg config.Config) string {
+	switch {
+	case cfg.Telegram.Token == "":
+		return "in this terminal (set TELEGRAM_BOT_TOKEN for Telegram)"
+	case cfg.Console:
+		return "in Telegram and in this terminal"
+	}
+	return "in Telegram"
+}
+
+// runExample is a line that works as it stands, in a terminal without nod's settings.
+func runExample(cfg config.Config) string {
+	var line string
+	if usual, err := config.LoadClient(append(os.Environ(), "NOD_DATA_DIR=")); err != nil || usual.DataDir != cfg.DataDir {
+		line += "NOD_DATA_DIR=" + client.Quote(cfg.DataDir) + " "
+	}
+	if cfg.APIToken != "" {
+		line += "NOD_API_TOKEN=YOUR_TOKEN "
+	}
+	binary, err := os.Executable()
+	if err != nil {
+		binary = "nod"
+	}
+	return line + client.Quote(binary, "run", "--", "rm", "hello.txt")
+}
