@@ -43,16 +43,16 @@ func (a Approval) Card() Card {
 		return a.ended(lines)
 	}
 
-	row := []Button{{"Allow once", a.AllowOnce}}
+	row := []Button{{Label: "Allow once", Data: a.AllowOnce}}
 	if a.Covers != "" {
-		row = append(row, Button{"Allow for session", a.AllowSession})
+		row = append(row, Button{Label: "Allow for session", Data: a.AllowSession})
 		lines = append(lines, Line{
 			{"Allow for session covers ", Plain}, Quote(a.Covers, maxCoversUnits),
 			{" for " + Duration(a.GrantTTL) + ".", Plain},
 		})
 	}
 	lines = append(lines, Line{{"Waiting for you. It expires after " + Duration(a.CardTTL) + ".", Strong}})
-	return Card{Lines: lines, Buttons: [][]Button{append(row, Button{"Deny", a.Deny})}}
+	return Card{Lines: lines, Buttons: [][]Button{append(row, Button{Label: "Deny", Data: a.Deny})}}
 }
 
 func (a Approval) ended(lines []Line) Card {

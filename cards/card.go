@@ -1,7 +1,10 @@
 // Package cards describes what nod shows to people, in a form that every platform can render.
 package cards
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf16"
+)
 
 // MaxUnits bounds Card.Text, in UTF-16 code units. Telegram allows 4,096.
 const MaxUnits = 3900
@@ -9,12 +12,14 @@ const MaxUnits = 3900
 // Style says how a span is shown. No style is ever parsed as markup.
 type Style int
 
-// Text that nod did not write is always Code or Block, where platforms link and ping nothing.
+// On a card, text that nod did not write is always Code or Block, where platforms link nothing.
+// An agent's reply uses every style, so no style may ping or unfurl.
 const (
-	Plain  Style = iota // nod's own words
-	Strong              // nod's own words, stressed
-	Code                // someone else's text, within a line
-	Block               // someone else's text, alone on its line; may hold line breaks
+	Plain    Style = iota
+	Strong         // bold
+	Code           // fixed width, within a line
+	Block          // fixed width, alone on its line; may hold line breaks
+	Emphasis       // italic
 )
 
 // Span is a run of text in one style. Invisible characters in it are already made visible.
@@ -30,6 +35,9 @@ type Line []Span
 type Button struct {
 	Label string
 	Data  string // At most 64 bytes of ASCII; comes back in a click.
+	// WithNote, if set, labels a twin of this button that asks for a note first. Only surfaces on
+	// which a person cannot reply to one message show it.
+	WithNote string
 }
 
 // Card is any message from nod: an approval card, a notice, a digest or a reply.
@@ -39,6 +47,11 @@ type Card struct {
 	Quiet   bool       // Post it without a sound.
 	// Summary says in one line what an edit changed, for surfaces that cannot edit.
 	Summary string
+}
+
+// Units is the length of Text in UTF-16 code units.
+func (c Card) Units() int {
+	return len(utf16.Encode([]rune(c.Text())))
 }
 
 // Text is the card without styles or buttons.

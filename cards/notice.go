@@ -24,7 +24,7 @@ func (n Notice) Card() Card {
 		lines = append(lines,
 			Line{{"Paused: the judge is down", Strong}, {" (" + cause + "). Only plain reads run.", Plain}},
 			Line{{`Reply "ok, continue" to go on, with a card for each call until the judge is back.`, Plain}})
-		return Card{Lines: lines, Buttons: [][]Button{{{"Continue", n.Continue}}}}
+		return Card{Lines: lines, Buttons: [][]Button{{{Label: "Continue", Data: n.Continue}}}}
 	}
 	const suspended = "Calls get a card until the judge is back."
 	lines = append(lines, Line{{"Auto is suspended: the judge is down", Strong}, {" (" + cause + "). " + suspended, Plain}})
@@ -76,7 +76,7 @@ func (d Digest) Card() Card {
 			if len(d.Items) > 1 {
 				label += fmt.Sprintf(" (%d)", item.Number)
 			}
-			card.Buttons = append(card.Buttons, []Button{{label, item.Retry}})
+			card.Buttons = append(card.Buttons, []Button{{Label: label, Data: item.Retry}})
 		}
 		card.Lines = append(card.Lines, lines...)
 	}

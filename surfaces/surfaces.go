@@ -27,8 +27,23 @@ type Surface interface {
 	Run(ctx context.Context, in Inbox) error
 	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)
 	Edit(ctx context.Context, chat, message string, c cards.Card) error
+	// Fits reports whether the card, once rendered, is within the platform's limits on text and
+	// buttons. nod shortens or splits a card until it is. It does no I/O.
+	Fits(c cards.Card) bool
 	// Active reports whether the platform sees this account as active. One that cannot tell says no.
 	Active(ctx context.Context, account string) (bool, error)
+}
+
+// Typist is a Surface that can show, for a few seconds, that nod is working on an answer.
+type Typist interface {
+	Typing(ctx context.Context, chat string) error
+}
+
+// Archive is a Surface that can read what was written in a thread before nod was called into it.
+type Archive interface {
+	// Earlier returns up to limit messages from just before the one with this id, oldest first.
+	// It includes what other bots wrote, and leaves out nod's own.
+	Earlier(ctx context.Context, chat, before string, limit int) ([]Message, error)
 }
 
 // Inbox is nod as a surface sees it. After an error from Message or Click, nothing is lost if the
@@ -59,7 +74,10 @@ type Message struct {
 	Text    string    // Without mentions of the bot.
 	At      time.Time // By the platform's clock.
 	ReplyTo string    // The id of the message that this one replies to, if any.
-	Direct  bool      // The chat holds only the writer and the bot.
+	// Thread is the chat in which to carry on a conversation that this message starts, when that
+	// is not Chat: on Slack, the thread under a message in a channel.
+	Thread string
+	Direct bool // The chat holds only the writer and the bot.
 	// Addressed is true in a direct chat, and for a mention of the bot, a slash command or a
 	// reply to one of the bot's messages.
 	Addressed bool
@@ -76,6 +94,7 @@ type Click struct {
 	Message string
 	From    string // The clicker's account.
 	Data    string
+	Note    string // What they typed, for a button that takes a note.
 }
 
 // ErrPermanent marks a failure that another try would not mend, such as a chat that is gone.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"nod/cards"
 	"nod/session"
@@ -82,8 +83,8 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 		return h.stranger(ctx)
 	}
 	h.from = from
-	// An answer to a colleague's message is not for nod, whatever it says.
-	forNod := !h.Relayed && (h.Addressed || h.ReplyTo == "")
+	// What answers or mentions a colleague is not for nod, whatever it says.
+	forNod := !h.Relayed && (h.Addressed || (h.ReplyTo == "" && !strings.Contains(h.Text, "@")))
 	if !forNod || h.typed.Command != "away" {
 		// Afterwards, so that a card which waited for them comes after their message has been read.
 		defer h.noteActivity(ctx, from.name)

@@ -73,6 +73,11 @@ func (c *Console) Writer(w io.Writer) io.Writer {
 	}}
 }
 
+// Fits keeps a card to about a screen.
+func (*Console) Fits(card cards.Card) bool {
+	return card.Units() <= cards.MaxUnits
+}
+
 // Active is true for the account "console" until its input closes.
 func (c *Console) Active(_ context.Context, account string) (bool, error) {
 	return account == surfaces.Console && !c.closed.Load(), nil

@@ -17,7 +17,7 @@ const (
 	bold           = "bold"
 )
 
-var entityTypes = map[cards.Style]string{cards.Strong: bold, cards.Code: "code", cards.Block: "pre"}
+var entityTypes = map[cards.Style]string{cards.Strong: bold, cards.Emphasis: "italic", cards.Code: "code", cards.Block: "pre"}
 
 // styled returns the card's text and its styles as entities, so that no text is ever parsed.
 func styled(c cards.Card) (string, []tgbotapi.MessageEntity) {
@@ -96,3 +96,8 @@ func clipAnswer(answer string) string {
 func toUnits(s string) []uint16 { return utf16.Encode([]rune(s)) }
 
 func fromUnits(units []uint16) string { return string(utf16.Decode(units)) }
+
+// Fits checks the length of the text. No card has too many buttons for Telegram.
+func (*surface) Fits(c cards.Card) bool {
+	return c.Units() <= cards.MaxUnits
+}
