@@ -51,6 +51,7 @@ func startProcess(dir string, config, args []string) (*process, error) {
 // the port could reach another test's server.
 func (p *process) start() error {
 	cmd := exec.Command("redis-server", p.args...)
+	cmd.SysProcAttr = dieWithParent()
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return err

@@ -4,22 +4,14 @@ package bolt
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"sync"
-	"time"
 
 	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"nod/store"
 )
-
-// lockTimeout is how long Open waits for a process that is shutting down to let go of the file.
-const lockTimeout = time.Second
 
 // Store is a [store.Store] in a bbolt file. It runs no goroutines or timers of its own.
 type Store struct {
@@ -31,24 +23,6 @@ type Store struct {
 }
 
 var _ store.Store = (*Store)(nil)
-
-// Open opens the file at path. A missing file, and its folder, are created for this user only.
-func Open(path string) (*Store, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("create the store's folder: %w", err)
-	}
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is locked by another process: stop that one, choose another data_dir, or set REDIS_URL to run replicas", path)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("open the store %s: %w", path, err)
-	}
-	if err := db.Update(createBuckets); err != nil {
-		return nil, fmt.Errorf("prepare the store %s: %w", path, errors.Join(err, db.Close()))
-	}
-	return &Store{db: db, watchers: map[chan string]struct{}{}}, nil
-}
 
 // Close implements [store.Store].
 func (s *Store) Close() error {

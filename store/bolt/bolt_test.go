@@ -96,6 +96,22 @@ func TestForeignFileIsRefusedAndKept(t *testing.T) {
 	}
 }
 
+func TestTruncatedFileIsRefused(t *testing.T) {
+	s := openTemp(t)
+	c := creation("k", "r")
+	c.Data = bytes.Repeat([]byte("x"), 1<<20)
+	must(t, s.Commit(t.Context(), c))
+	whole, err := os.ReadFile(s.db.Path())
+	must(t, err)
+	for size := 100; size < len(c.Data); size *= 3 {
+		path := filepath.Join(t.TempDir(), "cut.db")
+		must(t, os.WriteFile(path, whole[:size], 0o600))
+		if _, err := Open(path); !strings.Contains(fmt.Sprint(err), path) {
+			t.Errorf("Open of the first %d bytes = %v, want an error that names the file", size, err)
+		}
+	}
+}
+
 func TestNoChangeWritesNothing(t *testing.T) {
 	s, now := openTemp(t), time.Now()
 	c := creation("k", "r1")

@@ -46,9 +46,20 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	})
 	if err != nil {
 		_ = s.Close()
-		return nil, fmt.Errorf("%w (check that Redis is running, and its address and credentials)", err)
+		return nil, fmt.Errorf("%w (%s)", err, advice(err))
 	}
 	return s, nil
+}
+
+// advice says what to do about a failure to connect.
+func advice(err error) string {
+	if _, moved := goredis.IsMovedError(err); moved {
+		return "this is a Cluster node: give it as a Cluster address, not as a URL"
+	}
+	if errors.Is(err, goredis.Nil) {
+		return "no Sentinel knows a master of that name"
+	}
+	return "check that Redis is running, and its address and credentials"
 }
 
 // Close implements [store.Store].

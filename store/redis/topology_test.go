@@ -36,7 +36,7 @@ func TestSentinel(t *testing.T) {
 	t.Run("an unknown master", func(t *testing.T) {
 		o.SentinelMaster = "mian"
 		_, err := redis.Open(t.Context(), o)
-		wantError(t, err, `"mian"`)
+		wantError(t, err, `"mian"`, "no Sentinel knows")
 	})
 }
 
