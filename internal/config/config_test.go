@@ -179,6 +179,14 @@ func TestFindingFiles(t *testing.T) {
 	}
 }
 
+func TestOneDocumentWithItsMarkers(t *testing.T) {
+	for _, text := range []string{"%YAML 1.2\n---\nmode: ask\n...\n", "# top\n---\nmode: ask\n---\n# end\n", "{\"mode\": \"ask\"}"} {
+		s := newScene(t)
+		s.write("nod.yaml", text)
+		equal(t, s.load().Mode, auto.ModeAsk)
+	}
+}
+
 func TestAFolderNamedDotenvIsSkipped(t *testing.T) {
 	s := newScene(t)
 	s.write(".env/pyvenv.cfg", "")
@@ -246,6 +254,10 @@ func TestBadSettings(t *testing.T) {
 		{"nod.yaml", "card.ttl: 1m\ncard: {ttl: 2m}", "line 2: card.ttl was already set on line 1"},
 		{"nod.yaml", "mode: ask\n---\nrules: []", "line 3: a second YAML document"},
 		{"nod.yaml", "mode: ask\n---\n---\nrules: []", "a second YAML document"},
+		{"nod.yaml", "---\n---\nmode: ask", "line 3: a second YAML document"},
+		{"nod.yaml", "mode:\u00a0ask\nconsole: true", "line 1 has a no-break space"},
+		{"nod.yaml", "rules: [{tool: shell, command: “git push”, action: deny}]", "curly quote"},
+		{"nod.yaml", "rules: [{tool: shell, command: git\u00a0push, action: deny}]", "would not match"},
 		{"nod.yaml", "mode: false", "mode must be auto, ask, shadow or off"},
 		{"nod.yaml", "mode: [ask]", "mode must be a single value"},
 		{"nod.yaml", "allow_unchecked: false\nmode: shadow", "line 2: mode shadow runs calls unchecked"},

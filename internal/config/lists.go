@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func (f field) text(name string) (string, error) {
 	return text, nil
 }
 
+// pasted matches what a web page or a word processor leaves in a pattern.
+var pasted = regexp.MustCompile(`^[“”‘’„]|[\x{a0}\x{200b}\x{2060}\x{feff}]`)
+
 func (l *loader) addRule(item node) error {
 	var rule auto.Rule
 	args := func(f field) (err error) {
@@ -81,6 +85,10 @@ func (l *loader) addRule(item node) error {
 	err := fieldsOf("a rule", item, map[string]any{"tool": &rule.Tool, "command": &rule.Command, "args": args, "action": &rule.Action})
 	if err != nil {
 		return err
+	}
+	patterns := slices.AppendSeq([]string{rule.Tool, rule.Command}, maps.Values(rule.Args))
+	if slices.ContainsFunc(patterns, pasted.MatchString) {
+		return item.at.errorf("rule %d holds a curly quote, a no-break space or an invisible character, so it would not match: type it again", len(l.Rules)+1)
 	}
 	rule.Action = strings.ToLower(rule.Action)
 	if err := rule.Validate(); err != nil {

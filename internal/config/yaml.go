@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +56,11 @@ func parseYAML(path, text string) (node, error) {
 			return node{}, place{file: path}.errorf("this is not valid YAML")
 		}
 		at := place{file: path, line: syntax.GetToken().Position.Line}
-		return node{}, at.errorf("this is not valid YAML: %s", quoted.ReplaceAllString(syntax.GetMessage(), ""))
+		cause := quoted.ReplaceAllString(syntax.GetMessage(), "")
+		if before, _, found := strings.Cut(text, "\u00a0"); found {
+			cause += fmt.Sprintf(" (line %d has a no-break space: type a plain one)", strings.Count(before, "\n")+1)
+		}
+		return node{}, at.errorf("this is not valid YAML: %s", cause)
 	}
 	for _, doc := range file.Docs {
 		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
