@@ -1,0 +1,82 @@
+package openai
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/sashabaranov/go-openai"
+
+	"nod/auto"
+	"nod/auto/internal/endpoint"
+)
+
+const thinkOpen, thinkClose = "<think>", "</think>"
+
+func readReply(choices []sdk.ChatCompletionChoice, questions []auto.Question) (map[string]float64, error) {
+	if len(choices) != 1 {
+		return nil, endpoint.Malformed("it does not hold one completion")
+	}
+	choice := choices[0]
+	switch {
+	case choice.FinishReason == sdk.FinishReasonLength:
+		return nil, endpoint.Malformed("it was cut short")
+	case choice.FinishReason == sdk.FinishReasonContentFilter, choice.FinishReason == "error", choice.Message.Refusal != "":
+		return nil, endpoint.Malformed("the model did not finish its answer")
+	}
+	text := choice.Message.Content
+	for _, part := range choice.Message.MultiContent {
+		if part.Type == sdk.ChatMessagePartTypeText {
+			text += part.Text
+		}
+	}
+	return readVerdict(text, questions)
+}
+
+// readVerdict finds the answers among prose, fences and reasoning. Verdicts that differ are not
+// chosen between: one of them may be quoted from the evidence.
+func readVerdict(text string, questions []auto.Question) (map[string]float64, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), thinkOpen) {
+		_, text, _ = strings.Cut(text, thinkClose) // Drafts in here do not count.
+	}
+	var verdict map[string]float64
+	var afterVerdict string
+	for rest := text; strings.Contains(rest, "{"); {
+		object, after, err := cutObject(rest[strings.Index(rest, "{"):])
+		if err != nil {
+			return nil, err
+		}
+		rest = after
+		if !slices.ContainsFunc(questions, func(q auto.Question) bool { return object[q.ID] != nil }) {
+			continue
+		}
+		values, err := endpoint.Values(questions, func(q auto.Question) json.RawMessage { return object[q.ID] })
+		if err != nil {
+			return nil, err
+		}
+		if verdict != nil && !maps.Equal(verdict, values) {
+			return nil, endpoint.Malformed("it holds verdicts that differ")
+		}
+		verdict, afterVerdict = values, rest
+	}
+	stillThinking := strings.Contains(afterVerdict, thinkClose) ||
+		strings.LastIndex(text, thinkOpen) > strings.LastIndex(text, thinkClose)
+	if verdict == nil || stillThinking {
+		return nil, endpoint.Malformed("it holds no verdict")
+	}
+	return verdict, nil
+}
+
+// cutObject reads the JSON object that opens text. A brace that is only prose gives no object.
+func cutObject(text string) (object map[string]json.RawMessage, rest string, err error) {
+	if inside := strings.TrimSpace(text[1:]); inside != "" && inside[0] != '"' {
+		return nil, inside, nil
+	}
+	dec := json.NewDecoder(strings.NewReader(text))
+	if dec.Decode(&object) != nil {
+		return nil, "", endpoint.Malformed("its JSON is broken or cut short")
+	}
+	end := dec.InputOffset()
+	return object, text[end:], endpoint.CheckJSON([]byte(text[:end]))
+}
