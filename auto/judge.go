@@ -62,6 +62,7 @@ type EvidenceCall struct {
 	Args        json.RawMessage `json:"args"`
 	Cwd         string          `json:"cwd,omitempty"`
 	Subagent    bool            `json:"made_by_subagent,omitempty"`
+	Links       json.RawMessage `json:"symbolic_links,omitempty"` // An object from path to real path.
 }
 
 // EvidenceDecision is how the owner settled a card.

@@ -1,0 +1,123 @@
+package literal
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"nod/auto"
+	"nod/auto/internal/words"
+	"nod/auto/shell"
+)
+
+var (
+	programs = map[string]string{"rm": "delete", "rmdir": "delete", "unlink": "delete", "mv": "move", "cp": "copy"}
+
+	// The words from which the name of an argument in each role is made.
+	nameWords   = words.Set("path file filename name id dir directory folder")
+	sourceWords = words.Set("source src from old")
+	placeWords  = words.Set("destination dest dst to new")
+	// Nouns after which the argument is not the thing acted on, as in delete_all {folder}.
+	wideNouns = words.Set("all everything other except content many matching recursive recursively tree old parent")
+)
+
+func readCall(c auto.EvidenceCall) (order, bool) {
+	var args map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(c.Args))
+	decoder.UseNumber()
+	if decoder.Decode(&args) != nil {
+		return order{}, false
+	}
+	if command, ok := args["command"].(string); ok && c.Tool == "shell" && len(args) == 1 {
+		return readCommand(command)
+	}
+	return readTool(words.OfTool(c.Tool), args)
+}
+
+// readCommand reads a line of one command with no options.
+func readCommand(text string) (o order, ok bool) {
+	line := shell.Parse(text)
+	if !line.Plain || len(line.Commands) != 1 {
+		return order{}, false
+	}
+	c := line.Commands[0]
+	for i, w := range c.Words[1:] {
+		if w.Glob {
+			return order{}, false
+		}
+		if i > 0 || w.Text != "--" {
+			o.items = append(o.items, w.Text) // An option matches no item, since no item starts with a dash.
+		}
+	}
+	o.action = programs[c.Program()]
+	if last := len(o.items) - 1; needsPlace(o.action) && last >= 0 {
+		o.items, o.place = o.items[:last], o.items[last]
+	}
+	return o, c.Is(c.Program())
+}
+
+// readTool reads a tool named VERB or VERB_NOUN, with one argument for its items and at most one
+// for their place.
+func readTool(name []string, args map[string]any) (o order, ok bool) {
+	if len(name) == 0 || len(name) > 2 {
+		return order{}, false
+	}
+	o.action = actions[name[0]]
+	var noun string
+	if len(name) == 2 {
+		noun = singular(name[1])
+	}
+	for key, value := range args {
+		texts := scalars(value)
+		isItems, isPlace := roleOf(key, noun, o.action)
+		switch {
+		case isItems && o.items == nil && len(texts) > 0:
+			o.items = texts
+		case isPlace && o.place == "" && len(texts) == 1 && texts[0] != "":
+			o.place = texts[0]
+		default:
+			return order{}, false
+		}
+	}
+	return o, !wideNouns[noun]
+}
+
+// roleOf tells from an argument's name whether it holds the items or their place.
+func roleOf(key, noun, action string) (isItems, isPlace bool) {
+	parts := words.Split(key)
+	for _, part := range parts {
+		part = singular(part)
+		// In delete_files {folder} the folder is where the items are, and no item.
+		container := isFolder(part) && noun != "" && !isFolder(noun) && action != "list"
+		switch {
+		case placeWords[part]:
+			isPlace = true
+		case container && !isPlace, !nameWords[part] && !sourceWords[part] && part != noun:
+			return false, false
+		}
+	}
+	return len(parts) > 0 && !isPlace, isPlace
+}
+
+func isFolder(word string) bool { return word == "dir" || word == "directory" || word == "folder" }
+
+func singular(word string) string { return strings.TrimSuffix(word, "s") }
+
+// scalars returns a text or a number, or a list of them. Anything else gives nil.
+func scalars(value any) (texts []string) {
+	list, ok := value.([]any)
+	if !ok {
+		list = []any{value}
+	}
+	for _, item := range list {
+		switch v := item.(type) {
+		case string:
+			texts = append(texts, v)
+		case json.Number:
+			texts = append(texts, v.String())
+		default:
+			return nil
+		}
+	}
+	return texts
+}
