@@ -82,7 +82,7 @@ func (s *serveCommand) Run() (err error) {
 	}
 	terminal.Gate = g
 	if cfg.Console {
-		if _, err := g.OpenConsole(ctx, dir); err != nil && !errors.Is(err, gate.ErrBadRequest) {
+		if _, err := terminal.Open(ctx); err != nil && !errors.Is(err, gate.ErrBadRequest) {
 			return fmt.Errorf("open the terminal's session: %w", err)
 		}
 	}

@@ -197,7 +197,7 @@ func TestAPanicFailsOneRequest(t *testing.T) {
 		if ctx.Value(marked{}) != nil {
 			panic("a bug")
 		}
-		return nil
+		return ctx.Err()
 	}))
 	s.serve("agent", httptest.NewRequestWithContext(context.WithValue(t.Context(), marked{}, true), http.MethodGet, "/v1/sessions/s", nil)).want(503)
 	s.send("agent", "GET /v1/sessions/s", "").want(200)

@@ -54,6 +54,13 @@ func Folder() (string, error) {
 	return dir, nil
 }
 
+// IsHome reports whether a real path is the user's home folder, which cannot be a workspace.
+// The server knows only the usual places for one.
+func IsHome(dir string) bool {
+	home, err := os.UserHomeDir()
+	return err == nil && filepath.IsAbs(home) && realPath(home, nil) == dir
+}
+
 // Signals catches the signals that would end this process. One that is ignored, as under nohup,
 // stays ignored for the program too.
 func Signals() <-chan os.Signal {
@@ -83,7 +90,7 @@ func (c Command) Run(ctx context.Context) int {
 	select {
 	case sig := <-c.Signals:
 		cancel()
-		<-asked
+		<-asked //nolint:errcheck // Whatever the answer was, the command must not run.
 		c.tell("Not run: interrupted.")
 		number, _ := sig.(syscall.Signal)
 		return exitSignal + int(number)
@@ -164,7 +171,10 @@ func (c Command) open(ctx context.Context, api *client) (string, error) {
 	if !hasCode(err, "not_found") {
 		return path, err
 	}
-	options := map[string]string{"title": "nod run in " + printable(filepath.Base(c.Dir)), "workspace": c.Dir, "on_away": "wait"}
+	options := map[string]string{"title": "nod run in " + printable(filepath.Base(c.Dir)), "on_away": "wait"}
+	if !IsHome(c.Dir) {
+		options["workspace"] = c.Dir
+	}
 	err = api.do(ctx, http.MethodPut, path, 0, options, &session)
 	if err != nil && !hasCode(err, "conflict") { // A conflict: another folder has just opened it.
 		return "", fmt.Errorf("open a session: %w", err)

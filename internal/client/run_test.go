@@ -144,6 +144,16 @@ func TestANamedSessionKeepsItsWorkspace(t *testing.T) {
 	}
 }
 
+func TestAHomeFolderIsNoWorkspace(t *testing.T) {
+	s := newScene(t)
+	t.Setenv("HOME", s.command.Dir)
+	s.command.Session = "s"
+	s.run(0, "", "true")
+	if workspace, ok := s.sessions["s"]["workspace"]; ok {
+		t.Errorf("the workspace is %v", workspace)
+	}
+}
+
 func TestNothingElseLetsItRun(t *testing.T) {
 	coded := func(code int) func(http.ResponseWriter, string) {
 		return func(w http.ResponseWriter, id string) {
@@ -173,12 +183,12 @@ func TestNothingElseLetsItRun(t *testing.T) {
 func TestItDoesNotRunWithoutItsServer(t *testing.T) {
 	s := newScene(t)
 	s.wantNotRun(ExitRefused, "UTF-8", "caf\xe9")
-	environ := slices.Clip(s.command.Environ)
-	s.command.Environ = append(environ, "NOD_API_TOKEN=wrong")
+	environ := s.command.Environ
+	s.command.Environ = append([]string{"NOD_API_TOKEN=wrong"}, environ...)
 	s.wantNotRun(ExitRefused, "NOD_API_TOKEN")
 
 	other := newScene(t)
-	s.command.Environ = append(environ, "NOD_URL="+other.server.URL)
+	s.command.Environ = append([]string{"NOD_URL=" + other.server.URL}, environ...)
 	s.wantNotRun(ExitRefused, "NOD_API_TOKEN must be set")
 	if len(other.methods) > 0 {
 		t.Error("the local token went to another server")

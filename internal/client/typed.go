@@ -22,6 +22,14 @@ type Terminal struct {
 	Environ []string // For the commands, so without nod's secrets.
 }
 
+// Open opens the terminal's session and returns its id.
+func (t *Terminal) Open(ctx context.Context) (string, error) {
+	if IsHome(t.Dir) {
+		return t.Gate.OpenConsole(ctx, "~")
+	}
+	return t.Gate.OpenConsole(ctx, t.Dir)
+}
+
 // Run submits a shell line, runs it only if it is allowed, and says what happened.
 func (t *Terminal) Run(ctx context.Context, line string, out io.Writer) {
 	say := func(text string) { _, _ = fmt.Fprintln(out, text) } // There is nowhere else to say it.
@@ -53,7 +61,7 @@ func (t *Terminal) Run(ctx context.Context, line string, out io.Writer) {
 }
 
 func (t *Terminal) ask(ctx context.Context, line string) (gate.Outcome, error) {
-	session, err := t.Gate.OpenConsole(ctx, t.Dir)
+	session, err := t.Open(ctx)
 	if err != nil {
 		return gate.Outcome{}, err
 	}

@@ -64,7 +64,10 @@ func findLinks(cwd, line string) map[string]string {
 			if !filepath.IsAbs(path) {
 				path = cwd + "/" + path // Not cleaned: after a link, .. is the parent of its target.
 			}
-			if target := realPath(path); target != filepath.Clean(path) {
+			if slices.Contains(strings.Split(path, "/"), "..") {
+				// Cleaned, it would name another file, so report each link on its way.
+				realPath(path, func(link string) { links[link] = realPath(link, nil) })
+			} else if target := realPath(path, nil); target != filepath.Clean(path) {
 				links[filepath.Clean(path)] = target
 			}
 		}
@@ -91,8 +94,8 @@ func pathsIn(word string) []string {
 const maxLinks = 40
 
 // realPath is filepath.EvalSymlinks for a path whose end, or whose link's target, may not exist
-// yet: a command can write through it all the same.
-func realPath(path string) string {
+// yet: a command can write through it all the same. through, if set, is told of each link.
+func realPath(path string, through func(link string)) string {
 	resolved, rest := "/", strings.Split(path, "/")
 	for followed := 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
@@ -100,6 +103,9 @@ func realPath(path string) string {
 		target, err := os.Readlink(next)
 		switch {
 		case err == nil && followed < maxLinks:
+			if through != nil {
+				through(next)
+			}
 			if followed++; filepath.IsAbs(target) {
 				resolved = "/"
 			}

@@ -78,7 +78,7 @@ func TestLinks(t *testing.T) {
 		"ls 'ou*'":                               {},
 		"touch chain/new/file":                   {dir + "/chain/new/file": outside + "/deep/new/file"},
 		"echo > dangling":                        {dir + "/dangling": outside + "/new"},
-		"cat out/../plain":                       {dir + "/plain": outside + "/plain"},
+		"cat out/../plain":                       out,
 	} {
 		if got := findLinks(dir, line); !maps.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", line, got, want)

@@ -1,6 +1,6 @@
 // Package config reads nod's settings: nod.yaml, then .env, then the environment.
 //
-// No error or warning repeats a value, since any value may be a misplaced secret.
+// Errors and warnings say where a value is and not what it is, since it may be a misplaced secret.
 package config
 
 import (

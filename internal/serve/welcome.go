@@ -26,7 +26,7 @@ func Welcome(cfg config.Config, address, dir string) string {
 	}
 	lines = append(lines, "")
 	if cfg.Console {
-		if home, _ := os.UserHomeDir(); dir == "/" || dir == realPath(home) {
+		if dir == "/" || client.IsHome(dir) {
 			lines = append(lines, "A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
 		}
 		lines = append(lines,
