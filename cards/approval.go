@@ -12,56 +12,82 @@ const (
 	maxCoversUnits  = 300
 	maxByUnits      = 60
 	maxNoteUnits    = 200
-	maxCallUnits    = 2300
 )
+
+// Heading is how a card about calls starts.
+type Heading struct {
+	Title   string // The session's.
+	Request string // The owner's latest, if any.
+	// Uncounted is true when the agent's latest prompt was not known to be the owner's.
+	Uncounted bool
+}
+
+func (h Heading) lines(room int) []Line {
+	lines := []Line{{title(h.Title, room)}}
+	if h.Request != "" {
+		lines[0] = append(lines[0], Span{" · you said ", Plain}, aside(h.Request, maxRequestUnits, room))
+	}
+	if h.Uncounted {
+		lines = append(lines, Line{{"The agent's latest prompt was not counted as your words.", Plain}})
+	}
+	return lines
+}
 
 // Approval is the card that asks about one call.
 type Approval struct {
-	Title   string // The session's.
-	Request string // The owner's latest, if any.
-	Call    Call
-	Why     string
+	Heading
+	Call Call
+	Why  string
 
 	Covers   string // What a session grant would cover; empty when none is offered.
 	GrantTTL time.Duration
 	CardTTL  time.Duration
 
-	AllowOnce, AllowSession, Deny string // The buttons' data.
+	// The buttons' data. AllowAlways is empty when that is not offered.
+	AllowOnce, AllowSession, AllowAlways, Deny, SeeAll string
 
 	Ending *Ending // Nil while the card is pending.
 }
 
 // Card renders the approval.
-func (a Approval) Card() Card {
-	lines := []Line{heading(a.Title)}
-	if a.Request != "" {
-		lines[0] = append(lines[0], Span{" · you said ", Plain}, Quote(a.Request, maxRequestUnits))
-	}
-	lines = append(lines, a.Call.lines(maxCallUnits)...)
-	lines = append(lines, why(a.Why, maxWhyUnits))
-	if a.Ending != nil {
-		return a.ended(lines)
-	}
-
-	row := []Button{{Label: "Allow once", Data: a.AllowOnce}}
-	if a.Covers != "" {
-		row = append(row, Button{Label: "Allow for session", Data: a.AllowSession})
-		lines = append(lines, Line{
-			{"Allow for session covers ", Plain}, Quote(a.Covers, maxCoversUnits),
-			{" for " + Duration(a.GrantTTL) + ".", Plain},
-		})
-	}
-	lines = append(lines, Line{{"Waiting for you. It expires after " + Duration(a.CardTTL) + ".", Strong}})
-	return Card{Lines: lines, Buttons: [][]Button{append(row, Button{Label: "Deny", Data: a.Deny})}}
+func (a Approval) Card(fits Fits) Card {
+	call := a.Call.layout()
+	return shrink(fits, func(room int) Card {
+		lines, cut := call.lines(room)
+		lines = append(append(a.lines(room), lines...), why(a.Why, room))
+		if a.Ending != nil {
+			return a.ended(lines, room)
+		}
+		card := a.pending(lines)
+		if cut && a.Call.Args != nil {
+			card.Buttons = append(card.Buttons, []Button{{Label: "See all", Data: a.SeeAll}})
+		}
+		return card
+	})
 }
 
-func (a Approval) ended(lines []Line) Card {
-	lines = append(lines, a.Ending.Line())
+func (a Approval) pending(lines []Line) Card {
+	rows := [][]Button{{{Label: "Allow once", Data: a.AllowOnce}}}
+	if a.Covers != "" {
+		rows[0] = append(rows[0], Button{Label: "Allow for session", Data: a.AllowSession})
+		terms := " for " + Duration(a.GrantTTL) + "."
+		if a.AllowAlways != "" {
+			rows = append(rows, []Button{{Label: "Always allow here", Data: a.AllowAlways}})
+			terms += " Always allow here keeps that for this workspace, until you revoke it."
+		}
+		lines = append(lines, Line{{"Allow for session covers ", Plain}, Quote(a.Covers, maxCoversUnits), {terms, Plain}})
+	}
+	rows[0] = append(rows[0], Button{Label: "Deny", Data: a.Deny, WithNote: "Deny with a note"})
+	return Card{Lines: append(lines, waiting(a.CardTTL)), Buttons: rows}
+}
+
+func (a Approval) ended(lines []Line, room int) Card {
+	lines = append(lines, a.Ending.line(room))
 	if a.Ending.Granted {
 		lines = append(lines, Line{{"The grant covers ", Plain}, Quote(a.Covers, maxCoversUnits), {".", Plain}})
 	}
 	if a.Ending.Note != "" {
-		lines = append(lines, Line{{"Note: ", Strong}, Quote(a.Ending.Note, maxNoteUnits)})
+		lines = append(lines, Line{{"Note: ", Strong}, aside(a.Ending.Note, maxNoteUnits, room)})
 	}
 	return Card{Lines: lines, Summary: a.Ending.String()}
 }
@@ -69,7 +95,8 @@ func (a Approval) ended(lines []Line) Card {
 // Ending is how a card ended.
 type Ending struct {
 	Allowed bool   // A person allowed the call, whatever became of it afterwards.
-	Granted bool   // They chose Allow for session.
+	Granted bool   // They also gave a grant.
+	Always  bool   // It is for the workspace, not the session.
 	Refusal string // Why the call was refused, as the API says it; empty if it was not.
 	By      string // Who allowed or denied it.
 	Note    string
@@ -77,10 +104,16 @@ type Ending struct {
 
 // Line says how the card ended, and by whom.
 func (e Ending) Line() Line {
-	by := Quote(e.By, maxByUnits)
+	return e.line(maxCallUnits)
+}
+
+func (e Ending) line(room int) Line {
+	by := aside(e.By, maxByUnits, room)
 	if e.Allowed {
 		verb, rest := "Allowed once", "."
-		if e.Granted {
+		if e.Always {
+			verb = "Always allowed here"
+		} else if e.Granted {
 			verb = "Allowed for the session"
 		}
 		switch e.Refusal {
@@ -111,12 +144,21 @@ func (e Ending) String() string {
 	return Card{Lines: []Line{e.Line()}}.Text()
 }
 
-func heading(title string) Line {
-	return Line{Quote(title, maxTitleUnits)}
+// aside quotes text that gives way before the call does.
+func aside(text string, maxUnits, room int) Span {
+	return Quote(text, min(maxUnits, room/4))
 }
 
-func why(sentence string, maxUnits int) Line {
-	return Line{{"Why: ", Strong}, {Quote(sentence, maxUnits).Text, Plain}}
+func title(text string, room int) Span {
+	return aside(text, maxTitleUnits, room)
+}
+
+func why(sentence string, room int) Line {
+	return Line{{"Why: ", Strong}, {Quote(sentence, min(maxWhyUnits, room/2)).Text, Plain}}
+}
+
+func waiting(ttl time.Duration) Line {
+	return Line{{"Waiting for you. It expires after " + Duration(ttl) + ".", Strong}}
 }
 
 // Duration writes d as people say it, such as "8 hours" or "90 seconds".

@@ -35,29 +35,44 @@ type field struct {
 	value Excerpt
 }
 
-// lines shows the call in at most maxUnits. Each value is cut by itself, so that a long one
+// layout is a call taken apart for showing.
+type layout struct {
+	Call
+	fields []field
+}
+
+func (c Call) layout() layout {
+	return layout{c, append(c.argFields(), c.placeFields()...)}
+}
+
+// lines shows the call in about room units. Each value is cut by itself, so that a long one
 // cannot push a short one out of sight.
-func (c Call) lines(maxUnits int) []Line {
-	head := Line{{"Tool: ", Strong}, Quote(c.Tool, min(maxToolUnits, maxUnits/8))}
-	if c.Subagent {
+func (l layout) lines(room int) (lines []Line, cut bool) {
+	tool := Quote(l.Tool, min(maxToolUnits, room/4))
+	head := Line{{"Tool: ", Strong}, tool}
+	if l.Subagent {
 		head = append(head, Span{", by a subagent", Plain})
 	}
 	var foot []Line
-	if c.Masked {
+	if l.Masked {
 		foot = append(foot, Line{{"Secrets are masked here; the original is what runs.", Plain}})
 	}
-	maxUnits -= size(head) + size(foot...)
+	room -= size(head) + size(foot...)
 
-	fields := append(c.argFields(), c.placeFields()...)
-	if !fit(fields, maxUnits) {
-		fields = append([]field{{value: Excerpt{Head: string(c.Args)}}}, c.placeFields()...)
+	fields := slices.Clone(l.fields)
+	if !fit(fields, room) && len(fields) > 1 && l.Args != nil {
+		fields = append(l.asOneText(), l.placeFields()...)
 	}
-	share(fields, maxUnits)
-	lines := []Line{head}
+	share(fields, room)
+	lines, cut = []Line{head}, strings.HasSuffix(tool.Text, "…")
 	for _, f := range fields {
-		lines = append(lines, f.lines()...)
+		lines, cut = append(lines, f.lines()...), cut || f.value.Omitted > 0
 	}
-	return append(lines, foot...)
+	return append(lines, foot...), cut
+}
+
+func (c Call) asOneText() []field {
+	return []field{{value: Excerpt{Head: string(c.Args)}}}
 }
 
 func (c Call) argFields() []field {
@@ -65,6 +80,7 @@ func (c Call) argFields() []field {
 		return []field{{value: c.Oversize}}
 	}
 	var fields []field
+	texts := map[string]string{}
 	decoder := json.NewDecoder(bytes.NewReader(c.Args))
 	_, err := decoder.Token()
 	for err == nil && decoder.More() {
@@ -74,26 +90,31 @@ func (c Call) argFields() []field {
 			err = decoder.Decode(&value)
 		}
 		name, _ := key.(string)
-		f := field{Quote(name, maxNameUnits), Excerpt{Head: readable(value)}}
+		f := field{Quote(name, maxNameUnits), Excerpt{Head: string(value)}}
 		if err != nil || name == "" || f.label.Text != name {
-			return []field{{value: Excerpt{Head: string(c.Args)}}}
+			return c.asOneText()
+		}
+		if text := ""; value[0] == '"' && json.Unmarshal(value, &text) == nil {
+			if texts[name] = text; readable(text) {
+				f.value.Head = text
+			}
 		}
 		if c.Tool == "shell" && name == "command" {
 			f.label = Span{}
 		}
 		fields = append(fields, f)
 	}
+	if text, replaces := change(c.Tool, texts); text != "" {
+		fields = slices.DeleteFunc(fields, func(f field) bool { return slices.Contains(replaces, f.label.Text) })
+		fields = append(fields, field{value: Excerpt{Head: text}})
+	}
 	return fields
 }
 
-// readable takes the quotes off a string, unless that would hide its edges or its type.
-func readable(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) != nil || text == "" || json.Valid([]byte(text)) ||
-		(text != strings.TrimSpace(text) && !strings.Contains(strings.TrimSpace(text), "\n")) {
-		return string(value)
-	}
-	return text
+// readable reports whether a string can go without its quotes, and hide neither its edges nor its type.
+func readable(text string) bool {
+	trimmed := strings.TrimSpace(text)
+	return text != "" && !json.Valid([]byte(text)) && (text == trimmed || strings.Contains(trimmed, "\n"))
 }
 
 func (c Call) placeFields() []field {
@@ -127,13 +148,13 @@ func share(fields []field, maxUnits int) {
 	sizes, order := make([]int, len(fields)), make([]int, len(fields))
 	left := maxUnits
 	for i, f := range fields {
-		sizes[i], order[i] = f.value.units(maxUnits), i
+		sizes[i], order[i] = f.value.units(MaxUnits), i
 		left -= f.overhead()
 	}
 	slices.SortFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
 	for done, i := range order {
-		fields[i].value = fields[i].value.clip(left / (len(order) - done))
-		left -= fields[i].value.units(maxUnits)
+		fields[i].value = fields[i].value.clip(max(left/(len(order)-done), minValueUnits/2))
+		left -= fields[i].value.units(MaxUnits)
 	}
 }
 

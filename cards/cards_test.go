@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -19,15 +18,21 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
+func within(units int) cards.Fits {
+	return func(c cards.Card) bool { return c.Units() <= units }
+}
+
+var roomy = within(cards.MaxUnits)
+
 func call(tool, args string) cards.Call {
 	return cards.Call{Tool: tool, Args: json.RawMessage(args)}
 }
 
 func approval(c cards.Call, ending *cards.Ending) cards.Card {
 	return cards.Approval{
-		Title: "storefront", Request: "tidy up\nthe repo", Call: c, Why: "You did not ask for this.",
+		Heading: cards.Heading{Title: "storefront", Request: "tidy up\nthe repo"}, Call: c, Why: "You did not ask for this.",
 		Covers: "git push", GrantTTL: 8 * time.Hour, CardTTL: 10 * time.Minute, Ending: ending,
-	}.Card()
+	}.Card(roomy)
 }
 
 // sketch shows a card's styles and buttons as text.
@@ -68,7 +73,15 @@ func TestGolden(t *testing.T) {
 			{Number: 2, Call: push, Why: "You did not ask for this.", Retry: "r"},
 			{Number: 3, Call: push, Why: "You did not ask for this.", Granted: true},
 			{Number: 4, Call: call("read", `{"path":".env"}`), Why: "It touches a secret file."},
-		}}.Card(),
+		}}.Card(roomy),
+		"edit":  approval(call("edit", `{"new":"a\nB\nc","old":"a\nb\nc","path":"main.go"}`), nil),
+		"write": approval(call("write", `{"content":"- one\ntwo","path":"list.md"}`), nil),
+		"batch": cards.Batch{Heading: cards.Heading{Title: "storefront", Uncounted: true}, CardTTL: time.Minute, Items: []cards.BatchItem{
+			{Call: push, Why: "You did not ask for this.", Ending: &cards.Ending{Allowed: true, By: "ops"}},
+			{Call: push, Why: "You did not ask for this."},
+		}}.Card(roomy),
+		"question": cards.Question{Title: "storefront", Text: "Which?", Options: []string{"Old", "New"}, Data: []string{"1", "2"}, CardTTL: time.Minute}.Card(),
+		"answered": cards.Question{Title: "storefront", Text: "Which?", Options: []string{"Old", "New"}, Ended: true, Selected: 2, By: "ops"}.Card(),
 	} {
 		path := filepath.Join("testdata", name+".txt")
 		if *update {
@@ -104,7 +117,7 @@ func TestHiddenCharactersAreSpelledOut(t *testing.T) {
 func anyText() *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"x", "😀", "\u202e", "\n", "\U000e0041"})).Draw(t, "piece")
-		return strings.Repeat(piece, rapid.SampledFrom([]int{1, 30, 2000}).Draw(t, "times"))
+		return strings.Repeat(piece, rapid.SampledFrom([]int{1, 30, 700}).Draw(t, "times"))
 	})
 }
 
@@ -129,19 +142,38 @@ func TestEveryCardFits(t *testing.T) {
 			Links: rapid.MapOfN(text, text, 0, 2).Draw(t, "links"),
 		}
 		other := text.Draw(t, "other")
-		a := cards.Approval{Title: other, Request: other, Call: c, Why: other, Covers: other}
-		pending := a.Card()
+		fits := within(rapid.SampledFrom([]int{1900, cards.MaxUnits}).Draw(t, "limit"))
+		a := cards.Approval{Heading: cards.Heading{Title: other, Request: other, Uncounted: true}, Call: c, Why: other, Covers: other, AllowAlways: "a"}
+		all := []cards.Card{a.Card(fits)}
 		a.Ending = &cards.Ending{Allowed: true, Granted: true, By: other, Note: other, Refusal: "expired"}
+		all = append(append(all, a.Card(fits)), cards.Whole(c, 0, func(int) string { return "more" }, fits)...)
 		digest := cards.Digest{Title: other, Earlier: 1000}
-		var lines []cards.Line
-		for range cards.MaxDigestItems {
+		for range 5 {
 			digest.Items = append(digest.Items, cards.DigestItem{Number: 1000, Call: c, Why: other})
-			lines = append(lines, pending.Lines...)
 		}
-		for i, card := range []cards.Card{pending, a.Card(), digest.Card(), cards.Reply(lines...)} {
-			if n := len(utf16.Encode([]rune(card.Text()))); n > cards.MaxUnits {
-				t.Fatalf("card %d has %d units", i, n)
+		for i, card := range append(all, digest.Card(fits)) {
+			if !fits(card) {
+				t.Fatalf("card %d has %d units:\n%s", i, card.Units(), card.Text())
 			}
+		}
+	})
+}
+
+func TestSplitLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var lines []cards.Line
+		for _, text := range rapid.SliceOfN(anyText(), 1, 5).Draw(t, "lines") {
+			lines = append(lines, cards.Line{{Text: "name: ", Style: cards.Strong}, {Text: text, Style: cards.Code}})
+		}
+		fits, joined := within(500), ""
+		for _, page := range cards.Split(lines, fits) {
+			if joined += page.Text(); !fits(page) || page.Units() == 0 {
+				t.Fatalf("a page has %d units", page.Units())
+			}
+		}
+		flat := strings.NewReplacer("\n", "")
+		if flat.Replace(joined) != flat.Replace(cards.Card{Lines: lines}.Text()) {
+			t.Fatal("the pages do not add up to the lines")
 		}
 	})
 }

@@ -14,7 +14,7 @@ type Notice struct {
 // Card renders the notice.
 func (n Notice) Card() Card {
 	cause := Quote(n.Cause, maxWhyUnits).Text
-	lines := []Line{heading(n.Title)}
+	lines := []Line{{title(n.Title, maxCallUnits)}}
 	switch {
 	case n.Recovered:
 		const back = "Auto is back."
@@ -31,14 +31,6 @@ func (n Notice) Card() Card {
 	return Card{Lines: lines, Summary: suspended}
 }
 
-// MaxDigestItems is how many calls a digest can show.
-const MaxDigestItems = 5
-
-const (
-	maxItemCallUnits = 500
-	maxItemWhyUnits  = 140
-)
-
 // Digest lists the calls that were refused while the owner was away.
 type Digest struct {
 	Title   string
@@ -52,31 +44,49 @@ type DigestItem struct {
 	Call    Call
 	Why     string
 	Retry   string // The button's data; empty when a retry would not help.
+	SeeAll  string
 	Granted bool
 }
 
-// Card renders the digest.
-func (d Digest) Card() Card {
+// Card renders the digest, with as many of the latest items as fit.
+func (d Digest) Card(fits Fits) Card {
+	layouts := make([]layout, len(d.Items))
+	for i, item := range d.Items {
+		layouts[i] = item.Call.layout()
+	}
+	for {
+		card := shrink(fits, func(room int) Card { return d.render(layouts, room) })
+		if fits(card) || len(d.Items) <= 1 {
+			return card
+		}
+		d.Items, layouts, d.Earlier = d.Items[1:], layouts[1:], d.Earlier+1
+	}
+}
+
+func (d Digest) render(layouts []layout, room int) Card {
 	card := Card{Quiet: true, Summary: "The list of calls refused while you were away changed."}
-	card.Lines = []Line{heading(d.Title), {{"Refused while you were away", Strong}}}
+	card.Lines = []Line{{title(d.Title, room)}, {{"Refused while you were away", Strong}}}
 	if d.Earlier > 0 {
 		card.Lines = append(card.Lines, Line{{"The audit log has " + count(d.Earlier, "earlier call") + ".", Plain}})
 	}
-	for _, item := range d.Items {
-		lines := item.Call.lines(maxItemCallUnits)
-		lines[0] = append(Line{{fmt.Sprintf("%d. ", item.Number), Strong}}, lines[0]...)
-		lines = append(lines, why(item.Why, maxItemWhyUnits))
+	for i, item := range d.Items {
+		lines, cut := layouts[i].lines(room)
+		lines = append(numbered(item.Number, lines), why(item.Why, room))
+		number := ""
+		if len(d.Items) > 1 {
+			number = fmt.Sprintf(" (%d)", item.Number)
+		}
 		switch {
 		case item.Granted:
 			lines = append(lines, Line{{"Allowed on retry: once, within an hour.", Strong}})
 		case item.Retry == "":
 			lines = append(lines, Line{{"It needs a card: have the agent ask again.", Plain}})
 		default:
-			label := "Allow on retry"
-			if len(d.Items) > 1 {
-				label += fmt.Sprintf(" (%d)", item.Number)
+			row := []Button{{Label: "Allow on retry" + number, Data: item.Retry}}
+			if cut && item.Call.Args != nil {
+				row = append(row, Button{Label: "See all" + number, Data: item.SeeAll})
 			}
-			card.Buttons = append(card.Buttons, []Button{{Label: label, Data: item.Retry}})
+			card.Buttons = append(card.Buttons, row)
 		}
 		card.Lines = append(card.Lines, lines...)
 	}

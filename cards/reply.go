@@ -1,9 +1,6 @@
 package cards
 
-import (
-	"fmt"
-	"strings"
-)
+import "strings"
 
 const maxQuoteUnits = 160
 
@@ -16,17 +13,4 @@ func Say(format string, quoted ...string) Line {
 		format = after
 	}
 	return append(line, Span{format, Plain})
-}
-
-// Reply is a message with no buttons. Lines that do not fit are counted in their place.
-func Reply(lines ...Line) Card {
-	const countUnits = 40
-	left := MaxUnits - countUnits
-	for i, line := range lines {
-		if left -= size(line); left < 0 {
-			more := Line{{fmt.Sprintf("[… %s left out]", count(len(lines)-i, "line")), Plain}}
-			return Card{Lines: append(lines[:i:i], more)}
-		}
-	}
-	return Card{Lines: lines}
 }

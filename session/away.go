@@ -81,6 +81,7 @@ func (t *Tx) addToDigest(c *Call) {
 	if slices.ContainsFunc(d.Items, func(i DigestItem) bool { return i.Hash == c.Profile.Hash && !i.Granted }) {
 		return // An agent that keeps trying does not crowd out the other calls.
 	}
+	t.put(entryName(refEntry, c.Ref), c.ID)
 	d.Items = append(d.Items, DigestItem{Call: c.ID, Ref: c.Ref, Hash: c.Profile.Hash, Number: d.Earlier + len(d.Items) + 1})
 	if len(d.Items) > maxDigestItems {
 		d.Items, d.Earlier = d.Items[1:], d.Earlier+1

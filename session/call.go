@@ -55,6 +55,7 @@ type Call struct {
 	Profile  auto.Profile `json:"profile"`
 	Preview  string       `json:"preview"`
 	Cwd      string       `json:"cwd,omitempty"`
+	Batch    string       `json:"batch,omitempty"` // Calls of one batch share a card.
 	HasLinks bool         `json:"has_links,omitempty"`
 
 	Status Status `json:"status"`
@@ -66,6 +67,8 @@ type Call struct {
 	AbandonAfter time.Duration `json:"abandon_after,omitempty"`
 	AbandonAt    time.Time     `json:"abandon_at,omitzero"`
 
+	Card      string             `json:"card,omitempty"` // The id of its post.
+	Uncounted bool               `json:"uncounted,omitempty"`
 	Why       string             `json:"why,omitempty"`
 	Answers   map[string]float64 `json:"answers,omitempty"`
 	Model     string             `json:"model,omitempty"`
@@ -89,6 +92,7 @@ type Submission struct {
 	Shown        any // The whole call, masked, for cards. It is stored as JSON.
 	Cwd          string
 	Links        map[string]string
+	Batch        string
 	AbandonAfter time.Duration
 }
 
@@ -102,7 +106,7 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	}
 	c := &Call{
 		ID: s.ID, Ref: s.Ref, Profile: s.Inspection.Profile, Preview: s.Preview,
-		Cwd: s.Cwd, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter,
+		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter,
 	}
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
 	t.put(entryName(shownEntry, c.ID), s.Shown)
@@ -126,10 +130,10 @@ func (t *Tx) Call(id string) *Call {
 	return nil
 }
 
-// Card returns the call whose card has this ref, or nil.
-func (t *Tx) Card(ref string) *Call {
-	if p := t.Post(ref); p != nil {
-		return t.Call(p.Call)
+// ByRef returns the call with this ref, if it ever had a card or a place in a digest, or nil.
+func (t *Tx) ByRef(ref string) *Call {
+	if i := slices.IndexFunc(t.Calls, func(c *Call) bool { return c.Ref == ref && c.Card != "" }); i >= 0 {
+		return t.Calls[i]
 	}
 	var id string
 	if t.get(entryName(refEntry, ref), &id) {
@@ -223,12 +227,13 @@ func (t *Tx) ask(c *Call, why string) {
 	const maxRequestRunes = 200
 	request := []rune(t.History.LatestRequest())
 	c.Request = string(request[:min(len(request), maxRequestRunes)])
-	c.Status, c.Reason, c.Why = Pending, "", why
+	c.Status, c.Reason, c.Why, c.Card, c.Uncounted = Pending, "", why, c.Ref, t.Uncounted
 	c.CardTTL, c.Deadline = t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
 	t.markAsked(c)
 	t.auditStatus(c)
 	t.put(entryName(refEntry, c.Ref), c.ID)
-	if p := t.addPost(&Post{ID: c.Ref, Kind: CardPost, Call: c.ID}); len(p.Copies) == 0 {
+	p := t.addPost(&Post{ID: c.Card, Kind: CardPost, Calls: []string{c.ID}, GatherUntil: t.now.Add(gatherFor)})
+	if len(p.Copies) == 0 {
 		c.Fault = "the session's owner has no chat that nod serves"
 		t.refuse(c, reasonUndeliverable)
 	}
@@ -236,13 +241,13 @@ func (t *Tx) ask(c *Call, why string) {
 
 func (t *Tx) approve(c *Call, reason string) {
 	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.settings.ApprovalTTL)
-	t.Post(c.Ref).revise()
+	t.Post(c.Card).revise()
 	t.auditStatus(c)
 }
 
 func (t *Tx) refuse(c *Call, reason string) {
 	c.Status, c.Reason, c.Deadline = Refused, reason, time.Time{}
-	t.Post(c.Ref).revise()
+	t.Post(c.Card).revise()
 	t.end(c)
 }
 

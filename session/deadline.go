@@ -15,6 +15,11 @@ func (t *Tx) expire() {
 		t.Unchecked, t.UncheckedUntil = "", time.Time{}
 		t.modeChanged("")
 	}
+	for _, q := range slices.Clone(t.Questions) {
+		if t.passed(q.Deadline) {
+			t.endQuestion(q)
+		}
+	}
 	for _, c := range slices.Clone(t.Calls) {
 		if c.AbandonAfter > 0 && t.passed(c.AbandonAt) {
 			// Nobody can poll while nod is down, so that time does not count.
@@ -29,7 +34,7 @@ func (t *Tx) expire() {
 		switch {
 		case c.Status == Judging:
 			t.ask(c, whyInterrupted)
-		case c.Status == Pending && !t.Post(c.Ref).seen():
+		case c.Status == Pending && !t.Post(c.Card).seen():
 			c.Fault = "the platform did not take it before it expired"
 			t.refuse(c, reasonUndeliverable)
 		case c.Status == Pending, c.Status == Approved:
@@ -47,6 +52,9 @@ func (t *Tx) wakeAt() time.Time {
 	deadlines := []time.Time{t.UncheckedUntil}
 	for _, c := range t.Calls {
 		deadlines = append(deadlines, c.Deadline, c.AbandonAt)
+	}
+	for _, q := range t.Questions {
+		deadlines = append(deadlines, q.Deadline)
 	}
 	if t.Outage != nil {
 		deadlines = append(deadlines, t.Outage.ProbeAt)

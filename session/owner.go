@@ -15,6 +15,7 @@ func (t *Tx) Hear(e auto.Event) {
 	if e.Type == "owner" {
 		t.Turn++
 		t.Epoch++
+		t.Uncounted = false
 		t.WasPaused = t.WasPaused && t.Outage != nil
 	}
 }
@@ -80,8 +81,11 @@ func (t *Tx) Revoke(by string) {
 	t.takeBack("You revoked the grant that had allowed this call.", approvedFor("grant"))
 }
 
-// Stop cancels every unclaimed call and returns how many there were.
+// Stop cancels every question and every unclaimed call, and returns the number of calls.
 func (t *Tx) Stop() int {
+	for _, q := range slices.Clone(t.Questions) {
+		t.endQuestion(q)
+	}
 	calls := slices.Clone(t.Calls)
 	for _, c := range calls {
 		t.Cancel(c)

@@ -3,6 +3,7 @@ package session
 import (
 	"maps"
 	"slices"
+	"time"
 )
 
 // maxPosts bounds the record while a platform is down. Past it, the oldest edits of ended
@@ -14,20 +15,24 @@ type PostKind string
 
 // The kinds of post.
 const (
-	CardPost   PostKind = "card"
-	NoticePost PostKind = "notice"
-	DigestPost PostKind = "digest"
+	CardPost     PostKind = "card"
+	QuestionPost PostKind = "question"
+	NoticePost   PostKind = "notice"
+	DigestPost   PostKind = "digest"
 )
 
 // Post is a message that the session owes, or keeps up to date, in one or more chats. It is
 // committed before it is sent, and rendered from the state at the time of sending.
 type Post struct {
-	ID      string           `json:"id"` // For a card, its call's ref.
+	ID      string           `json:"id"` // For a card, its first call's ref; for a question, its ref.
 	Kind    PostKind         `json:"kind"`
 	Version int              `json:"version"` // Grows whenever what it shows changes.
 	Copies  map[string]*Copy `json:"copies"`  // By chat.
 
-	Call   string  `json:"call,omitempty"`
+	Calls []string `json:"calls,omitempty"` // By id.
+	// GatherUntil is set while other calls may still join a card. It is not sent before it is sealed.
+	GatherUntil time.Time `json:"gather_until,omitzero"`
+
 	Cause  string  `json:"cause,omitempty"`
 	Digest *Digest `json:"digest,omitempty"`
 }
@@ -49,7 +54,7 @@ func (s *Session) Post(id string) *Post {
 // Open reports whether a post can still be answered.
 func (t *Tx) Open(p *Post) bool {
 	if p.Kind == CardPost {
-		return slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Ref == p.ID && c.Status == Pending })
+		return slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Card == p.ID && c.Status == Pending })
 	}
 	return !t.final(p)
 }
@@ -58,7 +63,9 @@ func (t *Tx) Open(p *Post) bool {
 func (t *Tx) final(p *Post) bool {
 	switch p.Kind {
 	case CardPost:
-		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Ref == p.ID })
+		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Card == p.ID })
+	case QuestionPost:
+		return !slices.ContainsFunc(t.Questions, func(q *Question) bool { return q.Ref == p.ID })
 	case NoticePost:
 		return t.Outage == nil || t.Outage.Notice != p.ID
 	default:
@@ -105,10 +112,18 @@ func (t *Tx) Sent(id, chat string, sent Copy) {
 // card no chat can take is refused.
 func (t *Tx) Undeliverable(id, chat string, version int, fault string) {
 	t.Sent(id, chat, Copy{Version: version})
-	if p := t.Post(id); p != nil && p.Kind == CardPost && t.Open(p) && !p.seen() && p.sent() {
-		c := t.Call(p.Call)
-		c.Fault = fault
-		t.refuse(c, reasonUndeliverable)
+	p := t.Post(id)
+	if p == nil || !t.Open(p) || p.seen() || !p.sent() {
+		return
+	}
+	for _, c := range t.callsIn(Pending) {
+		if c.Card == id {
+			c.Fault = fault
+			t.refuse(c, reasonUndeliverable)
+		}
+	}
+	if p.Kind == QuestionPost {
+		t.endQuestion(t.QuestionByRef(id))
 	}
 }
 

@@ -37,11 +37,14 @@ type Session struct {
 	Epoch    uint64    `json:"epoch"` // Counts whatever makes a verdict stale.
 	ActiveAt time.Time `json:"active_at,omitzero"`
 
-	History  auto.History `json:"history"`
-	Calls    []*Call      `json:"calls,omitempty"` // Live calls, oldest first.
-	LastCall string       `json:"last_call,omitempty"`
-	Posts    []*Post      `json:"posts,omitempty"` // Open or unsent, oldest first.
-	Outage   *Outage      `json:"outage,omitempty"`
+	History   auto.History `json:"history"`
+	Calls     []*Call      `json:"calls,omitempty"`     // Live calls, oldest first.
+	Questions []*Question  `json:"questions,omitempty"` // Those that wait for an answer.
+	LastCall  string       `json:"last_call,omitempty"`
+	Posts     []*Post      `json:"posts,omitempty"` // Open or unsent, oldest first.
+	Outage    *Outage      `json:"outage,omitempty"`
+	// Uncounted is true when the agent's latest prompt was not known to be the owner's.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// WasPaused holds from a pause until the owner's first message after the outage. Meanwhile
 	// "ok, continue" is about the pause, and never consent.
 	WasPaused bool `json:"was_paused,omitempty"`

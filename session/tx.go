@@ -79,12 +79,14 @@ func (t *Tx) Once(id string) bool {
 
 // The kinds of entry. They last as long as the session.
 const (
-	callEntry  = "call"  // By call id: a call that has ended.
-	shownEntry = "shown" // By call id: its full masked arguments.
-	linksEntry = "links" // By call id: the symbolic links of its first post.
-	refEntry   = "ref"   // By the ref on a card: the call's id.
-	askedEntry = "asked" // By call hash: the last turn in which it asked.
-	seenEntry  = "seen"  // By the id of a message, click or event.
+	callEntry     = "call"     // By call id: a call that has ended.
+	shownEntry    = "shown"    // By call id: its full masked arguments.
+	linksEntry    = "links"    // By call id: the symbolic links of its first post.
+	refEntry      = "ref"      // By the ref on a card: the call's id.
+	cardEntry     = "card"     // By post id: the calls on a card that has several.
+	questionEntry = "question" // By question id, and by its ref: a question that has ended.
+	askedEntry    = "asked"    // By call hash: the last turn in which it asked.
+	seenEntry     = "seen"     // By the id of a message, click or event.
 )
 
 func entryName(kind, id string) string {

@@ -72,6 +72,7 @@ func TestComingBackPostsTheCardAtOnce(t *testing.T) {
 				w.submit("deploy", "web")
 				w.count("deploy", 0)
 				back(w)
+				w.pass(gathering)
 				w.sees("deploy")
 			})
 		})

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	slowPoll         = time.Second
 	minAbandonAfter  = time.Second
 	maxAbandonAfter  = 24 * time.Hour
 	maxPreviewUnits  = 600
@@ -44,28 +43,21 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	s.Call.ReadOnly = s.Call.ReadOnly && c.Host
 	a := &attempt{Submission: s, caller: c, key: sessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
 
-	// Subscribe before loading: a verdict landing between the two would otherwise wait for the next poll.
-	changed, unsubscribe := g.hints.subscribe(a.key)
-	defer unsubscribe()
-	timeout := time.After(s.Wait)
-	outcome, poll, err := g.post(ctx, a)
-	for err == nil && outcome.Status == Pending && s.Wait > 0 {
-		select {
-		case <-changed:
-		case <-time.After(poll):
-		case <-timeout:
-			return outcome, nil
-		case <-ctx.Done():
+	var outcome Outcome
+	err := g.await(ctx, a.key, s.Wait, func() (time.Duration, error) {
+		latest, poll, err := g.post(ctx, a)
+		if err != nil {
+			return 0, err
 		}
-		if ctx.Err() != nil {
-			return outcome, nil // Nobody would hear of a claim made now.
+		if outcome = latest; outcome.Status != Pending {
+			return 0, nil
 		}
-		pending := outcome
-		if outcome, poll, err = g.post(ctx, a); err != nil && ctx.Err() != nil {
-			return pending, nil
-		}
+		return poll, nil
+	})
+	if err != nil {
+		return Outcome{}, err
 	}
-	return outcome, err
+	return outcome, nil
 }
 
 func checkSubmission(s Submission) error {
@@ -189,7 +181,7 @@ func (g *Gate) inspect(a *attempt, workspace string) error {
 	a.hash = in.Profile.Hash
 	a.first = &session.Submission{
 		ID: a.ID, Ref: rand.Text()[:refChars], Inspection: in, Preview: preview.String(), Shown: shown,
-		Cwd: a.Call.Cwd, Links: a.Call.Links, AbandonAfter: a.AbandonAfter,
+		Cwd: a.Call.Cwd, Links: a.Call.Links, Batch: a.Batch, AbandonAfter: a.AbandonAfter,
 	}
 	return nil
 }

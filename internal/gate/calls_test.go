@@ -42,6 +42,7 @@ func TestAnIDIsForOneExactCall(t *testing.T) {
 		first := auto.Call{Tool: "deploy", Args: json.RawMessage(`{"a":1,"b":2}`), Cwd: "/work/shop/api"}
 		w.calls["c"] = first
 		w.want("c", "pending")
+		w.pass(gathering)
 		w.click(owner, w.sees("deploy"), "Allow once")
 		for _, other := range []auto.Call{
 			{Tool: "destroy", Args: first.Args},
@@ -70,7 +71,7 @@ func TestExpiryNeedsNoTimerAndIsNoDenial(t *testing.T) {
 	story(t, func(w *world) {
 		w.pass(100 * time.Millisecond) // The deadline now falls between two sweeps.
 		card := w.asks("deploy", "web")
-		w.pass(w.cfg.CardTTL)
+		w.pass(w.cfg.CardTTL - gathering)
 		answer := w.click(owner, card, "Allow once")
 		w.check(strings.Contains(answer, "Expired"), "the late click was told %q", answer)
 		w.want("web", "refused expired")
@@ -187,6 +188,7 @@ func TestAStaleVerdictIsJudgedOnceMoreAndThenAsks(t *testing.T) {
 			w.pass(0)
 			w.want("web", "pending")
 		}
+		w.pass(gathering)
 		w.sees("kept changing")
 		w.check(len(w.judge.asked()) == 2, "the judge was asked %d times", len(w.judge.asked()))
 	})
@@ -336,9 +338,9 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 		w.submit("deploy", "web")
 		w.submit("deploy", "api")
 		w.chat.fail(nil)
-		w.pass(29 * time.Second)
+		w.pass(28 * time.Second)
 		w.check(w.chat.tries == 1, "nod tried %d times within the wait", w.chat.tries)
-		w.pass(2 * time.Second)
+		w.pass(3 * time.Second)
 		w.check(w.sees("web").id == "0" && w.sees("api").id == "1", "the cards changed places")
 	})
 }

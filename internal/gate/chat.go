@@ -10,7 +10,10 @@ import (
 	"nod/session"
 )
 
-const maxOpenPosts = 512
+const (
+	maxOpenPosts   = 512
+	maxWaitForSend = time.Second
+)
 
 // chat is what nod remembers of a chat, to tell what a typed reply is about. It is a hint: only
 // a session's commit decides.
@@ -46,6 +49,19 @@ func toldEntry(account string) string { return "told/" + digest(account) }
 // inChat keeps sending and reading in one chat apart, so that a quick reply finds its card on record.
 func (g *Gate) inChat(ctx context.Context, id string, work func() error) error {
 	return g.locks.with(ctx, "talk/"+id, work)
+}
+
+// hearing is inChat for reading. It does not wait long for a send that hangs, which would hold up
+// the surface's other chats. That is safe: while nod sends, the chat has no latest post.
+func (g *Gate) hearing(ctx context.Context, id string, work func() error) error {
+	patience, cancel := context.WithTimeout(ctx, maxWaitForSend)
+	defer cancel()
+	worked := false
+	err := g.inChat(patience, id, func() error { worked = true; return work() })
+	if !worked && ctx.Err() == nil {
+		return work()
+	}
+	return err
 }
 
 func (g *Gate) openInChat(ctx context.Context, id string, ref postRef) error {

@@ -2,6 +2,9 @@ package gate
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strconv"
 
 	"nod/cards"
 	"nod/session"
@@ -10,40 +13,44 @@ import (
 
 const unknownButton = "nod does not know this button any more."
 
+// press is a click by someone who may decide, in one transition.
+type press struct {
+	*Gate
+	surfaces.Click
+	button
+	s     scene
+	by    string
+	first bool // The click has not been handled before.
+
+	ended *cards.Card // What the clicked message should show, if no edit is on its way.
+	whole *cards.Call // Arguments to show in full.
+}
+
 // Click handles a press of a button, once. Who clicked, today's owners and the stored state decide.
 func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error) {
 	b, ok := readButton(click.Data)
 	if !ok {
 		return unknownButton, nil
 	}
+	if click.Note != "" {
+		click.Note = in.maskedEnds(click.Note, noteEndRunes).String()
+	}
 	var (
 		answer = unknownButton
 		active string
-		ended  *cards.Card
+		p      press
 	)
 	err := in.updateIfAny(ctx, b.session, func(s scene) error {
-		ended = nil
+		p = press{Gate: in.Gate, Click: click, button: b, s: s}
 		from, known := s.owners.identify(click.From)
 		if !known || !s.obeys(from) {
 			answer = "This is not yours to decide."
 			return nil
 		}
-		first := s.Once("click/" + platformOf(click.From) + "/" + click.ID)
-		if first {
+		if p.by, p.first = from.String(), s.Once("click/"+platformOf(click.From)+"/"+click.ID); p.first {
 			active = from.name
 		}
-		switch b.action {
-		case resume:
-			answer = clickResume(s, from, first)
-		case allowRetry:
-			answer = clickRetry(s, b, from)
-		case allowOnce, allowSession, deny:
-			c := s.Card(b.ref)
-			answer = clickCard(s, c, b.action, from)
-			if c != nil && c.Status != session.Pending && !willEdit(s.Post(b.ref), click) {
-				ended = new(in.renderCall(s, c))
-			}
-		}
+		answer = p.apply()
 		return nil
 	})
 	if err != nil {
@@ -52,51 +59,116 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 	if active != "" {
 		in.noteActivity(ctx, active)
 	}
-	if ended != nil && click.Message != "" && click.Chat != surfaces.Console {
-		// A card that was posted twice, or whose edit was lost, still shows its buttons.
-		in.enqueue(click.Chat, job{send: func(ctx context.Context) error { return in.edit(ctx, click.Chat, click.Message, *ended) }})
+	if p.whole != nil && active != "" {
+		more := func(from int) string { return p.s.button(b.ref, seeAll+strconv.Itoa(from)) }
+		in.send(click.Chat, cards.Whole(*p.whole, b.number, more, in.fits(click.Chat)))
+	}
+	if p.ended != nil {
+		in.enqueue(click.Chat, job{send: func(ctx context.Context) error { return in.edit(ctx, click.Chat, click.Message, *p.ended) }})
 	}
 	return answer, nil
 }
 
-// willEdit reports whether the session is going to edit the message that was clicked.
-func willEdit(p *session.Post, click surfaces.Click) bool {
-	if p == nil {
-		return false
+// apply returns the answer for whoever clicked.
+func (p *press) apply() string {
+	switch p.action {
+	case allowOnce, allowSession, deny:
+		if c := p.s.ByRef(p.ref); c != nil && c.Card != "" {
+			return p.decide([]*session.Call{c})
+		}
+	case allowAll, denyAll:
+		if calls := p.s.Card(p.ref); len(calls) > 0 {
+			return p.decide(calls)
+		}
+	case pick:
+		if q := p.s.QuestionByRef(p.ref); q != nil {
+			return p.pick(q)
+		}
+	case seeAll:
+		if c := p.s.ByRef(p.ref); c != nil && p.Chat != "" {
+			p.whole = &cards.Call{}
+			p.s.Shown(c, p.whole)
+			return "The whole call follows."
+		}
+	case resume:
+		if p.first && p.s.Resume(p.by) {
+			return "Resumed. Calls get a card until the judge is back."
+		}
+		return "This session is not paused."
+	case allowRetry:
+		if p.s.AllowRetry(p.ref, p.by) {
+			return "That exact call may run once, within an hour. Have the agent try again."
+		}
+		return "This retry was already allowed, or is no longer on offer."
 	}
-	c := p.Copies[click.Chat]
-	return c != nil && c.Message == click.Message && c.Version < p.Version
+	return unknownButton
 }
 
-func clickCard(s scene, c *session.Call, action string, from person) string {
-	if c == nil {
-		return unknownButton
+func (p *press) decide(calls []*session.Call) string {
+	var decided []*session.Call
+	for _, c := range calls {
+		if p.settle(c) {
+			decided = append(decided, c)
+		}
 	}
-	var decided bool
-	if action == deny {
-		decided = s.Deny(c, from.String(), "")
-	} else {
-		decided = s.Allow(c, from.String(), action == allowSession)
+	if p.showsStale(calls[0].Card) {
+		if all := p.s.Card(calls[0].Card); !slices.ContainsFunc(all, isPending) {
+			p.ended = new(p.renderCalls(p.s, all, p.fits(p.Chat)))
+		}
 	}
 	switch {
-	case decided:
-		return endingOf(c).String()
-	case c.Status == session.Pending:
+	case len(decided) > 0:
+		return cards.Card{Lines: []cards.Line{endings(decided)}}.Text()
+	case isPending(calls[0]):
 		return "This card offers no grant."
 	}
-	return "This card has ended. " + endingOf(c).String()
+	return "This card has ended. " + cards.Card{Lines: []cards.Line{endings(calls)}}.Text()
 }
 
-func clickResume(s scene, from person, first bool) string {
-	if first && s.Resume(from.String()) {
-		return "Resumed. Calls get a card until the judge is back."
+func (p *press) settle(c *session.Call) bool {
+	switch p.action {
+	case deny, denyAll:
+		return p.s.Deny(c, p.by, p.Note)
+	case allowSession:
+		return len(p.s.Card(c.Card)) == 1 && p.s.Allow(c, p.by, true)
 	}
-	return "This session is not paused."
+	return p.s.Allow(c, p.by, false)
 }
 
-func clickRetry(s scene, b button, from person) string {
-	if s.AllowRetry(b.ref, from.String()) {
-		return "That exact call may run once, within an hour. Have the agent try again."
+// endings says in one sentence how calls that are no longer pending ended.
+func endings(calls []*session.Call) cards.Line {
+	if slices.ContainsFunc(calls, func(c *session.Call) bool { return endingOf(c) != endingOf(calls[0]) }) {
+		return cards.Say("It says what became of each call.")
 	}
-	return "This retry was already allowed, or is no longer on offer."
+	return endingOf(calls[0]).Line()
+}
+
+func (p *press) pick(q *session.Question) string {
+	picked := p.s.Answer(q, p.number, p.by)
+	if q.Ended && p.showsStale(q.Ref) {
+		p.ended = new(p.renderQuestion(p.s, q))
+	}
+	switch {
+	case picked:
+		return fmt.Sprintf("Option %d was picked.", q.Selected)
+	case !q.Ended:
+		return unknownButton
+	case q.Selected > 0:
+		return fmt.Sprintf("This question has ended. Option %d was picked.", q.Selected)
+	}
+	return "This question has expired."
+}
+
+// showsStale reports whether the session is not going to edit the message that was clicked. A
+// card that was posted twice, or whose edit was lost, still shows its buttons.
+func (p *press) showsStale(id string) bool {
+	if p.Message == "" || p.Chat == surfaces.Console {
+		return false
+	}
+	post := p.s.Post(id)
+	if post == nil {
+		return true
+	}
+	c := post.Copies[p.Chat]
+	return c == nil || c.Message != p.Message || c.Version == post.Version
 }

@@ -101,16 +101,23 @@ func (h *heard) mode(s scene) []cards.Line {
 }
 
 func (h *heard) why(s scene) []cards.Line {
-	var c *session.Call
+	var calls []*session.Call
 	if h.repliesTo != nil && h.repliesTo.Kind == session.CardPost {
-		c = s.Card(h.repliesTo.Post)
-	} else if s.LastCall != "" {
-		c = s.Call(s.LastCall)
+		calls = s.Card(h.repliesTo.Post)
+	} else if c := s.Call(s.LastCall); c != nil {
+		calls = append(calls, c)
 	}
-	if c == nil {
+	if len(calls) == 0 {
 		return say("It has had no call yet.")
 	}
-	return explain(c)
+	return explainAll(calls)
+}
+
+func explainAll(calls []*session.Call) (lines []cards.Line) {
+	for _, c := range calls {
+		lines = append(lines, explain(c)...)
+	}
+	return lines
 }
 
 // explain says what became of a call, and why.

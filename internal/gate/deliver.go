@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"nod/cards"
 	"nod/session"
@@ -13,10 +16,14 @@ import (
 // sendUnsent queues what the session owes to each chat.
 func (g *Gate) sendUnsent(s scene) {
 	for _, chat := range s.UnsentChats() {
-		g.enqueue(chat, job{name: s.key, send: func(ctx context.Context) error {
-			return g.inChat(ctx, chat, func() error { return g.deliver(ctx, s.key, chat) })
-		}})
+		g.queueDelivery(s.key, chat)
 	}
+}
+
+func (g *Gate) queueDelivery(key, chat string) {
+	g.enqueue(chat, job{name: key, send: func(ctx context.Context) error {
+		return g.inChat(ctx, chat, func() error { return g.deliver(ctx, key, chat) })
+	}})
 }
 
 // delivery is one version of a post, on its way to a chat.
@@ -29,19 +36,10 @@ type delivery struct {
 
 // deliver posts or edits the oldest thing that a session owes to a chat. Its commit queues the next.
 func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
-	var d *delivery
-	err := g.update(ctx, key, func(s scene) error {
-		d = nil
-		if p := s.NextUnsent(chatID); p != nil {
-			ref := postRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chatID].Message}
-			d = &delivery{ref, p.Version, s.Open(p), g.render(s, p)}
-		}
-		return nil
-	})
+	d, err := g.nextDelivery(ctx, key, chatID)
 	if err != nil || d == nil {
 		return err
 	}
-
 	var failure error
 	if d.ref.Message == "" {
 		d.ref.Message, failure = g.postTo(ctx, chatID, d.card, &d.ref)
@@ -71,6 +69,34 @@ func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
 		return err
 	}
 	return failure
+}
+
+// nextDelivery renders what to send next, if anything is ready. A card's list of calls is
+// committed here, before any chat has it.
+func (g *Gate) nextDelivery(ctx context.Context, key, chatID string) (d *delivery, err error) {
+	var wait time.Duration
+	err = g.update(ctx, key, func(s scene) error {
+		d, wait = nil, 0
+		p := s.NextUnsent(chatID)
+		if p == nil {
+			return nil
+		}
+		fitsAll := g.fits(slices.Collect(maps.Keys(p.Copies))...)
+		var sealed bool
+		if sealed, wait = s.Seal(p, func(calls []*session.Call) bool { return g.batch(s, calls).Whole(fitsAll) }); sealed {
+			ref := postRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chatID].Message}
+			d = &delivery{ref, p.Version, s.Open(p), g.render(s, p, g.fits(chatID))}
+		}
+		return nil
+	})
+	if wait > 0 {
+		g.spawn(func(ctx context.Context) {
+			if sleep(ctx, wait) {
+				g.queueDelivery(key, chatID)
+			}
+		})
+	}
+	return d, err
 }
 
 // withSurface calls the surface of a chat, with a time limit.
@@ -108,12 +134,19 @@ func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *
 	return posted.ID, g.openInChat(context.WithoutCancel(ctx), chatID, *ref)
 }
 
-// reply queues an answer to a message. It is not kept across a restart.
+// reply queues an answer to a message.
 func (g *Gate) reply(chatID string, lines []cards.Line) {
-	g.enqueue(chatID, job{send: func(ctx context.Context) error {
-		return g.inChat(ctx, chatID, func() error {
-			_, err := g.postTo(ctx, chatID, cards.Reply(lines...), nil)
-			return err
-		})
-	}})
+	g.send(chatID, cards.Split(lines, g.fits(chatID)))
+}
+
+// send queues messages that no session keeps, so a restart may lose them.
+func (g *Gate) send(chatID string, messages []cards.Card) {
+	for _, card := range messages {
+		g.enqueue(chatID, job{send: func(ctx context.Context) error {
+			return g.inChat(ctx, chatID, func() error {
+				_, err := g.postTo(ctx, chatID, card, nil)
+				return err
+			})
+		}})
+	}
 }

@@ -42,6 +42,7 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 			s.Resume(speaker)
 		} else {
 			s.Hear(event)
+			s.Uncounted = s.Uncounted || e.Uncounted
 		}
 		return nil
 	})
@@ -60,6 +61,8 @@ func (g *Gate) evidence(e Event) (auto.Event, error) {
 	switch {
 	case err != nil:
 		return auto.Event{}, err
+	case e.Uncounted && e.Type != "other":
+		return auto.Event{}, badRequest("only an event of type other can be uncounted")
 	case e.Type == "result":
 		return g.result(e)
 	case e.Tool != "" || len(e.Args) > 0:

@@ -1,6 +1,38 @@
 package gate
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const slowPoll = time.Second
+
+// await calls poll whenever key changes, and when the time that poll returned has passed, until
+// it returns zero or fails. When wait is over or ctx ends, the last poll stands.
+func (g *Gate) await(ctx context.Context, key string, wait time.Duration, poll func() (time.Duration, error)) error {
+	// Subscribe before loading: a verdict landing between the two would otherwise wait for the next poll.
+	changed, unsubscribe := g.hints.subscribe(key)
+	defer unsubscribe()
+	timeout := time.After(wait)
+	again, err := poll()
+	for err == nil && again > 0 && wait > 0 {
+		select {
+		case <-changed:
+		case <-time.After(again):
+		case <-timeout:
+			return nil
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return nil // Nobody would hear of a claim made now.
+		}
+		if again, err = poll(); ctx.Err() != nil {
+			return nil
+		}
+	}
+	return err
+}
 
 // hints wakes those who wait for a key to change. A hint may be lost, so they also poll.
 type hints struct {

@@ -29,7 +29,7 @@ type heard struct {
 
 // Message handles what someone wrote, once.
 func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
-	return in.inChat(ctx, m.Chat, func() error {
+	return in.hearing(ctx, m.Chat, func() error {
 		c, stored, err := load[chat](ctx, in.Gate, chatKey(m.Chat), seenEntry(m.ID), postEntry(m.ReplyTo), toldEntry(m.From))
 		if err != nil {
 			return err
@@ -144,7 +144,7 @@ func (h *heard) tellOnce(lines []cards.Line) []cards.Line {
 func (in inbox) Repost(ctx context.Context, chatID string) error {
 	return in.inChat(ctx, chatID, func() error {
 		c, err := change(ctx, in.Gate, chatKey(chatID), func(c *chat) { c.Latest = nil })
-		for _, key := range c.sessionsWith(session.CardPost, session.NoticePost, session.DigestPost) {
+		for _, key := range c.sessionsWith(session.CardPost, session.QuestionPost, session.NoticePost, session.DigestPost) {
 			if err == nil {
 				err = in.updateIfAny(ctx, key, func(s scene) error { s.Repost(chatID); return nil })
 			}

@@ -11,7 +11,7 @@ import (
 func (w *world) pause() message {
 	w.t.Helper()
 	w.judge.think(judgeDown, false)
-	first, second := w.submit("deploy", "one"), w.submit("deploy", "two")
+	first, second := w.submitNow("deploy", "one"), w.submitNow("deploy", "two")
 	w.pass(time.Second)
 	w.want(first, "refused model_down")
 	w.want(second, "refused model_down")
@@ -82,7 +82,7 @@ func TestOnDownAskGivesOneNoticeAndPlainCards(t *testing.T) {
 		w.say("away")
 		w.judge.think(judgeDown, false)
 		w.submit("deploy", "web")
-		w.submit("deploy", "api")
+		w.submit("restart", "api")
 		w.pass(time.Second)
 		w.sees("Auto is suspended: the judge is down")
 		w.count("Waiting for you", 2)
@@ -94,7 +94,7 @@ func TestOnDownAskGivesOneNoticeAndPlainCards(t *testing.T) {
 func TestOneFailureIsRetriedAndAMalformedAnswerIsNoOutage(t *testing.T) {
 	story(t, func(w *world) {
 		w.judge.think(judgeDown, false)
-		w.submit("deploy", "web")
+		w.submitNow("deploy", "web")
 		w.judge.think(askedFor, false)
 		w.pass(time.Second)
 		w.want("web", "allowed authorized")

@@ -28,7 +28,7 @@ var (
 		"model_down":      `The judge model is down, so the session is paused. Stop here; once the owner replies "ok, continue", submit the call again under a new id.`,
 		"paused":          `The session is paused because the judge model is down. Once the owner replies "ok, continue", submit the call again under a new id.`,
 		"cancelled":       "This call was cancelled before it ran.",
-		"undeliverable":   "This call needs the owner's approval, but its card could not be delivered",
+		"undeliverable":   "This call needs the owner's approval, but its card did not reach them",
 		"already_claimed": "This call was already released to another attempt. Do not run it again.",
 	}
 )
@@ -47,7 +47,7 @@ func outcomeOf(s scene, c *session.Call, released bool) Outcome {
 			o.Message += ": " + c.Fault + "."
 		}
 	case c.Status == session.Pending:
-		o.Message = "A card is waiting for the owner " + places(s.Post(c.Ref)) + "."
+		o.Message = "A card is waiting for the owner " + places(s.Post(c.Card)) + "."
 	}
 	return o
 }

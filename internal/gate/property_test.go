@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -57,7 +56,10 @@ func TestNoCallIsReleasedTwiceOrWithoutAnApproval(t *testing.T) {
 				"submit": m.submit, "submit more": m.submit, "verdict": m.verdict, "verdict more": m.verdict,
 				"decide": m.decide, "decide more": m.decide, "claim": m.claim, "message": m.message, "mishap": m.mishap,
 			} {
-				actions[name] = func(t *rapid.T) { action(t); synctest.Wait() }
+				actions[name] = func(t *rapid.T) {
+					action(t)
+					m.pass(rapid.SampledFrom([]time.Duration{gathering, 0}).Draw(t, "pause"))
+				}
 			}
 			t.Repeat(actions)
 			for _, l := range m.ledgers {
@@ -107,7 +109,7 @@ func (m *model) decide(t *rapid.T) {
 	label := rapid.SampledFrom([]string{"Deny", "Allow once", "Allow for session", "typed yes"}).Draw(t, "choice")
 	var cards []message
 	for _, message := range m.chat.all() {
-		if message.data("Deny") != "" {
+		if strings.Contains(message.posted.Text(), "Waiting for you") {
 			cards = append(cards, message)
 		}
 	}
@@ -115,11 +117,13 @@ func (m *model) decide(t *rapid.T) {
 		return
 	}
 	card := cards[len(cards)-1-back%len(cards)]
-	l, entitled := m.named(card.posted.Text()), from == owner || from == delegate
-	if entitled && label != "Deny" && !l.denied {
-		// Even a yes that meets an error may have been committed.
-		l.allowedAt = append(l.allowedAt, time.Now())
-		m.grants[l.tool] = m.grants[l.tool] || label == "Allow for session"
+	targets, button := m.targets(t, card, label)
+	for _, l := range targets {
+		if (from == owner || from == delegate) && label != "Deny" && !l.denied {
+			// Even a yes that meets an error may have been committed.
+			l.allowedAt = append(l.allowedAt, time.Now())
+			m.grants[l.tool] = m.grants[l.tool] || button == "Allow for session"
+		}
 	}
 	if label == "typed yes" {
 		yes := m.typed("yes")
@@ -127,13 +131,30 @@ func (m *model) decide(t *rapid.T) {
 		_ = m.chat.inbox.Message(context.Background(), yes) // A store fault may fail it.
 		return
 	}
-	answer, err := m.tryClick(from, card, card.data(label))
+	answer, err := m.tryClick(from, card, card.data(button))
 	if err != nil && label == "Deny" {
-		answer, _ = m.tryClick(from, card, card.data(label)) // As a person who is told to try again would.
+		answer, _ = m.tryClick(from, card, card.data(button)) // As a person who is told to try again would.
 	}
-	if label == "Deny" && strings.Contains(answer, "Denied") && !l.denied {
+	if l := targets[0]; label == "Deny" && strings.Contains(answer, "Denied") && !l.denied {
 		l.denied, m.deniedTools[l.tool], m.grants[l.tool] = true, true, false
 	}
+}
+
+// targets turns a choice into a button, and the calls that the card shows it to be for.
+func (m *model) targets(t *rapid.T, card message, label string) (shown []*ledger, button string) {
+	for line := range strings.Lines(card.posted.Text()) {
+		if l := m.named(line); l != nil {
+			shown = append(shown, l)
+		}
+	}
+	i := rapid.IntRange(0, 9).Draw(t, "item") % len(shown)
+	switch {
+	case len(shown) == 1 || label == "typed yes":
+		return shown, label
+	case label == "Allow for session":
+		return shown, "Allow all"
+	}
+	return shown[i : i+1], fmt.Sprint(strings.Fields(label)[0], " ", i+1)
 }
 
 func (m *model) claim(t *rapid.T) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"nod/cards"
@@ -13,6 +15,9 @@ import (
 
 // A bare yes sent sooner than this after a card was probably meant for something else.
 const minReadingTime = 2 * time.Second
+
+// asking lists the kinds of post that a bare yes or no could be meant for.
+var asking = []session.PostKind{session.CardPost, session.QuestionPost}
 
 // replyToPost handles a message that is about one card, notice or digest, and about nothing else.
 func (h *heard) replyToPost(ctx context.Context, ref postRef) ([]cards.Line, error) {
@@ -24,21 +29,50 @@ func (h *heard) replyToPost(ctx context.Context, ref postRef) ([]cards.Line, err
 		if ref.Kind == session.NoticePost && s.Paused() {
 			return say(`%s is still paused. Reply "ok, continue" to go on.`, h.title(s))
 		}
-		c := s.Card(ref.Post)
+		if ref.Kind == session.QuestionPost {
+			return h.replyToQuestion(s, s.QuestionByRef(ref.Post))
+		}
+		calls := s.Card(ref.Post)
 		switch {
-		case c == nil:
+		case len(calls) == 0:
 			return say("That message takes no reply. Use its buttons, if it has any.")
-		case c.Status != session.Pending:
-			return []cards.Line{slices.Concat(cards.Say("That card has ended. "), endingOf(c).Line())}
+		case !slices.ContainsFunc(calls, isPending):
+			return []cards.Line{slices.Concat(cards.Say("That card has ended. "), endings(calls))}
 		case h.typed.Kind == surfaces.Question:
-			return append(explain(c), cards.Say("The card is still waiting."))
-		case h.typed.Kind == surfaces.Yes:
-			s.Allow(c, h.from.String(), false)
-		default:
-			s.Deny(c, h.from.String(), note)
+			return append(explainAll(calls), cards.Say("The card is still waiting."))
+		}
+		for _, c := range calls {
+			if h.typed.Kind == surfaces.Yes {
+				s.Allow(c, h.from.String(), false)
+			} else {
+				s.Deny(c, h.from.String(), note)
+			}
 		}
 		return nil // The card's edit is the answer.
 	})
+}
+
+func isPending(c *session.Call) bool {
+	return c.Status == session.Pending
+}
+
+// replyToQuestion takes an option's number, or its very words.
+func (h *heard) replyToQuestion(s scene, q *session.Question) []cards.Line {
+	if q == nil || q.Ended {
+		return say("That question has ended.")
+	}
+	text := strings.TrimSpace(h.Text)
+	var matches []int
+	for i, option := range q.Options {
+		if strings.EqualFold(text, strings.TrimSpace(option)) || text == strconv.Itoa(i+1) {
+			matches = append(matches, i+1)
+		}
+	}
+	if len(matches) != 1 {
+		return say("Pick an option with its button, or reply to the question with its number.")
+	}
+	s.Answer(q, matches[0], h.from.String())
+	return nil
 }
 
 // bareAnswer handles a yes or no that replies to no card. With no card in play it consumes nothing.
@@ -48,7 +82,7 @@ func (h *heard) bareAnswer(ctx context.Context) (answer []cards.Line, consumed b
 		return nil, false, err
 	}
 	latest := h.chat.Latest
-	if h.ReplyTo != "" || (latest != nil && latest.Kind != session.CardPost) {
+	if h.ReplyTo != "" || (latest != nil && !slices.Contains(asking, latest.Kind)) {
 		latest = nil
 	}
 	switch {
@@ -56,12 +90,12 @@ func (h *heard) bareAnswer(ctx context.Context) (answer []cards.Line, consumed b
 		return nil, false, nil
 	case len(pending) == 0:
 		// The chat's list is only a hint: say how the card ended, and decide nothing.
-		h.typed.Kind = surfaces.Question
+		h.typed.Kind, h.Text = surfaces.Question, ""
 	case len(pending) > 1:
 		return say(fmt.Sprintf("Which one? %d cards are waiting. Use a card's buttons, or reply to it.", len(pending))), true, nil
 	case latest == nil || !latest.samePost(pending[0]):
 		return say("Which card do you mean? Use the buttons of the one that is waiting, or reply to it."), true, nil
-	case h.typed.Kind == surfaces.Yes && h.At.Sub(latest.At) < minReadingTime:
+	case (h.typed.Kind == surfaces.Yes || latest.Kind == session.QuestionPost) && h.At.Sub(latest.At) < minReadingTime:
 		return say("Which card do you mean? That one had only just arrived. Use its buttons, or reply to it."), true, nil
 	}
 	answer, err = h.replyToPost(ctx, *latest)
@@ -71,12 +105,12 @@ func (h *heard) bareAnswer(ctx context.Context) (answer []cards.Line, consumed b
 // pendingCards asks the sessions which of the chat's cards still wait.
 func (h *heard) pendingCards(ctx context.Context) ([]postRef, error) {
 	var pending []postRef
-	for _, key := range h.chat.sessionsWith(session.CardPost) {
+	for _, key := range h.chat.sessionsWith(asking...) {
 		var waiting []postRef
 		err := h.updateIfAny(ctx, key, func(s scene) error {
 			waiting = nil
 			for _, p := range s.Posts {
-				if p.Kind == session.CardPost && s.Open(p) && p.Copies[h.Chat] != nil {
+				if slices.Contains(asking, p.Kind) && s.Open(p) && p.Copies[h.Chat] != nil {
 					waiting = append(waiting, postRef{Session: key, Post: p.ID})
 				}
 			}

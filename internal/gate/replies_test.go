@@ -158,6 +158,7 @@ func TestACommandAddressesTheCardsSessionOrElseTheLastToPost(t *testing.T) {
 		w.open("later", gate.SessionOptions{Title: new("second window")})
 		_, err := w.gate.Submit(context.Background(), host, "later", gate.Submission{ID: "c", Call: auto.Call{Tool: "deploy"}})
 		w.must(err)
+		w.pass(gathering)
 		w.say("stop")
 		w.sees("second window: Stopped. Calls cancelled: 1.")
 		w.want("web", "pending")

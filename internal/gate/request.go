@@ -60,13 +60,18 @@ type Event struct {
 	Text string
 	Tool string          // For a result.
 	Args json.RawMessage // For a result.
+	// Uncounted, on an event of type "other", says that it is a prompt which the agent obeys but
+	// which is not known to be the owner's. Cards say so until the owner's next message.
+	Uncounted bool
 }
 
 // Submission posts a call, or polls it.
 type Submission struct {
-	ID           string
-	Call         auto.Call
-	Claim        string
+	ID    string
+	Call  auto.Call
+	Claim string
+	// Batch, if set, names calls that were made together. Those that ask share a card.
+	Batch        string
 	AbandonAfter time.Duration // Zero for never.
 	Wait         time.Duration // Zero answers at once.
 }
@@ -85,6 +90,20 @@ type Outcome struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"` // For the agent. While a card is pending it says where.
 	Note    string `json:"note"`    // What the owner wrote when denying.
+}
+
+// Question asks the owner to pick an option, or polls for the answer.
+type Question struct {
+	ID      string
+	Text    string
+	Options []string
+	Wait    time.Duration
+}
+
+// Answer is what became of a Question.
+type Answer struct {
+	Status   string `json:"status"` // "pending", "answered" or "expired"
+	Selected string `json:"selected"`
 }
 
 // Page is part of a list.

@@ -53,6 +53,7 @@ func (g *Gate) update(ctx context.Context, key string, apply func(scene) error) 
 // run loads a session, applies the transition, commits what changed, and then sends what the
 // session owes.
 func (g *Gate) run(ctx context.Context, tr transition) error {
+	conflicted := false
 	return g.retryOnConflict(ctx, tr.key, func() error {
 		s, stored, err := g.applyFresh(ctx, &tr)
 		if err != nil {
@@ -68,6 +69,9 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			g.rechecking.Delete(tr.key)
 		}
 		if len(c.Entries) == 0 && bytes.Equal(c.Data, stored.Data) {
+			if conflicted { // With its own commit, perhaps, whose reply was lost.
+				g.sendUnsent(s)
+			}
 			return nil
 		}
 		commit := store.Commit{Key: tr.key, Expect: stored.Revision, Data: c.Data, Entries: c.Entries, WakeAt: c.WakeAt}
@@ -79,6 +83,7 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			commit.Events = append(commit.Events, line)
 		}
 		if err := g.commit(ctx, commit); err != nil {
+			conflicted = true
 			return fmt.Errorf("commit session: %w", err)
 		}
 		g.hints.notify(tr.key)

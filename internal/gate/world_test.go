@@ -144,9 +144,18 @@ func (w *world) tell(text string) {
 	w.must(w.gate.Record(context.Background(), host, "s", gate.Event{Type: "owner", Text: text}))
 }
 
-// submit posts a call of tool on a target, and does not poll it. The target is its id too, unless
-// that is taken.
+// gathering is how long a card waits for other calls to join it.
+const gathering = 300 * time.Millisecond
+
+// submit posts a call, waits for its card if it gets one, and does not poll it.
 func (w *world) submit(tool, target string) string {
+	w.t.Helper()
+	defer w.pass(gathering)
+	return w.submitNow(tool, target)
+}
+
+// submitNow posts a call of tool on a target. The target is its id too, unless that is taken.
+func (w *world) submitNow(tool, target string) string {
 	w.t.Helper()
 	id := target
 	if _, taken := w.calls[id]; taken {

@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"nod/session"
+)
+
+const (
+	minOptions       = 2
+	maxOptions       = 10
+	maxQuestionBytes = 4000
+	maxOptionBytes   = 1000
+)
+
+// Ask posts a question or polls it, and waits up to q.Wait for the answer. The gate, never the
+// caller, records the receipt.
+func (g *Gate) Ask(ctx context.Context, c Caller, id string, q Question) (Answer, error) {
+	if err := checkQuestion(q); err != nil {
+		return Answer{}, err
+	}
+	fresh := session.Question{
+		ID: q.ID, Ref: rand.Text()[:refChars], Hash: g.masker.Hash(fmt.Sprintf("%q %q", q.Text, q.Options)), Text: g.masker.Mask(q.Text),
+	}
+	for _, option := range q.Options {
+		fresh.Options = append(fresh.Options, g.masker.Mask(option))
+	}
+	var answer Answer
+	err := g.await(ctx, sessionKey(id), q.Wait, func() (time.Duration, error) {
+		var asked *session.Question
+		err := g.update(ctx, sessionKey(id), func(s scene) (err error) {
+			if err = s.admits(c); err == nil {
+				asked, err = g.findOrAsk(s, fresh)
+			}
+			return err
+		})
+		switch {
+		case err != nil:
+			return 0, err
+		case !asked.Ended:
+			answer = Answer{Status: Pending}
+			return slowPoll, nil
+		case asked.Selected > 0:
+			answer = Answer{Status: "answered", Selected: q.Options[asked.Selected-1]}
+		default:
+			answer = Answer{Status: "expired"}
+		}
+		return 0, nil
+	})
+	return answer, err
+}
+
+func checkQuestion(q Question) error {
+	if strings.TrimSpace(q.Text) == "" {
+		return badRequest("question is missing")
+	}
+	if len(q.Options) < minOptions || len(q.Options) > maxOptions {
+		return badRequest("options must have %d to %d items", minOptions, maxOptions)
+	}
+	for i, option := range q.Options {
+		if err := cmp.Or(checkName("an option", strings.TrimSpace(option), maxOptionBytes), checkName("an option", option, maxOptionBytes)); err != nil {
+			return err
+		}
+		if slices.Index(q.Options, option) < i {
+			return badRequest("options has the same item twice")
+		}
+	}
+	return cmp.Or(checkName("id", q.ID, maxIDBytes), checkSize("question", q.Text, maxQuestionBytes))
+}
+
+func (g *Gate) findOrAsk(s scene, fresh session.Question) (*session.Question, error) {
+	if q := s.Question(fresh.ID); q != nil {
+		if q.Hash != fresh.Hash {
+			return nil, refusal{ErrConflict, "this id belongs to another question"}
+		}
+		return q, nil
+	}
+	answered := fresh
+	answered.Ended, answered.Selected, answered.By = true, maxOptions, strings.Repeat("x", maxToolBytes)
+	fits := g.fits(g.chatsFor(s.owner(), s.Chat)...)
+	if err := s.Ask(&fresh); err != nil {
+		return nil, refusal{ErrBusy, err.Error()}
+	}
+	if !fits(g.renderQuestion(s, &fresh)) || !fits(g.renderQuestion(s, &answered)) {
+		return nil, badRequest("the question and its options are too long to show whole on one card")
+	}
+	return &fresh, nil
+}

@@ -1,0 +1,91 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+const maxLiveQuestions = 8
+
+// ErrTooManyQuestions refuses a question for which the session has no room.
+var ErrTooManyQuestions = fmt.Errorf("a session holds at most %d unanswered questions", maxLiveQuestions)
+
+// Question is the agent asking the owner to pick an option. Its text is masked.
+type Question struct {
+	ID      string   `json:"id"`
+	Ref     string   `json:"ref"`  // Random, like a call's.
+	Hash    string   `json:"hash"` // Of the raw question and options.
+	Text    string   `json:"text"`
+	Options []string `json:"options"`
+
+	Turn     uint64        `json:"turn"`
+	CardTTL  time.Duration `json:"card_ttl"`
+	Deadline time.Time     `json:"deadline"`
+
+	Ended    bool   `json:"ended,omitempty"`
+	Selected int    `json:"selected,omitempty"` // Counts from 1; 0 for none.
+	By       string `json:"by,omitempty"`
+}
+
+// Ask posts a question that the session has not had before.
+func (t *Tx) Ask(q *Question) error {
+	if len(t.Questions) >= maxLiveQuestions {
+		return ErrTooManyQuestions
+	}
+	q.Turn, q.CardTTL, q.Deadline = t.Turn, t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
+	t.Questions = append(t.Questions, q)
+	t.audit(Event{Type: "question", Call: q.ID, Status: Pending, Preview: q.Text})
+	if p := t.addPost(&Post{ID: q.Ref, Kind: QuestionPost}); len(p.Copies) == 0 {
+		t.endQuestion(q)
+	}
+	return nil
+}
+
+// Question returns the question with this id, live or ended, or nil.
+func (t *Tx) Question(id string) *Question {
+	return t.findQuestion("id/"+id, func(q *Question) bool { return q.ID == id })
+}
+
+// QuestionByRef is Question for the ref on a button.
+func (t *Tx) QuestionByRef(ref string) *Question {
+	return t.findQuestion("ref/"+ref, func(q *Question) bool { return q.Ref == ref })
+}
+
+func (t *Tx) findQuestion(name string, is func(*Question) bool) *Question {
+	if i := slices.IndexFunc(t.Questions, is); i >= 0 {
+		return t.Questions[i]
+	}
+	var ended Question
+	if t.get(entryName(questionEntry, name), &ended) {
+		return &ended
+	}
+	return nil
+}
+
+// Answer records a person's pick, and reports whether it did. The pick is a receipt only in the
+// turn in which the question was asked, and it replaces that turn's earlier receipt.
+func (t *Tx) Answer(q *Question, selected int, by string) bool {
+	if q.Ended || selected < 1 || selected > len(q.Options) {
+		return false
+	}
+	q.Selected, q.By = selected, by
+	t.endQuestion(q)
+	if q.Turn == t.Turn {
+		t.Epoch++
+	}
+	return true
+}
+
+func (t *Tx) endQuestion(q *Question) {
+	q.Ended = true
+	t.Questions = slices.DeleteFunc(t.Questions, func(live *Question) bool { return live == q })
+	t.put(entryName(questionEntry, "id/"+q.ID), q)
+	t.put(entryName(questionEntry, "ref/"+q.Ref), q)
+	t.Post(q.Ref).revise()
+	e := Event{Type: "question", Call: q.ID, Status: Refused, Reason: reasonExpired}
+	if q.Selected > 0 {
+		e.Status, e.Reason, e.By, e.Note = Approved, reasonOwner, q.By, q.Options[q.Selected-1]
+	}
+	t.audit(e)
+}
