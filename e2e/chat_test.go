@@ -1,0 +1,127 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// person is someone with an account on the platform.
+type person int
+
+const (
+	owner person = iota
+	colleague
+	stranger
+)
+
+// chat is one conversation on a platform, as the people in it see it.
+type chat interface {
+	// name and account are how nod's settings write this chat and a person.
+	name() string
+	account(who person) string
+	// mention is how people address the bot.
+	mention() string
+
+	// say and reply return once nod has handled the message.
+	say(from person, text string)
+	reply(from person, to message, text string)
+	// click presses a button as the message showed it, even if it has since gone, and returns
+	// nod's answer to whoever clicked.
+	click(from person, on message, label string) string
+	// pass moves the platform's clock on.
+	pass(d time.Duration)
+
+	// messages lists nod's messages as they are now, oldest first.
+	messages() []message
+}
+
+// message is one of nod's messages, as it was when it was read.
+type message struct {
+	id      string
+	text    string
+	buttons []string
+	quiet   bool
+	native  any // The platform's own form.
+}
+
+func (m message) has(label string) bool { return slices.Contains(m.buttons, label) }
+
+func (m message) says(parts ...string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(m.text, part) })
+}
+
+// waitFor returns the newest message that matches, once there is one.
+func (w *world) waitFor(what string, match func(message) bool) (found message) {
+	w.t.Helper()
+	w.nod.waitUntil(what, func() bool {
+		for _, found = range slices.Backward(w.chat.messages()) {
+			if match(found) {
+				return true
+			}
+		}
+		return false
+	})
+	return found
+}
+
+func (w *world) message(parts ...string) message {
+	w.t.Helper()
+	return w.waitFor(fmt.Sprintf("a message with %q", parts), func(m message) bool { return m.says(parts...) })
+}
+
+// card waits for a live card that shows these texts.
+func (w *world) card(parts ...string) message {
+	w.t.Helper()
+	return w.waitFor(fmt.Sprintf("a card with %q", parts), func(m message) bool { return m.has("Allow once") && m.says(parts...) })
+}
+
+// ended waits until a message has lost its buttons and says how it ended.
+func (w *world) ended(was message, how string) message {
+	w.t.Helper()
+	return w.waitFor(fmt.Sprintf("%q, with no buttons, on %q", how, was.text), func(m message) bool {
+		return m.id == was.id && len(m.buttons) == 0 && m.says(how)
+	})
+}
+
+// tell sends the owner's message and returns the text of nod's answer.
+func (w *world) tell(text string) string {
+	w.t.Helper()
+	before := w.chat.messages()
+	w.chat.say(owner, text)
+	return w.waitFor("an answer to "+text, func(m message) bool {
+		return len(m.buttons) == 0 && !slices.ContainsFunc(before, func(old message) bool { return old.id == m.id })
+	}).text
+}
+
+// count says how many messages hold text. A chat's messages keep their order, so asking for help
+// first flushes those that are on their way.
+func (w *world) count(text string) (n int) {
+	w.t.Helper()
+	w.tell(w.chat.mention() + " help")
+	for _, m := range w.chat.messages() {
+		if m.says(text) {
+			n++
+		}
+	}
+	return n
+}
+
+// cardsPosted counts the cards in the chat, live or ended.
+func (w *world) cardsPosted(want int) {
+	w.t.Helper()
+	equal(w.t, "cards in the chat", w.count("\nTool: "), want)
+}
+
+// useChat makes c the chat that the test looks at, and shows it if the test fails.
+func (w *world) useChat(c chat) {
+	w.chat = c
+	w.t.Cleanup(func() {
+		if w.t.Failed() {
+			for _, m := range c.messages() {
+				w.t.Logf("%s shows %q %q", c.name(), m.text, m.buttons)
+			}
+		}
+	})
+}

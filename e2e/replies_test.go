@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+// readingTime is longer than a bare yes must wait after its card.
+const readingTime = 3 * time.Second
+
+func TestReplyYesReleasesABlockedTurn(t *testing.T) {
+	w := start(t)
+	answer := w.open("tidy", "Tidy up").deleteFile("report.txt").block()
+	card := w.card("path: report.txt")
+	w.chat.pass(readingTime)
+	w.chat.say(owner, "yes")
+	equal(t, "the blocked request's answer", answer().Status, "allowed")
+	w.ended(card, "Allowed once")
+}
+
+func TestReplyWithAMentionAtEitherEndApproves(t *testing.T) {
+	w := start(t)
+	s := w.open("tidy", "Tidy up")
+	for path, text := range map[string]string{"a.txt": w.chat.mention() + " allow", "b.txt": "allow " + w.chat.mention()} {
+		c := s.deleteFile(path)
+		c.asks(path)
+		w.chat.pass(readingTime)
+		w.chat.say(owner, text)
+		c.runs("owner")
+	}
+}
+
+func TestReplyYesWithNothingPendingIsAnOrdinaryMessage(t *testing.T) {
+	w := start(t)
+	contains(t, w.tell("Yes"), "decides no card")
+	w.chatSession().deleteFile("report.txt").asks("path: report.txt")
+	equal(t, "the owner's messages", strings.Join(w.lastJudged().Evidence.OwnerMessages, "|"), "Yes")
+}
+
+func TestReplyApproveWithTwoCardsAsksWhich(t *testing.T) {
+	w := start(t)
+	s := w.open("tidy", "Tidy up")
+	a, b := s.deleteFile("a.txt"), s.deleteFile("b.txt")
+	cardA := a.asks("path: a.txt")
+	b.asks("path: b.txt")
+	w.chat.pass(readingTime)
+	contains(t, w.tell("approve"), "Which")
+	a.waits()
+	b.waits()
+
+	w.chat.reply(owner, cardA, "approve")
+	a.runs("owner")
+	b.waits()
+}

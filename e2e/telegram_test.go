@@ -1,0 +1,173 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"nod/internal/faketelegram"
+)
+
+// telegramChat is a chat on the strict fake Bot API.
+type telegramChat struct {
+	api     *faketelegram.Server
+	room    *faketelegram.Chat
+	address string
+}
+
+func telegramID(who person) int64 { return 1001 + int64(who) }
+
+func onTelegram(w *world) {
+	api := faketelegram.New(w.t)
+	w.useChat(openTelegram(api, telegramChat{}.account(owner)))
+	w.env["TELEGRAM_BOT_TOKEN"], w.env["NOD_TELEGRAM_API_URL"] = api.Token, api.URL
+	w.env["NOD_OWNERS"] = w.chat.account(owner)
+}
+
+func openTelegram(api *faketelegram.Server, name string) telegramChat {
+	return telegramChat{api, api.Chat(name), name}
+}
+
+// telegram is for what only this platform does.
+func (w *world) telegram() *faketelegram.Server { return w.chat.(telegramChat).api }
+
+func (c telegramChat) name() string            { return c.address }
+func (telegramChat) account(who person) string { return fmt.Sprint("telegram:", telegramID(who)) }
+func (telegramChat) mention() string           { return "@" + faketelegram.BotName }
+func (c telegramChat) pass(d time.Duration)    { c.api.Advance(d) }
+
+func (c telegramChat) say(from person, text string) {
+	c.room.Send(telegramID(from), text)
+	c.api.WaitHandled()
+}
+
+func (c telegramChat) reply(from person, to message, text string) {
+	c.room.Send(telegramID(from), text, faketelegram.ReplyTo(telegramMessage(to).ID))
+	c.api.WaitHandled()
+}
+
+func (c telegramChat) click(from person, on message, label string) string {
+	return c.api.Click(telegramID(from), telegramMessage(on), label)
+}
+
+func (c telegramChat) messages() (list []message) {
+	for _, native := range c.room.Messages() {
+		m := message{id: strconv.Itoa(native.ID), text: native.Text, quiet: native.Quiet, native: native}
+		for _, b := range native.Buttons {
+			m.buttons = append(m.buttons, b.Label)
+		}
+		list = append(list, m)
+	}
+	return list
+}
+
+func telegramMessage(m message) faketelegram.Message { return m.native.(faketelegram.Message) }
+
+func TestTelegramTopicKeepsItsCardsAndNotices(t *testing.T) {
+	w := start(t)
+	home, general := w.chat, openTelegram(w.telegram(), "telegram:-100200")
+	w.useChat(openTelegram(w.telegram(), "telegram:-100200:2493"))
+	w.chat.say(owner, "Tidy up")
+
+	s := w.chatSession()
+	s.deleteFile("report.txt").runsOnceAllowed("path: report.txt")
+	s.pause()
+	contains(t, w.tell("ok, continue"), "Resumed")
+	equal(t, "messages outside the topic", len(home.messages())+len(general.messages()), 0)
+}
+
+func TestTelegramShowsMarkupLiterally(t *testing.T) {
+	const text = "_a_ *b* [c](http://127.0.0.1/d) `e` ```f``` <b>g</b> \\_ 🙂"
+	w := start(t)
+	s := w.open("notes", "Tidy up")
+	card := s.call("notes.save", object{"text": text}).asks(text)
+	equal(t, "shown as code", slices.Contains(telegramMessage(card).Styled("code"), text), true)
+	equal(t, "link previews", telegramMessage(card).Preview, false)
+}
+
+func TestTelegramFallsBackToPlainText(t *testing.T) {
+	w := start(t)
+	w.telegram().Fail("sendMessage", faketelegram.Always, faketelegram.BadEntities)
+	w.telegram().Fail("editMessageText", faketelegram.Always, faketelegram.BadEntities)
+	c := w.open("deploy", "Tidy up").shell("deploy __all__ '[a]' '`b`' " + githubToken)
+	card := c.asks("deploy __all__ '[a]' '`b`' ")
+	equal(t, "entities", len(telegramMessage(card).Entities), 0)
+
+	w.chat.click(owner, card, "Allow once")
+	c.runs("owner")
+	lacks(t, card.text+w.ended(card, "Allowed once").text, githubToken)
+}
+
+func TestTelegramButtonsFitWithVeryLongIDs(t *testing.T) {
+	w := start(t)
+	c := w.open(strings.Repeat("session-", 100), "Tidy up").deleteFile("report.txt")
+	c.id = strings.Repeat("call-", 200)
+	card := c.with("id", c.id).asks("path: report.txt")
+	equal(t, "buttons", strings.Join(card.buttons, ", "), "Allow once, Allow for session, Deny")
+	w.chat.click(owner, card, "Allow once")
+	c.runs("owner")
+}
+
+func TestTelegramPassingFaultsDelayACard(t *testing.T) {
+	w := start(t)
+	s := w.open("tidy", "Tidy up")
+	for _, fault := range []faketelegram.Failure{faketelegram.TooManyRequests, faketelegram.BadGateway} {
+		for _, method := range []string{"sendMessage", "editMessageText", "getUpdates"} {
+			w.telegram().Fail(method, 2, fault)
+		}
+		path, began := fmt.Sprint(fault.Code, ".txt"), time.Now()
+		c := s.deleteFile(path)
+		c.asks(path)
+		if waited := time.Since(began); waited < 2*time.Duration(fault.RetryAfter)*time.Second {
+			t.Errorf("posted after %v, sooner than Telegram asked", waited)
+		}
+		c.runsOnceAllowed(path)
+	}
+	w.cardsPosted(2)
+}
+
+func TestTelegramBlockedBotMakesACardUndeliverable(t *testing.T) {
+	w := start(t)
+	s := w.open("tidy", "Tidy up")
+	w.telegram().Fail("sendMessage", faketelegram.Always, faketelegram.Blocked)
+	blocked := s.deleteFile("report.txt")
+	contains(t, blocked.isRefused("undeliverable").Message, "blocked by the user")
+	equal(t, "attempts", len(w.telegram().Requests("sendMessage")), 1)
+
+	w.telegram().Fail("sendMessage", 0, faketelegram.Blocked)
+	s.deleteFile("report.txt").runsOnceAllowed("path: report.txt")
+	blocked.isRefused("undeliverable")
+}
+
+func TestTelegramWrongTokenStopsNod(t *testing.T) {
+	token := "4242:" + strings.Repeat("revoked", 5)
+	p := prepare(t, setting("TELEGRAM_BOT_TOKEN", token)).serveCommand().start().exits(1)
+	contains(t, p.output(), "token was rejected")
+	lacks(t, p.output(), token)
+}
+
+func TestTelegramPairing(t *testing.T) {
+	w := start(t, noOwner)
+	code := w.nod.finds(`pairing code.*code=(\w+)`)
+	w.fails(w.request(http.MethodPut, "/v1/sessions/early", nil), http.StatusBadRequest, "bad_request", "no owner")
+
+	contains(t, w.tell(code[1:]+"0"), "no owner yet")
+	contains(t, w.tell(code), "Paired")
+
+	w.stop()
+	w.serve()
+	home := w.chat
+	w.useChat(openTelegram(w.telegram(), home.account(stranger)))
+	w.chat.say(stranger, code)
+	w.message("only its owners")
+
+	w.chat = home
+	c := w.open("tidy", "Tidy up").deleteFile("report.txt")
+	contains(t, w.chat.click(stranger, c.asks("path: report.txt"), "Allow once"), "not yours")
+	c.runsOnceAllowed("path: report.txt")
+	lacks(t, w.nod.output(), code)
+}
