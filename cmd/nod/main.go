@@ -17,9 +17,11 @@ const exitUsage = 2
 type cli struct {
 	Serve serveCommand `cmd:"" help:"Start the gate."`
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
+	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
 }
 
 func main() {
+	answerHook(os.Args[1:])
 	parser := kong.Must(&cli{}, kong.Name("nod"),
 		kong.Description("nod stands between an AI agent and its tools. A call runs when its owner's intent is clear; otherwise the owner gets a card."))
 	args := os.Args[1:]

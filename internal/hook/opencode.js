@@ -1,0 +1,70 @@
+// nod's plugin for opencode. `nod hook install opencode` writes it, and `nod hook uninstall opencode` removes it.
+import { spawn } from "node:child_process"
+import { createInterface } from "node:readline"
+
+const command = ["nod", "hook", "opencode"]
+
+// run gives one event to the hook and resolves to its answer. A failure is a denial.
+const run = (event, { signal, tell } = {}) =>
+  new Promise((resolve) => {
+    const deny = (why) => resolve({ decision: "deny", reason: `Not run: nod's hook failed (${why}).` })
+    const child = spawn(command[0], command.slice(1), { signal })
+    let answer = ""
+    child.stdout.setEncoding("utf8").on("data", (text) => (answer += text))
+    createInterface({ input: child.stderr }).on("line", (line) => tell?.(line))
+    child.on("error", (error) => deny(error.message))
+    child.on("close", (status, killedBy) => {
+      try {
+        resolve(JSON.parse(answer))
+      } catch {
+        deny(killedBy ?? `exit status ${status}`)
+      }
+    })
+    child.stdin.on("error", () => {}) // The close event reports it.
+    child.stdin.end(JSON.stringify(event))
+  })
+
+export const Nod = async ({ client, directory }) => {
+  const parents = new Map()
+  const calls = new Map() // By session, then by call: { stop, allowed }.
+
+  const rootOf = async (id) => {
+    if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data.parentID)
+    return parents.get(id) ? rootOf(parents.get(id)) : id
+  }
+  const send = async (name, input, output, options) =>
+    run({ hook_event_name: name, cwd: directory, root_session_id: await rootOf(input.sessionID), input, output }, options)
+  const report = (name) => async (input, output) => {
+    await send(name, input, output).catch(() => {}) // Only a call is ever blocked.
+  }
+  const tell = (message) => client.tui.showToast({ body: { message, variant: "info", duration: 60000 } }).catch(() => {})
+
+  return {
+    "chat.message": report("chat.message"),
+    "experimental.text.complete": report("experimental.text.complete"),
+    "tool.execute.before": async (input, output) => {
+      const call = { stop: new AbortController() }
+      calls.set(input.sessionID, (calls.get(input.sessionID) ?? new Map()).set(input.callID, call))
+      const answer = await send("tool.execute.before", input, output, { signal: call.stop.signal, tell })
+      if (answer.decision !== "allow" && answer.decision !== "none") throw new Error(answer.reason ?? "Not run: nod gave no answer.")
+      call.allowed = answer.decision === "allow"
+    },
+    "tool.execute.after": async (input, output) => {
+      calls.get(input.sessionID)?.delete(input.callID)
+      await report("tool.execute.after")(input, output)
+    },
+    event: async ({ event: { type, properties } }) => {
+      const open = calls.get(properties?.sessionID)
+      if (type === "session.idle") {
+        // The turn ended or was interrupted, so its cards are withdrawn.
+        open?.forEach((call) => call.stop.abort())
+        calls.delete(properties.sessionID)
+      } else if (type === "permission.asked" && open?.get(properties.tool?.callID)?.allowed) {
+        await client.postSessionIdPermissionsPermissionId({
+          path: { id: properties.sessionID, permissionID: properties.id },
+          body: { response: "once" },
+        })
+      }
+    },
+  }
+}
