@@ -43,6 +43,7 @@ type Server struct {
 // request is a request whose token and query were accepted.
 type request struct {
 	*http.Request
+	scope  config.Scope
 	caller gate.Caller
 	wait   time.Duration // For a route that takes ?wait.
 }
@@ -143,12 +144,12 @@ func (s *Server) answer(r *http.Request, rt route) (any, error) {
 			return nil, err
 		}
 		if token.Scope < rt.scope {
-			message := fmt.Sprintf("this route needs the scope %s, and this token's scope is %s", rt.scope, token.Scope)
-			return nil, &failure{http.StatusForbidden, "forbidden", message}
+			return nil, needsScope("this route", rt.scope, token.Scope)
 		}
 		if err := checkQuery(r.URL.RawQuery, rt.query); err != nil {
 			return nil, err
 		}
+		req.scope = token.Scope
 		req.caller = gate.Caller{Owner: token.Owner, Host: token.Scope >= config.ScopeHost}
 	}
 	timeout := storeTimeout

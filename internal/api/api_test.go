@@ -17,7 +17,11 @@ import (
 	"nod/internal/gate"
 )
 
-const calls = "POST /v1/sessions/s/calls?wait=0"
+const (
+	calls     = "POST /v1/sessions/s/calls?wait=0"
+	questions = "POST /v1/sessions/s/questions?wait=0"
+	question  = `{"id": "q", "question": "Which one?", "options": ["Tea", "Coffee"]}`
+)
 
 func TestEachRouteNeedsItsScope(t *testing.T) {
 	s := newScene(t)
@@ -31,7 +35,11 @@ func TestEachRouteNeedsItsScope(t *testing.T) {
 		{"POST /v1/sessions/s/events", `{"type": "agent", "text": "hello"}`, 0},
 		{calls, `{"id": "c", "tool": "asked"}`, 0},
 		{"DELETE /v1/sessions/s/calls/c", "", 0},
+		{questions, question, 0},
 		{"PUT /v1/sessions/s", "", 1},
+		{calls, `{"id": "d", "tool": "allowed", "events": [{"type": "owner", "text": "hello"}]}`, 1},
+		{calls, `{"id": "e", "tool": "allowed", "session": {}}`, 1},
+		{"POST /v1/sessions/s/events", `{"type": "agent", "text": "hello", "session": {}}`, 1},
 		{"POST /v1/sessions/s/events", `{"type": "owner", "text": "hello"}`, 1},
 		{"POST /v1/presence", `{"owner": "first"}`, 1},
 		{"GET /v1/sessions/s/audit", "", 2},
@@ -74,6 +82,23 @@ func TestOnlyAHostIsBelievedAboutReadOnly(t *testing.T) {
 	s := newScene(t)
 	s.send("host", calls, `{"id": "a", "tool": "files.list", "read_only": true}`).want(200, `"reason":"read"`)
 	s.send("agent", calls, `{"id": "b", "tool": "files.list", "read_only": true}`).want(200, `"status":"pending"`)
+}
+
+func TestAQuestionsLife(t *testing.T) {
+	s := newScene(t)
+	for body, want := range map[string]string{
+		`{"id": "q", "question": "Which?"}`:                                         "with the field options",
+		`{"id": "q", "question": "Which?", "options": ["a"]}`:                       "2 to 10",
+		`{"id": "q", "question": "Which?", "options": ["a", 1]}`:                    "options must be a list of strings",
+		`{"id": "q", "question": "Which?", "options": ["a", null]}`:                 "an option is missing",
+		`{"id": "q", "question": "Which?", "options": ["a", "b"], "selected": "a"}`: `unknown field "selected"`,
+	} {
+		s.send("agent", questions, body).want(400, want)
+	}
+	s.send("agent", questions, question).want(200, `"status":"pending"`)
+	s.send("agent", questions, strings.Replace(question, "Tea", "Milk", 1)).want(409)
+	s.press("1b")
+	s.send("agent", "POST /v1/sessions/s/questions?wait=60s", question).want(200, `"status":"answered"`, `"selected":"Coffee"`)
 }
 
 func TestStrictJSON(t *testing.T) {

@@ -42,6 +42,19 @@ func (r request) decode(into fields, required ...string) error {
 			return err
 		}
 	}
+	return into.fill(given, "the body", required)
+}
+
+// decode reads an object that is part of a body, whose structure was checked with it.
+func (o object) decode(into fields, required ...string) error {
+	var given map[string]json.RawMessage
+	if json.Unmarshal(o, &given) != nil || given == nil {
+		return badRequest("it must be a JSON object")
+	}
+	return into.fill(given, "it", required)
+}
+
+func (into fields) fill(given map[string]json.RawMessage, subject string, required []string) error {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		to, known := into[name]
 		if !known {
@@ -55,7 +68,7 @@ func (r request) decode(into fields, required ...string) error {
 	}
 	for _, name := range required {
 		if given[name] == nil {
-			return badRequest("the body must be a JSON object with the field %s", name)
+			return badRequest("%s must be a JSON object with the field %s", subject, name)
 		}
 	}
 	return nil
@@ -144,6 +157,9 @@ func decodeField(raw json.RawMessage, to any) error {
 		}
 		*to = object(raw)
 		return nil
+	case **time.Duration:
+		*to = new(time.Duration)
+		return decodeField(raw, *to)
 	case *time.Duration:
 		var text string
 		if json.Unmarshal(raw, &text) != nil {
@@ -154,6 +170,10 @@ func decodeField(raw json.RawMessage, to any) error {
 		return err
 	case *bool:
 		want = "true or false"
+	case *[]string:
+		want = "a list of strings"
+	case *[]json.RawMessage:
+		want = "a list"
 	case *map[string]string:
 		want = "an object whose values are strings"
 	}

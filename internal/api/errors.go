@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"nod/internal/config"
 	"nod/internal/gate"
 )
 
@@ -24,6 +25,18 @@ func badRequest(format string, args ...any) error {
 	return &failure{http.StatusBadRequest, "bad_request", fmt.Sprintf(format, args...)}
 }
 
+func needsScope(what string, scope, has config.Scope) error {
+	return &failure{http.StatusForbidden, "forbidden", fmt.Sprintf("%s needs the scope %s, and this token's scope is %s", what, scope, has)}
+}
+
+// within says which part of the body an error is about.
+func within(part string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", part, err)
+}
+
 var gateErrors = []struct {
 	is     error
 	status int
@@ -38,7 +51,7 @@ var gateErrors = []struct {
 
 func (s *Server) classify(r *http.Request, err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
-		return f
+		return &failure{f.status, f.code, err.Error()}
 	}
 	for _, known := range gateErrors {
 		if errors.Is(err, known.is) {

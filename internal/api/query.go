@@ -44,7 +44,7 @@ func parseWait(query url.Values) (time.Duration, error) {
 		return 0, badRequest("wait %s", err)
 	}
 	if wait > maxWait {
-		return 0, badRequest("wait must be at most 60s: post the call again to wait longer")
+		return 0, badRequest("wait must be at most 60s: post it again to wait longer")
 	}
 	return wait, nil
 }

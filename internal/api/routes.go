@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"time"
 
 	"nod/internal/config"
 	"nod/internal/gate"
 )
 
-// routes lists every path and its methods. None of them can approve a call.
+// routes lists every path and its methods. None of them can approve a call or answer a question.
 func (s *Server) routes() map[string]map[string]route {
 	agent, host, admin := config.ScopeAgent, config.ScopeHost, config.ScopeAdmin
 	paging := []string{"limit", "cursor"}
@@ -22,6 +21,7 @@ func (s *Server) routes() map[string]map[string]route {
 		"/v1/sessions/{id}/events":       {http.MethodPost: {scope: agent, answer: s.recordEvent}},
 		"/v1/sessions/{id}/calls":        {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
 		"/v1/sessions/{id}/calls/{call}": {http.MethodDelete: {scope: agent, answer: s.withdrawCall}},
+		"/v1/sessions/{id}/questions":    {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.askQuestion}},
 		"/v1/presence":                   {http.MethodPost: {scope: host, answer: s.heartbeat}},
 		"/v1/sessions":                   {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
 		"/v1/sessions/{id}/audit":        {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
@@ -35,16 +35,8 @@ var healthy = map[string]string{"status": "ok"}
 
 func (s *Server) openSession(ctx context.Context, r request) (any, error) {
 	var o gate.SessionOptions
-	var cardTTL time.Duration
-	err := r.decode(fields{
-		"owner": &o.Owner, "title": &o.Title, "workspace": &o.Workspace,
-		"on_away": &o.OnAway, "on_down": &o.OnDown, "card_ttl": &cardTTL,
-	})
-	if err != nil {
+	if err := r.decode(sessionFields(&o)); err != nil {
 		return nil, err
-	}
-	if cardTTL != 0 {
-		o.CardTTL = &cardTTL
 	}
 	return s.gate.Open(ctx, r.caller, r.PathValue("id"), o)
 }
@@ -55,31 +47,67 @@ func (s *Server) getSession(ctx context.Context, r request) (any, error) {
 
 func (s *Server) recordEvent(ctx context.Context, r request) (any, error) {
 	var e gate.Event
-	var args object
-	if err := r.decode(fields{"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": &args}, "type"); err != nil {
+	var session object
+	into := eventFields(&e)
+	into["session"] = &session
+	if err := r.decode(into, "type"); err != nil {
 		return nil, err
 	}
-	e.Args = json.RawMessage(args)
+	if err := r.checkEvent(e); err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx, r, session, nil); err != nil {
+		return nil, err
+	}
 	return struct{}{}, s.gate.Record(ctx, r.caller, r.PathValue("id"), e)
 }
 
 func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 	sub := gate.Submission{Wait: r.wait}
 	call := &sub.Call
-	var args object
+	var session object
+	var given []json.RawMessage
 	err := r.decode(fields{
 		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter,
-		"tool": &call.Tool, "args": &args, "description": &call.Description,
+		"tool": &call.Tool, "args": (*object)(&call.Args), "description": &call.Description,
 		"read_only": &call.ReadOnly, "subagent": &call.Subagent, "cwd": &call.Cwd, "links": &call.Links,
+		"session": &session, "events": &given,
 	}, "id", "tool")
 	if err != nil {
 		return nil, err
 	}
-	call.Args = json.RawMessage(args)
-	ctx, cancel := context.WithCancel(ctx)
+	events, err := r.eventsBefore(sub, given)
+	if err != nil {
+		return nil, err
+	}
+	if session != nil || len(events) > 0 {
+		if err := checkCall(sub); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.prepare(ctx, r, session, events); err != nil {
+		return nil, err
+	}
+	ctx, cancel := s.untilStopping(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.stopping, cancel)()
 	return s.gate.Submit(ctx, r.caller, r.PathValue("id"), sub)
+}
+
+func (s *Server) askQuestion(ctx context.Context, r request) (any, error) {
+	q := gate.Question{Wait: r.wait}
+	if err := r.decode(fields{"id": &q.ID, "question": &q.Text, "options": &q.Options}, "id", "question", "options"); err != nil {
+		return nil, err
+	}
+	ctx, cancel := s.untilStopping(ctx)
+	defer cancel()
+	return s.gate.Ask(ctx, r.caller, r.PathValue("id"), q)
+}
+
+// untilStopping ends a long poll's context when the server stops.
+func (s *Server) untilStopping(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	release := context.AfterFunc(s.stopping, cancel)
+	return ctx, func() { release(); cancel() }
 }
 
 func (s *Server) withdrawCall(ctx context.Context, r request) (any, error) {

@@ -44,6 +44,50 @@ func (h *hookedStore) Load(ctx context.Context, key string, entries ...string) (
 	return h.Store.Load(ctx, key, entries...)
 }
 
+// screen is what the owner's terminal has shown.
+type screen struct {
+	mu      sync.Mutex
+	text    string
+	changed chan struct{}
+}
+
+func (s *screen) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.text += string(p)
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+	return len(p), nil
+}
+
+// see waits until the terminal has shown part, and returns all that it has shown.
+func (s *scene) see(part string) string {
+	s.t.Helper()
+	for giveUp := time.After(time.Minute); ; {
+		s.screen.mu.Lock()
+		text := s.screen.text
+		s.screen.mu.Unlock()
+		if strings.Contains(text, part) {
+			return text
+		}
+		select {
+		case <-s.screen.changed:
+		case <-giveUp:
+			s.t.Fatalf("no %q on the screen:\n%s", part, text)
+		}
+	}
+}
+
+// press waits for a card's button, such as "1a", and presses it.
+func (s *scene) press(code string) {
+	s.t.Helper()
+	s.see(" " + code + " ")
+	_, err := io.WriteString(s.typing, code+"\n")
+	must(s.t, err)
+}
+
 // scene is the API over a real gate, with the session "s" open. Each token's value is its scope,
 // but for "tied", an admin token of the second owner.
 type scene struct {
@@ -51,6 +95,8 @@ type scene struct {
 	server  *Server
 	store   *hookedStore
 	logPath string
+	typing  io.Writer // The owner's keyboard.
+	screen  *screen
 }
 
 func must(t *testing.T, err error) {
@@ -68,12 +114,12 @@ func newScene(t *testing.T) *scene {
 	must(t, err)
 	rules, err := scanner()
 	must(t, err)
-	s := &scene{t: t, store: &hookedStore{Store: db}, logPath: logs.Name()}
 	keyboard, typing := io.Pipe()
+	s := &scene{t: t, store: &hookedStore{Store: db}, logPath: logs.Name(), typing: typing, screen: &screen{changed: make(chan struct{}, 1)}}
 	metrics, log := NewMetrics(), slog.New(slog.NewTextHandler(logs, nil))
 	g, err := gate.New(t.Context(), gate.Config{
 		Store: s.store, Scanner: rules, Log: log, Judge: literal.Judge{}, JudgeTimeout: time.Minute, Ended: metrics.Ended,
-		Surfaces: map[string]surfaces.Surface{surfaces.Console: console.New(console.Options{In: keyboard, Out: io.Discard})},
+		Surfaces: map[string]surfaces.Surface{surfaces.Console: console.New(console.Options{In: keyboard, Out: s.screen})},
 		Policy: auto.Policy{YesAt: 0.8, NoAt: 0.2, Rules: []auto.Rule{
 			{Tool: "allowed", Action: "allow"}, {Tool: "asked", Action: "ask"}, {Tool: "denied", Action: "deny"},
 		}},
