@@ -115,7 +115,8 @@ func TestNoSecretInAPathIsStored(t *testing.T) {
 	s := w.open("tidy", "Tidy up")
 	inCwd := s.deleteFile("a.txt").with("cwd", workspace+"/cwd/"+githubToken)
 	inLink := s.deleteFile("b.txt").with("links", object{"b.txt": workspace + "/link/" + githubToken})
-	lacks(t, inCwd.asks("path: a.txt").text+inLink.asks("path: b.txt").text, githubToken)
+	inCwd.runsOnceAllowed("path: a.txt", "/cwd/[masked")
+	inLink.runsOnceAllowed("path: b.txt", "/link/[masked")
 	w.stop()
 	for _, folder := range []string{"/cwd/", "/link/"} {
 		equal(t, "the store has "+folder, strings.Contains(w.stored(), folder), true)
@@ -123,4 +124,18 @@ func TestNoSecretInAPathIsStored(t *testing.T) {
 			t.Errorf("the store holds the token after %s", folder)
 		}
 	}
+}
+
+func TestNewDenyRuleSeesThroughAMaskedPath(t *testing.T) {
+	w := start(t)
+	s := w.open("tidy", "Tidy up")
+	inCwd := s.deleteFile("a.txt").with("cwd", workspace+"/"+githubToken)
+	inLink := s.deleteFile("b.txt").with("links", object{"b.txt": workspace + "/" + githubToken + "/b.txt"})
+	w.chat.click(owner, inCwd.asks("path: a.txt"), "Allow once")
+	w.chat.click(owner, inLink.asks("path: b.txt"), "Allow once")
+	w.stop()
+	settingsFile(`rules: [{tool: files.delete_file, args: {path: "ghp*/**"}, action: deny}]`)(w)
+	w.serve()
+	inCwd.isRefused("rule")
+	inLink.isRefused("rule")
 }

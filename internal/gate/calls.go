@@ -151,9 +151,10 @@ func (g *Gate) deniedToday(s scene, c *session.Call, a *attempt) bool {
 	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
 		return false
 	}
-	call := a.Call
-	call.Cwd, call.Links = c.Cwd, s.Links(c)
-	return g.cfg.Policy.Denies(call, s.Workspace)
+	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
+	first := a.Call
+	first.Links = s.Links(c)
+	return g.cfg.Policy.Denies(first, s.Workspace) || (c.HasLinks && g.cfg.Policy.Denies(a.Call, s.Workspace))
 }
 
 func (g *Gate) inspect(a *attempt, workspace string) error {
@@ -171,8 +172,10 @@ func (g *Gate) inspect(a *attempt, workspace string) error {
 		shown.Oversize = g.maskedEnds(string(args), oversizeEndRunes)
 		preview = g.maskedEnds(string(args), maxPreviewUnits/2)
 	}
-	if a.Call.Cwd != workspace {
-		shown.Cwd = g.masker.Mask(a.Call.Cwd)
+	cwd := a.Call.Cwd
+	if cwd != workspace {
+		cwd = g.masker.Mask(cwd)
+		shown.Cwd = cwd
 	}
 	shown.Links = make(map[string]string, len(a.Call.Links))
 	for from, to := range a.Call.Links {
@@ -181,7 +184,7 @@ func (g *Gate) inspect(a *attempt, workspace string) error {
 	a.hash = in.Profile.Hash
 	a.first = &session.Submission{
 		ID: a.ID, Ref: rand.Text()[:refChars], Inspection: in, Preview: preview.String(), Shown: shown,
-		Cwd: a.Call.Cwd, Links: a.Call.Links, Batch: a.Batch, AbandonAfter: a.AbandonAfter,
+		Cwd: cwd, Links: shown.Links, Batch: a.Batch, AbandonAfter: a.AbandonAfter,
 	}
 	return nil
 }
