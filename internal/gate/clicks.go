@@ -111,7 +111,7 @@ func (p *press) decide(calls []*session.Call) string {
 			decided = append(decided, c)
 		}
 	}
-	if p.showsStale(calls[0].Card) {
+	if p.showsStale(calls[0].Card, len(decided) > 0) {
 		if all := p.s.Card(calls[0].Card); !slices.ContainsFunc(all, isPending) {
 			p.ended = new(p.renderCalls(p.s, all, p.fits(p.Chat)))
 		}
@@ -145,7 +145,7 @@ func endings(calls []*session.Call) cards.Line {
 
 func (p *press) pick(q *session.Question) string {
 	picked := p.s.Answer(q, p.number, p.by)
-	if q.Ended && p.showsStale(q.Ref) {
+	if q.Ended && p.showsStale(q.Ref, picked) {
 		p.ended = new(p.renderQuestion(p.s, q))
 	}
 	switch {
@@ -159,14 +159,15 @@ func (p *press) pick(q *session.Question) string {
 	return "This question has expired."
 }
 
-// showsStale reports whether the session is not going to edit the message that was clicked. A
-// card that was posted twice, or whose edit was lost, still shows its buttons.
-func (p *press) showsStale(id string) bool {
+// showsStale reports whether the session may never edit the message that was clicked. A card that
+// was posted twice, or whose edit was lost, still shows its buttons. Only a click that decided can
+// count on an edit: an earlier one may be failing at this moment.
+func (p *press) showsStale(id string, decided bool) bool {
 	if p.Message == "" || p.Chat == surfaces.Console {
 		return false
 	}
 	post := p.s.Post(id)
-	if post == nil {
+	if post == nil || !decided {
 		return true
 	}
 	c := post.Copies[p.Chat]
