@@ -42,8 +42,12 @@ func readVerdict(text string, questions []auto.Question) (map[string]float64, er
 	}
 	var verdict map[string]float64
 	var afterVerdict string
-	for rest := text; strings.Contains(rest, "{"); {
-		object, after, err := cutObject(rest[strings.Index(rest, "{"):])
+	for rest := text; ; {
+		brace := strings.IndexByte(rest, '{')
+		if brace < 0 {
+			break
+		}
+		object, after, err := cutObject(rest[brace:])
 		if err != nil {
 			return nil, err
 		}

@@ -41,6 +41,9 @@ type allowlist struct {
 // makes the search many times slower.
 const namePrefix = `[\w.-]{0,50}?`
 
+// maxAllowlistChecks bounds the slowest step of a scan. Past it, every match counts as a secret.
+const maxAllowlistChecks = 1000
+
 func gitleaksRules() ([]*rule, error) {
 	var file leakFile
 	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
@@ -79,13 +82,14 @@ func (r *leakRule) report(sc *scan, groups []span) {
 	if r.ID == "generic-api-key" && !plausibleKey(sc.text[match.start:at.start], secret) {
 		return
 	}
-	for _, a := range r.Allowlists {
-		if a.allows(sc.text[match.start:match.end], secret) {
-			return
-		}
+	sc.candidates++
+	allows := func(a *allowlist) bool { return a.allows(sc.text[match.start:match.end], secret) }
+	if sc.candidates <= maxAllowlistChecks && slices.ContainsFunc(r.Allowlists, allows) {
+		return
 	}
 	sc.found = true
-	if r.byName && startsCommand(sc.text[match.start:at.start]) && !opaque(secret) {
+	random := opaque(secret) || len(secret) >= 32 && mixOf(secret).allKinds()
+	if r.byName && !random && startsCommand(sc.text[match.start:at.start]) {
 		return
 	}
 	// Some rules match only the start of a token.
@@ -140,7 +144,8 @@ func plausibleKey(lead, value string) bool {
 	kind, m := kindOf(name), mixOf(value)
 	between := mixOf(lead[len(name):]) // Such as the version in a line of go.sum.
 	switch {
-	case between.digits > 0, kind == harmless, isSelector(value), strings.Contains(lead, ",") && !opaque(value):
+	case between.digits > 0, kind == harmless, isSelector(value), isKeyIdentifier(value),
+		strings.Contains(lead, ",") && !opaque(value):
 		return false
 	case kind != unnamed:
 		return true

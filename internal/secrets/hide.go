@@ -94,5 +94,5 @@ func opaque(text string) bool {
 func startsCommand(lead string) bool {
 	_, after, _ := strings.Cut(lead, "=")
 	emptyAssignment := strings.ContainsAny(after, " \t") && !strings.ContainsAny(lead[:len(lead)-len(after)], " \t")
-	return emptyAssignment || strings.ContainsAny(strings.ReplaceAll(lead, " =>", ""), "\r\n|`>")
+	return emptyAssignment || strings.ContainsAny(lead, "\r\n|`>")
 }

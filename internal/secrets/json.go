@@ -114,7 +114,8 @@ func (l *level) standIn(value string) string {
 	if name == "" || len(name) > maxNameBytes {
 		return ""
 	}
-	return [...]string{likely: "token", certain: "password"}[kindOf(name)]
+	// Neither is a keyword of gitleaks, whose rules would otherwise run over a long array for nothing.
+	return [...]string{likely: "pwd", certain: "X_PWD"}[kindOf(name)]
 }
 
 func isNumericPassword(key string, doc []byte, n span) bool {

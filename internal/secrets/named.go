@@ -114,6 +114,11 @@ func (sc *scan) valueAfter(name string, at int) (span, bool) {
 	ok := k >= likely && isLiteral(value) && !echoesName(name, value) &&
 		(k == certain || looksRandom(value) && !strings.Contains(value, " ")) &&
 		(quote != "" || isBareValue(name, op, value, rest[n:]))
+	// To a shell, => writes a file, whose name must stay in sight.
+	if ok && strings.Contains(op, ">") && (mixOf(value).digits == 0 || strings.ContainsAny(value, "./")) && !opaque(value) {
+		sc.found = true
+		return span{}, false
+	}
 	return span{start, start + n}, ok
 }
 
@@ -163,7 +168,7 @@ func isBareValue(name, op, value, after string) bool {
 		return false
 	case strings.HasPrefix(name, "--"), op == "=" && variable:
 		return true
-	case isSelector(value):
+	case isSelector(value), isKeyIdentifier(value):
 		return false
 	case op == "=":
 		return m.digits > 0 || !hasPrefix(after, ",", ")")
@@ -172,6 +177,11 @@ func isBareValue(name, op, value, after string) bool {
 	}
 	value = strings.TrimRight(value, ".!:")
 	return len(value) >= 6 && !strings.HasPrefix(value, "0x") && (m.digits > 0 || strings.ContainsAny(value, "@!#%^"))
+}
+
+// isKeyIdentifier reports whether value is like privateKey2048 or PKCS8Key.
+func isKeyIdentifier(value string) bool {
+	return len(value) <= 40 && nameChars.all(value) && (strings.Contains(value, "Key") || strings.Contains(value, "Token"))
 }
 
 // isSelector reports whether value is like cfg.DB.password.

@@ -80,9 +80,7 @@ func BenchmarkMaskJSON(b *testing.B) {
 	m := newMasker(b)
 	var all, short []string
 	for _, r := range m.scanner.rules {
-		for _, word := range r.keywords {
-			all = append(all, word)
-		}
+		all = append(all, r.keywords...)
 		if word := r.keywords[0]; len(word) <= 6 {
 			short = append(short, word)
 		}

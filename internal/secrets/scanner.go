@@ -68,6 +68,8 @@ type scan struct {
 	lower string // text with ASCII letters in lower case, so that offsets agree.
 	found bool   // True even when nothing of the credential may be hidden.
 	masks []span // Once the scan is done: in order, and none overlaps.
+
+	candidates int // Matches of gitleaks' rules so far.
 }
 
 func (s *Scanner) scan(text string) *scan {

@@ -20,7 +20,7 @@ func shapeRules() []*rule {
 	header := func(v string) bool { return isLiteral(v) && !strings.EqualFold(v, "token") }
 	random := func(v string) bool { return isLiteral(v) && looksRandom(v[:tokenChars.end(v, 0)]) }
 	return []*rule{
-		shape(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`, anyLiteral, "://"),
+		{keywords: []string{"://"}, pattern: lazyPattern(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`), report: reportURLPassword},
 		shape(`(?i)authorization`+quote+`\]?[ \t]*[:=,][ \t]*`+quote+`(?:bearer|basic|token|bot|api-?key)[ \t]+`+value,
 			header, "authorization"),
 		shape(`(?i)authorization`+quote+`[ \t]*:[ \t]*`+quote+`([\w.+/=~-]{8,})(?:[\s"'\\]|$)`, random, "authorization"),
@@ -32,5 +32,17 @@ func shapeRules() []*rule {
 			isLiteral, "sshpass", "docker login", "podman login"),
 		shape(`(?i)\b(?:identified by|(?:with|encrypted|login) password)[ \t]+\\?'`+value, isLiteral, "identified by", " password "),
 		shape(`(\d{6,16}:A[\w-]{34,40})`, anyLiteral, ":a"), // A Telegram bot's token.
+	}
+}
+
+func reportURLPassword(sc *scan, groups []span) {
+	switch at := groups[1]; {
+	case isPlaceholder(sc.text[at.start:at.end]):
+	case tokenChars.all(sc.text[at.start:at.end]):
+		// Before the @, what looks like a host is none.
+		sc.found = true
+		sc.mask(at.start, at.end)
+	default:
+		sc.hideValue(at)
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"nod/auto"
 )
 
-// MaxReplyBytes leaves room for a model that sends its reasoning along.
-const MaxReplyBytes = 1 << 20
+// maxReplyBytes leaves room for a model that sends its reasoning along.
+const maxReplyBytes = 1 << 20
 
 // ParseURL checks a judge's address. Its error does not repeat the address, which may hold a password.
 func ParseURL(address string) (*url.URL, error) {
@@ -50,16 +50,16 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	switch resp.StatusCode {
 	case http.StatusOK:
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		body, _ := io.ReadAll(io.LimitReader(received, MaxReplyBytes)) // The status decides; the body is a hint.
+		body, _ := io.ReadAll(io.LimitReader(received, maxReplyBytes)) // The status decides; the body is a hint.
 		return nil, &Refusal{status: resp.StatusCode, body: bytes.ToLower(body)}
 	default:
 		return nil, statusOutage(resp.StatusCode)
 	}
-	body, err := io.ReadAll(io.LimitReader(received, MaxReplyBytes+1))
+	body, err := io.ReadAll(io.LimitReader(received, maxReplyBytes+1))
 	if err != nil {
 		return nil, outage(req.Context(), err)
 	}
-	if len(body) > MaxReplyBytes {
+	if len(body) > maxReplyBytes {
 		return nil, Malformed("it is over 1 MiB")
 	}
 	if err := CheckJSON(body); err != nil {

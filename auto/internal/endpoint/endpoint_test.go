@@ -39,7 +39,7 @@ func TestRepliesAreSorted(t *testing.T) {
 		{200, "", malformed + "it is not JSON"},
 		{200, "{} {}", malformed + "it is not JSON"},
 		{200, `[{"a":{"b":1,"\u0062":0}}]`, malformed + "it repeats a key"},
-		{200, "{}" + strings.Repeat(" ", MaxReplyBytes), malformed + "it is over 1 MiB"},
+		{200, "{}" + strings.Repeat(" ", maxReplyBytes), malformed + "it is over 1 MiB"},
 		{202, "{}", "it answered 202"},
 		{307, "{}", "it answered with a redirect (307)"},
 		{401, "private", "its key was refused (401)"},

@@ -70,10 +70,10 @@ func Values(questions []auto.Question, answer func(auto.Question) json.RawMessag
 		if err != nil {
 			return nil, Malformed("it has no number for " + q.ID)
 		}
-		if v < 0 || v > float64(max(1, len(q.Levels)-1)) {
-			return nil, Malformed(q.ID + " is out of range")
-		}
 		values[q.ID] = v
+	}
+	if err := (auto.Request{Questions: questions}).Check(auto.Answers{Values: values}); err != nil {
+		return nil, err
 	}
 	return values, nil
 }
