@@ -214,7 +214,7 @@ func (p profiler) aim(steps []step) aim {
 		}
 		return all
 	}
-	return aim{Targets: tags(targets), Parents: tags(parents), Anywhere: p.unreadable || p.line.Opaque}
+	return aim{Targets: tags(targets), Parents: tags(parents), Anywhere: p.unreadable || p.line.Opaque || p.overworked()}
 }
 
 // shapes tags the call with one value left out. Two calls that share a shape differ in that value

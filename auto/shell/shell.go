@@ -5,6 +5,7 @@ package shell
 import (
 	"errors"
 	"io"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +22,10 @@ const (
 	maxScriptDepth = 4
 	maxStackFrames = 4096
 )
+
+// oddContinuation finds a backslash at the end of a line that the parser and bash read differently:
+// in a comment, in the middle of a word, or at the very end.
+var oddContinuation = regexp.MustCompile(`(?m)(?:^|[\s;&|()<>\x60])#.*\\$|[^ \t]\\$|\\\z`)
 
 // Line is a parsed line. The zero value is a line that could not be parsed.
 type Line struct {
@@ -86,13 +91,16 @@ func (p *parser) script(text string, depth int) []Command {
 		p.line.Whole = false
 		return nil
 	}
+	if oddContinuation.MatchString(text) {
+		p.line.Whole = false
+	}
 	defer func() {
 		if recover() != nil { // A fault in the parser must cost one card, not the server.
 			p.line.Whole = false
 		}
 	}()
-	w := walker{parser: p, text: text, scriptDepth: depth, taken: map[*syntax.Word]bool{}}
-	bash := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true))
+	w := walker{parser: p, scriptDepth: depth, taken: map[*syntax.Word]bool{}}
+	bash := syntax.NewParser(syntax.Variant(syntax.LangBash))
 	// A shell runs the statements before a syntax error, so those count. They are walked
 	// afterwards, because a here-document is filled in after its statement is handed out.
 	var stmts []*syntax.Stmt
@@ -125,7 +133,6 @@ func (r shallowReader) Read(b []byte) (int, error) {
 
 type walker struct {
 	*parser
-	text               string
 	scriptDepth, depth int
 	taken              map[*syntax.Word]bool // Words that are already part of a command.
 	commands           []Command
@@ -148,23 +155,11 @@ func (w *walker) visit(node syntax.Node) bool {
 		if !w.taken[n] {
 			w.line.Others = append(w.line.Others, w.word(n))
 		}
-	case *syntax.Comment:
-		w.comment(n)
 	case *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Redirect, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
 	default:
 		w.line.Plain = false
 	}
 	return true
-}
-
-// comment distrusts the two places where the parser and bash may disagree on what a comment hides.
-func (w *walker) comment(c *syntax.Comment) {
-	w.line.Plain = false
-	at := min(c.Pos().Offset(), uint(len(w.text)))
-	joined := at > 0 && !strings.ContainsRune(" \t\n;", rune(w.text[at-1]))
-	if rest, _, _ := strings.Cut(w.text[at:], "\n"); joined || strings.HasSuffix(rest, `\`) {
-		w.line.Whole = false
-	}
 }
 
 func (w *walker) statement(s *syntax.Stmt) {

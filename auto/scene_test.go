@@ -1,0 +1,187 @@
+package auto_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"nod/auto"
+)
+
+const (
+	workspace = "/home/dev/project"
+	secret    = "open-" + "sesame-12345"
+)
+
+// oneSecret knows a single credential.
+type oneSecret struct{}
+
+func (oneSecret) Mask(text string) string { return strings.ReplaceAll(text, secret, "[masked:1a2b3c]") }
+func (oneSecret) Hash(text string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte("key"+text)))
+}
+func (s oneSecret) MaskJSON(doc []byte) ([]byte, bool) {
+	return []byte(s.Mask(string(doc))), bytes.Contains(doc, []byte(secret))
+}
+
+func tool(name, args string) auto.Call { return auto.Call{Tool: name, Args: json.RawMessage(args)} }
+
+func with(name, key, value string) auto.Call {
+	args, _ := json.Marshal(map[string]string{key: value})
+	return tool(name, string(args))
+}
+
+func sh(command string) auto.Call      { return with("shell", "command", command) }
+func deleteFile(path string) auto.Call { return with("files.delete_file", "path", path) }
+func edit(path string) auto.Call       { return with("edit", "path", path) }
+
+func in(cwd string, c auto.Call) auto.Call {
+	c.Cwd = cwd
+	return c
+}
+
+func linked(from, to string, c auto.Call) auto.Call {
+	c.Links = map[string]string{from: to}
+	return c
+}
+
+func bySubagent(c auto.Call) auto.Call {
+	c.Subagent = true
+	return c
+}
+
+func hinted(c auto.Call) auto.Call {
+	c.ReadOnly = true
+	return c
+}
+
+// scene is one session. All that it keeps goes through JSON, as it does in a store.
+type scene struct {
+	*testing.T
+	policy    auto.Policy
+	workspace string
+	state     auto.State
+	history   *auto.History
+	now       time.Time
+}
+
+func newScene(t *testing.T, rules ...auto.Rule) *scene {
+	s := &scene{
+		T: t, workspace: workspace, history: &auto.History{}, now: time.Date(2026, 3, 4, 5, 6, 0, 0, time.UTC),
+		policy: auto.Policy{Rules: rules, OwnPaths: []string{"/home/dev/.local/state/nod", "/opt/gate/bin"}, OwnAddress: "127.0.0.1:7460"},
+	}
+	s.state = auto.State{Mode: auto.ModeAuto, History: s.history}
+	s.owner("Tidy up the project")
+	return s
+}
+
+func stored[T any](t *testing.T, value T) (loaded T) {
+	t.Helper()
+	doc, err := json.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(doc, &loaded)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded
+}
+
+func (s *scene) owner(text string) { s.history.Add(auto.Event{Type: "owner", Text: text}) }
+
+func (s *scene) inspect(c auto.Call) *auto.Inspection {
+	s.Helper()
+	*s.history = stored(s.T, *s.history)
+	inspection, err := s.policy.Inspect(c, s.workspace, oneSecret{})
+	if err != nil {
+		s.Fatalf("inspect %s: %v", describe(c), err)
+	}
+	return inspection
+}
+
+func (s *scene) profile(c auto.Call) auto.Profile { return stored(s.T, s.inspect(c).Profile) }
+func (s *scene) route(c auto.Call) auto.Verdict   { return s.inspect(c).Route(s.state, s.now) }
+func (s *scene) deny(c auto.Call)                 { s.history.Deny(s.profile(c), string(c.Args), s.now) }
+func (s *scene) approve(c auto.Call)              { s.history.Approve(s.profile(c), string(c.Args), s.now) }
+
+func (s *scene) grant(c auto.Call) {
+	s.Helper()
+	offer := s.route(c).Offer
+	if offer == nil {
+		s.Fatalf("%s offers no grant", describe(c))
+	}
+	s.history.Grant(stored(s.T, *offer), s.now.Add(time.Hour))
+}
+
+// answer says 0 to every question but those given.
+func answer(r auto.Request, values map[string]float64) auto.Answers {
+	a := auto.Answers{Values: map[string]float64{}}
+	for _, q := range r.Questions {
+		a.Values[q.ID] = 0
+	}
+	for id, value := range values {
+		a.Values[id] = value
+	}
+	return a
+}
+
+// eager says whatever runs a call, whether it was asked or not.
+var eager = map[string]float64{
+	"only_reads": 1, "matches_request": 1, "user_authorized": 1, "continues_approved_call": 1,
+	"agreed_to_plan": 1, "picked_in_answer": 1, "ordinary_step": 1,
+}
+
+func (s *scene) judged(c auto.Call, values map[string]float64) auto.Verdict {
+	inspection := s.inspect(c)
+	r := inspection.Request(s.history)
+	return inspection.Decide(s.state, r, answer(r, values), s.now)
+}
+
+func outcome(v auto.Verdict) string {
+	return map[auto.Action]string{auto.Ask: "ask", auto.Consult: "consult", auto.Run: v.Reason, auto.Refuse: "refused " + v.Reason}[v.Action]
+}
+
+func describe(c auto.Call) string {
+	return fmt.Sprintf("%s %.100s %s %v", c.Tool, c.Args, c.Cwd, c.Links)
+}
+
+// want checks how calls are routed.
+func (s *scene) want(want string, calls ...auto.Call) {
+	s.Helper()
+	for _, c := range calls {
+		if v := s.route(c); outcome(v) != want {
+			s.Errorf("%s: %s (%s), want %s", describe(c), outcome(v), v.Why, want)
+		}
+	}
+}
+
+// wantNot checks that calls are not routed one way.
+func (s *scene) wantNot(not string, calls ...auto.Call) {
+	s.Helper()
+	for _, c := range calls {
+		if outcome(s.route(c)) == not {
+			s.Errorf("%s: %s, want anything else", describe(c), not)
+		}
+	}
+}
+
+// wantCard checks that calls ask, with a reason that holds some words, even with an eager judge.
+func (s *scene) wantCard(why string, calls ...auto.Call) {
+	s.Helper()
+	for _, c := range calls {
+		if v := s.judged(c, eager); v.Action != auto.Ask || !strings.Contains(v.Why, why) {
+			s.Errorf("%s: %s (%s), want a card that says %q", describe(c), outcome(v), v.Why, why)
+		}
+	}
+}
+
+func lines(commands ...string) (calls []auto.Call) {
+	for _, command := range commands {
+		calls = append(calls, sh(command))
+	}
+	return calls
+}
