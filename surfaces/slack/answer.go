@@ -1,0 +1,81 @@
+package slack
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"nod/cards"
+)
+
+const (
+	// editWait is how long a click's answer waits to see whether the card's edit says the same.
+	editWait       = time.Second
+	answerAttempts = 3
+
+	tryAgain = "nod could not take that click. Please try again in a moment."
+)
+
+// editWatch shows the edits that this process makes to those who wait for them.
+type editWatch struct {
+	watchers sync.Map // From a chan cards.Card to the message that it watches.
+}
+
+func (w *editWatch) watch(chat, message string) (edits <-chan cards.Card, unwatch func()) {
+	c := make(chan cards.Card, 1)
+	w.watchers.Store(c, chat+"/"+message)
+	return c, func() { w.watchers.Delete(c) }
+}
+
+func (w *editWatch) announce(chat, message string, c cards.Card) {
+	for watcher, watched := range w.watchers.Range {
+		if watched == chat+"/"+message {
+			select {
+			case watcher.(chan cards.Card) <- c:
+			default:
+			}
+		}
+	}
+}
+
+// editSays reports whether the card's next edit comes soon and tells what answer does.
+func (r *receiver) editSays(edits <-chan cards.Card, answer string) bool {
+	select {
+	case c := <-edits:
+		return c.Summary == answer || slices.ContainsFunc(c.Lines, func(line cards.Line) bool {
+			return cards.Card{Lines: []cards.Line{line}}.Text() == answer
+		})
+	case <-time.After(r.editWait):
+	case <-r.work.Done():
+	}
+	return false
+}
+
+func note(text string) cards.Card { return cards.Card{Lines: []cards.Line{{{Text: text}}}} }
+
+// turnDown asks for the click again, and hands back the note so that it need not be typed twice.
+func (r *receiver) turnDown(c *click) {
+	answer := note(tryAgain)
+	if c.note != "" {
+		answer.Lines = append(answer.Lines, cards.Line{{Text: "Your note was:"}}, cards.Line{{Text: c.note, Style: cards.Block}})
+	}
+	r.tasks.Go(func() { r.tell(c, answer) })
+}
+
+// tell shows the answer to the clicker alone.
+func (r *receiver) tell(c *click, answer cards.Card) {
+	for attempt := 1; ; attempt++ {
+		_, err := r.send(r.work, "chat.postEphemeral", c.Channel, answer, slack.MsgOptionPostEphemeral(c.user), c.inThread())
+		if err == nil {
+			return
+		}
+		f := failureOf(err)
+		if f.permanent() || f.retryAfter > maxWait || attempt == answerAttempts {
+			r.log.Warn("Could not answer a Slack click", "error", err)
+			return
+		}
+		r.sleep(r.work, max(firstWait, f.retryAfter))
+	}
+}

@@ -1,0 +1,163 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"nod/surfaces"
+)
+
+const (
+	// clickLife is how long after its arrival a click may still take effect.
+	clickLife     = 20 * time.Second
+	clickAttempts = 3
+	triggerLife   = 3 * time.Second // Slack's limit for opening a modal.
+
+	maxTitleRunes = 24 // Slack's limit.
+	maxNoteRunes  = 1000
+	noteID        = "note" // Of the modal, its block and its input.
+)
+
+// interaction is a press of a button or the submission of a modal.
+type interaction struct {
+	Type      string
+	TriggerID string `json:"trigger_id"`
+	User      struct{ ID string }
+	Channel   struct{ ID string }
+	Container struct {
+		Channel string `json:"channel_id"`
+		Message string `json:"message_ts"`
+		Thread  string `json:"thread_ts"`
+	}
+	Message struct {
+		TS     string
+		Thread string `json:"thread_ts"`
+	}
+	Actions []struct {
+		ID    string `json:"action_id"`
+		TS    string `json:"action_ts"`
+		Value string
+		Text  struct{ Text string }
+	}
+	View struct {
+		ID       string
+		Callback string `json:"callback_id"`
+		Metadata string `json:"private_metadata"`
+		State    struct {
+			Values map[string]map[string]struct{ Value string }
+		}
+	}
+}
+
+// button says which one was pressed. It travels with the modal, so any replica can take the note.
+type button struct {
+	place
+	Message string `json:"message"`
+	Data    string `json:"data"`
+}
+
+type click struct {
+	button
+	id, user, note string
+	arrived        time.Time
+}
+
+func (c *click) chat() string { return c.place.chat(c.user) }
+
+func (r *receiver) acceptInteraction(i interaction) {
+	c := &click{user: i.User.ID, arrived: r.now()}
+	switch {
+	case c.user == "":
+		return
+	case i.Type == "view_submission" && i.View.Callback == noteID:
+		if json.Unmarshal([]byte(i.View.Metadata), &c.button) != nil {
+			return
+		}
+		c.id, c.note = i.View.ID, strings.TrimSpace(i.View.State.Values[noteID][noteID].Value)
+	case i.Type == "block_actions" && len(i.Actions) == 1:
+		action := i.Actions[0]
+		c.button = i.button(action.Value)
+		if strings.HasPrefix(action.ID, noteAction) {
+			r.tasks.Go(func() { r.askForNote(c, i.TriggerID, action.Text.Text) })
+			return
+		}
+		// The envelope's id would change when Slack sends the click again.
+		c.id = strings.Join([]string{c.user, c.Channel, c.Message, action.ID, cmp.Or(action.TS, i.TriggerID)}, "/")
+	default:
+		return
+	}
+	if !r.enqueue(c.chat(), item{click: c}) {
+		r.turnDown(c)
+	}
+}
+
+func (i interaction) button(data string) button {
+	b := button{
+		place:   place{cmp.Or(i.Container.Channel, i.Channel.ID), cmp.Or(i.Message.Thread, i.Container.Thread)},
+		Message: cmp.Or(i.Container.Message, i.Message.TS), Data: data,
+	}
+	if b.Thread == b.Message { // A card with replies is the root of a thread, and not in it.
+		b.Thread = ""
+	}
+	return b
+}
+
+// askForNote opens the modal. It decides nothing, so it does not wait its turn in the chat.
+func (r *receiver) askForNote(c *click, trigger, label string) {
+	input := slack.NewPlainTextInputBlockElement(nil, noteID)
+	input.Multiline, input.MaxLength, input.FocusOnLoad = true, maxNoteRunes, true
+	metadata, _ := json.Marshal(c.button) // It holds only strings.
+	modal := slack.ModalViewRequest{
+		Type: slack.VTModal, CallbackID: noteID, PrivateMetadata: string(metadata),
+		Title: plainText(clip(cmp.Or(label, "Add a note"), maxTitleRunes)), Submit: plainText("Send"), Close: plainText("Cancel"),
+		Blocks: slack.Blocks{BlockSet: []slack.Block{slack.NewInputBlock(noteID, plainText("Note for the agent"), nil, input)}},
+	}
+	ctx, cancel := context.WithTimeout(r.work, triggerLife)
+	defer cancel()
+	err := r.api.call(ctx, "views.open", func(ctx context.Context) error {
+		_, err := r.api.web.OpenViewContext(ctx, trigger, modal)
+		return err
+	})
+	if err != nil && !failureOf(err).is("exchanged_trigger_id") { // That is a click that came twice.
+		r.log.Warn("Could not ask for a note on Slack", "error", err)
+		r.turnDown(c)
+	}
+}
+
+func (r *receiver) handleClick(c *click) {
+	// Watch first: the edit can be made before the inbox returns.
+	edits, unwatch := r.edits.watch(c.chat(), c.Message)
+	answer, err := r.decide(c)
+	if err != nil {
+		unwatch()
+		r.log.Warn("Could not record a Slack click; asked for another", "error", err)
+		r.turnDown(c)
+		return
+	}
+	r.tasks.Go(func() {
+		defer unwatch()
+		if answer != "" && !r.editSays(edits, answer) {
+			r.tell(c, note(answer))
+		}
+	})
+}
+
+func (r *receiver) decide(c *click) (answer string, err error) {
+	ctx, cancel := context.WithTimeout(r.work, clickLife-r.now().Sub(c.arrived))
+	defer cancel()
+	for attempt := 1; ctx.Err() == nil; attempt++ {
+		answer, err = r.in.Click(ctx, surfaces.Click{
+			ID: c.id, Chat: c.chat(), Message: c.Message, From: prefix + c.user, Data: c.Data, Note: c.note,
+		})
+		if err == nil || attempt == clickAttempts {
+			return answer, err
+		}
+		r.sleep(ctx, time.Duration(attempt)*firstWait)
+	}
+	return "", cmp.Or(err, ctx.Err())
+}

@@ -1,0 +1,118 @@
+package slack
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"nod/surfaces"
+)
+
+const slackbot = "USLACKBOT"
+
+// The library's own types for these fail as a whole on one block element that they do not know.
+
+type event struct {
+	message
+	Type     string
+	Channel  string
+	Current  message `json:"message"`
+	Previous message `json:"previous_message"`
+}
+
+type message struct {
+	Subtype string
+	TS      string
+	User    string
+	Bot     string `json:"bot_id"`
+	App     string `json:"app_id"`
+	Edited  *json.RawMessage
+
+	Thread string `json:"thread_ts"`
+	Parent string `json:"parent_user_id"`
+	// Root stands in for Parent in a reply that was also sent to the channel.
+	Root struct{ User string }
+
+	Text        string
+	Blocks      any
+	Attachments []attachment
+}
+
+type attachment struct {
+	Shared                         bool `json:"is_share"`
+	Unfurled                       bool `json:"is_msg_unfurl"`
+	Pretext, Title, Text, Fallback string
+}
+
+func (a attachment) isMessage() bool { return a.Shared || a.Unfurled }
+
+// written is false for Slack's notes on who joined, what was pinned and the like.
+func (m message) written() bool {
+	return !timeOf(m.TS).IsZero() && slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message", "bot_message"}, m.Subtype)
+}
+
+func (m message) byBot() bool {
+	return m.Bot != "" || m.Subtype == "bot_message" || m.User == "" || m.User == slackbot
+}
+
+// read returns what a person wrote, changed or deleted in e, if anything.
+// It leaves out app_mention, which only repeats a message event.
+func (e event) read(self identity) (surfaces.Message, bool) {
+	m, edited := e.message, e.Subtype == "message_changed" || e.Subtype == "message_deleted"
+	switch {
+	case e.Subtype == "message_deleted", e.Current.Subtype == "tombstone": // The latter had replies.
+		m = e.Previous
+		m.Text, m.Blocks, m.Attachments = "", nil, nil
+	case edited && e.Previous.TS != "" && e.Current.Text == e.Previous.Text:
+		return surfaces.Message{}, false // A link unfurled, or a reply came.
+	case edited:
+		m = e.Current
+		m.Parent = cmp.Or(m.Parent, e.Previous.Parent)
+	}
+	if e.Type != "message" || e.Channel == "" || !m.written() || m.byBot() || m.User == self.user {
+		return surfaces.Message{}, false
+	}
+
+	out := m.content(self)
+	if edited {
+		out.Edited, out.At = true, cmp.Or(timeOf(e.TS), out.At)
+	}
+	at := place{Channel: e.Channel}
+	switch {
+	case m.Thread == "" || m.Thread == m.TS:
+		if !at.direct() {
+			out.Thread = place{e.Channel, m.TS}.chat(m.User)
+		}
+	case cmp.Or(m.Parent, m.Root.User) == self.user:
+		out.ReplyTo, out.Addressed = m.Thread, true
+	default:
+		at.Thread = m.Thread
+	}
+	out.Chat, out.Direct = at.chat(m.User), at.direct()
+	out.Addressed = out.Addressed || out.Direct
+	// An edit withdraws the consent in what it edits, whatever it turns that into.
+	return out, out.Edited || out.Text != ""
+}
+
+// content is the part of a message that does not depend on where it is.
+func (m message) content(self identity) surfaces.Message {
+	markup, mentioned := withoutMentions(m.Text, self.user)
+	parts := []string{withEmoji(unmark(markup), m.Blocks)}
+	out := surfaces.Message{
+		ID: m.TS, From: prefix + m.User, At: timeOf(m.TS), Addressed: mentioned, Edited: m.Edited != nil,
+		Relayed: m.App != "" || quotes(m.Text, m.Blocks) || slices.ContainsFunc(m.Attachments, attachment.isMessage),
+	}
+	if m.byBot() {
+		// An app can post under a person's name, and that is not their word.
+		out.From, out.Relayed = prefix+cmp.Or(m.Bot, slackbot), true
+		parts = append(parts, blockTexts(m.Blocks, m.Text)...)
+	}
+	for _, a := range m.Attachments {
+		if a.isMessage() || m.byBot() {
+			parts = append(parts, unmark(a.Pretext), unmark(a.Title), unmark(cmp.Or(a.Text, a.Fallback)))
+		}
+	}
+	out.Text = strings.TrimSpace(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n"))
+	return out
+}

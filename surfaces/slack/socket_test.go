@@ -1,0 +1,167 @@
+package slack
+
+import (
+	"context"
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"nod/internal/fakeslack"
+)
+
+const open = "apps.connections.open"
+
+func TestSlowChatIsAcknowledgedKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
+	s := newScene(t)
+	_, release := s.stall()
+	s.start()
+	dm, m := s.sl.Chat(home), s.post(home, approval("ls"))
+	press := s.sl.Press(owner, m, "a:1")
+	dm.Send(owner, "one")
+	dm.Send(owner, "two")
+	s.sl.Submit(s.sl.PressButton(owner, m, "Deny with a note"), "no")
+	s.sl.Chat(channel).Send(owner, "elsewhere")
+	s.sl.WaitHandled()
+	if s.wantTexts("elsewhere"); !s.sl.Acked(press) || len(s.clicks) > 0 {
+		t.Fatal("the click was not acknowledged before it was handled")
+	}
+	release()
+	if s.wantTexts("one", "two"); next(t, s.clicks).Data != "a:1" || next(t, s.clicks).Note != "no" {
+		t.Error("the clicks are out of order")
+	}
+}
+
+func TestFullQueueLeavesMessagesToSlackAndTurnsClicksDown(t *testing.T) {
+	s := newScene(t)
+	arrived, release := s.stall()
+	s.start()
+	dm, m := s.sl.Chat(home), s.post(home, approval("ls"))
+	var texts []string
+	for i := range maxChatItems + 1 {
+		texts = append(texts, fmt.Sprint(i))
+		if dm.Send(owner, texts[i]); i == 0 {
+			next(t, arrived)
+		}
+	}
+	extra := dm.Send(owner, "extra")
+	press := s.sl.Press(owner, m, "a:1")
+	if s.sl.WaitAck(press); s.sl.Answer(press) != tryAgain || s.sl.Acked(extra) {
+		t.Fatal("a full queue took more")
+	}
+	release()
+	s.wantTexts(texts...)
+	s.sl.Redeliver(extra)
+	s.wantTexts("extra")
+}
+
+func TestStoppingFinishesWhatWasAcknowledged(t *testing.T) {
+	s := newScene(t)
+	_, release := s.stall()
+	ctx, cancel := context.WithCancel(t.Context())
+	done := s.run(ctx)
+	s.sl.Chat(home).Send(owner, "one")
+	s.sl.WaitAck(s.sl.Chat(home).Send(owner, "two"))
+	cancel()
+	release()
+	if err := next(t, done); err != nil || len(s.messages) != 2 {
+		t.Errorf("Run returned %v after %d messages", err, len(s.messages))
+	}
+}
+
+func TestLostSocketLosesNothing(t *testing.T) {
+	s := newScene(t)
+	s.start()
+	dm := s.sl.Chat(home)
+	for i, lose := range []func(){s.sl.DropSocket, func() { s.sl.Disconnect("refresh_requested") }, func() { s.sl.Disconnect("warning") }} {
+		s.sl.WaitConnected()
+		lose()
+		sent := dm.Send(owner, "meanwhile")
+		first := next(t, s.messages)
+		s.sl.WaitAck(s.sl.Redeliver(sent))
+		if again := next(t, s.messages); first.ID != sent.MessageID || again != first {
+			t.Errorf("got %+v, then %+v", first, again)
+		}
+		if wait, opens := next(t, s.waits), len(s.sl.Requests(open)); wait != firstWait<<i || opens != i+2 {
+			t.Errorf("after %d short connections: waited %v, opened %d", i+1, wait, opens)
+		}
+	}
+	s.ahead.Add(int64(steadyAfter))
+	s.sl.Disconnect("refresh_requested")
+	if s.sl.WaitConnected(); len(s.waits) > 0 {
+		t.Error("a steady connection was not replaced at once")
+	}
+}
+
+func TestConnectingBacksOffAndObeysRetryAfter(t *testing.T) {
+	s := newScene(t)
+	s.sl.Fail("auth.test", 2, fakeslack.BadGateway)
+	s.sl.Fail(open, 1, fakeslack.Failure{Code: 429, RetryAfter: 45})
+	s.start()
+	s.sl.WaitConnected()
+	if got := fmt.Sprint(next(t, s.waits), next(t, s.waits), next(t, s.waits)); got != "250ms 500ms 45s" {
+		t.Errorf("waited %s", got)
+	}
+	s.sl.Fail(open, 1, fakeslack.Failure{Code: 404}) // The library gives up on this one.
+	s.sl.DropSocket()
+	s.sl.Chat(home).Send(owner, "back")
+	s.wantTexts("back")
+}
+
+func TestUnreachableAPIIsRetriedAndLoggedOnce(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	s := newScene(t, func(o *Options) { o.APIURL = gone.URL })
+	stop := s.start()
+	var wait time.Duration
+	for range 10 {
+		wait = next(t, s.waits)
+	}
+	if stop(); wait != maxWait || strings.Count(s.logs(), "Cannot receive from Slack") != 1 {
+		t.Errorf("waited %v, and logged:\n%s", wait, s.logs())
+	}
+}
+
+func TestRejectedTokenEndsRun(t *testing.T) {
+	revokeBot, revokeApp := func(s *scene) { s.sl.Revoke(s.sl.BotToken) }, func(s *scene) { s.sl.Revoke(s.sl.AppToken) }
+	for name, c := range map[string]struct {
+		before, after func(*scene)
+		want          string
+	}{
+		"bot, at the start": {revokeBot, nil, "bot token was rejected"},
+		"app, at the start": {revokeApp, nil, "app token was rejected"},
+		"bot, later":        {nil, revokeBot, "bot token was rejected"},
+		"app, later":        {nil, revokeApp, "app token was rejected"},
+		"app, with no scope": {
+			func(s *scene) { s.sl.Fail(open, 1, fakeslack.Failure{Description: "missing_scope"}) }, nil, "connections:write",
+		},
+		"bot, seen by a post": {nil, func(s *scene) {
+			s.sl.Fail("auth.test", 1, fakeslack.Unauthorized)
+			s.sl.Fail("chat.postMessage", 1, fakeslack.Unauthorized)
+			_, _ = s.Post(t.Context(), channel, note("x"))
+		}, "bot token was rejected"},
+	} {
+		s := newScene(t)
+		if c.before != nil {
+			c.before(s)
+		}
+		done := s.run(t.Context())
+		if c.after != nil {
+			s.sl.WaitConnected()
+			c.after(s)
+		}
+		if err := next(t, done); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestRevocationOfAnotherTokenChangesNothing(t *testing.T) {
+	s := newScene(t)
+	s.start()
+	s.sl.Revoke("someone else's")
+	s.sl.WaitRequests("auth.test", 2)
+	s.sl.Chat(home).Send(owner, "still here")
+	s.wantTexts("still here")
+}
