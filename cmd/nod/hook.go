@@ -10,6 +10,9 @@ import (
 )
 
 type hookCommand struct {
+	Install   installCommand   `cmd:"" help:"Put the hook into a coding agent's settings."`
+	Uninstall uninstallCommand `cmd:"" help:"Take the hook out of a coding agent's settings."`
+
 	Claude     agentCommand `cmd:"" help:"Answer one Claude Code event, read from standard input."`
 	Codex      agentCommand `cmd:"" help:"Answer one Codex event."`
 	Gemini     agentCommand `cmd:"" help:"Answer one Gemini CLI event."`

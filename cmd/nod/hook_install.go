@@ -1,0 +1,73 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/term"
+
+	"nod/internal/client"
+	"nod/internal/hook/install"
+)
+
+type uninstallCommand struct {
+	Agent   string `arg:"" enum:"claude,codex,gemini,opencode,deepagents" help:"One of: ${enum}."`
+	Project bool   `help:"Use the settings of the project in the current folder, not your own."`
+}
+
+type installCommand struct {
+	Where        uninstallCommand `embed:""`
+	StartAtLogin *bool            `negatable:"" help:"Start nod at login, through systemd or launchd. Default: ask on a terminal, else no."`
+	AllowRules   *bool            `negatable:"" help:"Allow edits, and this project's build, test and lint commands, in every workspace. A test run executes the agent's edits. Default: ask on a terminal, else no."`
+}
+
+func (c *installCommand) Run() error {
+	setup, err := c.Where.setup()
+	if err != nil {
+		return err
+	}
+	if setup.Binary, err = ownPath(); err != nil {
+		return fmt.Errorf("find nod's own path: %w", err)
+	}
+	setup.StartAtLogin, setup.AllowRules = c.StartAtLogin, c.AllowRules
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
+		setup.Keyboard = bufio.NewReader(os.Stdin)
+	}
+	return setup.Install(context.Background())
+}
+
+func (c *uninstallCommand) Run() error {
+	setup, err := c.setup()
+	if err != nil {
+		return err
+	}
+	return setup.Uninstall()
+}
+
+func (c *uninstallCommand) setup() (*install.Setup, error) {
+	dir, err := client.Folder()
+	return &install.Setup{Agent: c.Agent, Project: c.Project, Dir: dir, OS: runtime.GOOS, Environ: os.Environ(), Out: os.Stdout}, err
+}
+
+// ownPath prefers the path that nod was started by. If that is a package manager's link, it
+// outlasts the version that it leads to.
+func ownPath() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	started, err := exec.LookPath(os.Args[0])
+	if err != nil || !filepath.IsAbs(started) {
+		return binary, nil
+	}
+	a, _ := os.Stat(started)
+	if b, _ := os.Stat(binary); os.SameFile(a, b) {
+		return started, nil
+	}
+	return binary, nil
+}
