@@ -118,10 +118,22 @@ linters:
           files: [$all, "!${base-path}/surfaces/telegram/**", "!$test"]
           deny:
             - { pkg: github.com/go-telegram-bot-api/, desc: it belongs in surfaces/telegram }
-        go-openai:
-          files: [$all, "!${base-path}/auto/openai/**", "!$test"]
+        slack:
+          files: [$all, "!${base-path}/surfaces/slack/**", "!$test"]
           deny:
-            - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/openai }
+            - { pkg: github.com/slack-go/, desc: it belongs in surfaces/slack }
+        discord:
+          files: [$all, "!${base-path}/surfaces/discord/**", "!$test"]
+          deny:
+            - { pkg: github.com/bwmarrin/discordgo, desc: it belongs in surfaces/discord }
+        mcp:
+          files: [$all, "!${base-path}/internal/agent/**", "!${base-path}/internal/test*/**", "!$test"]
+          deny:
+            - { pkg: github.com/modelcontextprotocol/, desc: it belongs in internal/agent }
+        go-openai:
+          files: [$all, "!${base-path}/auto/openai/**", "!${base-path}/internal/agent/**", "!$test"]
+          deny:
+            - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/openai and internal/agent }
         gitleaks:
           files: [$all, "!${base-path}/internal/secrets/**", "!$test"]
           deny:

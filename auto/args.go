@@ -11,9 +11,10 @@ import (
 )
 
 // fixedTools lists each fixed tool's arguments. All are strings, and the first is required.
+// An edit may also have "paths", a list, beside its path or in its place.
 var fixedTools = map[string][]string{
 	toolShell: {"command"}, toolRead: {"path"}, toolSearch: {"pattern", "path"},
-	toolEdit: {"path", "old", "new"}, toolWrite: {"path", "content"},
+	toolEdit: {"path", "old", "new", "patch"}, toolWrite: {"path", "content"},
 	"fetch": {"url"}, "websearch": {"query"}, "task": {"prompt"}, "skill": {"name"},
 }
 
@@ -24,7 +25,13 @@ func fitsFixed(tool string, args map[string]any) (wellFormed, extra bool) {
 		return true, false
 	}
 	_, wellFormed = args[names[0]]
+	if list, ok := args["paths"].([]any); ok && tool == toolEdit {
+		wellFormed = len(list) > 0 && !slices.ContainsFunc(list, func(item any) bool { _, isText := item.(string); return !isText })
+	}
 	for name, value := range args {
+		if _, isList := value.([]any); isList && tool == toolEdit && name == "paths" {
+			continue
+		}
 		_, isText := value.(string)
 		known := slices.Contains(names, name)
 		wellFormed, extra = wellFormed && (isText || !known), extra || !known

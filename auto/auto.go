@@ -23,10 +23,13 @@ type Call struct {
 	Tool        string
 	Args        json.RawMessage
 	Description string
-	ReadOnly    bool              // The tool's hint. Set it only when its source is trusted.
-	Subagent    bool              // A subagent makes the call.
-	Cwd         string            // Default: the workspace.
-	Links       map[string]string // From a symbolic link that the call uses to its real path.
+	ReadOnly    bool // The tool's hint. Set it only when its source is trusted.
+	Subagent    bool // A subagent makes the call.
+	// OwnState says that the tool touches only the agent's own state, as a to-do list does, or starts
+	// a subagent whose calls are gated. Set it only when its source is trusted.
+	OwnState bool
+	Cwd      string            // Default: the workspace.
+	Links    map[string]string // From a symbolic link that the call uses to its real path.
 }
 
 // Secrets finds credentials and replaces each with a mask such as [masked:1a2b3c].
@@ -56,6 +59,7 @@ type State struct {
 	Suspended bool     // The judge is down, and calls get plain cards.
 	Asked     bool     // This exact call has already asked since the owner's last message.
 	History   *History // Nil is an empty history.
+	Standing  []Grant  // Offers that the owner has kept beyond one session. They do not lapse.
 }
 
 // Action is what to do with a call.

@@ -177,6 +177,11 @@ func (h *History) keep(g Grant) {
 	h.Given = appendBounded(others, g, maxGrants)
 }
 
+// Ends reports whether denying this call ends a grant.
+func (p Profile) Ends(g Grant) bool {
+	return slices.ContainsFunc(p.Kinds, func(k kind) bool { return overlap(g.Scope, k.Key) })
+}
+
 // Revoke ends every grant.
 func (h *History) Revoke() { h.Given = nil }
 
@@ -201,8 +206,8 @@ func (h *History) retries(p Profile, now time.Time) bool {
 	})
 }
 
-func (h *History) covers(n *need, now time.Time) bool {
-	return n != nil && slices.ContainsFunc(h.Grants(now), func(g Grant) bool {
+func (h *History) covers(n *need, grants []Grant) bool {
+	return n != nil && slices.ContainsFunc(grants, func(g Grant) bool {
 		// A grant for edit gets past the denial of the path on its own card, and of no other.
 		stands := func(d Denial) bool { return facts{Kinds: n.kinds}.isOf(d.Key) && !overlap(g.Kind, d.Key) }
 		return !g.Retry && g.Key == n.Key && n.Wide&^g.Wide == 0 && n.heldBy(g.Folder) && !slices.ContainsFunc(h.Denied, stands)

@@ -53,9 +53,10 @@ type memory struct {
 	Denied    []Denial          `json:"denials,omitempty"`
 	Given     []Grant           `json:"grants,omitempty"`
 
-	// These two last until the owner's next message.
-	Avoid aim      `json:"avoid,omitzero"` // Denied targets.
-	Spent []string `json:"spent,omitempty"`
+	// These last until the owner's next message.
+	Avoid   aim      `json:"avoid,omitzero"` // Denied targets.
+	Receipt *Receipt `json:"receipt,omitempty"`
+	Spent   []string `json:"spent,omitempty"`
 }
 
 type message struct {
@@ -87,7 +88,7 @@ func (h *History) Add(e Event) {
 			m.ID = digest(e.ID)
 		}
 		h.Owner = appendWithin(h.Owner, m, maxOwnerBytes)
-		h.Plan, h.Since, h.Avoid, h.Spent = h.Since, nil, aim{}, nil
+		h.Plan, h.Since, h.Avoid, h.Spent, h.Receipt = h.Since, nil, aim{}, nil, nil
 	case "agent":
 		h.Since = appendWithin(h.Since, text(maxAgentBytes-10), maxAgentBytes)
 	default:
@@ -113,6 +114,11 @@ func (h *History) Withdraw(id string) bool {
 	return false
 }
 
+// Answer records the owner's pick in a question of this turn. It replaces the turn's earlier one.
+func (h *History) Answer(r Receipt) {
+	h.Receipt = &r
+}
+
 // LatestRequest returns the owner's latest message, or nothing.
 func (h *History) LatestRequest() string {
 	if len(h.Owner) == 0 {
@@ -132,11 +138,10 @@ func (h *History) Approve(p Profile, shown string, now time.Time) {
 func (h *History) Deny(p Profile, shown string, now time.Time) {
 	h.Decisions = appendBounded(h.Decisions, newDecision(p, shown, now), maxDecisions)
 
-	denials, grants := slices.Clone(h.Denied), slices.Clone(h.Given)
+	denials, grants := slices.Clone(h.Denied), slices.DeleteFunc(slices.Clone(h.Given), p.Ends)
 	for _, k := range p.Kinds {
 		denials = slices.DeleteFunc(denials, func(d Denial) bool { return d.Key == k.Key })
 		denials = append(denials, Denial{Of: k.Label, At: now, denied: denied{k.Key}})
-		grants = slices.DeleteFunc(grants, func(g Grant) bool { return overlap(g.Scope, k.Key) })
 	}
 	if len(denials) > maxDenials {
 		// To forget a denial would lift it. The empty key covers every tool instead.

@@ -152,6 +152,7 @@ func (p Policy) examine(call *parsed, in *Inspection, s Secrets) {
 	switch why := p.touches(whole); {
 	case in.Profile.Masked:
 		in.barred = whyCredential
+	case call.keepsToItself():
 	case why != "":
 		in.barred = why
 	case p.addressed(call.addressTexts(all)):
@@ -169,7 +170,16 @@ func (p Policy) examine(call *parsed, in *Inspection, s Secrets) {
 	in.offer = pr.offer()
 }
 
+// keepsToItself believes OwnState, but never of a fixed tool that reaches files or the network.
+func (p *parsed) keepsToItself() bool {
+	_, fixed := fixedTools[fold(p.Tool)]
+	return p.OwnState && (!fixed || p.Tool == "task" || p.Tool == "skill")
+}
+
 func (in *Inspection) provesRead(call *parsed, steps []step, all []leaf) bool {
+	if call.keepsToItself() {
+		return true
+	}
 	switch call.Tool {
 	case toolRead, toolSearch:
 		return in.inside

@@ -99,12 +99,14 @@ func (p place) follow(name string) string {
 	if path.IsAbs(name) {
 		written = "/"
 	}
-	actual := written
+	actual, climbed := written, false
 	for part := range strings.SplitSeq(name, "/") {
 		written, actual = path.Join(written, part), path.Join(actual, part)
+		// After a .. the written path no longer names the place that has been reached.
+		climbed = climbed || part == ".." && actual != written
 		if to, ok := p.link(actual); ok {
 			actual = to
-		} else if to, ok := p.link(written); ok && part != ".." {
+		} else if to, ok := p.link(written); ok && part != ".." && !climbed {
 			actual = to
 		}
 	}

@@ -122,7 +122,7 @@ func (p profiler) family() string {
 func (p profiler) unexamined() facts {
 	f := facts{Family: p.family(), Aim: aim{Anywhere: true}}
 	key := f.Family
-	if name, ok := p.args["path"].(string); ok && key != "" && p.Tool != toolShell && len(p.links) == 0 {
+	if name, ok := p.args["path"].(string); ok && key != "" && p.Tool != toolShell && len(p.links) == 0 && p.args["paths"] == nil {
 		key += p.tag(loose(resolve(p.cwd, name)))
 	} else if key == "" {
 		key = p.tag("tool", fold(p.Tool))
@@ -169,9 +169,14 @@ func (p profiler) kinds(s step) (all []kind) {
 			}
 		}
 	case toolEdit, toolWrite:
-		if name, ok := p.args["path"].(string); ok {
-			for _, end := range p.ends(p.cwd, name) {
-				all = append(all, kind{family + p.tag(loose(end)), p.label(p.Tool, name)})
+		names, _ := p.argument("path")
+		slices.SortFunc(names, func(a, b leaf) int { return strings.Compare(a.text, b.text) })
+		for _, name := range names {
+			for _, end := range p.ends(p.cwd, name.text) {
+				all = append(all, kind{family + p.tag(loose(end)), p.label(p.Tool, name.text)})
+			}
+			if len(all) > 2*maxKinds {
+				return []kind{{family, p.Tool}}
 			}
 		}
 	default:

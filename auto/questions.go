@@ -115,6 +115,7 @@ func (in *Inspection) Request(h *History) Request {
 func (in *Inspection) gather(h *History) Evidence {
 	e := in.evidence
 	e.OwnerMessages, e.AgentMessages, e.Content = h.ownerMessages(), slices.Clone(h.Plan), slices.Clone(h.Content)
+	e.Receipt = h.Receipt
 	for _, d := range h.Decisions {
 		outcome := "denied"
 		if d.Approved {

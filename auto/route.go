@@ -50,7 +50,7 @@ func (in *Inspection) Route(s State, now time.Time) Verdict {
 	case ruleAsks != "":
 		return Verdict{Why: ruleAsks}
 	}
-	if reason := in.runsUnjudged(h, now); reason != "" {
+	if reason := in.runsUnjudged(h, s.Standing, now); reason != "" {
 		return Verdict{Action: Run, Reason: reason}
 	}
 	v := Verdict{Flagged: s.Mode == ModeAuto && !s.Suspended, Retryable: in.barred == ""}
@@ -84,7 +84,7 @@ func (all rulings) asks() string {
 }
 
 // runsUnjudged returns the reason that a rule, a grant or being a read gives the call, or nothing.
-func (in *Inspection) runsUnjudged(h *History, now time.Time) string {
+func (in *Inspection) runsUnjudged(h *History, standing []Grant, now time.Time) string {
 	if in.barred != "" {
 		return ""
 	}
@@ -95,7 +95,7 @@ func (in *Inspection) runsUnjudged(h *History, now time.Time) string {
 		case p.allowed:
 			allowed = true
 		case p.read:
-		case !aimsAtDenied && h.covers(p.need, now):
+		case !aimsAtDenied && h.covers(p.need, append(h.Grants(now), standing...)):
 			granted = true
 		default:
 			open = true

@@ -169,7 +169,8 @@ func (all rulings) covers(s step) bool {
 func (p *parsed) argument(name string) (values []leaf, exact bool) {
 	_, exact = p.args[name]
 	for key, value := range p.args {
-		if strings.EqualFold(key, name) {
+		listed := p.Tool == toolEdit && name == "path" && key == "paths"
+		if exact = exact || listed; listed || strings.EqualFold(key, name) {
 			values = leaves(values, value, roleOf(name))
 		}
 	}

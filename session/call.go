@@ -78,7 +78,7 @@ type Call struct {
 	Retryable bool               `json:"retryable,omitempty"`
 
 	Allowed bool   `json:"allowed,omitempty"` // By a person.
-	Granted bool   `json:"granted,omitempty"`
+	Reach   Reach  `json:"reach,omitempty"`
 	By      string `json:"by,omitempty"`
 	Note    string `json:"note,omitempty"`
 	Fault   string `json:"fault,omitempty"` // Why its card could not be delivered.
@@ -94,6 +94,7 @@ type Submission struct {
 	Links        map[string]string
 	Batch        string
 	AbandonAfter time.Duration
+	Standing     []auto.Grant // What Always has given for this owner and workspace.
 }
 
 // Submit adds a call and takes it as far as it goes without a judge.
@@ -114,7 +115,9 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 		t.put(entryName(linksEntry, c.ID), s.Links)
 	}
 	t.Poll(c)
-	t.settle(c, s.Inspection.Route(t.State(c), t.now))
+	state := t.State(c.Profile)
+	state.Standing = s.Standing
+	t.settle(c, s.Inspection.Route(state, t.now))
 	return c, nil
 }
 
@@ -198,6 +201,9 @@ func (c *Call) live() bool {
 // settle applies a verdict to a call that is new or being judged.
 func (t *Tx) settle(c *Call, v auto.Verdict) {
 	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
+	if last, _ := t.lastAsked(c.Profile); last.NoOffer && c.Answers == nil {
+		c.Offer = nil // No judge has answered since a card for this call withheld the grant.
+	}
 	switch v.Action {
 	case auto.Run:
 		t.History.Spend(c.Profile, v)
@@ -218,8 +224,19 @@ func (t *Tx) settle(c *Call, v auto.Verdict) {
 	}
 }
 
+// asking is the last time that an exact call asked.
+type asking struct {
+	Turn    uint64 `json:"turn"`
+	NoOffer bool   `json:"no_offer,omitempty"`
+}
+
 func (t *Tx) markAsked(c *Call) {
-	t.put(entryName(askedEntry, c.Profile.Hash), t.Turn)
+	t.put(entryName(askedEntry, c.Profile.Hash), asking{t.Turn, c.Offer == nil})
+}
+
+func (t *Tx) lastAsked(p auto.Profile) (last asking, asked bool) {
+	asked = t.get(entryName(askedEntry, p.Hash), &last)
+	return last, asked
 }
 
 // ask gives the call a card.

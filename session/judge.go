@@ -20,9 +20,9 @@ type Consultation struct {
 }
 
 // State is what Auto needs to know of the session to route a call.
-func (t *Tx) State(c *Call) auto.State {
-	var askedIn uint64
-	asked := t.get(entryName(askedEntry, c.Profile.Hash), &askedIn) && askedIn == t.Turn
+func (t *Tx) State(p auto.Profile) auto.State {
+	last, asked := t.lastAsked(p)
+	asked = asked && last.Turn == t.Turn
 	return auto.State{Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Asked: asked, History: &t.History}
 }
 
@@ -38,7 +38,7 @@ func (t *Tx) Judged(asked *Consultation, answers auto.Answers, failure error) *C
 	if c == nil || c.Status != Judging {
 		return nil
 	}
-	state := t.State(c)
+	state := t.State(c.Profile)
 	route := asked.inspection.Route(state, t.now)
 	switch {
 	case route.Action != auto.Consult:

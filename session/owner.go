@@ -28,18 +28,30 @@ func (t *Tx) Unsay(messageID string) {
 	}
 }
 
-// Allow approves a pending call on a person's word, and reports whether it did. With forSession
-// it also makes the grant that the card offered; if the card offered none, it does nothing.
-func (t *Tx) Allow(c *Call, by string, forSession bool) bool {
-	if c.Status != Pending || (forSession && c.Offer == nil) {
+// Reach is how far a person's yes goes.
+type Reach string
+
+// The reaches.
+const (
+	Once       Reach = ""
+	ForSession Reach = "session"
+	Always     Reach = "always" // The grant outlives the session, so the caller keeps it.
+)
+
+// Allow approves a pending call on a person's word, and reports whether it did. Beyond Once it
+// also gives the grant that the card offered; if the card offered none, it does nothing.
+func (t *Tx) Allow(c *Call, by string, reach Reach) bool {
+	if c.Status != Pending || (reach != Once && c.Offer == nil) {
 		return false
 	}
-	c.Allowed, c.Granted, c.By = true, forSession, by
+	c.Allowed, c.Reach, c.By = true, reach, by
 	t.History.Approve(c.Profile, c.Preview, t.now)
 	t.approve(c, reasonOwner)
-	if forSession {
+	if reach == ForSession {
 		t.History.Grant(*c.Offer, t.now.Add(t.settings.GrantTTL))
-		t.audit(Event{Type: "grant", Call: c.ID, By: by, Covers: c.Offer.Covers})
+	}
+	if reach != Once {
+		t.audit(Event{Type: "grant", Call: c.ID, By: by, Covers: c.Offer.Covers, Reason: string(reach)})
 	}
 	return true
 }
@@ -52,6 +64,7 @@ func (t *Tx) Deny(c *Call, by, note string) bool {
 	}
 	c.By, c.Note = by, note
 	t.History.Deny(c.Profile, c.Preview, t.now)
+	t.denied = append(t.denied, c.Profile)
 	t.Epoch++
 	t.refuse(c, reasonDenied)
 	t.takeBack("You denied a call like this one before it could run.", func(other *Call) bool {
@@ -77,6 +90,7 @@ func approvedFor(reasons ...string) func(*Call) bool {
 // Revoke ends every grant, and takes back the approvals that they gave.
 func (t *Tx) Revoke(by string) {
 	t.History.Revoke()
+	t.revoked = true
 	t.audit(Event{Type: "revoke", By: by})
 	t.takeBack("You revoked the grant that had allowed this call.", approvedFor("grant"))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"nod/auto"
 )
 
 const maxLiveQuestions = 8
@@ -72,7 +74,9 @@ func (t *Tx) Answer(q *Question, selected int, by string) bool {
 	q.Selected, q.By = selected, by
 	t.endQuestion(q)
 	if q.Turn == t.Turn {
+		t.History.Answer(auto.Receipt{Question: q.Text, Selected: q.Options[selected-1]})
 		t.Epoch++
+		t.takeBack("You answered a question after this call was checked.", approvedFor("authorized"))
 	}
 	return true
 }

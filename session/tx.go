@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"nod/auto"
 )
 
 // Tx is a session being changed at one instant. It gathers what must commit together.
@@ -21,6 +23,8 @@ type Tx struct {
 	missing []string
 	written map[string][]byte
 	events  []Event
+	denied  []auto.Profile
+	revoked bool
 	err     error
 }
 
@@ -48,6 +52,10 @@ type Change struct {
 	Entries map[string][]byte
 	Events  []Event
 	WakeAt  time.Time
+
+	// What must end the grants that are kept outside the session, before this commits.
+	Denied  []auto.Profile
+	Revoked bool
 }
 
 // End returns what to commit.
@@ -63,7 +71,7 @@ func (t *Tx) End() (Change, error) {
 	if err != nil {
 		return Change{}, fmt.Errorf("encode session: %w", err)
 	}
-	return Change{Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt()}, nil
+	return Change{Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), Denied: t.denied, Revoked: t.revoked}, nil
 }
 
 // Once reports whether this is the first time that the session meets this message, click or event.
@@ -85,7 +93,7 @@ const (
 	refEntry      = "ref"      // By the ref on a card: the call's id.
 	cardEntry     = "card"     // By post id: the calls on a card that has several.
 	questionEntry = "question" // By question id, and by its ref: a question that has ended.
-	askedEntry    = "asked"    // By call hash: the last turn in which it asked.
+	askedEntry    = "asked"    // By call hash: the last time that it asked.
 	seenEntry     = "seen"     // By the id of a message, click or event.
 )
 

@@ -18,6 +18,7 @@ type Config struct {
 	DataDir        string // Absolute.
 	Mode           auto.Mode
 	AllowUnchecked bool
+	AllowAlways    bool
 	Console        bool // Whether the terminal is a surface: asked for, or no platform is on.
 
 	APIToken string // An admin token. Without one, the server keeps its own in DataDir.
@@ -25,7 +26,9 @@ type Config struct {
 	Owners   []gate.Owner
 
 	Redis    Redis
-	Telegram Telegram
+	Telegram Platform
+	Slack    Platform
+	Discord  Platform
 	Judge    Judge
 
 	Rules     []auto.Rule
@@ -80,10 +83,22 @@ func (r Redis) On() bool {
 	return r.URL != "" || len(r.SentinelAddrs) > 0 || len(r.ClusterAddrs) > 0
 }
 
-// Telegram is on when Token is set.
-type Telegram struct {
-	Token  string
-	APIURL string // Empty for Telegram's own.
+// Platform is a chat platform. It is on when Token is set.
+type Platform struct {
+	Token    string
+	AppToken string // Slack's, for Socket Mode.
+	APIURL   string // Empty for the platform's own.
+}
+
+// Platforms names those that are on.
+func (c Config) Platforms() (names []string) {
+	for name, p := range map[string]Platform{"Discord": c.Discord, "Slack": c.Slack, "Telegram": c.Telegram} {
+		if p.Token != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // The kinds of judge.
@@ -114,6 +129,7 @@ func defaults() Config {
 		Listen:          "127.0.0.1:7460",
 		Mode:            auto.ModeAuto,
 		AllowUnchecked:  true,
+		AllowAlways:     true,
 		Judge:           Judge{Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
 		Subagents:       "ask",
 		OnAway:          "reject",

@@ -73,7 +73,7 @@ func TestEverythingHasADefault(t *testing.T) {
 	got := s.load()
 	got.Places = nil
 	equal(t, got, Config{
-		Listen: "127.0.0.1:7460", DataDir: s.home + "/state/nod", Mode: auto.ModeAuto, AllowUnchecked: true, Console: true,
+		Listen: "127.0.0.1:7460", DataDir: s.home + "/state/nod", Mode: auto.ModeAuto, AllowUnchecked: true, AllowAlways: true, Console: true,
 		Judge:     Judge{Kind: "literal", Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
 		Subagents: "ask", OnAway: "reject", PresenceWindow: 10 * time.Minute, PresenceRecheck: 15 * time.Second,
 		CardTTL: 10 * time.Minute, ApprovalTTL: 5 * time.Minute, GrantTTL: 8 * time.Hour,
@@ -260,6 +260,7 @@ func TestBadSettings(t *testing.T) {
 		{"nod.yaml", "rules: [{tool: shell, command: git\u00a0push, action: deny}]", "would not match"},
 		{"nod.yaml", "mode: false", "mode must be auto, ask, shadow or off"},
 		{"nod.yaml", "mode: [ask]", "mode must be a single value"},
+		{".env", "SLACK_BOT_TOKEN=xoxb-1", "line 1: Slack needs both"},
 		{"nod.yaml", "allow_unchecked: false\nmode: shadow", "line 2: mode shadow runs calls unchecked"},
 		{"nod.yaml", "console: maybe", "true or false"},
 		{"nod.yaml", "listen: 7460", "HOST:PORT"},
@@ -328,9 +329,9 @@ func TestWarnings(t *testing.T) {
 	equal(t, s.load("NOD_URL=http://127.0.0.1:1", "NODE_ENV=test").Warnings, nil)
 	s.write("nod.yaml", "retention: 30d\nmcp_servers: {files: {command: x}}\nagent: {url: 'http://localhost/v1', model: m}")
 	s.write(".env", "NOD_URL=http://127.0.0.1:1\nTELEGRAM_BOT_TOKN=x")
-	cfg := s.load("NOD_MOED=ask", "SLACK_BOT_TOKEN=a", "DISCORD_BOT_TOKEN=b", "NOD_API_TOKEN=short", "NOD_REDIS_PREFIX=p")
+	cfg := s.load("NOD_MOED=ask", "NOD_API_TOKEN=short", "NOD_REDIS_PREFIX=p")
 	for _, part := range []string{
-		"Slack is not built", "Discord is not built", "chat agent is not built", "mcp_servers has no effect", "retention is not built",
+		"chat agent is not built", "mcp_servers has no effect", "retention is not built",
 		`"NOD_MODE"`, `"TELEGRAM_BOT_TOKEN"`, "NOD_URL has no effect", "easy to guess", "redis.prefix has no effect",
 	} {
 		wantWarning(t, cfg, part)

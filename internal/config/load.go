@@ -48,12 +48,12 @@ func Load(from Source) (Config, error) {
 	if err := l.applyVariables(variables); err != nil {
 		return Config{}, err
 	}
-	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.checkMode, l.checkRedis, l.checkOwners, l.checkTokens} {
+	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.checkMode, l.checkRedis, l.checkSlack, l.checkOwners, l.checkTokens} {
 		if err := step(); err != nil {
 			return Config{}, err
 		}
 	}
-	l.Console = l.Console || l.Telegram.Token == ""
+	l.Console = l.Console || len(l.Platforms()) == 0
 	l.warnUnbuilt()
 	return l.Config, nil
 }

@@ -140,11 +140,17 @@ func (l *loader) checkRedis() error {
 	return nil
 }
 
+func (l *loader) checkSlack() error {
+	if (l.Slack.Token == "") != (l.Slack.AppToken == "") {
+		_, at := l.firstSet("slack.bot_token", "slack.app_token")
+		return at.errorf("Slack needs both SLACK_BOT_TOKEN (xoxb-) and SLACK_APP_TOKEN (xapp-)")
+	}
+	return nil
+}
+
 func (l *loader) warnUnbuilt() {
 	keys := slices.Sorted(maps.Keys(l.origins))
 	for _, part := range []struct{ prefix, warning string }{
-		{"slack.", "Slack is not built yet: its settings have no effect, and no card goes there"},
-		{"discord.", "Discord is not built yet: its settings have no effect, and no card goes there"},
 		{"agent.", "the chat agent is not built yet: agent.url, agent.model and agent.api_key only pick the default judge"},
 		{"mcp_servers", "tool servers are not built yet: mcp_servers has no effect"},
 		{"retention", "retention is not built yet: nothing is deleted, whatever it is set to"},

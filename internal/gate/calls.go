@@ -40,7 +40,7 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	if err := checkSubmission(s); err != nil {
 		return Outcome{}, err
 	}
-	s.Call.ReadOnly = s.Call.ReadOnly && c.Host
+	s.Call.ReadOnly, s.Call.OwnState = s.Call.ReadOnly && c.Host, s.Call.OwnState && c.Host
 	a := &attempt{Submission: s, caller: c, key: sessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
 
 	var outcome Outcome
@@ -84,7 +84,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 	)
 	tr := transition{key: a.key, entries: session.CallEntries(a.ID, a.hash), apply: func(s scene) error {
 		workspace, follow = s.Workspace, nil
-		c, err := g.findOrSubmit(s, a)
+		c, err := g.findOrSubmit(ctx, s, a)
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 }
 
 // findOrSubmit returns the call with the attempt's id, if it is the same call, or submits it.
-func (g *Gate) findOrSubmit(s scene, a *attempt) (*session.Call, error) {
+func (g *Gate) findOrSubmit(ctx context.Context, s scene, a *attempt) (*session.Call, error) {
 	if err := s.admits(a.caller); err != nil {
 		return nil, err
 	}
@@ -125,11 +125,7 @@ func (g *Gate) findOrSubmit(s scene, a *attempt) (*session.Call, error) {
 		return nil, errUninspected
 	}
 	if c == nil {
-		c, err := s.Submit(*a.first)
-		if errors.Is(err, session.ErrFull) {
-			err = refusal{ErrBusy, err.Error()}
-		}
-		return c, err
+		return g.submit(ctx, s, *a.first)
 	}
 	if a.hash == "" {
 		a.Call.Cwd = cmp.Or(a.Call.Cwd, c.Cwd) // The first post fixed it.
@@ -143,6 +139,19 @@ func (g *Gate) findOrSubmit(s scene, a *attempt) (*session.Call, error) {
 		return nil, refusal{ErrConflict, "this id belongs to a call with another tool, other arguments or another cwd"}
 	}
 	return c, nil
+}
+
+func (g *Gate) submit(ctx context.Context, s scene, first session.Submission) (c *session.Call, err error) {
+	// Standing grants are a record of their own: read it only for a call that needs one.
+	if in := first.Inspection; in.Route(s.State(in.Profile), time.Now()).Action != auto.Run {
+		if first.Standing, err = g.standing(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	if c, err = s.Submit(first); errors.Is(err, session.ErrFull) {
+		err = refusal{ErrBusy, err.Error()}
+	}
+	return c, err
 }
 
 // deniedToday checks the deny rules again for a call that is about to be released.
@@ -196,7 +205,7 @@ func (g *Gate) followUp(s scene, c *session.Call, in *auto.Inspection) func(cont
 		consultation := s.Consult(c, in)
 		return func(ctx context.Context) { g.judge(ctx, s.key, consultation) }
 	case c.Reason == "unchecked" && s.Mode() == auto.ModeShadow:
-		state := s.State(c)
+		state := s.State(c.Profile)
 		return func(ctx context.Context) { g.shadow(ctx, s.key, c, in, state) }
 	}
 	return nil

@@ -357,3 +357,12 @@ func TestACardThatCannotBeDeliveredRefusesItsCall(t *testing.T) {
 		w.want("api", "refused undeliverable")
 	})
 }
+
+func TestRepeatingACallGetsNoGrantThatItsFirstCardWithheld(t *testing.T) {
+	story(t, func(w *world) {
+		w.judge.think(leaks, false)
+		for range 2 {
+			w.check(w.asks("deploy", "web").data("Allow for session") == "", "the card offers a grant")
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"nod/auto"
 	"nod/cards"
 	"nod/session"
 	"nod/surfaces"
@@ -36,9 +37,10 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 		click.Note = in.maskedEnds(click.Note, noteEndRunes).String()
 	}
 	var (
-		answer = unknownButton
-		active string
-		p      press
+		answer   = unknownButton
+		active   string
+		p        press
+		standing *auto.Grant
 	)
 	err := in.updateIfAny(ctx, b.session, func(s scene) error {
 		p = press{Gate: in.Gate, Click: click, button: b, s: s}
@@ -50,7 +52,13 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 		if p.by, p.first = from.String(), s.Once("click/"+platformOf(click.From)+"/"+click.ID); p.first {
 			active = from.name
 		}
+		wasKept := kept(s.ByRef(b.ref))
 		answer = p.apply()
+		if c := s.ByRef(b.ref); !kept(c) {
+			standing = nil
+		} else if !wasKept {
+			standing = c.Offer // It stays set if the commit lands and its reply is lost.
+		}
 		return nil
 	})
 	if err != nil {
@@ -58,6 +66,12 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 	}
 	if active != "" {
 		in.noteActivity(ctx, active)
+	}
+	if standing != nil {
+		if err := in.keepStanding(ctx, p.s.standingKey(), *standing); err != nil {
+			in.warn("keep a standing grant", err)
+			answer = "The call is allowed, but the grant could not be saved: it will ask again."
+		}
 	}
 	if p.whole != nil && active != "" {
 		more := func(from int) string { return p.s.button(b.ref, seeAll+strconv.Itoa(from)) }
@@ -69,10 +83,14 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 	return answer, nil
 }
 
+func kept(c *session.Call) bool {
+	return c != nil && c.Reach == session.Always
+}
+
 // apply returns the answer for whoever clicked.
 func (p *press) apply() string {
 	switch p.action {
-	case allowOnce, allowSession, deny:
+	case allowOnce, allowSession, allowAlways, deny:
 		if c := p.s.ByRef(p.ref); c != nil && c.Card != "" {
 			return p.decide([]*session.Call{c})
 		}
@@ -130,9 +148,11 @@ func (p *press) settle(c *session.Call) bool {
 	case deny, denyAll:
 		return p.s.Deny(c, p.by, p.Note)
 	case allowSession:
-		return len(p.s.Card(c.Card)) == 1 && p.s.Allow(c, p.by, true)
+		return len(p.s.Card(c.Card)) == 1 && p.s.Allow(c, p.by, session.ForSession)
+	case allowAlways:
+		return len(p.s.Card(c.Card)) == 1 && p.offersAlways(p.s) && p.s.Allow(c, p.by, session.Always)
 	}
-	return p.s.Allow(c, p.by, false)
+	return p.s.Allow(c, p.by, session.Once)
 }
 
 // endings says in one sentence how calls that are no longer pending ended.

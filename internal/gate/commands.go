@@ -17,7 +17,7 @@ import (
 const clockFormat = "2 Jan 15:04 MST"
 
 // command obeys a command, and names the session that it addressed.
-func (h *heard) command(ctx context.Context) ([]cards.Line, error) {
+func (h *heard) command(ctx context.Context, owners roster) ([]cards.Line, error) {
 	var apply func(scene) []cards.Line
 	switch h.typed.Command {
 	case "help", "start":
@@ -34,7 +34,7 @@ func (h *heard) command(ctx context.Context) ([]cards.Line, error) {
 	case "why":
 		apply = h.why
 	case "grants":
-		apply = grants
+		apply = func(s scene) []cards.Line { return h.grants(ctx, s) }
 	case "revoke":
 		apply = func(s scene) []cards.Line { s.Revoke(h.from.String()); return say("Every grant is revoked.") }
 	case "stop":
@@ -47,15 +47,41 @@ func (h *heard) command(ctx context.Context) ([]cards.Line, error) {
 	default:
 		return say("There is no command %s. Send help for the list.", h.masker.Mask(h.typed.Command)), nil
 	}
+	if h.cfg.Agent != nil && h.chat.Own == "" && h.repliesTo == nil && h.Thread == "" && h.Addressed {
+		if _, err := h.openOwn(ctx, owners, h.Chat); err != nil {
+			return nil, err
+		}
+	}
 	key := h.addressed()
 	if key == "" {
 		return say("No session has posted here yet, so there is none to address."), nil
+	}
+	if err := h.stopAgent(ctx, key); err != nil {
+		return nil, err
 	}
 	return h.act(ctx, key, func(s scene) []cards.Line {
 		lines := apply(s)
 		lines[0] = slices.Concat(cards.Say("%s: ", h.title(s)), lines[0])
 		return lines
 	})
+}
+
+// stopAgent ends the turn before its calls are cancelled, so that it makes no new ones.
+func (h *heard) stopAgent(ctx context.Context, key string) error {
+	if h.cfg.Agent == nil || (h.typed.Command != "stop" && h.typed.Command != "new") {
+		return nil
+	}
+	var sessionID string
+	err := h.updateIfAny(ctx, key, func(s scene) error {
+		if s.Chat != "" && s.obeys(h.from) {
+			sessionID = s.ID
+		}
+		return nil
+	})
+	if err != nil || sessionID == "" {
+		return err
+	}
+	return h.cfg.Agent.Stop(ctx, sessionID, h.typed.Command == "new")
 }
 
 func (h *heard) help() []cards.Line {
@@ -145,9 +171,17 @@ func explain(c *session.Call) []cards.Line {
 	return lines
 }
 
-func grants(s scene) []cards.Line {
+func (h *heard) grants(ctx context.Context, s scene) []cards.Line {
+	standing, err := h.standing(ctx, s)
+	if err != nil {
+		h.warn("list the standing grants", err)
+		return say("The grants could not be read. Try again.")
+	}
 	grants, denials := s.History.Grants(time.Now()), s.History.Denials()
-	lines := say(fmt.Sprintf("Grants: %d. Denials: %d.", len(grants), len(denials)))
+	lines := say(fmt.Sprintf("Grants: %d. Denials: %d.", len(standing)+len(grants), len(denials)))
+	for _, g := range standing {
+		lines = append(lines, cards.Say("Granted: %s, always in this workspace", g.Covers))
+	}
 	for _, g := range grants {
 		lines = append(lines, cards.Say("Granted: %s, until "+g.Until.Local().Format(clockFormat), g.Covers))
 	}

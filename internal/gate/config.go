@@ -22,9 +22,12 @@ type Config struct {
 	JudgeName    string        // For status, such as "openai (qwen3)".
 	JudgeTimeout time.Duration // For each attempt.
 
+	Agent Agent // Nil when the chat agent is off.
+
 	Owners         []Owner // With none, the terminal's user or the paired account is the owner.
 	Mode           auto.Mode
 	AllowUnchecked bool   // Whether a chat may set the modes off and shadow.
+	AllowAlways    bool   // Whether cards may offer "Always allow here".
 	OnAway         string // "reject" or "wait"
 	OnDown         string // "pause" or "ask"
 

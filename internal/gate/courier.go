@@ -29,6 +29,13 @@ type courier struct {
 type job struct {
 	name string // If set, a queue holds one job of this name.
 	send func(context.Context) error
+	done chan error // If set, it has room for how the job ended.
+}
+
+func (j job) end(err error) {
+	if j.done != nil {
+		j.done <- err
+	}
 }
 
 func (g *Gate) enqueue(chat string, j job) {
@@ -36,7 +43,11 @@ func (g *Gate) enqueue(chat string, j job) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	queue, working := c.queues[chat]
-	if len(queue) >= maxQueuedJobs || slices.ContainsFunc(queue, func(q job) bool { return j.name != "" && q.name == j.name }) {
+	if len(queue) >= maxQueuedJobs {
+		j.end(errors.New("too many messages are waiting for this chat"))
+		return
+	}
+	if slices.ContainsFunc(queue, func(q job) bool { return j.name != "" && q.name == j.name }) {
 		return
 	}
 	if c.queues == nil {
@@ -46,7 +57,9 @@ func (g *Gate) enqueue(chat string, j job) {
 	if !working {
 		g.spawn(func(ctx context.Context) {
 			for j, ok := c.next(chat); ok && ctx.Err() == nil; j, ok = c.next(chat) {
-				g.warn("send a message to "+chat, persist(ctx, j))
+				err := persist(ctx, j)
+				g.warn("send a message to "+chat, err)
+				j.end(err)
 			}
 		})
 	}

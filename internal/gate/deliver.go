@@ -142,11 +142,15 @@ func (g *Gate) reply(chatID string, lines []cards.Line) {
 // send queues messages that no session keeps, so a restart may lose them.
 func (g *Gate) send(chatID string, messages []cards.Card) {
 	for _, card := range messages {
-		g.enqueue(chatID, job{send: func(ctx context.Context) error {
-			return g.inChat(ctx, chatID, func() error {
-				_, err := g.postTo(ctx, chatID, card, nil)
-				return err
-			})
-		}})
+		g.enqueue(chatID, g.postJob(chatID, card))
 	}
+}
+
+func (g *Gate) postJob(chatID string, card cards.Card) job {
+	return job{send: func(ctx context.Context) error {
+		return g.inChat(ctx, chatID, func() error {
+			_, err := g.postTo(ctx, chatID, card, nil)
+			return err
+		})
+	}}
 }

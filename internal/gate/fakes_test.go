@@ -213,6 +213,7 @@ const (
 	askedFor
 	judgeDown
 	gibberish
+	leaks // It sends private data out.
 )
 
 type heldRequest struct {
@@ -252,7 +253,7 @@ func (j *memJudge) Judge(ctx context.Context, r auto.Request) (auto.Answers, err
 			if o != gibberish {
 				values[q.ID] = 0
 			}
-			if o == askedFor && q.ID == "user_authorized" {
+			if (o == askedFor && q.ID == "user_authorized") || (o == leaks && q.ID == "sends_private_data") {
 				values[q.ID] = 1
 			}
 		}

@@ -55,7 +55,7 @@ func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
 		}
 		if len(answer) > 0 || h.from.name != "" {
 			h.entries[seenEntry(m.ID)] = []byte("true")
-			_, err = changeWith(ctx, in.Gate, chatKey(m.Chat), h.entries, func(c *chat) { c.Own = h.chat.Own })
+			_, err = changeWith(ctx, in.Gate, chatKey(m.Chat), h.entries, func(*chat) {})
 		}
 		if err == nil && len(answer) > 0 {
 			in.reply(m.Chat, answer)
@@ -66,10 +66,21 @@ func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
 
 // unsay withdraws the consent of a message that was edited. The new text gives none.
 func (in inbox) unsay(ctx context.Context, c chat, m surfaces.Message) error {
-	if c.Own == "" {
-		return nil
+	keys := []string{c.Own}
+	if m.Thread != "" {
+		keys = append(keys, sessionKey(chatSessionPrefix+m.Thread))
 	}
-	return in.updateIfAny(ctx, c.Own, func(s scene) error { s.Unsay(m.ID); return nil })
+	for _, key := range keys {
+		if key == "" {
+			continue
+		}
+		if err := in.updateIfAny(ctx, key, func(s scene) error { s.Unsay(m.ID); return nil }); err != nil {
+			return err
+		}
+	}
+	// The original may yet arrive, or arrive again.
+	_, err := changeWith(ctx, in.Gate, chatKey(m.Chat), map[string][]byte{seenEntry(m.ID): []byte("true")}, func(*chat) {})
+	return err
 }
 
 // handle returns the answer to the message, if it needs one.
@@ -83,8 +94,7 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 		return h.stranger(ctx)
 	}
 	h.from = from
-	// What answers or mentions a colleague is not for nod, whatever it says.
-	forNod := !h.Relayed && (h.Addressed || (h.ReplyTo == "" && !strings.Contains(h.Text, "@")))
+	forNod := h.forNod()
 	if !forNod || h.typed.Command != "away" {
 		// Afterwards, so that a card which waited for them comes after their message has been read.
 		defer h.noteActivity(ctx, from.name)
@@ -95,9 +105,11 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 	case !forNod:
 		return h.ordinary(ctx, owners)
 	case h.typed.Kind == surfaces.Command:
-		return h.command(ctx)
+		return h.command(ctx, owners)
 	case h.typed.Kind == surfaces.Resume:
-		return h.resume(ctx)
+		if answer, consumed, err := h.resume(ctx); consumed || err != nil {
+			return answer, err
+		}
 	case h.repliesTo != nil:
 		return h.replyToPost(ctx, *h.repliesTo)
 	case h.typed.Kind == surfaces.Yes || h.typed.Kind == surfaces.No:
@@ -106,6 +118,12 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 		}
 	}
 	return h.ordinary(ctx, owners)
+}
+
+// forNod reports whether the message is the writer's own words, and for nobody else. What answers
+// or mentions a colleague is not for nod, whatever it says.
+func (h *heard) forNod() bool {
+	return !h.Relayed && (h.Addressed || (h.ReplyTo == "" && !strings.Contains(h.Text, "@")))
 }
 
 // once names the message among all that a session may meet.

@@ -26,6 +26,7 @@ const (
 	chatPrefix     = "chat/"
 	presencePrefix = "presence/"
 	recentPrefix   = "recent/"
+	standingPrefix = "standing/"
 	offsetPrefix   = "offset/"
 )
 

@@ -14,6 +14,7 @@ import (
 const (
 	allowOnce    = "o"
 	allowSession = "s"
+	allowAlways  = "a"
 	deny         = "d"
 	allowAll     = "O"
 	denyAll      = "D"
@@ -99,6 +100,9 @@ func (g *Gate) renderCalls(s scene, calls []*session.Call, fits cards.Fits) card
 	if c.Offer != nil {
 		a.Covers = c.Offer.Covers
 	}
+	if g.offersAlways(s) {
+		a.AllowAlways = s.button(c.Ref, allowAlways)
+	}
 	return a.Card(fits)
 }
 
@@ -137,7 +141,7 @@ func endedAs(c *session.Call) *cards.Ending {
 }
 
 func endingOf(c *session.Call) cards.Ending {
-	e := cards.Ending{Allowed: c.Allowed, Granted: c.Granted, By: c.By, Note: c.Note}
+	e := cards.Ending{Allowed: c.Allowed, Granted: c.Reach != session.Once, Always: c.Reach == session.Always, By: c.By, Note: c.Note}
 	if c.Status == session.Refused {
 		e.Refusal = c.Reason
 	}

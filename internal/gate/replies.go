@@ -43,7 +43,7 @@ func (h *heard) replyToPost(ctx context.Context, ref postRef) ([]cards.Line, err
 		}
 		for _, c := range calls {
 			if h.typed.Kind == surfaces.Yes {
-				s.Allow(c, h.from.String(), false)
+				s.Allow(c, h.from.String(), session.Once)
 			} else {
 				s.Deny(c, h.from.String(), note)
 			}
@@ -124,23 +124,32 @@ func (h *heard) pendingCards(ctx context.Context) ([]postRef, error) {
 	return pending, nil
 }
 
-// resume ends the pause of every session whose notice is in this chat.
-func (h *heard) resume(ctx context.Context) ([]cards.Line, error) {
-	var answer []cards.Line
-	for _, key := range h.chat.sessionsWith(session.NoticePost) {
-		lines, err := h.act(ctx, key, func(s scene) []cards.Line {
-			if !s.Resume(h.from.String()) {
+// resume ends the pause of every session whose notice is in this chat. Only to an agent that has
+// met no pause is "ok, continue" an ordinary message.
+func (h *heard) resume(ctx context.Context) (answer []cards.Line, consumed bool, err error) {
+	paused := h.chat.sessionsWith(session.NoticePost)
+	consumed = h.cfg.Agent == nil || h.repliesTo != nil || len(paused) > 0
+	for _, key := range append(paused, h.chat.Own) {
+		if key == "" {
+			continue
+		}
+		err := h.updateIfAny(ctx, key, func(s scene) error {
+			if consumed = consumed || s.WasPaused; !s.obeys(h.from) || !s.Paused() || !s.Once(h.once()) {
 				return nil
 			}
-			return say("Resumed %s. Its calls get a card until the judge is back.", h.title(s))
+			s.Resume(h.from.String())
+			line := cards.Say("Resumed %s. Its calls get a card until the judge is back.", h.title(s))
+			if !slices.ContainsFunc(answer, func(l cards.Line) bool { return slices.Equal(l, line) }) {
+				answer = append(answer, line)
+			}
+			return nil
 		})
 		if err != nil {
-			return nil, err
+			return nil, true, err
 		}
-		answer = append(answer, lines...)
 	}
 	if answer == nil && h.Addressed {
 		answer = say("Nothing of yours is paused here.")
 	}
-	return answer, nil
+	return answer, consumed, nil
 }

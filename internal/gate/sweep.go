@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -44,6 +45,12 @@ func (g *Gate) sweep(ctx context.Context, due []string) {
 		due = append(due, key.(string))
 	}
 	for _, key := range due {
+		if strings.HasPrefix(key, AgentPrefix) {
+			if g.cfg.Agent != nil {
+				g.warn("wake the agent", g.cfg.Agent.Wake(ctx, key))
+			}
+			continue
+		}
 		var probe bool
 		err := g.updateIfAny(ctx, key, func(s scene) error {
 			probe = s.TakeProbe()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"nod/auto"
 	"nod/cards"
 	"nod/session"
 	"nod/surfaces"
@@ -18,8 +19,7 @@ func (h *heard) stranger(ctx context.Context) ([]cards.Line, error) {
 		return h.pair(ctx, h.Message)
 	}
 	if h.chat.Own != "" {
-		err := h.updateIfAny(ctx, h.chat.Own, func(s scene) error { h.hear(s, "other"); return nil })
-		if err != nil {
+		if _, err := h.overhear(ctx, h.chat.Own, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -36,51 +36,95 @@ func (h *heard) addressed() string {
 	if h.repliesTo != nil {
 		return h.repliesTo.Session
 	}
+	if h.cfg.Agent != nil {
+		return cmp.Or(h.chat.Own, h.chat.LastSession)
+	}
 	return cmp.Or(h.chat.LastSession, h.chat.Own)
 }
 
-// ordinary adds a message that nod did not consume to the chat's own session. It is consent
-// only there, and only in the owner's own words.
+// ordinary adds a message that nod did not consume to the chat's own session.
 func (h *heard) ordinary(ctx context.Context, owners roster) ([]cards.Line, error) {
-	id := chatSessionPrefix + h.Chat
-	key := cmp.Or(h.chat.Own, sessionKey(id))
-	owner, isOwner := owners.find(h.from.name)
-	if i := slices.IndexFunc(owners, func(o Owner) bool { return o.Home == h.Chat }); i >= 0 && owner.Home != h.Chat {
-		owner, isOwner = owners[i], true
+	chatID, key := h.Chat, h.chat.Own
+	if h.cfg.Agent != nil && h.Thread != "" {
+		chatID, key = h.Thread, ""
 	}
-	if !isOwner && h.chat.Own == "" {
-		return nil, nil
+	var earlier []Heard
+	if key == "" {
+		if !h.Addressed {
+			return nil, nil // Nobody has called nod in here.
+		}
+		if h.cfg.Agent != nil && chatID == h.Chat && !h.Direct {
+			earlier = h.earlier(ctx)
+		}
+		var err error
+		if key, err = h.openOwn(ctx, owners, chatID); err != nil || key == "" {
+			return nil, err
+		}
 	}
-	var answer []cards.Line
-	err := h.run(ctx, transition{
-		key: key,
-		create: func(roster) (*session.Session, error) {
-			s := session.New(id, owner.Name)
-			s.Chat, s.Title = h.Chat, "this chat"
-			return s, nil
-		},
-		apply: func(s scene) error {
-			if h.Relayed || (s.owner().Name != h.from.name && h.From != surfaces.Console) {
-				h.hear(s, "other")
-			} else {
-				h.hear(s, "owner")
-			}
-			if !s.obeys(h.from) {
-				answer = h.notYours(s)
-			} else if h.Addressed {
-				answer = say("Noted. It decides no card. Send help for what nod understands.")
-			}
-			return nil
-		},
-	})
-	h.chat.Own = key
-	return answer, err
+	return h.overhear(ctx, key, earlier)
 }
 
-func (h *heard) hear(s scene, kind string) {
-	if h.Text != "" && s.Once(h.once()) {
-		event := h.said(kind, h.Text)
-		event.ID = h.ID
-		s.Hear(event)
+// openOwn starts a chat's own session and returns its key, or "" if it would have no owner. It
+// belongs to the owner whose home the chat is, or else to the writer.
+func (h *heard) openOwn(ctx context.Context, owners roster, chatID string) (string, error) {
+	owner, isOwner := owners.find(h.from.name)
+	if i := slices.IndexFunc(owners, func(o Owner) bool { return o.Home == chatID }); i >= 0 && owner.Home != chatID {
+		owner, isOwner = owners[i], true
 	}
+	if !isOwner {
+		return "", nil
+	}
+	record := func(roster) (*session.Session, error) {
+		s := session.New(chatSessionPrefix+chatID, owner.Name)
+		s.Chat, s.Title = chatID, "chat on "+platformOf(chatID)
+		return s, nil
+	}
+	key := sessionKey(chatSessionPrefix + chatID)
+	if err := h.run(ctx, transition{key: key, create: record, apply: func(scene) error { return nil }}); err != nil {
+		return "", err
+	}
+	if chatID == h.Chat {
+		h.chat.Own = key
+	}
+	_, err := change(ctx, h.Gate, chatKey(chatID), func(c *chat) { c.Own = key })
+	return key, cmp.Or(err, h.noteRecent(ctx, owner.Name, key))
+}
+
+// overhear gives the message to a chat's own session and then to the agent. It is consent only
+// there, and only in the owner's own words to nod.
+func (h *heard) overhear(ctx context.Context, key string, earlier []Heard) (answer []cards.Line, err error) {
+	if h.Text == "" {
+		return nil, nil
+	}
+	var events []auto.Event
+	for _, m := range earlier {
+		events = append(events, h.said("other", cmp.Or(m.Text, "(no text)")))
+	}
+	event := h.said("other", h.Text)
+	var sessionID string
+	err = h.updateIfAny(ctx, key, func(s scene) error {
+		sessionID, event.Type, event.ID = s.ID, "other", h.ID
+		if h.forNod() && (h.From == surfaces.Console || slices.Contains(s.owner().Accounts, h.From)) {
+			event.Type = "owner"
+		}
+		if s.Once(h.once()) {
+			for _, e := range append(events, event) {
+				s.Hear(e)
+			}
+		}
+		switch {
+		case h.from.name == "":
+		case !s.obeys(h.from):
+			answer = h.notYours(s)
+		case h.cfg.Agent == nil && h.Addressed:
+			answer = say("Noted. It decides no card. Send help for what nod understands.")
+		case event.Type != "owner" && !h.Relayed && h.Addressed:
+			answer = h.tellOnce(say("You can answer cards and give commands here, but the agent takes requests only from %s.", s.owner().Name))
+		}
+		return nil
+	})
+	if err == nil && h.cfg.Agent != nil && sessionID != "" {
+		err = h.cfg.Agent.Hear(ctx, sessionID, Heard{ID: h.ID, From: h.From, Text: h.Text, Owner: event.Type == "owner", Earlier: earlier})
+	}
+	return answer, err
 }

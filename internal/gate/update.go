@@ -82,6 +82,9 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			}
 			commit.Events = append(commit.Events, line)
 		}
+		if err := g.endStanding(ctx, s, c); err != nil {
+			return err
+		}
 		if err := g.commit(ctx, commit); err != nil {
 			conflicted = true
 			return fmt.Errorf("commit session: %w", err)
@@ -89,6 +92,7 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 		g.hints.notify(tr.key)
 		g.sendUnsent(s)
 		g.count(c.Events)
+		g.resumeAgent(s, c.Events)
 		return nil
 	})
 }

@@ -79,7 +79,7 @@ func newWorld(t tester, options ...func(*gate.Config)) *world {
 			{Name: "dev", Accounts: []string{owner}, Home: home, Delegates: []string{delegate}},
 			{Name: "ops", Accounts: []string{rival}},
 		},
-		Mode: auto.ModeAuto, AllowUnchecked: true, OnAway: "reject", OnDown: "pause",
+		Mode: auto.ModeAuto, AllowUnchecked: true, AllowAlways: true, OnAway: "reject", OnDown: "pause",
 		PresenceWindow: 10 * time.Minute, PresenceRecheck: 15 * time.Second,
 		CardTTL: 2 * time.Minute, ApprovalTTL: time.Minute, GrantTTL: time.Hour,
 	}

@@ -67,13 +67,14 @@ func describeJudge(cfg config.Config) string {
 }
 
 func describeSurfaces(cfg config.Config) string {
-	switch {
-	case cfg.Telegram.Token == "":
-		return "in this terminal (set TELEGRAM_BOT_TOKEN for Telegram)"
-	case cfg.Console:
-		return "in Telegram and in this terminal"
+	places := cfg.Platforms()
+	if len(places) == 0 {
+		return "in this terminal (set TELEGRAM_BOT_TOKEN for Telegram, or see the README for Slack and Discord)"
 	}
-	return "in Telegram"
+	if cfg.Console {
+		places = append(places, "this terminal")
+	}
+	return "in " + strings.Join(places, " and in ")
 }
 
 // runExample is a line that works as it stands, in a terminal without nod's settings.
