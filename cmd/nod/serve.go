@@ -28,6 +28,8 @@ import (
 	"nod/store/redis"
 	"nod/surfaces"
 	"nod/surfaces/console"
+	"nod/surfaces/discord"
+	"nod/surfaces/slack"
 	"nod/surfaces/telegram"
 )
 
@@ -104,7 +106,7 @@ func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (g
 	parts := gate.Config{
 		Surfaces: map[string]surfaces.Surface{},
 		Policy:   serve.Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
-		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked,
+		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
 		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
 		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
 		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
@@ -116,18 +118,29 @@ func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (g
 	}
 	parts.Log = slog.New(slog.NewTextHandler(logs, nil))
 
-	var err error
-	if cfg.Telegram.Token != "" {
-		options := telegram.Options{Token: cfg.Telegram.Token, APIURL: cfg.Telegram.APIURL, Log: parts.Log}
-		if parts.Surfaces["telegram"], err = telegram.New(options); err != nil {
-			return parts, err
-		}
+	err := addPlatforms(parts.Surfaces, cfg, parts.Log)
+	if err != nil {
+		return parts, err
 	}
 	if parts.Judge, err = newJudge(cfg.Judge); err != nil {
 		return parts, err
 	}
 	parts.Scanner, err = secrets.NewScanner(cfg.Secrets...)
 	return parts, err
+}
+
+func addPlatforms(to map[string]surfaces.Surface, cfg config.Config, log *slog.Logger) error {
+	var errs [3]error
+	if p := cfg.Telegram; p.Token != "" {
+		to["telegram"], errs[0] = telegram.New(telegram.Options{Token: p.Token, APIURL: p.APIURL, Log: log})
+	}
+	if p := cfg.Slack; p.Token != "" {
+		to["slack"], errs[1] = slack.New(slack.Options{BotToken: p.Token, AppToken: p.AppToken, APIURL: p.APIURL, Log: log})
+	}
+	if p := cfg.Discord; p.Token != "" {
+		to["discord"], errs[2] = discord.New(discord.Options{Token: p.Token, APIURL: p.APIURL, Log: log})
+	}
+	return errors.Join(errs[:]...)
 }
 
 func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
