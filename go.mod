@@ -24,6 +24,11 @@ require (
 )
 
 require (
+	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
+	github.com/yuin/goldmark v1.8.8 // indirect
+)
+
+require (
 	github.com/bwmarrin/discordgo v0.28.1 // indirect
 	github.com/getkin/kin-openapi v0.154.0 // indirect
 	github.com/go-openapi/jsonpointer v0.22.5 // indirect
