@@ -40,7 +40,8 @@ var fatalCloses = map[int]error{
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	select {
-	case <-s.api.rejected: // From before this Run, which finds out for itself.
+	case earlier := <-s.api.rejected:
+		s.log.Debug("Trying a Discord token that was rejected before", "error", earlier)
 	default:
 	}
 	running, stop := context.WithCancelCause(ctx)
