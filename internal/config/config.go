@@ -30,6 +30,7 @@ type Config struct {
 	Slack    Platform
 	Discord  Platform
 	Judge    Judge
+	Agent    Agent
 
 	Rules     []auto.Rule
 	Guidance  string
@@ -131,6 +132,7 @@ func defaults() Config {
 		AllowUnchecked:  true,
 		AllowAlways:     true,
 		Judge:           Judge{Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
+		Agent:           Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
 		Subagents:       "ask",
 		OnAway:          "reject",
 		PresenceWindow:  10 * time.Minute,

@@ -75,6 +75,7 @@ func TestEverythingHasADefault(t *testing.T) {
 	equal(t, got, Config{
 		Listen: "127.0.0.1:7460", DataDir: s.home + "/state/nod", Mode: auto.ModeAuto, AllowUnchecked: true, AllowAlways: true, Console: true,
 		Judge:     Judge{Kind: "literal", Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
+		Agent:     Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
 		Subagents: "ask", OnAway: "reject", PresenceWindow: 10 * time.Minute, PresenceRecheck: 15 * time.Second,
 		CardTTL: 10 * time.Minute, ApprovalTTL: 5 * time.Minute, GrantTTL: 8 * time.Hour,
 	})
@@ -327,11 +328,11 @@ func TestBadSettings(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	s := newScene(t)
 	equal(t, s.load("NOD_URL=http://127.0.0.1:1", "NODE_ENV=test").Warnings, nil)
-	s.write("nod.yaml", "retention: 30d\nmcp_servers: {files: {command: x}}\nagent: {url: 'http://localhost/v1', model: m}")
+	s.write("nod.yaml", "retention: 30d\nmcp_servers: {files: {command: x}}")
 	s.write(".env", "NOD_URL=http://127.0.0.1:1\nTELEGRAM_BOT_TOKN=x")
 	cfg := s.load("NOD_MOED=ask", "NOD_API_TOKEN=short", "NOD_REDIS_PREFIX=p")
 	for _, part := range []string{
-		"chat agent is not built", "mcp_servers has no effect", "retention is not built",
+		"mcp_servers has no effect, because agent.model is not set", "retention is not built",
 		`"NOD_MODE"`, `"TELEGRAM_BOT_TOKEN"`, "NOD_URL has no effect", "easy to guess", "redis.prefix has no effect",
 	} {
 		wantWarning(t, cfg, part)

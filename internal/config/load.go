@@ -21,7 +21,8 @@ type loader struct {
 	settings []setting
 	origins  map[string]place // Where each key was last set.
 
-	agent     struct{ url, model, apiKey string }
+	dotenv    []variable
+	serversAt []place
 	openAIKey string
 	tokensAt  []place
 	ownersAt  []place
@@ -48,13 +49,15 @@ func Load(from Source) (Config, error) {
 	if err := l.applyVariables(variables); err != nil {
 		return Config{}, err
 	}
-	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.checkMode, l.checkRedis, l.checkSlack, l.checkOwners, l.checkTokens} {
+	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.resolveAgent, l.checkMode, l.checkRedis, l.checkSlack, l.checkOwners, l.checkTokens} {
 		if err := step(); err != nil {
 			return Config{}, err
 		}
 	}
 	l.Console = l.Console || len(l.Platforms()) == 0
-	l.warnUnbuilt()
+	if _, set := l.origins["retention"]; set {
+		l.warnf("retention is not built yet: nothing is deleted, whatever it is set to")
+	}
 	return l.Config, nil
 }
 
@@ -158,7 +161,14 @@ func (l *loader) apply(s setting, name string, at place, value node) error {
 			return fault
 		}
 		err = s.setWords(words)
-	case s.key == "mcp_servers": // Nothing reads it, so any shape will do.
+	case s.addNamed != nil && value.kind == mapping:
+		for _, item := range value.fields {
+			if err := s.addNamed(item); err != nil {
+				return err
+			}
+		}
+	case s.addNamed != nil:
+		return at.errorf("%s must be in %s, with each item's name as a key and no dashes", name, yamlName)
 	default:
 		return at.errorf("%s must be a list in %s, with a dash before each item", name, yamlName)
 	}
@@ -173,6 +183,7 @@ func (l *loader) applyDotenv(path, text string) error {
 	if err != nil {
 		return err
 	}
+	l.dotenv = variables
 	return l.applyVariables(variables)
 }
 

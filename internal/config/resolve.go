@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -58,7 +57,7 @@ func (l *loader) resolveJudge() error {
 	key, at := l.firstSet("judge.model", "judge.url", "judge.api_key")
 	if j.Kind == "" {
 		j.Kind = JudgeLiteral
-		if key != "" || l.agent.model != "" {
+		if key != "" || l.Agent.Model != "" {
 			j.Kind = JudgeOpenAI
 		}
 	}
@@ -81,13 +80,13 @@ func (l *loader) resolveJudge() error {
 func (l *loader) resolveOpenAI() error {
 	j := &l.Judge
 	urlKey, urlAt := l.firstSet("judge.url", "agent.url")
-	agentURL := cmp.Or(l.agent.url, openAIURL)
+	agentURL := cmp.Or(l.Agent.URL, openAIURL)
 	j.URL = strings.TrimRight(cmp.Or(j.URL, agentURL), "/")
 	if strings.HasSuffix(j.URL, "/chat/completions") {
 		return urlAt.errorf("%s must be the base URL: remove /chat/completions from its end", urlKey)
 	}
 	if sameEndpoint(j.URL, agentURL) {
-		j.Model, j.APIKey = cmp.Or(j.Model, l.agent.model), cmp.Or(j.APIKey, l.agent.apiKey)
+		j.Model, j.APIKey = cmp.Or(j.Model, l.Agent.Model), cmp.Or(j.APIKey, l.Agent.APIKey)
 	}
 	_, at := l.firstSet("judge.kind", "judge.model", "judge.url", "judge.api_key", "agent.model")
 	if j.Model == "" {
@@ -146,17 +145,4 @@ func (l *loader) checkSlack() error {
 		return at.errorf("Slack needs both SLACK_BOT_TOKEN (xoxb-) and SLACK_APP_TOKEN (xapp-)")
 	}
 	return nil
-}
-
-func (l *loader) warnUnbuilt() {
-	keys := slices.Sorted(maps.Keys(l.origins))
-	for _, part := range []struct{ prefix, warning string }{
-		{"agent.", "the chat agent is not built yet: agent.url, agent.model and agent.api_key only pick the default judge"},
-		{"mcp_servers", "tool servers are not built yet: mcp_servers has no effect"},
-		{"retention", "retention is not built yet: nothing is deleted, whatever it is set to"},
-	} {
-		if slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, part.prefix) }) {
-			l.Warnings = append(l.Warnings, part.warning)
-		}
-	}
 }

@@ -23,6 +23,7 @@ type setting struct {
 
 	set      func(text string) error    // For a single value.
 	add      func(item node) error      // For each item of a list that only nod.yaml can hold.
+	addNamed func(item field) error     // The same, for items that have names.
 	setWords func(words []string) error // For a list that a variable can hold, with commas.
 }
 
@@ -70,10 +71,15 @@ func (l *loader) table() []setting {
 		{key: "judge.on_down", set: oneOf(&l.Judge.OnDown, "pause", "ask")},
 		{key: "judge.yes_at", set: probability(&l.Judge.YesAt)},
 		{key: "judge.no_at", set: probability(&l.Judge.NoAt)},
-		{key: "agent.url", url: true, set: webURL(&l.agent.url)},
-		{key: "agent.model", set: anyText(&l.agent.model)},
-		{key: "agent.api_key", secret: true, set: token(&l.agent.apiKey)},
-		{key: "mcp_servers", add: func(node) error { return nil }},
+		{key: "agent.url", url: true, set: webURL(&l.Agent.URL)},
+		{key: "agent.model", set: anyText(&l.Agent.Model)},
+		{key: "agent.api_key", secret: true, set: token(&l.Agent.APIKey)},
+		{key: "agent.instructions", set: anyText(&l.Agent.Instructions)},
+		{key: "agent.timeout", set: duration(&l.Agent.Timeout)},
+		{key: "agent.tool_timeout", set: duration(&l.Agent.ToolTimeout)},
+		{key: "agent.max_steps", set: wholeNumber(&l.Agent.MaxSteps, 1, 1000)},
+		{key: "agent.context_tokens", set: wholeNumber(&l.Agent.ContextTokens, 4000, 250000)},
+		{key: "mcp_servers", addNamed: l.addServer},
 
 		{key: "presence.window", set: duration(&l.PresenceWindow)},
 		{key: "presence.recheck", set: duration(&l.PresenceRecheck)},
@@ -152,6 +158,15 @@ func duration(to *time.Duration) func(string) error {
 	return func(text string) (err error) {
 		*to, err = ParsePositiveDuration(text)
 		return err
+	}
+}
+
+func wholeNumber(to *int, least, most int) func(string) error {
+	return func(text string) (err error) {
+		if *to, err = strconv.Atoi(text); err == nil && *to >= least && *to <= most {
+			return nil
+		}
+		return fmt.Errorf("must be a whole number from %d to %d", least, most)
 	}
 }
 

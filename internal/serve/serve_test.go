@@ -57,11 +57,12 @@ func TestWelcome(t *testing.T) {
 	cfg := config.Config{
 		DataDir: "/srv/my nod", APIToken: password, Console: true, Files: []string{"/etc/nod.yaml"}, Warnings: []string{"careful"},
 		Redis: config.Redis{URL: "redis://u:" + password + "@localhost:1/2"}, Judge: config.Judge{Kind: "openai", Model: "m"},
+		Agent: config.Agent{Model: "a", Servers: []config.ToolServer{{Name: "files"}, {Name: "git"}}},
 	}
 	got := Welcome(cfg, "127.0.0.1:1", "/")
 	for _, want := range []string{
 		"http://127.0.0.1:1", "/etc/nod.yaml", "Redis at localhost:1/2", "openai (m)", "Warning: careful",
-		"cannot be a workspace", "run ls", "NOD_DATA_DIR='/srv/my nod' NOD_API_TOKEN=",
+		"a, with tools from files, git", "goes to the agent", "cannot be a workspace", "run ls", "NOD_DATA_DIR='/srv/my nod' NOD_API_TOKEN=",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in:\n%s", want, got)

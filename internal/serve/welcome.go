@@ -21,6 +21,9 @@ func Welcome(cfg config.Config, address, dir string) string {
 		"  judge     " + describeJudge(cfg),
 		"  cards     " + describeSurfaces(cfg),
 	}
+	if cfg.Agent.On() {
+		lines = append(lines, "  agent     "+describeAgent(cfg.Agent))
+	}
 	for _, warning := range cfg.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}
@@ -29,12 +32,17 @@ func Welcome(cfg config.Config, address, dir string) string {
 		if dir == "/" || client.IsHome(dir) {
 			lines = append(lines, "A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
 		}
+		lines = append(lines, "Type here:")
+		if cfg.Agent.On() {
+			lines = append(lines, "  What can you do?   anything but a command goes to the agent")
+		}
 		lines = append(lines,
-			"Type here:",
 			"  run ls             a read runs by itself",
 			"  run rm hello.txt   a delete gets a card",
 			"  help               lists the commands",
 			"Or, from another terminal:")
+	} else if cfg.Agent.On() {
+		lines = append(lines, "Write to your bot to talk to the agent, or get a card by running this in another terminal:")
 	} else {
 		lines = append(lines, "Send help to your bot, or get a card by running this in another terminal:")
 	}
@@ -64,6 +72,17 @@ func describeJudge(cfg config.Config) string {
 		name += ", which needs no model"
 	}
 	return fmt.Sprintf("%s; mode %s", name, cfg.Mode)
+}
+
+func describeAgent(a config.Agent) string {
+	if len(a.Servers) == 0 {
+		return a.Model + ", with no tool server (see mcp_servers)"
+	}
+	var names []string
+	for _, s := range a.Servers {
+		names = append(names, s.Name)
+	}
+	return a.Model + ", with tools from " + strings.Join(names, ", ")
 }
 
 func describeSurfaces(cfg config.Config) string {
