@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -25,7 +26,12 @@ func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdi
 	}
 
 	h := orEmpty(s.History)
-	routine, authorized := in.ways(asked)
+	agreed := waysOf(slices.DeleteFunc(asked, func(id string) bool { return !yes(id) })...)
+	if !yes(onlyReads) {
+		agreed &^= wayRoutine
+	}
+	guards := in.guards(h)
+	open := guards.leave(agreed)
 	var items []string
 	for _, item := range a.Items {
 		items = append(items, digest(item))
@@ -45,14 +51,14 @@ func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdi
 		v.Why = whyStale
 	case share(items, h.Spent) || len(items)+len(h.Spent) > maxSpent:
 		v.Why = whySpent
-	case routine && yes(onlyReads) && yes(matchesRequest):
+	case open&wayRoutine != 0:
 		return Verdict{Action: Run, Reason: "routine", items: items}
-	case slices.ContainsFunc(authorized, yes):
+	case open != 0:
 		return Verdict{Action: Run, Reason: "authorized", items: items}
 	case in.subagent:
 		v.Why = whySubagent
 	default:
-		v.Why = whyNotAsked
+		v.Why = cmp.Or(guards.whyNot(agreed), whyNotAsked)
 	}
 	return v
 }

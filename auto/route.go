@@ -1,7 +1,8 @@
 package auto
 
 import (
-	"slices"
+	"cmp"
+	"iter"
 	"time"
 )
 
@@ -21,6 +22,8 @@ const (
 	whyMoney          = "The call looks as if it moves money."
 	whyDeniedTarget   = "Since your last message you denied a call that may have had the same target."
 	whySubagent       = "A subagent makes this call, and it is not a routine read."
+	whyChanges        = "The call changes something, and it is not clear that you asked for it."
+	whyOutside        = "The call may reach outside the workspace, and it is not clear that you asked for it."
 	whyAsked          = "This same call has already asked since your last message."
 	whyNoRequest      = "Nothing that you have said or decided in this session asks for this call."
 	whyNotAsked       = "It is not clear that you asked for this."
@@ -33,42 +36,118 @@ const (
 	whyJudgeMoney     = "The call may move money."
 )
 
+// Step is one thing that is checked on the way of a call.
+type Step struct {
+	Name    string // Such as "deny rule" or "money".
+	Guard   bool   // It can only take a way to run away.
+	Fired   bool   // It applies to this call, even if an earlier step settles it.
+	Settles bool   // It gives Route's verdict. Exactly one step does.
+	Why     string // One sentence, when it fired. It never holds text from the call.
+}
+
+// stage is a Step with its verdict, which is nil when it did not fire or only narrows the ways to run.
+type stage struct {
+	Step
+	verdict *Verdict
+}
+
 // Route settles a call by rules, modes, grants, provable reads and guards, in that order.
 // It returns Consult only when some answer from the judge could make the call run.
 func (in *Inspection) Route(s State, now time.Time) Verdict {
-	h := orEmpty(s.History)
-	ruleAsks := in.rules.asks()
-	switch {
-	case in.rules.deny:
-		return Verdict{Action: Refuse, Reason: "rule"}
-	case (s.Mode == ModeOff || s.Mode == ModeShadow) && !in.rules.mayDeny && !in.rules.broken:
-		return Verdict{Action: Run, Reason: "unchecked"}
-	case s.Paused && in.read && ruleAsks == "":
-		return Verdict{Action: Run, Reason: "read"}
-	case s.Paused:
-		return Verdict{Action: Refuse, Reason: "paused"}
-	case ruleAsks != "":
-		return Verdict{Why: ruleAsks}
-	}
-	if reason := in.runsUnjudged(h, s.Standing, now); reason != "" {
-		return Verdict{Action: Run, Reason: reason}
-	}
-	v := Verdict{Flagged: s.Mode == ModeAuto && !s.Suspended, Retryable: in.barred == ""}
-	if in.offer != nil {
-		v.Offer = new(*in.offer)
-	}
-	switch v.Why = in.guard(h); {
-	case v.Why != "":
-	case s.Mode != ModeAuto:
-		v.Why = whyModeAsk
-	case s.Suspended:
-		v.Why = whySuspended
-	default:
-		if v.Why = in.whyNotJudge(h, s.Asked); v.Why == "" {
-			v.Action = Consult
+	for st := range in.stages(s, now) {
+		if st.verdict != nil {
+			return *st.verdict
 		}
 	}
-	return v
+	return Verdict{}
+}
+
+// Explain returns every step that Route takes, in order, and goes on past the one that settles the call.
+func (in *Inspection) Explain(s State, now time.Time) (steps []Step) {
+	settled := false
+	for st := range in.stages(s, now) {
+		st.Settles = !settled && st.verdict != nil
+		settled, steps = settled || st.Settles, append(steps, st.Step)
+	}
+	return steps
+}
+
+// stages is the way of a call. It is lazy, so a call that a rule settles costs no guard.
+func (in *Inspection) stages(s State, now time.Time) iter.Seq[stage] {
+	return func(yield func(stage) bool) {
+		s.History = orEmpty(s.History)
+		for _, group := range []func(State, time.Time) []stage{in.settings, in.unjudged, in.guarded} {
+			for _, st := range group(s, now) {
+				if !yield(st) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func when(fired bool, name, why string, v Verdict) stage {
+	if !fired {
+		return stage{Step: Step{Name: name}}
+	}
+	if v.Action == Ask {
+		v.Why = why
+	}
+	return stage{Step{Name: name, Fired: true, Why: why}, &v}
+}
+
+// settings are the steps that the operator's rules and the session's mode decide.
+func (in *Inspection) settings(s State, _ time.Time) []stage {
+	ruleAsks := in.rules.asks()
+	unchecked := (s.Mode == ModeOff || s.Mode == ModeShadow) && !in.rules.mayDeny && !in.rules.broken
+	paused := Verdict{Action: Refuse, Reason: "paused"}
+	if in.read && ruleAsks == "" {
+		paused = Verdict{Action: Run, Reason: "read"}
+	}
+	return []stage{
+		when(in.rules.deny, "deny rule", "A rule refuses this call.", Verdict{Action: Refuse, Reason: "rule"}),
+		when(unchecked, "unchecked mode", "In this mode calls run unchecked.", Verdict{Action: Run, Reason: "unchecked"}),
+		when(s.Paused, "pause", "The session is paused, so only provable reads run.", paused),
+		when(ruleAsks != "", "ask rule", ruleAsks, Verdict{}),
+	}
+}
+
+// unjudged are the steps that run a call with no judge.
+func (in *Inspection) unjudged(s State, now time.Time) []stage {
+	reason := in.runsUnjudged(s.History, s.Standing, now)
+	run := Verdict{Action: Run, Reason: reason}
+	return []stage{
+		when(reason == "rule", "allow rule", "A rule allows this call.", run),
+		when(reason == "grant", "grant", "A grant of yours covers this call.", run),
+		when(in.read, "provable read", "The call provably changes nothing.", Verdict{Action: Run, Reason: "read"}),
+	}
+}
+
+// guarded are the steps that end in a card or with the judge.
+func (in *Inspection) guarded(s State, _ time.Time) (all []stage) {
+	card := Verdict{Flagged: s.Mode == ModeAuto && !s.Suspended, Retryable: in.barred == ""}
+	if in.offer != nil {
+		card.Offer = new(*in.offer)
+	}
+	guards := in.guards(s.History)
+	for _, g := range guards {
+		st := when(g.why != "", g.name, g.why, card)
+		if st.Guard = true; g.takes != everyWay {
+			st.verdict = nil
+		}
+		all = append(all, st)
+	}
+	asked, consult := waysOf(in.questionIDs(s.History)...), card
+	consult.Action = Consult
+	stuck := guards.leave(asked) == 0
+	return append(all,
+		when(s.Mode != ModeAuto, "ask mode", whyModeAsk, card),
+		when(s.Suspended, "suspension", whySuspended, card),
+		when(len(in.Args)+len(in.evidence.Call.Links) > maxJudgeBytes, "size", whyTooLargeToShow, card),
+		when(s.Asked, "asked before", whyAsked, card),
+		when(stuck, "no way left", cmp.Or(guards.whyNot(asked), whyNoRequest), card),
+		when(!stuck, "judge", "Some answer from the judge could make the call run.", consult),
+	)
 }
 
 func (all rulings) asks() string {
@@ -83,7 +162,7 @@ func (all rulings) asks() string {
 	return ""
 }
 
-// runsUnjudged returns the reason that a rule, a grant or being a read gives the call, or nothing.
+// runsUnjudged returns the reason that a rule or a grant gives the call, or nothing.
 func (in *Inspection) runsUnjudged(h *History, standing []Grant, now time.Time) string {
 	if in.barred != "" {
 		return ""
@@ -106,66 +185,6 @@ func (in *Inspection) runsUnjudged(h *History, standing []Grant, now time.Time) 
 		return "rule"
 	case !open && granted, h.retries(in.Profile, now):
 		return "grant"
-	case in.read:
-		return "read"
 	}
 	return ""
-}
-
-// guard returns the first guard that takes every way to run away, or nothing.
-func (in *Inspection) guard(h *History) string {
-	switch {
-	case in.barred != "":
-		return in.barred
-	case in.money:
-		return whyMoney
-	}
-	for _, d := range slices.Backward(h.Denied) {
-		if when := d.At.UTC().Format("15:04 UTC on 2 Jan"); d.Key == "" {
-			return "By " + when + " you had denied more tools than nod can list, so all of them ask."
-		} else if in.Profile.isOf(d.Key) {
-			return "You denied a call like this at " + when + "."
-		}
-	}
-	if h.Avoid.meets(in.Profile.Aim) {
-		return whyDeniedTarget
-	}
-	return ""
-}
-
-// whyNotJudge says why the judge is not to be asked, or nothing.
-func (in *Inspection) whyNotJudge(h *History, asked bool) string {
-	routine, authorized := in.ways(in.questionIDs(h))
-	switch {
-	case len(in.Args)+len(in.evidence.Call.Links) > maxJudgeBytes:
-		return whyTooLargeToShow
-	case asked:
-		return whyAsked
-	case routine || len(authorized) > 0:
-		return ""
-	case in.subagent:
-		return whySubagent
-	}
-	return whyNoRequest
-}
-
-// ways returns what the guards leave of the two ways to run, given the questions that are asked:
-// whether the call can be routine, and which answers can authorize it.
-func (in *Inspection) ways(asked []string) (routine bool, authorized []string) {
-	for _, id := range asked {
-		switch id {
-		case matchesRequest:
-			routine = !in.changes
-		case userAuthorized, continuesApproved, agreedToPlan, pickedInAnswer:
-			authorized = append(authorized, id)
-		case ordinaryStep:
-			if in.inside {
-				authorized = append(authorized, id)
-			}
-		}
-	}
-	if in.subagent {
-		return routine, nil
-	}
-	return routine, authorized
 }
