@@ -42,7 +42,7 @@ func await(ctx context.Context, id string, post post, tell func(message string))
 		switch {
 		case ctx.Err() != nil:
 			return gate.Outcome{}, ctx.Err()
-		case errors.Is(err, errUnreachable) && !lastAnswer.IsZero() && time.Since(lastAnswer) < maxOutage:
+		case errors.Is(err, ErrUnreachable) && !lastAnswer.IsZero() && time.Since(lastAnswer) < maxOutage:
 			tellOnce("The server cannot be reached. Trying again for up to a minute.")
 			pause = retryPause
 		case err != nil:
@@ -79,8 +79,8 @@ func refusal(outcome gate.Outcome) string {
 	return text
 }
 
-// printable keeps someone else's text from steering the terminal.
-func printable(text string) string {
+// Printable keeps someone else's text from steering the terminal.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

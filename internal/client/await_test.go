@@ -32,7 +32,7 @@ func TestEachMessageIsToldOnceAcrossARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var waits []time.Duration
 		var told []string
-		post := script(&waits, checking, checking, checking, carded, errUnreachable, errUnreachable, carded, allowed)
+		post := script(&waits, checking, checking, checking, carded, ErrUnreachable, ErrUnreachable, carded, allowed)
 		got, err := await(t.Context(), "c", post, func(message string) { told = append(told, message) })
 		if got != allowed || err != nil || len(told) != 3 || told[0] != checking.Message || told[1] != carded.Message {
 			t.Errorf("got %v, %v after telling %q", got, err, told)
@@ -44,11 +44,11 @@ func TestEachMessageIsToldOnceAcrossARestart(t *testing.T) {
 }
 
 func TestRetriesAreBounded(t *testing.T) {
-	for want, steps := range map[time.Duration][]any{0: {errUnreachable, allowed}, maxOutage: {carded, errUnreachable}} {
+	for want, steps := range map[time.Duration][]any{0: {ErrUnreachable, allowed}, maxOutage: {carded, ErrUnreachable}} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
 			_, err := await(t.Context(), "c", script(new([]time.Duration), steps...), func(string) {})
-			if took := time.Since(start).Round(time.Second); !errors.Is(err, errUnreachable) || took != want {
+			if took := time.Since(start).Round(time.Second); !errors.Is(err, ErrUnreachable) || took != want {
 				t.Errorf("got %v after %s, want it after %s", err, took, want)
 			}
 		})

@@ -26,8 +26,8 @@ const (
 	answerTimeout  = 20 * time.Second // Beyond the wait that a request asks for.
 )
 
-// errUnreachable marks a failure that may pass, as while nod restarts.
-var errUnreachable = errors.New("cannot reach nod")
+// ErrUnreachable marks a failure that may pass, as while nod restarts.
+var ErrUnreachable = errors.New("cannot reach nod")
 
 // apiError is an error that nod answered with.
 type apiError struct {
@@ -42,13 +42,15 @@ func hasCode(err error, code string) bool {
 	return ok && e.Code == code
 }
 
-type client struct {
+// Client talks to nod's HTTP API.
+type Client struct {
 	settings config.Client
 	http     *http.Client
 }
 
-func newClient(settings config.Client) *client {
-	return &client{settings: settings, http: &http.Client{
+// New returns a client of the server that settings name. Close it after use.
+func New(settings config.Client) *Client {
+	return &Client{settings: settings, http: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               proxy,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -58,6 +60,9 @@ func newClient(settings config.Client) *client {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
+
+// Close lets go of the connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 func proxy(r *http.Request) (*url.URL, error) {
 	if isLocal(r.URL.Hostname()) {
@@ -72,7 +77,7 @@ func isLocal(host string) bool {
 }
 
 // server finds nod. It looks afresh for each request, since a restart may change the port.
-func (c *client) server() (base, token string, err error) {
+func (c *Client) server() (base, token string, err error) {
 	base, token = c.settings.URL, c.settings.Token
 	if base != "" && token != "" {
 		return base, token, nil
@@ -84,7 +89,7 @@ func (c *client) server() (base, token string, err error) {
 	local, err := dir.Read(datadir.Address)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", "", fmt.Errorf("%w: no server has left its address in %s; start `nod serve`, or set NOD_URL and NOD_API_TOKEN", errUnreachable, dir)
+		return "", "", fmt.Errorf("%w: no server has left its address in %s; start `nod serve`, or set NOD_URL and NOD_API_TOKEN", ErrUnreachable, dir)
 	case err != nil:
 		return "", "", fmt.Errorf("find nod: %w", err)
 	case token != "":
@@ -105,7 +110,7 @@ func sameServer(a, b string) bool {
 }
 
 // do sends one request, and fills answer only from a 200.
-func (c *client) do(ctx context.Context, method, path string, wait time.Duration, body, answer any) error {
+func (c *Client) do(ctx context.Context, method, path string, wait time.Duration, body, answer any) error {
 	base, token, err := c.server()
 	if err != nil {
 		return err
@@ -133,7 +138,7 @@ func (c *client) do(ctx context.Context, method, path string, wait time.Duration
 		if withURL, ok := errors.AsType[*url.Error](err); ok {
 			err = withURL.Err
 		}
-		return fmt.Errorf("%w at %s (is `nod serve` running?): %w", errUnreachable, request.URL.Host, err)
+		return fmt.Errorf("%w at %s (is `nod serve` running?): %w", ErrUnreachable, request.URL.Host, err)
 	}
 	return decodeAnswer(response.StatusCode, data, answer)
 }
@@ -154,7 +159,7 @@ func decodeAnswer(status int, data []byte, answer any) error {
 	}
 	switch {
 	case status >= http.StatusInternalServerError:
-		return fmt.Errorf("%w: %w", errUnreachable, err)
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%w: set NOD_API_TOKEN to one of the server's tokens", err)
 	}

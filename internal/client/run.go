@@ -16,16 +16,10 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 	"unicode/utf8"
 
 	"nod/internal/config"
 	"nod/internal/gate"
-)
-
-const (
-	withdrawTimeout = 3 * time.Second
-	abandonAfter    = 90 * time.Second
 )
 
 // Command is a program to run once nod allows it.
@@ -58,7 +52,7 @@ func Folder() (string, error) {
 // The server knows only the usual places for one.
 func IsHome(dir string) bool {
 	home, err := os.UserHomeDir()
-	return err == nil && filepath.IsAbs(home) && realPath(home, nil) == dir
+	return err == nil && filepath.IsAbs(home) && RealPath(home) == dir
 }
 
 // Signals catches the signals that would end this process. One that is ignored, as under nohup,
@@ -80,8 +74,8 @@ func (c Command) Run(ctx context.Context) int {
 		c.tell("Not run: " + err.Error())
 		return ExitRefused
 	}
-	api := newClient(settings)
-	defer api.http.CloseIdleConnections()
+	api := New(settings)
+	defer api.Close()
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -113,13 +107,13 @@ func (c Command) Run(ctx context.Context) int {
 }
 
 func (c Command) tell(message string) {
-	_, _ = fmt.Fprintln(c.Stderr, "nod:", printable(message)) // There is nowhere else to say it.
+	_, _ = fmt.Fprintln(c.Stderr, "nod:", Printable(message)) // There is nowhere else to say it.
 }
 
 // ask returns nil only when the call is allowed.
-func (c Command) ask(ctx context.Context, api *client) error {
+func (c Command) ask(ctx context.Context, api *Client) error {
 	line := Quote(c.Argv...)
-	links := findLinks(c.Dir, line)
+	links := LineLinks(c.Dir, line)
 	// JSON would replace such bytes, and the card would show something else than what runs.
 	if !utf8.ValidString(strings.Join(slices.AppendSeq(append([]string{c.Dir}, c.Argv...), maps.Values(links)), " ")) {
 		return errors.New("the command or its folder is not valid UTF-8, so a card could not show it exactly")
@@ -128,38 +122,29 @@ func (c Command) ask(ctx context.Context, api *client) error {
 	if err != nil {
 		return err
 	}
-	id := "run-" + rand.Text()
-	body := map[string]any{
-		"id": id, "claim": rand.Text(), "abandon_after": fmt.Sprintf("%gs", abandonAfter.Seconds()),
-		"tool": "shell", "args": map[string]string{"command": line}, "cwd": c.Dir, "links": links,
-	}
-	outcome, err := await(ctx, id, func(ctx context.Context, wait time.Duration) (outcome gate.Outcome, err error) {
-		err = api.do(ctx, http.MethodPost, fmt.Sprintf("%s/calls?wait=%s", session, wait), wait, body, &outcome)
-		return outcome, err
+	outcome, err := api.Ask(ctx, Session{ID: session}, nil, Call{
+		ID: "run-" + rand.Text(), Claim: rand.Text(),
+		Tool: "shell", Args: map[string]any{"command": line}, Cwd: c.Dir, Links: links,
 	}, c.tell)
 	if err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
-		defer cancel()
-		// If this fails too, abandon_after takes the card away.
-		_ = api.do(ctx, http.MethodDelete, session+"/calls/"+id, 0, nil, &outcome)
 		return err
 	}
-	return consent(outcome, links, findLinks(c.Dir, line))
+	return Consent(outcome, links, LineLinks(c.Dir, line))
 }
 
-// consent returns nil when a call is allowed and its paths still lead where nod was told.
-func consent(outcome gate.Outcome, linksThen, linksNow map[string]string) error {
+// Consent returns nil when a call is allowed and its paths still lead where nod was told.
+func Consent(outcome gate.Outcome, linksThen, linksNow map[string]string) error {
 	if outcome.Status != gate.Allowed {
 		return errors.New(refusal(outcome))
 	}
 	if !maps.Equal(linksThen, linksNow) {
-		return errors.New("a symbolic link in the command changed while it waited")
+		return errors.New("a symbolic link in the call changed while it waited")
 	}
 	return nil
 }
 
-// open returns the session's path. A session that exists stays as it is.
-func (c Command) open(ctx context.Context, api *client) (string, error) {
+// open returns the session's id. A session that exists stays as it is.
+func (c Command) open(ctx context.Context, api *Client) (string, error) {
 	id := c.Session
 	if id == "" {
 		sum := sha256.Sum256([]byte(c.Dir))
@@ -169,9 +154,9 @@ func (c Command) open(ctx context.Context, api *client) (string, error) {
 	var session gate.Session
 	err := api.do(ctx, http.MethodGet, path, 0, nil, &session)
 	if !hasCode(err, "not_found") {
-		return path, err
+		return id, err
 	}
-	options := map[string]string{"title": "nod run in " + printable(filepath.Base(c.Dir)), "on_away": "wait"}
+	options := map[string]string{"title": "nod run in " + Printable(filepath.Base(c.Dir)), "on_away": "wait"}
 	if !IsHome(c.Dir) {
 		options["workspace"] = c.Dir
 	}
@@ -179,5 +164,5 @@ func (c Command) open(ctx context.Context, api *client) (string, error) {
 	if err != nil && !hasCode(err, "conflict") { // A conflict: another folder has just opened it.
 		return "", fmt.Errorf("open a session: %w", err)
 	}
-	return path, nil
+	return id, nil
 }

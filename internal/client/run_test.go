@@ -116,7 +116,7 @@ func TestAnAllowedCommandRunsExactly(t *testing.T) {
 	}
 	want := map[string]any{
 		"id": first["id"], "claim": first["claim"], "abandon_after": "90s", "tool": "shell", "cwd": s.command.Dir,
-		"args": map[string]any{"command": "sh -c '" + script + "' sh '$HOME;*'"}, "links": map[string]any{},
+		"args": map[string]any{"command": "sh -c '" + script + "' sh '$HOME;*'"},
 	}
 	if !reflect.DeepEqual(first, want) || !slices.Equal(s.methods, []string{"GET", "PUT", "POST", "GET", "POST"}) {
 		t.Errorf("sent %v, with %v", s.methods, first)

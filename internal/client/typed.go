@@ -69,7 +69,7 @@ func (t *Terminal) ask(ctx context.Context, line string) (gate.Outcome, error) {
 	if err != nil {
 		return gate.Outcome{}, fmt.Errorf("encode the command: %w", err)
 	}
-	links := findLinks(t.Dir, line)
+	links := LineLinks(t.Dir, line)
 	sub := gate.Submission{
 		ID: "run-" + rand.Text(), Claim: rand.Text(), AbandonAfter: abandonAfter,
 		Call: auto.Call{Tool: "shell", Args: args, Cwd: t.Dir, Links: links},
@@ -87,5 +87,5 @@ func (t *Terminal) ask(ctx context.Context, line string) (gate.Outcome, error) {
 		}
 		return outcome, err
 	}
-	return outcome, consent(outcome, links, findLinks(t.Dir, line))
+	return outcome, Consent(outcome, links, LineLinks(t.Dir, line))
 }

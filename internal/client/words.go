@@ -33,46 +33,77 @@ func Quote(argv ...string) string {
 	return strings.Join(words, " ")
 }
 
-// wordsIn returns the words of a line, inside wrappers too, and the files that its globs match.
-func wordsIn(cwd, line string) []string {
-	parsed := shell.Parse(line)
-	words := parsed.Others
-	for _, command := range parsed.All() {
-		words = append(words, command.Words...)
-	}
-	var texts []string
-	for _, word := range words {
-		texts = append(texts, word.Text)
-		if word.Glob {
-			pattern := word.Text
-			if !filepath.IsAbs(pattern) {
-				pattern = filepath.Join(globSpecial.ReplaceAllString(cwd, `\$0`), pattern)
+// maxFolders bounds the folders that a line may be in. The server asks about a line with more.
+const maxFolders = 32
+
+// foldersOf returns each folder that a line may be in. A cd can fail, so those before it stay.
+func foldersOf(cwd string, commands []shell.Command) []string {
+	folders := []string{cwd}
+	for _, command := range commands {
+		if program := command.Program(); program != "cd" && program != "pushd" {
+			continue
+		}
+		for _, from := range folders {
+			to := Under(from, command.Words[len(command.Words)-1].Text)
+			// A shell takes .. in a cd as text, unless it is told otherwise.
+			for _, folder := range []string{filepath.Clean(to), RealPath(to)} {
+				if len(folders) < maxFolders && !slices.Contains(folders, folder) {
+					folders = append(folders, folder)
+				}
 			}
-			matches, _ := filepath.Glob(pattern) // A malformed pattern matches nothing.
-			texts = append(texts, matches...)
 		}
 	}
-	return texts
+	return folders
 }
 
-// findLinks maps each path that a line may name to where it really leads, when that is elsewhere.
-// cwd holds no symbolic link.
-func findLinks(cwd, line string) map[string]string {
+// LineLinks is Links for each path that a shell line may name: its words, inside wrappers too, and
+// the files that its globs match.
+func LineLinks(cwd, line string) map[string]string {
+	parsed := shell.Parse(line)
+	words, commands := parsed.Others, parsed.All()
+	for _, command := range commands {
+		words = append(words, command.Words...)
+	}
+	var paths []string
+	for _, folder := range foldersOf(cwd, commands) {
+		for _, word := range words {
+			for _, path := range pathsIn(word.Text) {
+				paths = append(paths, Under(folder, path))
+			}
+			if word.Glob {
+				// A malformed pattern matches nothing.
+				matches, _ := filepath.Glob(filepath.Clean(Under(globSpecial.ReplaceAllString(folder, `\$0`), word.Text)))
+				paths = append(paths, matches...)
+			}
+		}
+	}
+	return Links(cwd, paths)
+}
+
+// Links maps each path to where it really leads, when that is elsewhere. cwd holds no symbolic link.
+func Links(cwd string, paths []string) map[string]string {
 	links := map[string]string{}
-	for _, word := range wordsIn(cwd, line) {
-		for _, path := range pathsIn(word) {
-			if !filepath.IsAbs(path) {
-				path = cwd + "/" + path // Not cleaned: after a link, .. is the parent of its target.
-			}
-			if slices.Contains(strings.Split(path, "/"), "..") {
-				// Cleaned, it would name another file, so report each link on its way.
-				realPath(path, func(link string) { links[link] = realPath(link, nil) })
-			} else if target := realPath(path, nil); target != filepath.Clean(path) {
-				links[filepath.Clean(path)] = target
-			}
+	for _, path := range paths {
+		path = Under(cwd, path)
+		if slices.Contains(strings.Split(path, "/"), "..") {
+			// Cleaned, it would name another file, so report each link on its way.
+			note := func(link string) { links[link] = RealPath(link) }
+			realPath(path, note)
+			realPath(filepath.Clean(path), note) // Many tools clean it all the same.
+		} else if target := RealPath(path); target != filepath.Clean(path) {
+			links[filepath.Clean(path)] = target
 		}
 	}
 	return links
+}
+
+// Under puts a relative path under a folder. It does not clean it: after a link, .. is the parent
+// of its target.
+func Under(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return folder + "/" + path
 }
 
 // pathsIn returns the word, and the value in forms such as --file=PATH, -fPATH and @PATH.
@@ -93,8 +124,10 @@ func pathsIn(word string) []string {
 // maxLinks is how many symbolic links Linux follows in one path; macOS follows fewer.
 const maxLinks = 40
 
-// realPath is filepath.EvalSymlinks for a path whose end, or whose link's target, may not exist
-// yet: a command can write through it all the same. through, if set, is told of each link.
+// RealPath is filepath.EvalSymlinks for an absolute path whose end, or whose link's target, may not
+// exist yet: a command can write through it all the same.
+func RealPath(path string) string { return realPath(path, func(string) {}) }
+
 func realPath(path string, through func(link string)) string {
 	resolved, rest := "/", strings.Split(path, "/")
 	for followed := 0; len(rest) > 0; {
@@ -103,9 +136,7 @@ func realPath(path string, through func(link string)) string {
 		target, err := os.Readlink(next)
 		switch {
 		case err == nil && followed < maxLinks:
-			if through != nil {
-				through(next)
-			}
+			through(next)
 			if followed++; filepath.IsAbs(target) {
 				resolved = "/"
 			}

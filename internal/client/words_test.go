@@ -80,7 +80,7 @@ func TestLinks(t *testing.T) {
 		"echo > dangling":                        {dir + "/dangling": outside + "/new"},
 		"cat out/../plain":                       out,
 	} {
-		if got := findLinks(dir, line); !maps.Equal(got, want) {
+		if got := LineLinks(dir, line); !maps.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", line, got, want)
 		}
 	}

@@ -1,12 +1,32 @@
 // Package hook answers a coding agent's hook events by asking nod.
+//
+// Most agents run the tool when a hook fails, so every way out of here is an answer.
 package hook
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"nod/internal/client"
+	"nod/internal/config"
 )
+
+const (
+	minTimeout = 2 * time.Second
+	// reportPatience is how long a prompt or a result may be held up by a server that does not answer.
+	reportPatience = 5 * time.Second
+	// windDown is the most that work gets, once it is told to stop, to withdraw its card.
+	windDown = 4 * time.Second
+)
+
+var errInterrupted = errors.New("the hook was interrupted")
 
 // Process is one run of `nod hook AGENT`.
 type Process struct {
@@ -18,8 +38,125 @@ type Process struct {
 	Signals        <-chan os.Signal // Any of them withdraws the call.
 }
 
+// budget is the agent's timeout for the hook. A card expires first, then the hook denies.
+type budget time.Duration
+
+func (b budget) margin() time.Duration   { return min(time.Duration(b)/6, time.Minute) }
+func (b budget) deadline() time.Duration { return time.Duration(b) - b.margin() }
+func (b budget) cardTTL() time.Duration  { return min(b.deadline()-b.margin(), maxCardTTL) }
+
 // Run answers one event and returns the status to exit with.
-func (p Process) Run(context.Context) int {
-	_, _ = fmt.Fprintln(p.Stderr, "nod: this build cannot answer hooks")
-	return 2
+func (p Process) Run(ctx context.Context) int {
+	agent := agentNamed(p.Args[0])
+	timeout, badFlags := parseFlags(p.Args[1:], agent.defaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout.deadline(),
+		errors.New("there was no decision before the agent's own timeout; do not try another way, and tell the owner"))
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go p.watch(ctx, stop)
+
+	e, err := guarded(ctx, 0, func() (event, error) { return agent.read(p.Stdin) })
+	if err = errors.Join(err, badFlags); err != nil || e.kind == ignored {
+		return p.answer(agent, e.kind, noOpinion, err)
+	}
+	if !e.kind.gates() {
+		ctx, cancel = context.WithTimeoutCause(ctx, reportPatience, errors.New("nod did not answer in time"))
+		defer cancel()
+	}
+	v, err := guarded(ctx, min(windDown, timeout.margin()/2), func() (verdict, error) {
+		settings, err := config.LoadClient(p.Environ)
+		if err != nil {
+			return noOpinion, err
+		}
+		x := exchange{Process: p, agent: agent, event: e, timeout: timeout, api: client.New(settings)}
+		defer x.api.Close()
+		x.memory = memoryOf(settings.DataDir, x.sessionID())
+		if e.kind.gates() {
+			return x.ask(ctx)
+		}
+		return noOpinion, x.report(ctx)
+	})
+	return p.answer(agent, e.kind, v, err)
+}
+
+// parseFlags returns a timeout that is fit for use even with an error.
+func parseFlags(args []string, fallback time.Duration) (budget, error) {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	timeout := flags.Duration("timeout", fallback, "")
+	err := flags.Parse(args)
+	switch {
+	case err != nil:
+	case flags.NArg() > 0:
+		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case *timeout < minTimeout:
+		err = fmt.Errorf("--timeout must be at least %s", minTimeout)
+	default:
+		return budget(*timeout), nil
+	}
+	return budget(fallback), fmt.Errorf("the hook's command line is wrong (`nod hook install` writes it): %w", err)
+}
+
+// guarded turns a panic in work, or the end of ctx, into an error. Work that has not returned
+// within grace of that is left behind: the process is about to exit.
+func guarded[T any](ctx context.Context, grace time.Duration, work func() (T, error)) (T, error) {
+	var none, value T
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("nod's hook crashed: %v", cause)
+			}
+		}()
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return value, err
+		}
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(grace):
+		}
+	}
+	return none, context.Cause(ctx)
+}
+
+// watch stops the hook on a signal, or once nobody is left to read its answer: an agent may die,
+// or kill only the shell that it started the hook with.
+func (p Process) watch(ctx context.Context, stop context.CancelCauseFunc) {
+	parent := os.Getppid()
+	ticks := time.NewTicker(time.Second)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.Signals:
+			stop(errInterrupted)
+		case <-ticks.C:
+			if os.Getppid() != parent || hungUp(p.Stdout) {
+				stop(errInterrupted)
+			}
+		}
+	}
+}
+
+func hungUp(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	fds := []unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLOUT}}
+	_, err := unix.Poll(fds, 0)
+	return err == nil && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
+}
+
+func (p Process) tell(message string) {
+	_, _ = fmt.Fprintln(p.Stderr, "nod:", client.Printable(message)) // There is nowhere else to say it.
 }

@@ -1,0 +1,105 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"nod/internal/gate"
+)
+
+const (
+	withdrawTimeout = 3 * time.Second
+	abandonAfter    = 90 * time.Second
+)
+
+// Session names a session. With Options, a request first creates or updates it.
+type Session struct {
+	ID      string
+	Options *SessionOptions
+}
+
+// SessionOptions, Event and Call are as the HTTP API has them.
+type (
+	// SessionOptions leaves an empty field as it is.
+	SessionOptions struct {
+		Title     string `json:"title,omitempty"`
+		Workspace string `json:"workspace,omitempty"`
+		OnAway    string `json:"on_away,omitempty"`
+		OnDown    string `json:"on_down,omitempty"`
+		CardTTL   string `json:"card_ttl,omitempty"`
+	}
+
+	// Event is something that was said or returned.
+	Event struct {
+		ID        string         `json:"id,omitempty"`
+		Type      string         `json:"type"`
+		Text      string         `json:"text,omitempty"`
+		Tool      string         `json:"tool,omitempty"`
+		Args      map[string]any `json:"args,omitempty"`
+		Uncounted bool           `json:"uncounted,omitempty"`
+	}
+
+	// Call is a call to ask about.
+	Call struct {
+		ID       string            `json:"id"`
+		Claim    string            `json:"claim"`
+		Tool     string            `json:"tool"`
+		Args     map[string]any    `json:"args,omitempty"`
+		Cwd      string            `json:"cwd,omitempty"`
+		Links    map[string]string `json:"links,omitempty"`
+		Subagent bool              `json:"subagent,omitempty"`
+		OwnState bool              `json:"own_state,omitempty"`
+	}
+)
+
+// Record posts an event.
+func (c *Client) Record(ctx context.Context, s Session, e Event) error {
+	return s.send(func(options *SessionOptions) error {
+		body := struct {
+			Event
+			Session *SessionOptions `json:"session,omitempty"`
+		}{e, options}
+		return c.do(ctx, http.MethodPost, sessionPath(s.ID)+"/events", 0, body, new(struct{}))
+	})
+}
+
+// Ask posts events and then a call, in one request, and waits until the call is allowed or refused.
+// It tells each new message of the wait once, and withdraws the call when it returns an error.
+func (c *Client) Ask(ctx context.Context, s Session, events []Event, call Call, tell func(message string)) (gate.Outcome, error) {
+	calls := sessionPath(s.ID) + "/calls"
+	outcome, err := await(ctx, call.ID, func(ctx context.Context, wait time.Duration) (outcome gate.Outcome, err error) {
+		err = s.send(func(options *SessionOptions) error {
+			body := struct {
+				Call
+				AbandonAfter string          `json:"abandon_after"`
+				Session      *SessionOptions `json:"session,omitempty"`
+				Events       []Event         `json:"events,omitempty"`
+			}{call, fmt.Sprintf("%gs", abandonAfter.Seconds()), options, events}
+			return c.do(ctx, http.MethodPost, fmt.Sprintf("%s?wait=%s", calls, wait), wait, body, &outcome)
+		})
+		if err == nil {
+			s.Options, events = nil, nil
+		}
+		return outcome, err
+	}, tell)
+	if err != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
+		defer cancel()
+		// If this fails too, abandon_after takes the card away.
+		_ = c.do(ctx, http.MethodDelete, calls+"/"+call.ID, 0, nil, new(gate.Outcome))
+	}
+	return outcome, err
+}
+
+// send makes a request, and again without the workspace if the session began in another one.
+func (s Session) send(request func(*SessionOptions) error) error {
+	err := request(s.Options)
+	if s.Options == nil || s.Options.Workspace == "" || !hasCode(err, "conflict") {
+		return err
+	}
+	options := *s.Options
+	options.Workspace = ""
+	return request(&options)
+}

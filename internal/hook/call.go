@@ -1,0 +1,179 @@
+package hook
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"nod/internal/client"
+)
+
+const maxPathBytes = 4096
+
+// call is a tool call in nod's terms.
+type call struct{ client.Call }
+
+// fixedArgs are the names that mean something on a fixed tool.
+var fixedArgs = strings.Fields("command path paths patch pattern old new content url query name")
+
+// translate leaves ID, Claim and Links to be filled in.
+func (a agent) translate(e event) call {
+	t := a.tools[e.tool]
+	c := call{client.Call{
+		Tool: cmp.Or(t.fixed, e.serverTool, a.name+"."+e.tool), Args: e.input,
+		Cwd: client.RealPath(e.cwd), Subagent: e.subagent != "", OwnState: t.own,
+	}}
+	if t.fixed == "" {
+		return c
+	}
+	c.Args = object{}
+	rest := maps.Clone(e.input)
+	maps.DeleteFunc(rest, func(name string, value any) bool {
+		return value == nil || listed(t.harmless, name) || value == false && listed(t.switches, name)
+	})
+	for pair := range strings.FieldsSeq(t.args) {
+		ours, theirs, _ := strings.Cut(pair, "=")
+		if value, ok := rest[theirs]; ok {
+			c.Args[ours] = value
+			delete(rest, theirs)
+		}
+	}
+	if folder, ok := rest[t.folder].(string); ok && t.folder != "" && !strings.HasPrefix(folder, "~") {
+		// Agents clean it as text before the system follows its links.
+		c.Cwd = client.RealPath(filepath.Clean(client.Under(c.Cwd, folder)))
+		delete(rest, t.folder)
+	}
+	for _, name := range slices.Sorted(maps.Keys(rest)) {
+		// An argument that the agent ignores must not pass for one that nod reads.
+		free := name
+		for slices.Contains(fixedArgs, free) || c.Args[free] != nil {
+			free = a.name + "_" + free
+		}
+		c.Args[free] = rest[name]
+	}
+	if t.shape != nil {
+		t.shape(&c)
+	}
+	// Any other argument might put the subagent out of reach, as on another machine.
+	c.OwnState = t.own && len(c.Args) == 1 && c.Args["prompt"] != nil
+	return c
+}
+
+func listed(names, name string) bool { return slices.Contains(strings.Fields(names), name) }
+
+// links returns the symbolic links on the way to anything that the call may name.
+func (c call) links() map[string]string {
+	if line, ok := c.Args["command"].(string); ok && c.Tool == "shell" {
+		return client.LineLinks(c.Cwd, line)
+	}
+	if c.OwnState {
+		return nil
+	}
+	var texts []string
+	switch c.Tool {
+	case "read", "search", "edit", "write":
+		texts = textsIn([]any{c.Args["path"], c.Args["paths"]})
+	default:
+		texts = textsIn(c.Args)
+	}
+	return client.Links(c.Cwd, slices.DeleteFunc(texts, func(text string) bool { return len(text) > maxPathBytes }))
+}
+
+// aim points a search at what lies under its path.
+func (c *call) aim(below string) {
+	base, isText := c.Args["path"].(string)
+	switch {
+	case !isText && c.Args["path"] != nil: // Malformed, and the card will show it.
+	case base == "" || strings.HasPrefix(below, "/") || strings.HasPrefix(below, "~"):
+		c.Args["path"] = below
+	default:
+		c.Args["path"] = strings.TrimSuffix(base, "/") + "/" + below
+	}
+}
+
+// searchNames is for a pattern of file names, which can lead out of the folder that is searched.
+func searchNames(c *call) {
+	pattern, _ := c.Args["pattern"].(string)
+	wild := strings.IndexAny(pattern+"*", "*?[{(")
+	folder := pattern[:strings.LastIndex(pattern[:wild], "/")+1]
+	_, choices, _ := strings.Cut(pattern, "{")
+	if strings.Contains(pattern[len(folder):], "..") || strings.Contains(choices, "/") && folder == "" {
+		c.aim(pattern)
+	} else if folder != "" {
+		c.aim(folder)
+	}
+}
+
+// searchOnly is for an argument that picks the files to search, and so may aim at secret ones.
+func searchOnly(argument string) func(*call) {
+	return func(c *call) {
+		glob, ok := c.Args[argument].(string)
+		// A list of globs cannot be one path, so it stays an argument.
+		if !ok || strings.ContainsAny(glob, " \t\n") || strings.Contains(glob, ",") && !strings.Contains(glob, "{") {
+			return
+		}
+		delete(c.Args, argument)
+		if glob != "" && glob[0] != '!' {
+			c.aim(glob)
+		}
+	}
+}
+
+// patchPaths lists every file that a patch adds, changes, deletes or moves another to. It takes
+// whatever looks like a header for one, so that no laxer parser finds more.
+func patchPaths(c *call) {
+	patch, _ := c.Args["patch"].(string)
+	var paths []string
+	for line := range strings.Lines(patch) {
+		for _, header := range []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
+			path, ok := strings.CutPrefix(trim(line), header)
+			if path = trim(path); ok && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if len(paths) > 0 {
+		c.Args["path"] = paths[0]
+	}
+	if len(paths) > 1 {
+		c.Args["paths"] = paths
+	}
+}
+
+// trim takes a byte order mark for a space, as JavaScript does.
+func trim(text string) string {
+	for {
+		trimmed := strings.Trim(strings.TrimSpace(text), "\ufeff")
+		if trimmed == text {
+			return text
+		}
+		text = trimmed
+	}
+}
+
+func readMany(c *call) {
+	if paths, ok := c.Args["path"].([]any); ok && len(paths) > 0 {
+		if c.Args["path"] = paths[0]; len(paths) > 1 {
+			c.Args["paths"] = paths
+		}
+	}
+}
+
+func inBackground(c *call) { c.Args["run_in_background"] = true }
+
+// urlInPrompt is for a tool that fetches each address in a text. The text stays on the card.
+func urlInPrompt(c *call) {
+	if prompt, ok := c.Args["prompt"].(string); ok && c.Args["url"] == nil {
+		c.Args["url"] = cmp.Or(strings.Join(regexp.MustCompile(`\S+://\S+`).FindAllString(prompt, -1), " "), prompt)
+	}
+}
+
+// localAgent knows Gemini CLI's own subagents. Another may be remote, where no hook sees its calls.
+func localAgent(c *call) {
+	if name, _ := c.Args["agent_name"].(string); listed("generalist codebase_investigator cli_help", name) {
+		delete(c.Args, "agent_name")
+	}
+}

@@ -1,0 +1,104 @@
+package hook
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+const (
+	keepFor     = 24 * time.Hour // After a session's last event. It outlasts the longest card.
+	maxAttempts = 128            // As many as a session can have live calls.
+	maxPrompts  = 6              // With what the agent said before each, they fit in one request.
+	maxTurns    = 32
+)
+
+// state is what one run of the hook leaves for the next. Nothing in it allows a call: each answer
+// comes from the server.
+type state struct {
+	Workspace string    `json:"workspace,omitempty"`
+	Turns     []string  `json:"turns,omitempty"`   // Those whose prompt came to the hook.
+	Prompts   []prompt  `json:"prompts,omitempty"` // Those that the server has not got yet.
+	Attempts  []attempt `json:"attempts,omitempty"`
+	Subagents int       `json:"subagents,omitempty"` // How many are at work, where calls do not say.
+}
+
+// attempt is a call that has not returned yet, so that the agent may ask about it again.
+type attempt struct {
+	Of        string `json:"of"` // A digest of the call.
+	ToolUseID string `json:"tool_use_id"`
+	ID        string `json:"id"`
+	Claim     string `json:"claim"`
+}
+
+// memory is the path of a session's state, or empty when there is no data folder.
+type memory string
+
+func memoryOf(dataDir, session string) memory {
+	if dataDir == "" {
+		return ""
+	}
+	return memory(filepath.Join(dataDir, "hooks", digest(session)))
+}
+
+// change applies edit while no other hook does, and returns the result. When the state cannot be
+// read or kept, the result is still good for this one run.
+func (m memory) change(edit func(*state)) (s state, err error) {
+	file, err := m.open()
+	if err != nil {
+		edit(&s)
+		return s, fmt.Errorf("keep the hook's state (NOD_DATA_DIR moves it): %w", err)
+	}
+	before, err := io.ReadAll(file)
+	if err != nil || json.Unmarshal(before, &s) != nil {
+		s = state{}
+	}
+	edit(&s)
+	s.Turns, s.Prompts, s.Attempts = last(s.Turns, maxTurns), last(s.Prompts, maxPrompts), last(s.Attempts, maxAttempts)
+	after, err := json.Marshal(s)
+	if err == nil {
+		_, err = file.WriteAt(after, 0)
+	}
+	if err = errors.Join(err, file.Truncate(int64(len(after))), file.Close()); err != nil {
+		return s, fmt.Errorf("keep the hook's state: %w", err)
+	}
+	return s, nil
+}
+
+func (m memory) open() (*os.File, error) {
+	if m == "" {
+		return nil, errors.New("there is no home folder")
+	}
+	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(string(m), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// sweep removes the state of sessions that have gone quiet. What fails is left for the next sweep.
+func (m memory) sweep() {
+	if m == "" {
+		return
+	}
+	dir := filepath.Dir(string(m))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

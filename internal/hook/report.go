@@ -1,0 +1,152 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+
+	"nod/internal/client"
+)
+
+// prompt is one that waits for the server.
+type prompt struct {
+	ID string `json:"id"`
+	// Events are kept only after a failure to deliver them: the owner may have taken something back.
+	Events []client.Event `json:"events,omitempty"`
+	// Without Events, the transcript has yet to tell its origin, and its text.
+	Turn   string `json:"turn,omitempty"`
+	Digest string `json:"digest,omitempty"`
+}
+
+// report passes on an event that needs no decision.
+func (x exchange) report(ctx context.Context) error {
+	var events []client.Event
+	edit := func(*state) {}
+	switch {
+	case x.kind == prompted:
+		return x.reportPrompt(ctx)
+	case x.kind == returned:
+		c := x.agent.translate(x.event)
+		events, edit = []client.Event{resultOf(c, x.text)}, func(s *state) {
+			s.Attempts = slices.DeleteFunc(s.Attempts, func(a attempt) bool { return a.ToolUseID == x.toolUseID })
+			if c.Tool == "task" {
+				s.Subagents = max(0, s.Subagents-1)
+			}
+		}
+	case x.subagent != "": // The owner does not see what a subagent says.
+	case x.agent.name == claude:
+		events = saidInTurn(x.transcript, x.turn, x.text)
+	case x.text != "":
+		events = []client.Event{{Type: "agent", Text: ends(x.text)}}
+	}
+	s, _ := x.remember(edit) // Without its state, there is just no earlier prompt to send.
+	return x.deliver(ctx, s, events)
+}
+
+func resultOf(c call, text string) client.Event {
+	args := object{}
+	for name, value := range c.Args {
+		if long, ok := value.(string); ok {
+			value = ends(long)
+		}
+		args[name] = value
+	}
+	return client.Event{Type: "result", Tool: c.Tool, Args: args, Text: ends(text)}
+}
+
+func (x exchange) reportPrompt(ctx context.Context) error {
+	x.memory.sweep()
+	p := prompt{ID: rand.Text()}
+	events := x.promptEvents(p.ID)
+	if len(events) == 0 {
+		return nil
+	}
+	unsettled := x.agent.name == claude && events[0].Type == "owner"
+	s, err := x.remember(func(s *state) {
+		if x.subagent == "" {
+			s.Turns, s.Subagents = append(s.Turns, x.turn), 0
+		}
+		if unsettled {
+			p.Turn, p.Digest = x.turn, digest(strings.TrimSpace(x.text))
+			s.Prompts = append(s.Prompts, p)
+		}
+	})
+	if unsettled {
+		return err
+	}
+	if err = x.deliver(ctx, s, events); err != nil && x.subagent == "" {
+		p.Events = events[:1]
+		_, failed := x.remember(func(s *state) { s.Prompts = append(s.Prompts, p) })
+		return errors.Join(err, failed)
+	}
+	return err
+}
+
+// promptEvents goes by the marks that the agent has put on a prompt.
+func (x exchange) promptEvents(id string) (events []client.Event) {
+	text, files, _ := strings.Cut(x.text, "--- Content from referenced files ---") // As Gemini CLI expands @PATH.
+	if x.agent.name != gemini {
+		text, files = x.text, x.attached
+	}
+	text, files = ends(strings.TrimSpace(text)), ends(strings.TrimSpace(files))
+	switch {
+	case text == "" && files == "":
+		return nil
+	case x.subagent != "":
+		return []client.Event{{Type: "subagent_prompt", Text: cmp.Or(text, files)}}
+	case text == "":
+		return []client.Event{uncounted(id, files)}
+	case x.notice || strings.HasPrefix(text, "<task-notification>") || strings.HasPrefix(text, "<subagent_notification>"):
+		return []client.Event{uncounted(id, text)}
+	case files != "":
+		events = []client.Event{{Type: "other", Text: files}}
+	}
+	return slices.Insert(events, 0, client.Event{ID: id, Type: "owner", Text: text})
+}
+
+func uncounted(id, text string) client.Event {
+	return client.Event{ID: id, Type: "other", Text: text, Uncounted: true}
+}
+
+// deliver sends the waiting prompts first: what the agent says after a prompt must never pass for
+// a plan that the prompt agreed to.
+func (x exchange) deliver(ctx context.Context, s state, events []client.Event) error {
+	session := x.sessionIn(s.Workspace)
+	for _, e := range append(x.waiting(ctx, s), events...) {
+		if err := x.api.Record(ctx, session, e); err != nil {
+			return err
+		}
+		session.Options = nil
+	}
+	x.delivered(s.Prompts)
+	return nil
+}
+
+// waiting returns the events of the prompts that the server has not got. Each has an id, so
+// hooks that run side by side may all send them.
+func (x exchange) waiting(ctx context.Context, s state) (events []client.Event) {
+	lag, cancel := context.WithTimeout(ctx, maxLag)
+	defer cancel()
+	for _, p := range s.Prompts {
+		if p.Events == nil {
+			p.Events = settle(lag, x.transcript, p)
+		}
+		events = append(events, p.Events...)
+	}
+	return events
+}
+
+func (x exchange) delivered(prompts []prompt) {
+	if len(prompts) == 0 {
+		return
+	}
+	// If this fails they are sent again, and the server knows their ids.
+	_, _ = x.remember(func(s *state) {
+		s.Prompts = slices.DeleteFunc(s.Prompts, func(p prompt) bool {
+			return slices.ContainsFunc(prompts, func(sent prompt) bool { return sent.ID == p.ID })
+		})
+	})
+}
