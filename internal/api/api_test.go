@@ -84,6 +84,13 @@ func TestOnlyAHostIsBelievedAboutReadOnly(t *testing.T) {
 	s.send("agent", calls, `{"id": "b", "tool": "files.list", "read_only": true}`).want(200, `"status":"pending"`)
 }
 
+func TestOnlyAHostIsBelievedAboutOwnState(t *testing.T) {
+	s := newScene(t)
+	s.send("host", calls, `{"id": "a", "tool": "claude.TodoWrite", "own_state": true}`).want(200, `"status":"allowed"`)
+	s.send("agent", calls, `{"id": "b", "tool": "claude.TodoWrite", "own_state": true}`).want(200, `"status":"pending"`)
+	s.send("host", calls, `{"id": "c", "tool": "asked", "own_state": true}`).want(200, `"status":"pending"`)
+}
+
 func TestAQuestionsLife(t *testing.T) {
 	s := newScene(t)
 	for body, want := range map[string]string{

@@ -70,7 +70,7 @@ func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 	err := r.decode(fields{
 		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter,
 		"tool": &call.Tool, "args": (*object)(&call.Args), "description": &call.Description,
-		"read_only": &call.ReadOnly, "subagent": &call.Subagent, "cwd": &call.Cwd, "links": &call.Links,
+		"read_only": &call.ReadOnly, "own_state": &call.OwnState, "subagent": &call.Subagent, "cwd": &call.Cwd, "links": &call.Links,
 		"session": &session, "events": &given,
 	}, "id", "tool")
 	if err != nil {
