@@ -109,6 +109,9 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 	if err != nil {
 		return Outcome{}, 0, err
 	}
+	if a.first != nil && !a.started {
+		g.latest.Store(new(a.key))
+	}
 	if a.started = true; follow != nil {
 		g.spawn(follow)
 	}
@@ -142,11 +145,17 @@ func (g *Gate) findOrSubmit(ctx context.Context, s scene, a *attempt) (*session.
 }
 
 func (g *Gate) submit(ctx context.Context, s scene, first session.Submission) (c *session.Call, err error) {
+	in := first.Inspection
+	state := s.State(in.Profile)
 	// Standing grants are a record of their own: read it only for a call that needs one.
-	if in := first.Inspection; in.Route(s.State(in.Profile), time.Now()).Action != auto.Run {
+	if in.Route(state, time.Now()).Action != auto.Run {
 		if first.Standing, err = g.standing(ctx, s); err != nil {
 			return nil, err
 		}
+	}
+	state.Standing = first.Standing
+	if err := s.trace(first.ID, Trace{Steps: stepsOf(in, state)}); err != nil {
+		return nil, err
 	}
 	if c, err = s.Submit(first); errors.Is(err, session.ErrFull) {
 		err = refusal{ErrBusy, err.Error()}
@@ -203,7 +212,7 @@ func (g *Gate) followUp(s scene, c *session.Call, in *auto.Inspection) func(cont
 	switch {
 	case c.Status == session.Judging:
 		consultation := s.Consult(c, in)
-		return func(ctx context.Context) { g.judge(ctx, s.key, consultation) }
+		return func(ctx context.Context) { g.judge(ctx, s.key, c, in, consultation) }
 	case c.Reason == "unchecked" && s.Mode() == auto.ModeShadow:
 		state := s.State(c.Profile)
 		return func(ctx context.Context) { g.shadow(ctx, s.key, c, in, state) }

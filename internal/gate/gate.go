@@ -25,12 +25,14 @@ type Gate struct {
 	hints   hints
 	courier courier
 	health  judgeHealth
+	inputs  inputs
 	shadows chan struct{} // One token for each shadow verdict under way.
 
 	rechecking sync.Map      // The keys of sessions in which a call waits for its owner.
 	sweepNow   chan struct{} // Asks for a sweep ahead of time.
 	upSince    atomic.Pointer[time.Time]
 	paired     atomic.Pointer[string]
+	latest     atomic.Pointer[string] // The key of the session that had the latest call.
 
 	life     context.Context // Ends when Run does.
 	stop     context.CancelFunc

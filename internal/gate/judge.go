@@ -75,15 +75,20 @@ func (g *Gate) ask(ctx context.Context, r auto.Request) (auto.Answers, error) {
 
 // judge sees a call through judging. If its result cannot be committed, the call's deadline
 // gives it a card.
-func (g *Gate) judge(ctx context.Context, key string, next *session.Consultation) {
+func (g *Gate) judge(ctx context.Context, key string, c *session.Call, in *auto.Inspection, next *session.Consultation) {
 	for next != nil {
 		asked := next
+		g.inputs.keep(c.Ref, asked.Request)
 		answers, failure := g.ask(ctx, asked.Request)
 		// When nod is stopping, this commit gives the call its card without that wait.
 		commitCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 		err := g.update(commitCtx, key, func(s scene) error {
+			var err error
+			if current := s.Call(c.ID); current != nil && current.Status == session.Judging {
+				err = s.trace(c.ID, Trace{Steps: stepsOf(in, s.State(in.Profile)), Judge: g.judgement(answers, failure)})
+			}
 			next = s.Judged(asked, answers, failure)
-			return nil
+			return err
 		})
 		cancel()
 		if err != nil {
@@ -111,19 +116,23 @@ func (g *Gate) probe(ctx context.Context, key string) {
 func (g *Gate) shadow(ctx context.Context, key string, c *session.Call, in *auto.Inspection, state auto.State) {
 	state.Mode, state.Paused, state.Suspended = auto.ModeAuto, false, false
 	verdict := in.Route(state, time.Now())
+	trace := Trace{Steps: stepsOf(in, state)}
 	var answers auto.Answers
 	if verdict.Action == auto.Consult {
 		request := in.Request(state.History)
+		g.inputs.keep(c.Ref, request)
 		var err error
 		if answers, err = g.askInShadow(ctx, request); err == nil {
 			verdict = in.Decide(state, request, answers, time.Now())
 		} else {
 			verdict = auto.Verdict{Why: "Not judged: " + err.Error() + "."}
 		}
+		trace.Judge = g.judgement(answers, err)
 	}
+	trace.Shadow = &Shadow{Runs: verdict.Action == auto.Run, Reason: verdict.Reason, Why: verdict.Why}
 	g.warn("record a shadow verdict", g.update(ctx, key, func(s scene) error {
 		s.Shadow(c, verdict, answers)
-		return nil
+		return s.trace(c.ID, trace)
 	}))
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ type scene struct {
 	*session.Tx
 	key    string
 	owners roster
+	kept   map[string][]byte // Entries of the gate's own, which commit with the session's.
 }
 
 // owner is the session's owner as the settings have them today. If they are gone, it has a name
@@ -63,6 +65,7 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 		if err != nil {
 			return err
 		}
+		maps.Copy(c.Entries, s.kept)
 		if s.Rechecking() {
 			g.rechecking.Store(tr.key, true)
 		} else {
@@ -146,7 +149,7 @@ func (g *Gate) begin(tr *transition, stored store.Record, owners roster) (scene,
 		CardTTL: g.cfg.CardTTL, ApprovalTTL: g.cfg.ApprovalTTL, GrantTTL: g.cfg.GrantTTL,
 		Chats: g.chatsFor(owner, record.Chat), UpSince: *g.upSince.Load(),
 	}, time.Now())
-	return scene{tx, tr.key, owners}, nil
+	return scene{tx, tr.key, owners, map[string][]byte{}}, nil
 }
 
 // updateIfAny is update for a key from a hint, whose session may not exist.
