@@ -18,6 +18,15 @@ type cli struct {
 	Serve serveCommand `cmd:"" help:"Start the gate."`
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
 	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
+
+	Eval    evalCommand    `cmd:"" help:"Replay labelled cases through the gate. Exits 1 if a case that should ask ran."`
+	Explain explainCommand `cmd:"" help:"Show each step, guard and answer for a case, or for a call of the running server."`
+}
+
+// statusError ends nod with another exit status than 1.
+type statusError struct {
+	status int
+	error
 }
 
 func main() {
@@ -35,6 +44,9 @@ func main() {
 	}
 	if err := command.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "nod:", err)
+		if e, ok := errors.AsType[statusError](err); ok {
+			os.Exit(e.status)
+		}
 		os.Exit(1)
 	}
 }
