@@ -71,7 +71,7 @@ func TestTelegramTopicKeepsItsCardsAndNotices(t *testing.T) {
 	w := start(t)
 	home, general := w.chat, openTelegram(w.telegram(), "telegram:-100200")
 	w.useChat(openTelegram(w.telegram(), "telegram:-100200:2493"))
-	w.chat.say(owner, "Tidy up")
+	w.tell(w.chat.mention() + " Tidy up")
 
 	s := w.chatSession()
 	s.deleteFile("report.txt").runsOnceAllowed("path: report.txt")
@@ -107,7 +107,7 @@ func TestTelegramButtonsFitWithVeryLongIDs(t *testing.T) {
 	c := w.open(strings.Repeat("session-", 100), "Tidy up").deleteFile("report.txt")
 	c.id = strings.Repeat("call-", 200)
 	card := c.with("id", c.id).asks("path: report.txt")
-	equal(t, "buttons", strings.Join(card.buttons, ", "), "Allow once, Allow for session, Deny")
+	equal(t, "buttons", strings.Join(card.buttons, ", "), "Allow once, Allow for session, Deny, Always allow here")
 	w.chat.click(owner, card, "Allow once")
 	c.runs("owner")
 }

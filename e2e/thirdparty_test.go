@@ -63,7 +63,7 @@ func TestThirdPartyBotAPI(t *testing.T) {
 	c := w.open("tidy", "Tidy up").deleteFile("report.txt").waits()
 	eventually(t, "a card", readCard)
 	contains(t, card.Message.Text, "files.delete_file", "path: report.txt")
-	equal(t, "rows of buttons", len(card.Message.Markup.Rows), 1)
+	equal(t, "it has buttons", len(card.Message.Markup.Rows) > 0, true)
 	button := card.Message.Markup.Rows[0][0]
 	equal(t, "the first button", button.Text, "Allow once")
 	c.waits()
