@@ -77,11 +77,13 @@ type Call struct {
 	Offer     *auto.Grant        `json:"offer,omitempty"`
 	Retryable bool               `json:"retryable,omitempty"`
 
-	Allowed bool   `json:"allowed,omitempty"` // By a person.
-	Reach   Reach  `json:"reach,omitempty"`
-	By      string `json:"by,omitempty"`
-	Note    string `json:"note,omitempty"`
-	Fault   string `json:"fault,omitempty"` // Why its card could not be delivered.
+	Allowed bool  `json:"allowed,omitempty"` // By a person.
+	Reach   Reach `json:"reach,omitempty"`
+	// Ends is how often the workspace's standing grants had been cut back when Always was chosen.
+	Ends  uint64 `json:"ends,omitempty"`
+	By    string `json:"by,omitempty"`
+	Note  string `json:"note,omitempty"`
+	Fault string `json:"fault,omitempty"` // Why its card could not be delivered.
 }
 
 // Submission is a call's first post.
@@ -203,6 +205,9 @@ func (t *Tx) settle(c *Call, v auto.Verdict) {
 	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
 	if last, _ := t.lastAsked(c.Profile); last.NoOffer && c.Answers == nil {
 		c.Offer = nil // No judge has answered since a card for this call withheld the grant.
+	}
+	if v.Action == auto.Consult && t.Doubt != "" {
+		v.Action, v.Why, c.Why = auto.Ask, t.Doubt, t.Doubt
 	}
 	switch v.Action {
 	case auto.Run:

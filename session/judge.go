@@ -41,13 +41,18 @@ func (t *Tx) Judged(asked *Consultation, answers auto.Answers, failure error) *C
 	state := t.State(c.Profile)
 	route := asked.inspection.Route(state, t.now)
 	switch {
-	case route.Action != auto.Consult:
+	case route.Action != auto.Consult || t.Doubt != "":
+		if failure == nil { // What the judge saw may still rule out a grant.
+			route.Offer = asked.inspection.Decide(state, asked.Request, answers, t.now).Offer
+		}
 		t.settle(c, route)
 	case errors.Is(failure, ErrInterrupted):
 		t.ask(c, whyInterrupted)
 	case errors.Is(failure, auto.ErrMalformed):
+		c.Offer = nil // Something in the call may be what broke the judge.
 		t.ask(c, "The judge's answer was malformed, so Auto could not decide.")
 	case errors.Is(failure, auto.ErrRejected):
+		c.Offer = nil
 		t.ask(c, "The judge refused to look at this call, so Auto could not decide.")
 	case failure != nil:
 		t.judgeDown(c, failure.Error())

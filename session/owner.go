@@ -15,9 +15,16 @@ func (t *Tx) Hear(e auto.Event) {
 	if e.Type == "owner" {
 		t.Turn++
 		t.Epoch++
-		t.Uncounted = false
+		t.Uncounted, t.Doubt = false, ""
 		t.WasPaused = t.WasPaused && t.Outage != nil
 	}
+}
+
+// Distrust stops the judge from running calls until the owner's next message, and takes back
+// what it has approved. why is the sentence for their cards.
+func (t *Tx) Distrust(why string) {
+	t.Doubt = why
+	t.takeBack(why, approvedFor("routine", "authorized"))
 }
 
 // Unsay withdraws the consent of an owner's message that was edited.
@@ -104,6 +111,7 @@ func (t *Tx) Stop() int {
 	for _, c := range calls {
 		t.Cancel(c)
 	}
+	t.Distrust("You said stop, and have asked for nothing since.")
 	return len(calls)
 }
 
@@ -111,7 +119,7 @@ func (t *Tx) Stop() int {
 func (t *Tx) Renew(by string) {
 	t.Stop()
 	t.closeDigest()
-	t.History = auto.History{}
+	t.History, t.Doubt = auto.History{}, ""
 	t.Turn++
 	t.Epoch++
 	t.audit(Event{Type: "new", By: by})

@@ -41,6 +41,10 @@ type Post struct {
 type Copy struct {
 	Message string `json:"message,omitempty"` // Empty when the chat does not have it.
 	Version int    `json:"version,omitempty"` // The last that was sent, or given up on.
+
+	// A lease, which only saves a second process from sending the same.
+	Sender string    `json:"sender,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
 }
 
 // Post returns the post with this id, or nil once it has ended and been sent.
@@ -87,11 +91,14 @@ func (t *Tx) UnsentChats() []string {
 }
 
 // NextUnsent returns the oldest post to send or edit in chat, or nil. One that ended before the
-// chat ever had it is passed over for good.
-func (t *Tx) NextUnsent(chat string) *Post {
+// chat ever had it is passed over for good. While another sender has one, there is none.
+func (t *Tx) NextUnsent(chat, sender string) *Post {
 	for _, p := range t.Posts {
 		if !p.owes(chat) {
 			continue
+		}
+		if c := p.Copies[chat]; c.Sender != sender && !t.passed(c.Until) {
+			return nil
 		}
 		if p.Copies[chat].Message != "" || t.Open(p) {
 			return p
@@ -99,6 +106,11 @@ func (t *Tx) NextUnsent(chat string) *Post {
 		p.Copies[chat].Version = p.Version
 	}
 	return nil
+}
+
+// Lease leaves a post in one chat to one sender, until Sent or for this long.
+func (t *Tx) Lease(p *Post, chat, sender string, hold time.Duration) {
+	p.Copies[chat].Sender, p.Copies[chat].Until = sender, t.now.Add(hold)
 }
 
 // Sent notes that chat shows this version of a post, in this message.

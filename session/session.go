@@ -45,6 +45,11 @@ type Session struct {
 	Outage    *Outage      `json:"outage,omitempty"`
 	// Uncounted is true when the agent's latest prompt was not known to be the owner's.
 	Uncounted bool `json:"uncounted,omitempty"`
+	// Doubt, until the owner's next message, is why their words so far may no longer hold. Meanwhile
+	// no call runs on a judge's answer.
+	Doubt string `json:"doubt,omitempty"`
+	// OrderedAt is when the latest mode or stop command was sent, by its platform's clock.
+	OrderedAt time.Time `json:"ordered_at,omitzero"`
 	// WasPaused holds from a pause until the owner's first message after the outage. Meanwhile
 	// "ok, continue" is about the pause, and never consent.
 	WasPaused bool `json:"was_paused,omitempty"`

@@ -49,7 +49,7 @@ func (g *Gate) Say(ctx context.Context, sessionID string, lines []cards.Line, qu
 	}
 	for _, card := range cards.Split(lines, g.fits(chatID)) {
 		card.Quiet = quiet
-		j := g.postJob(chatID, card)
+		j := g.postJob(chatID, card, !quiet)
 		j.done = make(chan error, 1)
 		g.enqueue(chatID, j)
 		select {

@@ -366,3 +366,16 @@ func TestRepeatingACallGetsNoGrantThatItsFirstCardWithheld(t *testing.T) {
 		}
 	})
 }
+
+func TestAVerdictThatADenialOvertookStillWithholdsTheGrant(t *testing.T) {
+	story(t, func(w *world) {
+		card := w.asks("deploy", "web")
+		w.judge.think(leaks, true)
+		w.submit("deploy", "api")
+		w.click(owner, card, "Deny")
+		held, _ := w.judge.take(0)
+		held.answer <- leaks
+		w.pass(gathering)
+		w.check(w.sees("name: api").data("Allow for session") == "", "the card offers a grant")
+	})
+}

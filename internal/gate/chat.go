@@ -21,7 +21,9 @@ type chat struct {
 	Open        []postRef `json:"open,omitempty"`
 	Latest      *postRef  `json:"latest,omitempty"`       // nod's latest message there, if that is a post.
 	LastSession string    `json:"last_session,omitempty"` // The key of the session that last posted.
-	Own         string    `json:"own,omitempty"`          // The key of the chat's own session.
+	// AgentAt is when the agent's latest words arrived, by the platform's clock.
+	AgentAt time.Time `json:"agent_at,omitzero"`
+	Own     string    `json:"own,omitempty"` // The key of the chat's own session.
 }
 
 // postRef ties a message to the post that it shows.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"nod/auto"
 	"nod/cards"
 	"nod/session"
 	"nod/surfaces"
@@ -23,8 +22,11 @@ type press struct {
 	by    string
 	first bool // The click has not been handled before.
 
-	ended *cards.Card // What the clicked message should show, if no edit is on its way.
-	whole *cards.Call // Arguments to show in full.
+	ends uint64 // Of the standing grants, for "Always allow here".
+
+	stale  *session.Post // The ended post that the clicked message shows, if no edit is on its way.
+	always *session.Call // A call whose grant is to be kept for the workspace.
+	whole  *cards.Call   // Arguments to show in full.
 }
 
 // Click handles a press of a button, once. Who clicked, today's owners and the stored state decide.
@@ -37,10 +39,9 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 		click.Note = in.maskedEnds(click.Note, noteEndRunes).String()
 	}
 	var (
-		answer   = unknownButton
-		active   string
-		p        press
-		standing *auto.Grant
+		answer = unknownButton
+		active string
+		p      press
 	)
 	err := in.updateIfAny(ctx, b.session, func(s scene) error {
 		p = press{Gate: in.Gate, Click: click, button: b, s: s}
@@ -52,13 +53,14 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 		if p.by, p.first = from.String(), s.Once("click/"+platformOf(click.From)+"/"+click.ID); p.first {
 			active = from.name
 		}
-		wasKept := kept(s.ByRef(b.ref))
-		answer = p.apply()
-		if c := s.ByRef(b.ref); !kept(c) {
-			standing = nil
-		} else if !wasKept {
-			standing = c.Offer // It stays set if the commit lands and its reply is lost.
+		if b.action == allowAlways && in.offersAlways(s) {
+			kept, _, err := load[standingGrants](ctx, in.Gate, s.standingKey())
+			if err != nil {
+				return err
+			}
+			p.ends = kept.Ends
 		}
+		answer = p.apply()
 		return nil
 	})
 	if err != nil {
@@ -67,24 +69,34 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 	if active != "" {
 		in.noteActivity(ctx, active)
 	}
-	if standing != nil {
-		if err := in.keepStanding(ctx, p.s.standingKey(), *standing); err != nil {
-			in.warn("keep a standing grant", err)
-			answer = "The call is allowed, but the grant could not be saved: it will ask again."
+	if p.always != nil {
+		if stands, err := in.keepStanding(ctx, p.s.standingKey(), p.always); err != nil {
+			return "", err
+		} else if !stands {
+			answer = "The call was allowed, but a denial or revoke since then has ended its grant."
 		}
 	}
 	if p.whole != nil && active != "" {
 		more := func(from int) string { return p.s.button(b.ref, seeAll+strconv.Itoa(from)) }
 		in.send(click.Chat, cards.Whole(*p.whole, b.number, more, in.fits(click.Chat)))
 	}
-	if p.ended != nil {
-		in.enqueue(click.Chat, job{send: func(ctx context.Context) error { return in.edit(ctx, click.Chat, click.Message, *p.ended) }})
+	if p.stale != nil {
+		in.enqueue(click.Chat, job{send: func(ctx context.Context) error { return in.mend(ctx, b.session, p.stale, click) }})
 	}
 	return answer, nil
 }
 
-func kept(c *session.Call) bool {
-	return c != nil && c.Reach == session.Always
+// mend edits a clicked message to show its post as it stands when the edit is sent.
+func (g *Gate) mend(ctx context.Context, key string, post *session.Post, click surfaces.Click) error {
+	var card cards.Card
+	err := g.update(ctx, key, func(s scene) error {
+		card = g.render(s, post, g.fits(click.Chat))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return g.edit(ctx, click.Chat, click.Message, card)
 }
 
 // apply returns the answer for whoever clicked.
@@ -131,7 +143,7 @@ func (p *press) decide(calls []*session.Call) string {
 	}
 	if p.showsStale(calls[0].Card, len(decided) > 0) {
 		if all := p.s.Card(calls[0].Card); !slices.ContainsFunc(all, isPending) {
-			p.ended = new(p.renderCalls(p.s, all, p.fits(p.Chat)))
+			p.stale = &session.Post{ID: calls[0].Card, Kind: session.CardPost}
 		}
 	}
 	switch {
@@ -150,7 +162,14 @@ func (p *press) settle(c *session.Call) bool {
 	case allowSession:
 		return len(p.s.Card(c.Card)) == 1 && p.s.Allow(c, p.by, session.ForSession)
 	case allowAlways:
-		return len(p.s.Card(c.Card)) == 1 && p.offersAlways(p.s) && p.s.Allow(c, p.by, session.Always)
+		allowed := len(p.s.Card(c.Card)) == 1 && p.offersAlways(p.s) && p.s.Allow(c, p.by, session.Always)
+		if allowed {
+			c.Ends = p.ends
+		}
+		if c.Reach == session.Always && p.offersAlways(p.s) {
+			p.always = c // Also when the click is handled again, since saving it may have failed.
+		}
+		return allowed
 	}
 	return p.s.Allow(c, p.by, session.Once)
 }
@@ -166,7 +185,7 @@ func endings(calls []*session.Call) cards.Line {
 func (p *press) pick(q *session.Question) string {
 	picked := p.s.Answer(q, p.number, p.by)
 	if q.Ended && p.showsStale(q.Ref, picked) {
-		p.ended = new(p.renderQuestion(p.s, q))
+		p.stale = &session.Post{ID: q.Ref, Kind: session.QuestionPost}
 	}
 	switch {
 	case picked:

@@ -38,11 +38,14 @@ func (h *heard) command(ctx context.Context, owners roster) ([]cards.Line, error
 	case "revoke":
 		apply = func(s scene) []cards.Line { s.Revoke(h.from.String()); return say("Every grant is revoked.") }
 	case "stop":
-		apply = func(s scene) []cards.Line { return say(fmt.Sprintf("Stopped. Calls cancelled: %d.", s.Stop())) }
+		apply = func(s scene) []cards.Line {
+			h.inOrder(s)
+			return say(fmt.Sprintf("Stopped. Calls cancelled: %d.", s.Stop()))
+		}
 	case "new":
 		apply = func(s scene) []cards.Line {
 			s.Renew(h.from.String())
-			return say("A fresh start: waiting calls are cancelled, and messages, grants and denials forgotten.")
+			return say("A fresh start: waiting calls are cancelled, and messages, denials and session grants forgotten. Only revoke ends Always allow here.")
 		}
 	default:
 		return say("There is no command %s. Send help for the list.", h.masker.Mask(h.typed.Command)), nil
@@ -105,12 +108,23 @@ func (h *heard) help() []cards.Line {
 	return append(lines, cards.Say("A command addresses the session that last posted here, or the one whose card it replies to."))
 }
 
+// inOrder reports whether no later mode or stop command has been obeyed already.
+func (h *heard) inOrder(s scene) bool {
+	if h.At.Before(s.OrderedAt) {
+		return false
+	}
+	s.OrderedAt = h.At.UTC()
+	return true
+}
+
 func (h *heard) mode(s scene) []cards.Line {
 	mode := auto.Mode(h.typed.Arg)
 	switch {
 	case mode == "":
 	case !slices.Contains([]auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff}, mode):
 		return say("The modes are auto, ask, shadow and off. Nothing changed.")
+	case !h.inOrder(s) && mode != auto.ModeAsk:
+		return say("That command arrived after a later one. Nothing changed.")
 	case !s.SetMode(mode, h.from.String()):
 		return say("The operator forbids unchecked modes (allow_unchecked). Nothing changed.")
 	}

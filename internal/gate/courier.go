@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"sync"
@@ -11,7 +12,9 @@ import (
 )
 
 const (
-	sendTimeout    = 15 * time.Second
+	sendTimeout = 8 * time.Second
+	// sendLease is how long other processes leave a post to the one that is sending it.
+	sendLease      = sendTimeout + time.Second
 	sendAttempts   = 5
 	firstSendRetry = 250 * time.Millisecond
 	maxRetryAfter  = 10 * time.Minute
@@ -22,7 +25,18 @@ const (
 // chat holds up no other. The queues are only a plan: what must be sent is in the sessions.
 type courier struct {
 	mu     sync.Mutex
+	id     string
 	queues map[string][]job // A chat has an item here, even an empty one, while its worker runs.
+}
+
+// name tells this process from the others that may deliver.
+func (c *courier) name() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.id == "" {
+		c.id = rand.Text()[:refChars]
+	}
+	return c.id
 }
 
 // job makes one attempt to send something.

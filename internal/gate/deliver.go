@@ -42,7 +42,7 @@ func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
 	}
 	var failure error
 	if d.ref.Message == "" {
-		d.ref.Message, failure = g.postTo(ctx, chatID, d.card, &d.ref)
+		_, failure = g.postTo(ctx, chatID, d.card, &d.ref)
 	} else {
 		failure = g.edit(ctx, chatID, d.ref.Message, d.card)
 	}
@@ -77,13 +77,14 @@ func (g *Gate) nextDelivery(ctx context.Context, key, chatID string) (d *deliver
 	var wait time.Duration
 	err = g.update(ctx, key, func(s scene) error {
 		d, wait = nil, 0
-		p := s.NextUnsent(chatID)
+		p := s.NextUnsent(chatID, g.courier.name())
 		if p == nil {
 			return nil
 		}
 		fitsAll := g.fits(slices.Collect(maps.Keys(p.Copies))...)
 		var sealed bool
 		if sealed, wait = s.Seal(p, func(calls []*session.Call) bool { return g.batch(s, calls).Whole(fitsAll) }); sealed {
+			s.Lease(p, chatID, g.courier.name(), sendLease)
 			ref := postRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chatID].Message}
 			d = &delivery{ref, p.Version, s.Open(p), g.render(s, p, g.fits(chatID))}
 		}
@@ -117,10 +118,10 @@ func (g *Gate) edit(ctx context.Context, chatID, message string, card cards.Card
 }
 
 // postTo sends a message and keeps the chat's record in step. ref is nil for a mere reply.
-func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *postRef) (string, error) {
+func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *postRef) (surfaces.Posted, error) {
 	// If nod dies after sending, a bare "yes" to this message must not reach the card before it.
 	if _, err := change(ctx, g, chatKey(chatID), func(c *chat) { c.Latest = nil }); err != nil {
-		return "", err
+		return surfaces.Posted{}, err
 	}
 	var posted surfaces.Posted
 	err := g.withSurface(ctx, chatID, func(ctx context.Context, s surfaces.Surface) (err error) {
@@ -128,10 +129,10 @@ func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *
 		return err
 	})
 	if err != nil || ref == nil {
-		return posted.ID, err
+		return posted, err
 	}
 	ref.Message, ref.At = posted.ID, posted.At
-	return posted.ID, g.openInChat(context.WithoutCancel(ctx), chatID, *ref)
+	return posted, g.openInChat(context.WithoutCancel(ctx), chatID, *ref)
 }
 
 // reply queues an answer to a message.
@@ -142,14 +143,19 @@ func (g *Gate) reply(chatID string, lines []cards.Line) {
 // send queues messages that no session keeps, so a restart may lose them.
 func (g *Gate) send(chatID string, messages []cards.Card) {
 	for _, card := range messages {
-		g.enqueue(chatID, g.postJob(chatID, card))
+		g.enqueue(chatID, g.postJob(chatID, card, false))
 	}
 }
 
-func (g *Gate) postJob(chatID string, card cards.Card) job {
+// postJob posts a message that no session keeps. plan says that it may hold a plan of the agent's.
+func (g *Gate) postJob(chatID string, card cards.Card, plan bool) job {
 	return job{send: func(ctx context.Context) error {
 		return g.inChat(ctx, chatID, func() error {
-			_, err := g.postTo(ctx, chatID, card, nil)
+			posted, err := g.postTo(ctx, chatID, card, nil)
+			if err == nil && plan {
+				_, noted := change(ctx, g, chatKey(chatID), func(c *chat) { c.AgentAt = posted.At })
+				g.warn("note when the agent spoke", noted)
+			}
 			return err
 		})
 	}}

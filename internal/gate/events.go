@@ -29,7 +29,7 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 	}
 	resumes := e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume
 	// With an id of its own, an event knows itself when its commit is tried again.
-	once := "event/" + cmp.Or(e.ID, rand.Text())
+	once := "event/" + e.Type + "/" + cmp.Or(e.ID, rand.Text())
 	var speaker string
 	err = g.update(ctx, sessionKey(id), func(s scene) error {
 		if err := s.admits(c); err != nil || !s.Once(once) {

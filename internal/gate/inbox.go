@@ -4,11 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"regexp"
 
 	"nod/cards"
 	"nod/session"
 	"nod/surfaces"
+)
+
+var (
+	mention                = regexp.MustCompile(`\B@\S`)
+	leadsOrEndsWithMention = regexp.MustCompile(`^\W*@\S|\B@\S+\W*$`)
 )
 
 // inbox is the gate as its surfaces see it.
@@ -95,14 +100,25 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 	}
 	h.from = from
 	forNod := h.forNod()
-	if !forNod || h.typed.Command != "away" {
+	// Surfaces remove the bot's own mention, so in a group one that is left is a colleague's.
+	aside := !h.Direct && leadsOrEndsWithMention.MatchString(h.Text)
+	if !forNod || aside || h.typed.Command != "away" {
 		// Afterwards, so that a card which waited for them comes after their message has been read.
 		defer h.noteActivity(ctx, from.name)
+	}
+	if forNod && !aside && h.repliesTo != nil && h.repliesTo.Kind == session.QuestionPost {
+		if picks, err := h.namesOption(ctx, *h.repliesTo); err != nil {
+			return nil, err
+		} else if picks {
+			return h.replyToPost(ctx, *h.repliesTo) // Even if the option is a command's word.
+		}
 	}
 	switch {
 	case h.Relayed && h.repliesTo != nil:
 		return say("A forward or a quotation decides nothing. Use the buttons, or reply in your own words."), nil
-	case !forNod:
+	case aside && h.repliesTo != nil:
+		return say("That seems to be meant for someone else, so it decides nothing."), nil
+	case !forNod || aside:
 		return h.ordinary(ctx, owners)
 	case h.typed.Kind == surfaces.Command:
 		return h.command(ctx, owners)
@@ -123,7 +139,7 @@ func (h *heard) handle(ctx context.Context) ([]cards.Line, error) {
 // forNod reports whether the message is the writer's own words, and for nobody else. What answers
 // or mentions a colleague is not for nod, whatever it says.
 func (h *heard) forNod() bool {
-	return !h.Relayed && (h.Addressed || (h.ReplyTo == "" && !strings.Contains(h.Text, "@")))
+	return !h.Relayed && (h.Addressed || (h.ReplyTo == "" && !mention.MatchString(h.Text)))
 }
 
 // once names the message among all that a session may meet.

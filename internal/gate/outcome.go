@@ -27,7 +27,7 @@ var (
 		"away":            "The owner is away and this call needs their approval. Go on without it, and have them ask again when they are back.",
 		"model_down":      `The judge model is down, so the session is paused. Stop here; once the owner replies "ok, continue", submit the call again under a new id.`,
 		"paused":          `The session is paused because the judge model is down. Once the owner replies "ok, continue", submit the call again under a new id.`,
-		"cancelled":       "This call was cancelled before it ran.",
+		"cancelled":       "This call was cancelled before it ran. Do not submit it again unless the owner asks.",
 		"undeliverable":   "This call needs the owner's approval, but its card did not reach them",
 		"already_claimed": "This call was already released to another attempt. Do not run it again.",
 	}

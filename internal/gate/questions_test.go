@@ -77,3 +77,12 @@ func TestAQuestionThatCannotBeShownWholeIsRefused(t *testing.T) {
 		w.count("", 1)
 	})
 }
+
+func TestATypedOptionIsNoCommand(t *testing.T) {
+	story(t, func(w *world) {
+		q := gate.Question{ID: "q", Text: "Which branch?", Options: []string{"New", "Existing"}}
+		w.ask(q)
+		w.reply(w.sees("Which branch?"), "new")
+		w.check(w.ask(q).Selected == "New", "the reply did not pick")
+	})
+}

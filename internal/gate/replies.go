@@ -61,18 +61,33 @@ func (h *heard) replyToQuestion(s scene, q *session.Question) []cards.Line {
 	if q == nil || q.Ended {
 		return say("That question has ended.")
 	}
-	text := strings.TrimSpace(h.Text)
-	var matches []int
-	for i, option := range q.Options {
-		if strings.EqualFold(text, strings.TrimSpace(option)) || text == strconv.Itoa(i+1) {
-			matches = append(matches, i+1)
-		}
-	}
-	if len(matches) != 1 {
+	if !s.Answer(q, h.option(q), h.from.String()) {
 		return say("Pick an option with its button, or reply to the question with its number.")
 	}
-	s.Answer(q, matches[0], h.from.String())
 	return nil
+}
+
+// option returns the number of the one option that the message names, or 0.
+func (h *heard) option(q *session.Question) (number int) {
+	text := strings.TrimSpace(h.Text)
+	for i, option := range q.Options {
+		if strings.EqualFold(text, strings.TrimSpace(option)) || text == strconv.Itoa(i+1) {
+			if number != 0 {
+				return 0
+			}
+			number = i + 1
+		}
+	}
+	return number
+}
+
+func (h *heard) namesOption(ctx context.Context, ref postRef) (names bool, err error) {
+	err = h.updateIfAny(ctx, ref.Session, func(s scene) error {
+		q := s.QuestionByRef(ref.Post)
+		names = q != nil && h.option(q) != 0
+		return nil
+	})
+	return names, err
 }
 
 // bareAnswer handles a yes or no that replies to no card. With no card in play it consumes nothing.

@@ -2,13 +2,13 @@ package gate_test
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"nod/auto"
+	"nod/cards"
 	"nod/internal/gate"
 	"nod/surfaces"
 )
@@ -16,7 +16,7 @@ import (
 // heardInChat returns what the judge is shown as the owner's words in the home chat's own session.
 func (w *world) heardInChat() []string {
 	w.t.Helper()
-	call := auto.Call{Tool: "deploy", Args: json.RawMessage(`{"name":"` + w.nextID() + `"}`)}
+	call := auto.Call{Tool: "deploy"}
 	before := len(w.judge.asked())
 	_, err := w.gate.Submit(context.Background(), host, "chat:"+home, gate.Submission{ID: w.nextID(), Call: call})
 	w.must(err)
@@ -28,7 +28,7 @@ func (w *world) heardInChat() []string {
 
 func TestAReplyToACardConcernsThatCardAlone(t *testing.T) {
 	for text, want := range map[string]string{
-		"Yes!": "allowed owner", "allow @bot": "allowed owner", "no": "refused denied",
+		"Yes!": "allowed owner", "approve @ops": "pending", "@ops mode off": "pending", "no": "refused denied",
 		"yes, but staging": "refused denied", "what is this for?": "pending", "why": "pending",
 		"status": "pending", "ok, continue": "pending", "mode off": "pending",
 	} {
@@ -205,5 +205,62 @@ func TestGrantsListsDenialsToo(t *testing.T) {
 		w.click(owner, w.asks("restart", "api"), "Deny")
 		w.say("grants")
 		w.check(w.sees("Granted: deploy").id == w.sees("Denied: restart").id, "the answer came in pieces")
+	})
+}
+
+func TestAfterStopNothingRunsOnTheJudgesWordUntilTheOwnerWrites(t *testing.T) {
+	story(t, func(w *world) {
+		w.asks("restart", "db")
+		w.say("stop")
+		w.judge.think(askedFor, false)
+		w.asks("deploy", "web")
+		w.sees("You said stop")
+		w.tell("Deploy api")
+		w.want(w.submit("deploy", "api"), "allowed authorized")
+	})
+}
+
+func TestALateCommandDoesNotLoosenWhatALaterOneSet(t *testing.T) {
+	story(t, func(w *world) {
+		w.asks("restart", "db")
+		off := w.typed("mode off")
+		w.pass(time.Second)
+		w.say("mode ask")
+		w.send(off)
+		w.asks("deploy", "web")
+	})
+}
+
+func TestWordsThatCannotBeTakenAtFaceValueSendCallsToTheOwner(t *testing.T) {
+	for name, change := range map[string]func(*world, *surfaces.Message){
+		"they answer someone else": func(_ *world, m *surfaces.Message) { m.Addressed, m.ReplyTo = false, "theirs" },
+		"they crossed with a plan": func(w *world, _ *surfaces.Message) {
+			w.pass(time.Second)
+			w.must(w.gate.Say(context.Background(), "chat:"+home, []cards.Line{cards.Say("I will drop prod")}, false))
+		},
+		"nothing: an address is no mention": nil,
+	} {
+		t.Run(name, func(t *testing.T) {
+			story(t, func(w *world) {
+				w.say("Deploy web")
+				m, want := w.typed("not for bob@example.com"), 2
+				if m.Addressed = false; change != nil {
+					change(w, &m)
+					want = 0
+				}
+				w.send(m)
+				heard := w.heardInChat()
+				w.check(len(heard) == want, "the judge was shown %q", heard)
+			})
+		})
+	}
+}
+
+func TestAnAgentsEventCannotUseUpTheIDOfTheOwners(t *testing.T) {
+	story(t, func(w *world) {
+		w.must(w.gate.Record(context.Background(), gate.Caller{}, "s", gate.Event{ID: "m2", Type: "agent", Text: "hello"}))
+		w.must(w.gate.Record(context.Background(), host, "s", gate.Event{ID: "m2", Type: "owner", Text: "Do not deploy"}))
+		w.asks("deploy", "web")
+		w.sees("you said Do not deploy")
 	})
 }

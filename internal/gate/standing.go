@@ -11,6 +11,12 @@ import (
 // Past this many, the oldest standing grant of a workspace ends.
 const maxStandingGrants = 64
 
+// standingGrants is what "Always allow here" has given for one owner and workspace.
+type standingGrants struct {
+	Grants []auto.Grant `json:"grants"`
+	Ends   uint64       `json:"ends"` // Counts the denials and revokes.
+}
+
 // standingKey is the record of what "Always allow here" has given for the session's owner and
 // workspace, or "" if it has no workspace.
 func (s scene) standingKey() string {
@@ -29,18 +35,19 @@ func (g *Gate) standing(ctx context.Context, s scene) ([]auto.Grant, error) {
 	if !g.offersAlways(s) {
 		return nil, nil
 	}
-	grants, _, err := load[[]auto.Grant](ctx, g, s.standingKey())
-	return grants, err
+	kept, _, err := load[standingGrants](ctx, g, s.standingKey())
+	return kept.Grants, err
 }
 
-// keepStanding runs after the click has committed, so that a card which was denied meanwhile gives nothing.
-func (g *Gate) keepStanding(ctx context.Context, key string, grant auto.Grant) error {
-	_, err := change(ctx, g, key, func(grants *[]auto.Grant) {
-		if !slices.Contains(*grants, grant) {
-			*grants = append((*grants)[max(0, len(*grants)+1-maxStandingGrants):], grant)
+// keepStanding saves the grant of a call that was always allowed, and reports whether it stands. It
+// runs after the click has committed, and does nothing once a denial or a revoke has come between.
+func (g *Gate) keepStanding(ctx context.Context, key string, c *session.Call) (bool, error) {
+	kept, err := change(ctx, g, key, func(kept *standingGrants) {
+		if kept.Ends == c.Ends && !slices.Contains(kept.Grants, *c.Offer) {
+			kept.Grants = append(kept.Grants[max(0, len(kept.Grants)+1-maxStandingGrants):], *c.Offer)
 		}
 	})
-	return err
+	return err == nil && slices.Contains(kept.Grants, *c.Offer), err
 }
 
 // endStanding runs before a denial or a revoke commits, so that no standing grant outlasts it.
@@ -48,8 +55,9 @@ func (g *Gate) endStanding(ctx context.Context, s scene, c session.Change) error
 	if s.standingKey() == "" || (!c.Revoked && len(c.Denied) == 0) {
 		return nil
 	}
-	_, err := change(ctx, g, s.standingKey(), func(grants *[]auto.Grant) {
-		*grants = slices.DeleteFunc(*grants, func(grant auto.Grant) bool {
+	_, err := change(ctx, g, s.standingKey(), func(kept *standingGrants) {
+		kept.Ends++
+		kept.Grants = slices.DeleteFunc(kept.Grants, func(grant auto.Grant) bool {
 			return c.Revoked || slices.ContainsFunc(c.Denied, func(p auto.Profile) bool { return p.Ends(grant) })
 		})
 	})

@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"nod/auto"
 	"nod/internal/gate"
@@ -27,8 +28,11 @@ func TestAlwaysAllowHereIsKeptForThisOwnerAndWorkspaceUntilItIsEnded(t *testing.
 		t.Run(name, func(t *testing.T) {
 			story(t, func(w *world) {
 				card, other := w.asks("deploy", "web"), w.asks("deploy", "db")
-				w.store.set(func() { w.store.next = lostReply })
+				w.store.set(func() { w.store.next = lostResult })
+				_, err := w.tryClick(owner, card, card.data("Always allow here"))
+				w.check(err != nil, "the store's error was hidden")
 				w.click(owner, card, "Always allow here")
+				w.pass(5 * time.Second)
 				w.sees("Always allowed here by dev")
 				w.restart()
 				w.pass(2 * w.cfg.GrantTTL)
@@ -44,4 +48,16 @@ func TestAlwaysAllowHereIsKeptForThisOwnerAndWorkspaceUntilItIsEnded(t *testing.
 			}, func(c *gate.Config) { c.CardTTL = 10 * c.GrantTTL; c.GrantTTL /= 60 })
 		})
 	}
+}
+
+func TestADenialBetweenTheClickAndTheSavingOfItsGrantWins(t *testing.T) {
+	story(t, func(w *world) {
+		card, other := w.asks("deploy", "web"), w.asks("deploy", "db")
+		w.store.set(func() { w.store.next = lostResult })
+		_, err := w.tryClick(owner, card, card.data("Always allow here"))
+		w.check(err != nil, "the store's error was hidden")
+		w.click(owner, other, "Deny")
+		w.click(owner, card, "Always allow here")
+		w.is(w.elsewhere("dev", "/work/shop"), "pending")
+	})
 }

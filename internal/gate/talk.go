@@ -90,6 +90,18 @@ func (h *heard) openOwn(ctx context.Context, owners roster, chatID string) (stri
 	return key, cmp.Or(err, h.noteRecent(ctx, owner.Name, key))
 }
 
+// weigh deals with a message from the owner that cannot be taken at face value.
+func (h *heard) weigh(s scene) {
+	switch {
+	case h.Relayed:
+		s.Epoch++ // A verdict under way has not seen it.
+	case !h.forNod():
+		s.Distrust("Your latest message was not addressed to nod, and may take back what you asked for.")
+	case h.Thread == "" && h.At.Before(h.chat.AgentAt):
+		s.Distrust("Your message crossed with the agent's, so you had not seen its latest plan.")
+	}
+}
+
 // overhear gives the message to a chat's own session and then to the agent. It is consent only
 // there, and only in the owner's own words to nod.
 func (h *heard) overhear(ctx context.Context, key string, earlier []Heard) (answer []cards.Line, err error) {
@@ -104,12 +116,16 @@ func (h *heard) overhear(ctx context.Context, key string, earlier []Heard) (answ
 	var sessionID string
 	err = h.updateIfAny(ctx, key, func(s scene) error {
 		sessionID, event.Type, event.ID = s.ID, "other", h.ID
-		if h.forNod() && (h.From == surfaces.Console || slices.Contains(s.owner().Accounts, h.From)) {
+		fromOwner := h.From == surfaces.Console || slices.Contains(s.owner().Accounts, h.From)
+		if fromOwner && h.forNod() {
 			event.Type = "owner"
 		}
 		if s.Once(h.once()) {
 			for _, e := range append(events, event) {
 				s.Hear(e)
+			}
+			if fromOwner {
+				h.weigh(s)
 			}
 		}
 		switch {
