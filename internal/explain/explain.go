@@ -101,6 +101,9 @@ func (p *page) steps(steps []gate.Step) {
 		}
 		p.line("%c %-23s %s", mark, name, found)
 	}
+	if slices.ContainsFunc(steps, func(s gate.Step) bool { return s.Guard && s.Fired && !s.Settles }) {
+		p.line("A guard that fires may take away only some of the ways to run. Its sentence is for the card, if there is one.")
+	}
 }
 
 func (p *page) answers(h gate.Judgement) {
