@@ -10,7 +10,10 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const space = " \t\r\n"
+const (
+	space    = " \t\r\n"
+	maxDepth = 1000
+)
 
 // document is a JSON file, perhaps with comments, that is edited by splicing its text, so that
 // every byte outside an edit stays. An edit makes the nodes that were found before it stale.
@@ -45,6 +48,9 @@ func newDocument(f file) *document {
 }
 
 func (d *document) root() (node, error) {
+	if nesting(d.text) > maxDepth {
+		return node{}, fmt.Errorf("%s: the JSON is nested more than %d deep", d.path, maxDepth)
+	}
 	value, err := hujson.Parse([]byte(d.text + "\n")) // The parser wants a last comment to be ended.
 	if err != nil {
 		where, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
@@ -58,6 +64,21 @@ func (d *document) root() (node, error) {
 		return node{}, d.errorAt(root, "the settings must be a JSON object")
 	}
 	return root, nil
+}
+
+// nesting bounds the parser's recursion. It counts brackets in strings too, which is near enough.
+func nesting(text string) (deepest int) {
+	depth := 0
+	for _, c := range []byte(text) {
+		switch c {
+		case '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
 }
 
 func (d *document) errorAt(n node, format string, args ...any) error {
@@ -128,7 +149,7 @@ func (n node) holds(value any) bool {
 	return bytes.Equal(normal(written.Pack()), normal([]byte(encode(value, "", ""))))
 }
 
-// normal sorts keys and drops spaces. Its input is valid JSON, but may be too deep to decode.
+// normal sorts keys and drops spaces. Its input is valid JSON, but may hold a number that is too large.
 func normal(text []byte) []byte {
 	var value any
 	if json.Unmarshal(text, &value) != nil {
@@ -206,8 +227,11 @@ func (d *document) remove(parent, item node) {
 
 func isComment(extra hujson.Extra) bool { return len(bytes.Trim(extra, space)) > 0 }
 
-// hasComments reports whether there is a comment anywhere inside n.
+// hasComments reports whether there is a comment anywhere inside n, or between it and its key.
 func (n node) hasComments() bool {
+	if n.first != n.Value && (isComment(n.first.AfterExtra) || isComment(n.BeforeExtra)) {
+		return true
+	}
 	for v := range n.All() {
 		if v != n.Value && (isComment(v.BeforeExtra) || isComment(v.AfterExtra)) {
 			return true
