@@ -104,7 +104,7 @@ func TestAQuestionsLife(t *testing.T) {
 	}
 	s.send("agent", questions, question).want(200, `"status":"pending"`)
 	s.send("agent", questions, strings.Replace(question, "Tea", "Milk", 1)).want(409)
-	s.press("1b")
+	s.press("Coffee")
 	s.send("agent", "POST /v1/sessions/s/questions?wait=60s", question).want(200, `"status":"answered"`, `"selected":"Coffee"`)
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -80,10 +82,11 @@ func (s *scene) see(part string) string {
 	}
 }
 
-// press waits for a card's button, such as "1a", and presses it.
-func (s *scene) press(code string) {
+// press waits for the first card's button with this label, and presses it.
+func (s *scene) press(label string) {
 	s.t.Helper()
-	s.see(" " + code + " ")
+	s.see("1a ")
+	code := regexp.MustCompile(`\b(1[a-z]) ` + label).FindStringSubmatch(s.see(label))[1]
 	_, err := io.WriteString(s.typing, code+"\n")
 	must(s.t, err)
 }
@@ -91,12 +94,13 @@ func (s *scene) press(code string) {
 // scene is the API over a real gate, with the session "s" open. Each token's value is its scope,
 // but for "tied", an admin token of the second owner.
 type scene struct {
-	t       *testing.T
-	server  *Server
-	store   *hookedStore
-	logPath string
-	typing  io.Writer // The owner's keyboard.
-	screen  *screen
+	t        *testing.T
+	server   *Server
+	store    *hookedStore
+	logPath  string
+	typing   io.Writer // The owner's keyboard.
+	screen   *screen
+	answered map[string]bool // Each method, route and status so far.
 }
 
 func must(t *testing.T, err error) {
@@ -115,7 +119,10 @@ func newScene(t *testing.T) *scene {
 	rules, err := scanner()
 	must(t, err)
 	keyboard, typing := io.Pipe()
-	s := &scene{t: t, store: &hookedStore{Store: db}, logPath: logs.Name(), typing: typing, screen: &screen{changed: make(chan struct{}, 1)}}
+	s := &scene{
+		t: t, answered: map[string]bool{}, store: &hookedStore{Store: db}, logPath: logs.Name(),
+		typing: typing, screen: &screen{changed: make(chan struct{}, 1)},
+	}
 	metrics, log := NewMetrics(), slog.New(slog.NewTextHandler(logs, nil))
 	g, err := gate.New(t.Context(), gate.Config{
 		Store: s.store, Scanner: rules, Log: log, Judge: literal.Judge{}, JudgeTimeout: time.Minute, Ended: metrics.Ended,
@@ -154,7 +161,14 @@ func (s *scene) serve(token string, r *http.Request) reply {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	w := httptest.NewRecorder()
+	var read bytes.Buffer
+	r.Body = io.NopCloser(io.TeeReader(r.Body, &read))
 	s.server.ServeHTTP(w, r)
+	if r.Body = http.NoBody; read.Len() > 0 {
+		r.Header.Set("Content-Type", "application/json")
+		r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(read.Bytes(), []byte("\ufeff"))))
+	}
+	s.conform(r, w)
 	return reply{s.t, w}
 }
 

@@ -1,0 +1,527 @@
+openapi: 3.0.3
+info:
+  title: nod
+  version: "1"
+  description: |
+    An agent's host opens a session, reports what was said, and posts each tool call before it runs it.
+    Run a call only on a 200 whose `status` is `allowed`. No route can approve a call or answer a question.
+
+    `x-scope` is the least scope that a route needs: `agent`, then `host`, then `admin`.
+    Limits on text are in bytes of UTF-8. In a request, `null` is the same as leaving a field out.
+    A body holds at most 4 MiB, nested at most 64 deep, with no duplicate key.
+    An unknown route is a 404 and an unknown method a 405, each with an `Error`.
+servers:
+  - url: http://127.0.0.1:7460
+security:
+  - token: []
+
+paths:
+  /v1/sessions:
+    get:
+      operationId: listSessions
+      summary: List sessions
+      x-scope: admin
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {$ref: "#/components/responses/SessionPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    put:
+      operationId: openSession
+      summary: Create or change a session
+      description: Safe to repeat. A field that is left out stays.
+      x-scope: host
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SessionOptions"}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: getSession
+      summary: Describe a session
+      x-scope: agent
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/events:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: recordEvent
+      summary: Report something that was said or returned
+      description: An `owner` event, and the field `session`, need the scope `host`.
+      x-scope: agent
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EventRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/calls:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: submitCall
+      summary: Submit a call, or poll it
+      description: |
+        While the answer is `pending`, post the same body again. The first post fixes the call.
+        A closed connection withdraws nothing.
+      x-scope: agent
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Call"}
+            example: {id: "1", tool: shell, args: {command: rm old-notes.txt}, claim: 5f0c2e9a}
+      responses:
+        "200": {$ref: "#/components/responses/Outcome"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/calls/{call}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: call, in: path, required: true, description: The call's id., schema: {type: string}}
+    delete:
+      operationId: withdrawCall
+      summary: Withdraw an unclaimed call and its card
+      x-scope: agent
+      responses:
+        "200": {$ref: "#/components/responses/Outcome"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/questions:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: askQuestion
+      summary: Ask the owner to pick an option, or poll for the answer
+      x-scope: agent
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Question"}
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/audit:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listAudit
+      summary: List a session's audit events, oldest first
+      x-scope: admin
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {$ref: "#/components/responses/AuditPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/presence:
+    post:
+      operationId: heartbeat
+      summary: Say that the owner is here
+      x-scope: host
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                owner: {$ref: "#/components/schemas/Owner"}
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Check that the process serves
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+
+  /readyz:
+    get:
+      operationId: ready
+      summary: Check that the store answers too
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Read Prometheus metrics
+      security: []
+      responses:
+        "200":
+          description: Go and process metrics, and nod_calls_total.
+          content:
+            text/plain:
+              schema: {type: string}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    id:
+      name: id
+      in: path
+      required: true
+      description: The session's id, which the host picks.
+      schema: {$ref: "#/components/schemas/ID"}
+    wait:
+      name: wait
+      in: query
+      description: How long to wait for an outcome, at most 60s. 0 answers at once.
+      schema: {type: string, default: 30s}
+    limit:
+      name: limit
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    cursor:
+      name: cursor
+      in: query
+      description: The last page's `next`.
+      allowEmptyValue: true
+      schema: {type: string}
+
+  responses:
+    Empty:
+      description: Done.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}
+    Healthy:
+      description: All is well.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Healthy"}}}
+    Session:
+      description: The session.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+    SessionPage:
+      description: A page of sessions.
+      content: {application/json: {schema: {$ref: "#/components/schemas/SessionPage"}}}
+    AuditPage:
+      description: A page of audit events.
+      content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}
+    Outcome:
+      description: What has become of the call so far.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}
+    Answer:
+      description: What has become of the question so far.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+    BadRequest:
+      description: An unknown field or query parameter, a wrong type or value, or malformed JSON.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized:
+      description: No token, or an unknown one.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Forbidden:
+      description: The token's scope or owner does not fit.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NotFound:
+      description: There is no such session or call.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Conflict:
+      description: It would change a call, a question, or a session's owner or workspace.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    TooLarge:
+      description: The body is over 4 MiB.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Busy:
+      description: The session has too many live calls or open questions.
+      headers:
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unavailable:
+      description: The store failed, or nod is stopping. Send the same request again.
+      headers:
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  headers:
+    RetryAfter:
+      description: Seconds to wait.
+      required: true
+      schema: {type: integer}
+
+  schemas:
+    ID: {type: string, minLength: 1, maxLength: 1024, description: Text with no control characters.}
+    Owner:
+      type: string
+      nullable: true
+      description: A name, or an account such as `telegram:1001`. By default the token's owner, or the only one.
+    Mode: {type: string, enum: [auto, ask, shadow, "off"]}
+
+    SessionOptions:
+      type: object
+      nullable: true
+      description: As the field `session` of a call or an event, it is applied first and needs the scope `host`.
+      additionalProperties: false
+      properties:
+        owner: {$ref: "#/components/schemas/Owner"}
+        title: {type: string, nullable: true, maxLength: 1024, description: Starts each card.}
+        workspace: {type: string, nullable: true, maxLength: 4096, description: An absolute path. It cannot change.}
+        on_away: {type: string, nullable: true, enum: [reject, wait, null]}
+        on_down: {type: string, nullable: true, enum: [pause, ask, null]}
+        card_ttl: {type: string, nullable: true, example: 30m, description: At most 7 days.}
+
+    Event:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        id: {type: string, nullable: true, maxLength: 1024, description: An event whose id was seen before is ignored.}
+        type: {type: string, enum: [owner, agent, other, subagent_prompt, result], description: Only `owner` is consent.}
+        text: {type: string, nullable: true, description: "Required, but for a result."}
+        tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
+        args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
+        uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+
+    EventRequest:
+      type: object
+      description: An event, which may also open its session.
+      additionalProperties: false
+      required: [type]
+      properties:
+        id: {type: string, nullable: true, maxLength: 1024, description: An event whose id was seen before is ignored.}
+        type: {type: string, enum: [owner, agent, other, subagent_prompt, result], description: Only `owner` is consent.}
+        text: {type: string, nullable: true, description: "Required, but for a result."}
+        tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
+        args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
+        uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+        session: {$ref: "#/components/schemas/SessionOptions"}
+
+    Call:
+      type: object
+      additionalProperties: false
+      required: [id, tool]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        tool:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: "`server.tool`, or one of shell, read, search, edit, write, fetch, websearch, task and skill."
+        args: {type: object, nullable: true, additionalProperties: true}
+        claim:
+          type: string
+          nullable: true
+          maxLength: 1024
+          description: |
+            A fresh random value for one attempt to run the call, kept across its polls. The first `allowed` binds
+            the call to it. Without one, `allowed` is answered exactly once.
+        description: {type: string, nullable: true, maxLength: 65536, description: What the tool does.}
+        read_only: {type: boolean, nullable: true, description: The tool's hint. Believed only from a host.}
+        own_state:
+          type: boolean
+          nullable: true
+          description: The tool touches only the agent's own state, such as its to-do list. Believed only from a host.
+        subagent: {type: boolean, nullable: true, description: A subagent makes the call.}
+        cwd: {type: string, nullable: true, maxLength: 4096, description: Where relative paths start. By default the workspace.}
+        links:
+          type: object
+          nullable: true
+          maxProperties: 256
+          description: The real path of each path that goes through a symbolic link.
+          additionalProperties: {type: string, minLength: 1, maxLength: 4096}
+        abandon_after:
+          type: string
+          nullable: true
+          example: 90s
+          description: From 1s to 24h. The call is cancelled when nobody has polled it for that long.
+        session: {$ref: "#/components/schemas/SessionOptions"}
+        events:
+          type: array
+          nullable: true
+          maxItems: 64
+          description: Recorded in order before the call. A poll does not record them again.
+          items: {$ref: "#/components/schemas/Event"}
+
+    Question:
+      type: object
+      additionalProperties: false
+      required: [id, question, options]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        question: {type: string, minLength: 1, maxLength: 4000}
+        options:
+          type: array
+          minItems: 2
+          maxItems: 10
+          uniqueItems: true
+          description: With the question, they must fit on one card.
+          items: {type: string, minLength: 1, maxLength: 1000}
+
+    Empty: {type: object}
+
+    Healthy:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, enum: [ok]}
+
+    Session:
+      type: object
+      required: [id, owner, mode, paused, pending]
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        title: {type: string}
+        workspace: {type: string}
+        mode: {$ref: "#/components/schemas/Mode"}
+        paused: {type: boolean}
+        pending:
+          type: array
+          items: {$ref: "#/components/schemas/PendingCall"}
+
+    PendingCall:
+      type: object
+      required: [id, tool, preview]
+      properties:
+        id: {type: string}
+        tool: {type: string}
+        preview: {type: string, description: "The arguments, masked and clipped."}
+
+    Outcome:
+      type: object
+      required: [id, status, reason, message, note]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [pending, allowed, refused], description: A refusal is final for its id.}
+        reason:
+          type: string
+          description: Empty while the call is pending.
+          enum: ["", rule, read, routine, authorized, grant, owner, unchecked,
+            denied, expired, away, model_down, paused, cancelled, undeliverable, already_claimed]
+        message: {type: string, description: A sentence for the agent.}
+        note: {type: string, description: What the owner wrote when denying.}
+
+    Answer:
+      type: object
+      required: [status, selected]
+      properties:
+        status: {type: string, enum: [pending, answered, expired]}
+        selected: {type: string, description: "The option's text, once answered."}
+
+    AuditEvent:
+      type: object
+      required: [seq, time, type]
+      properties:
+        seq: {type: integer, format: int64}
+        time: {type: string, format: date-time}
+        type:
+          type: string
+          description: |
+            `call` for each status that a call takes, or one of `shadow`, `grant`, `retry_grant`, `question`,
+            `revoke`, `mode`, `new`, `pause`, `suspend`, `resume` and `recover`.
+        call: {type: string, description: The id of the call or question.}
+        tool: {type: string}
+        hash: {type: string, description: A keyed hash of the exact call.}
+        preview: {type: string}
+        status: {type: string, description: "The step that it reached, such as `judging`, `pending`, `approved`, `claimed` or `refused`."}
+        reason: {type: string}
+        why: {type: string}
+        note: {type: string}
+        answers:
+          type: object
+          description: The judge's answer to each question.
+          additionalProperties: {type: number}
+        model: {type: string}
+        by: {type: string, description: Who decided.}
+        mode: {$ref: "#/components/schemas/Mode"}
+        covers: {type: string, description: What a grant covers.}
+
+    SessionPage:
+      type: object
+      required: [items, next]
+      properties:
+        items:
+          type: array
+          items: {$ref: "#/components/schemas/Session"}
+        next: {type: string, description: The cursor for the rest. Empty at the end.}
+
+    AuditPage:
+      type: object
+      required: [items, next]
+      properties:
+        items:
+          type: array
+          items: {$ref: "#/components/schemas/AuditEvent"}
+        next: {type: string, description: The cursor for the rest. Empty at the end.}
+
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code:
+              type: string
+              enum: [bad_request, unauthorized, forbidden, not_found, conflict, too_large, busy, unavailable]
+            message: {type: string, description: Names the cause.}
