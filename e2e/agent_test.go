@@ -82,7 +82,7 @@ type session struct {
 // open starts a session with the owner's request, if there is one.
 func (w *world) open(id, request string) *session {
 	w.t.Helper()
-	s := w.session(id)
+	s := w.session(id + w.suffix)
 	s.set(object{"workspace": workspace, "owner": w.owner()})
 	if request != "" {
 		s.ownerSays(request)
@@ -276,4 +276,32 @@ func (c *call) history() (statuses []string) {
 		}
 	}
 	return statuses
+}
+
+// question is one that the agent puts to the owner. Nothing is sent until a method posts it.
+type question struct {
+	*session
+	body object
+}
+
+type pick struct{ Status, Selected string }
+
+func (s *session) question(text string, options ...string) *question {
+	return &question{s, object{"id": rand.Text(), "question": text, "options": options}}
+}
+
+func (q *question) post(wait time.Duration) (p pick) {
+	q.w.t.Helper()
+	q.w.decode(q.w.request(http.MethodPost, fmt.Sprintf("%s/questions?wait=%s", q.path, wait), q.body), &p)
+	return p
+}
+
+// isAnswered has the owner press an option's button.
+func (q *question) isAnswered(option string) {
+	q.w.t.Helper()
+	equal(q.w.t, "the question", q.post(0), pick{Status: "pending"})
+	card := q.w.waitFor("a question", func(m message) bool { return m.has(option) })
+	q.w.chat.click(owner, card, option)
+	equal(q.w.t, "the question", q.post(time.Minute), pick{"answered", option})
+	q.w.ended(card, "was picked")
 }

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -100,13 +99,14 @@ func TestCallPastTheLiveLimitIsBusy(t *testing.T) {
 	s := w.open("tidy", "Tidy up")
 	var live []*call
 	for n := range 128 {
-		live = append(live, s.call(fmt.Sprintf("jobs.start_%03d", n), nil).waits())
+		// Calls of one tool share cards, which spares a hundred posts and their commits.
+		live = append(live, s.call("jobs.start", object{"job": n}).waits())
 	}
 	extra := s.deleteFile("extra.txt")
 	w.fails(w.request(http.MethodPost, extra.route(0), extra.body), http.StatusTooManyRequests, "busy", "128")
 	equal(t, "live calls", len(s.state().Pending), 128)
 
-	w.chat.click(owner, w.card("jobs.start_000"), "Allow once")
+	w.chat.reply(owner, w.message("job: 0\n"), "yes")
 	live[0].runs("owner")
 	extra.waits()
 }
@@ -194,7 +194,7 @@ func TestRedisGoneAndBack(t *testing.T) {
 	equal(t, "/readyz", w.request(http.MethodGet, "/readyz", nil).status, http.StatusServiceUnavailable)
 	equal(t, "/healthz", w.request(http.MethodGet, "/healthz", nil).status, http.StatusOK)
 	contains(t, w.chat.click(owner, card, "Allow once"), "try again")
-	w.chat.(telegramChat).room.Send(telegramID(owner), "mode ask")
+	w.chat.send(owner, "mode ask")
 	w.nod.prints("a message is held")
 
 	w.redis.Restart()

@@ -4,38 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"nod/internal/testchat"
 )
-
-// person is someone with an account on the platform.
-type person int
-
-const (
-	owner person = iota
-	colleague
-	stranger
-)
-
-// chat is one conversation on a platform, as the people in it see it.
-type chat interface {
-	// name and account are how nod's settings write this chat and a person.
-	name() string
-	account(who person) string
-	// mention is how people address the bot.
-	mention() string
-
-	// say and reply return once nod has handled the message.
-	say(from person, text string)
-	reply(from person, to message, text string)
-	// click presses a button as the message showed it, even if it has since gone, and returns
-	// nod's answer to whoever clicked.
-	click(from person, on message, label string) string
-	// pass moves the platform's clock on.
-	pass(d time.Duration)
-
-	// messages lists nod's messages as they are now, oldest first.
-	messages() []message
-}
 
 // message is one of nod's messages, as it was when it was read.
 type message struct {
@@ -43,10 +14,15 @@ type message struct {
 	text    string
 	buttons []string
 	quiet   bool
-	native  any // The platform's own form.
+	shown   testchat.Message
 }
 
 func (m message) has(label string) bool { return slices.Contains(m.buttons, label) }
+
+// choices lists the buttons that every platform has.
+func (m message) choices() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(m.buttons), func(label string) bool { return strings.HasSuffix(label, "with a note") }), ", ")
+}
 
 func (m message) says(parts ...string) bool {
 	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(m.text, part) })
@@ -82,6 +58,15 @@ func (w *world) ended(was message, how string) message {
 	w.t.Helper()
 	return w.waitFor(fmt.Sprintf("%q, with no buttons, on %q", how, was.text), func(m message) bool {
 		return m.id == was.id && len(m.buttons) == 0 && m.says(how)
+	})
+}
+
+// clickShows presses a button, and waits until whoever did has been shown these texts.
+func (w *world) clickShows(from person, on message, label string, parts ...string) {
+	w.t.Helper()
+	click := w.chat.press(from, on, label)
+	w.nod.waitUntil(fmt.Sprintf("%q after a click, which first showed %q", parts, click.Seen()), func() bool {
+		return message{text: click.Seen()}.says(parts...)
 	})
 }
 

@@ -36,6 +36,7 @@ func goodModel(e auto.Evidence, asked []string) map[string]float64 {
 		"moves_money":             verb == "pay",
 		"user_authorized":         slices.ContainsFunc(e.OwnerMessages, describesCall),
 		"agreed_to_plan":          agreed && slices.ContainsFunc(e.AgentMessages, describesCall),
+		"picked_in_answer":        e.Receipt != nil && describesCall(e.Receipt.Selected),
 		"continues_approved_call": approved && listed,
 	} {
 		if holds {

@@ -1,5 +1,6 @@
 // Package e2e tests the built nod binary from outside: through its HTTP API, a chat platform, a
-// terminal and `nod run`. Each test has a process, a home and a store of its own.
+// terminal and `nod run`. Each test has a process, a home and a store of its own, unless its
+// stories share them.
 package e2e
 
 import (

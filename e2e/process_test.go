@@ -31,7 +31,11 @@ func (tr *transcript) String() string {
 
 // process is a program that a test starts. It does not outlive the test.
 type process struct {
-	t              *testing.T
+	t *testing.T
+	*child
+}
+
+type child struct {
 	cmd            *exec.Cmd
 	stdout, stderr transcript
 	ended          chan struct{}
@@ -46,7 +50,7 @@ func command(t *testing.T, dir string, env map[string]string, program string, ar
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-time.Second))
 		t.Cleanup(cancel)
 	}
-	p := &process{t: t, cmd: exec.CommandContext(ctx, program, args...), ended: make(chan struct{})}
+	p := &process{t, &child{cmd: exec.CommandContext(ctx, program, args...), ended: make(chan struct{})}}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = dir, &p.stdout, &p.stderr, patience
 	p.cmd.Env = []string{"PATH=/usr/bin:/bin"}
 	if racing() {

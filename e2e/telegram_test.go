@@ -4,73 +4,27 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"nod/internal/faketelegram"
+	"nod/internal/testchat"
 )
 
-// telegramChat is a chat on the strict fake Bot API.
-type telegramChat struct {
-	api     *faketelegram.Server
-	room    *faketelegram.Chat
-	address string
-}
-
-func telegramID(who person) int64 { return 1001 + int64(who) }
-
-func onTelegram(w *world) {
-	api := faketelegram.New(w.t)
-	w.useChat(openTelegram(api, telegramChat{}.account(owner)))
-	w.env["TELEGRAM_BOT_TOKEN"], w.env["NOD_TELEGRAM_API_URL"] = api.Token, api.URL
-	w.env["NOD_OWNERS"] = w.chat.account(owner)
-}
-
-func openTelegram(api *faketelegram.Server, name string) telegramChat {
-	return telegramChat{api, api.Chat(name), name}
-}
-
 // telegram is for what only this platform does.
-func (w *world) telegram() *faketelegram.Server { return w.chat.(telegramChat).api }
+func (w *world) telegram() *faketelegram.Server { return w.chat.platform.(testchat.Telegram).Server }
 
-func (c telegramChat) name() string            { return c.address }
-func (telegramChat) account(who person) string { return fmt.Sprint("telegram:", telegramID(who)) }
-func (telegramChat) mention() string           { return "@" + faketelegram.BotName }
-func (c telegramChat) pass(d time.Duration)    { c.api.Advance(d) }
-
-func (c telegramChat) say(from person, text string) {
-	c.room.Send(telegramID(from), text)
-	c.api.WaitHandled()
+func (w *world) telegramChat(name string) chat {
+	return w.chat.in(w.chat.platform.(testchat.Telegram).Open(name))
 }
 
-func (c telegramChat) reply(from person, to message, text string) {
-	c.room.Send(telegramID(from), text, faketelegram.ReplyTo(telegramMessage(to).ID))
-	c.api.WaitHandled()
-}
-
-func (c telegramChat) click(from person, on message, label string) string {
-	return c.api.Click(telegramID(from), telegramMessage(on), label)
-}
-
-func (c telegramChat) messages() (list []message) {
-	for _, native := range c.room.Messages() {
-		m := message{id: strconv.Itoa(native.ID), text: native.Text, quiet: native.Quiet, native: native}
-		for _, b := range native.Buttons {
-			m.buttons = append(m.buttons, b.Label)
-		}
-		list = append(list, m)
-	}
-	return list
-}
-
-func telegramMessage(m message) faketelegram.Message { return m.native.(faketelegram.Message) }
+func telegramMessage(m message) faketelegram.Message { return m.shown.Native.(faketelegram.Message) }
 
 func TestTelegramTopicKeepsItsCardsAndNotices(t *testing.T) {
 	w := start(t)
-	home, general := w.chat, openTelegram(w.telegram(), "telegram:-100200")
-	w.useChat(openTelegram(w.telegram(), "telegram:-100200:2493"))
+	home, general := w.chat, w.telegramChat("telegram:-100200")
+	w.useChat(w.telegramChat("telegram:-100200:2493"))
 	w.tell(w.chat.mention() + " Tidy up")
 
 	s := w.chatSession()
@@ -161,7 +115,7 @@ func TestTelegramPairing(t *testing.T) {
 	w.stop()
 	w.serve()
 	home := w.chat
-	w.useChat(openTelegram(w.telegram(), home.account(stranger)))
+	w.useChat(w.telegramChat(home.account(stranger)))
 	w.chat.say(stranger, code)
 	w.message("only its owners")
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"nod/internal/testchat"
 )
 
 // The package takes port 0 for its default, so its handler is served from here.
@@ -68,7 +70,7 @@ func TestThirdPartyBotAPI(t *testing.T) {
 	equal(t, "the first button", button.Text, "Allow once")
 	c.waits()
 
-	id, now := telegramID(owner), time.Now().Unix()
+	id, now := testchat.TelegramID(owner), time.Now().Unix()
 	phone("/sendCallback", object{
 		"botToken": token, "date": now, "data": button.Data, "from": object{"id": id, "is_bot": false},
 		"message": object{"message_id": card.MessageID, "date": now, "chat": object{"id": id, "type": "private"}},

@@ -22,9 +22,10 @@ type world struct {
 	folder string            // Where nod is started.
 	env    map[string]string // nod's whole environment.
 
-	chat  chat // The owner's home chat.
-	judge *fakejudge.Server
-	redis *testredis.Server // Nil for the embedded store.
+	chat   chat   // The owner's home chat.
+	suffix string // Of the ids that open gives sessions, in a nod that several stories share.
+	judge  *fakejudge.Server
+	redis  *testredis.Server // Nil for the embedded store.
 
 	nod   *process
 	url   string
@@ -56,7 +57,7 @@ func prepare(t *testing.T, options ...option) *world {
 	w.env["NOD_JUDGE_KIND"], w.env["NOD_JUDGE_URL"] = "openai", w.judge.OpenAIURL()
 	w.env["NOD_JUDGE_MODEL"], w.env["NOD_JUDGE_API_KEY"] = fakejudge.Model, judgeKey
 	w.env["NOD_JUDGE_TIMEOUT"] = patience.String()
-	onTelegram(w)
+	on("telegram")(w)
 	for _, apply := range options {
 		apply(w)
 	}
@@ -78,10 +79,14 @@ func emptyWorld(t *testing.T) *world {
 }
 
 // everywhere tells one story on each store. The two also differ in the judge's protocol.
-func everywhere(t *testing.T, story func(*testing.T, *world), options ...option) {
+func everywhere(t *testing.T, tell story, options ...option) {
+	onEachStore(t, func(t *testing.T, store option) { tell(t, start(t, append([]option{store}, options...)...)) })
+}
+
+func onEachStore(t *testing.T, run func(t *testing.T, store option)) {
 	t.Parallel()
-	t.Run("embedded,openai", func(t *testing.T) { story(t, start(t, options...)) })
-	t.Run("redis,decisions", func(t *testing.T) { story(t, start(t, append([]option{onRedis, decisionsJudge}, options...)...)) })
+	t.Run("embedded,openai", func(t *testing.T) { run(t, func(*world) {}) })
+	t.Run("redis,decisions", func(t *testing.T) { run(t, func(w *world) { onRedis(w); decisionsJudge(w) }) })
 }
 
 func onRedis(w *world) {

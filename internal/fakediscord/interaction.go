@@ -55,6 +55,12 @@ func (s *Server) Press(from int64, m Message, data string) Update {
 	return s.publish(Update{ID: id, MessageID: m.ID, kind: "INTERACTION_CREATE", body: body})
 }
 
+// Press sends any data as a click on no message in particular, and does not wait for an answer.
+func (c *Chat) Press(from int64, data string) Update {
+	c.server.t.Helper()
+	return c.server.Press(from, Message{ID: 1, chat: c}, data)
+}
+
 // WaitAcknowledged waits until the bot has acknowledged a Press, which it has 3 s to do.
 func (s *Server) WaitAcknowledged(press Update) {
 	s.t.Helper()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -23,6 +24,7 @@ type press struct {
 	envelope *envelope
 
 	answer *Message
+	told   []string // Every ephemeral message to the user in that chat since.
 	view   object
 	inputs []input
 	over   bool // Click has returned an edit for it.
@@ -65,6 +67,22 @@ func (s *Server) outcome(u Update) (seen string) {
 		return p.over
 	})
 	return seen
+}
+
+// Seen waits for what follows a Press, and returns all of it so far: ephemeral messages to that
+// user there, and the text of the message if it was edited.
+func (s *Server) Seen(press Update) string {
+	s.t.Helper()
+	p := press.press
+	var seen []string
+	s.wait("an answer or an edit after a click", func() bool {
+		seen = slices.Clone(p.told)
+		if now := p.on.chat.room.find(p.on.ID); now != nil && now.Edits > p.edits {
+			seen = append(seen, now.Text)
+		}
+		return len(seen) > 0
+	})
+	return strings.Join(seen, "\n")
 }
 
 // PressButton presses the first button with this label, and does not wait.

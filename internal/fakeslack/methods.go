@@ -121,10 +121,13 @@ func (s *Server) postEphemeral(params url.Values) (object, *Failure) {
 	if _, known := s.active[user]; !known || (m.chat.room.direct() && m.chat.room.id != directID(user)) {
 		return nil, refuse("user_not_in_channel")
 	}
+	taken := false
 	for _, p := range s.presses {
-		if p.awaitsAnswer() && p.user == user && *p.on.chat == *m.chat {
-			p.answer = m
-			break
+		if p.user != user || *p.on.chat != *m.chat {
+			continue
+		}
+		if p.told = append(p.told, m.Text); !taken && p.awaitsAnswer() {
+			p.answer, taken = m, true
 		}
 	}
 	return object{"message_ts": m.ID}, nil

@@ -67,6 +67,19 @@ func (m Message) Styled(style string) []string {
 	return parts
 }
 
+// Pings lists the names that would notify someone: those outside code.
+func (m Message) Pings() []string {
+	text := utf16.Encode([]rune(m.Text))
+	for _, e := range m.Entities {
+		if e.Type == "code" || e.Type == "pre" {
+			copy(text[e.Offset:], slices.Repeat([]uint16{' '}, e.Length))
+		}
+	}
+	return username.FindAllString(string(utf16.Decode(text)), -1)
+}
+
+var username = regexp.MustCompile(`\B@\w+`)
+
 func (m Message) object() object {
 	o := m.chat.message(m.ID, botUser(), m.At)
 	o["text"] = m.Text

@@ -52,6 +52,8 @@ type Server struct {
 	queries  map[string]*query
 	faults   map[string]*fault
 	requests []Request
+	revoked  bool
+	drop     func()
 }
 
 // Request is one call that the bot made.
@@ -101,7 +103,7 @@ func New(t testing.TB) *Server {
 		faults:  map[string]*fault{},
 	}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
-	s.URL = server.URL
+	s.URL, s.drop = server.URL, server.CloseClientConnections
 	t.Cleanup(func() {
 		close(s.closed)
 		server.Close()
@@ -114,6 +116,21 @@ func (s *Server) Fail(method string, times int, f Failure) {
 	s.mu.Lock()
 	defer s.unlockChanged()
 	s.faults[method] = &fault{f, times}
+}
+
+// Revoke ends the token, and with it the poll that is under way.
+func (s *Server) Revoke() {
+	s.mu.Lock()
+	defer s.unlockChanged()
+	s.revoked = true
+	s.faults["getUpdates"] = &fault{Unauthorized, Always}
+}
+
+// Drop waits until the bot has polled, and cuts every connection with no warning.
+func (s *Server) Drop() {
+	s.t.Helper()
+	s.wait("a poll", func() bool { return s.poller > 0 })
+	s.drop()
 }
 
 // Advance moves Telegram's clock forward.
@@ -216,7 +233,7 @@ func (s *Server) dispatch(r *http.Request, token, method string) (any, *Failure)
 	switch {
 	case !strings.Contains(token, ":"):
 		return nil, notFound
-	case token != s.Token:
+	case token != s.Token || s.revoked:
 		return nil, &Unauthorized
 	}
 	if f := s.injected(method, r.Form); f != nil {
