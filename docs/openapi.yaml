@@ -174,6 +174,22 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/explain:
+    get:
+      operationId: explainCall
+      summary: Tell the way that a call took
+      x-scope: admin
+      parameters:
+        - {name: session, in: query, description: By default the session of this process's latest call., schema: {type: string}}
+        - {name: call, in: query, description: By default the session's latest., schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Explanation"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/presence:
     post:
       operationId: heartbeat
@@ -267,6 +283,9 @@ components:
     AuditPage:
       description: A page of audit events.
       content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}
+    Explanation:
+      description: The call's steps, guards and answers.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
     Outcome:
       description: What has become of the call so far.
       content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}
@@ -466,6 +485,59 @@ components:
       properties:
         status: {type: string, enum: [pending, answered, expired]}
         selected: {type: string, description: "The option's text, once answered."}
+
+    Explanation:
+      type: object
+      required: [session, call, tool, preview, status, steps]
+      properties:
+        session: {type: string}
+        call: {type: string}
+        tool: {type: string}
+        preview: {type: string, description: "The arguments, masked and clipped."}
+        status: {type: string, enum: [judging, rechecking, pending, approved, claimed, refused]}
+        reason: {type: string}
+        why: {type: string, description: The card's sentence.}
+        by: {type: string, description: Who decided.}
+        steps:
+          type: array
+          description: In order, up to the one that settled the call. If that is a guard, the other guards follow.
+          items: {$ref: "#/components/schemas/Step"}
+        judge: {$ref: "#/components/schemas/Judgement"}
+        shadow:
+          type: object
+          description: In mode shadow, what mode auto would have done. `steps` and `judge` are then mode auto's.
+          required: [runs]
+          properties:
+            runs: {type: boolean}
+            reason: {type: string}
+            why: {type: string}
+        input:
+          type: object
+          description: What the judge saw, masked. Only the process that asked has it, for its latest 64 requests.
+          required: [evidence, questions]
+          properties:
+            evidence: {type: object, additionalProperties: true}
+            questions: {type: array, items: {type: object, additionalProperties: true}}
+
+    Step:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, description: For people. Names may change between versions.}
+        guard: {type: boolean}
+        fired: {type: boolean, description: It applies to this call.}
+        settles: {type: boolean}
+        why: {type: string}
+
+    Judgement:
+      type: object
+      required: [yes_at, no_at]
+      properties:
+        model: {type: string}
+        answers: {type: object, additionalProperties: {type: number}}
+        failure: {type: string, description: Why there are no answers.}
+        yes_at: {type: number}
+        no_at: {type: number}
 
     AuditEvent:
       type: object

@@ -123,6 +123,8 @@ func concrete(line, sessionID string) string {
 	line = strings.NewReplacer("{id}", sessionID, "{call}", "c").Replace(line)
 	if strings.HasSuffix(line, "/calls") || strings.HasSuffix(line, "/questions") {
 		line += "?wait=0"
+	} else if strings.HasSuffix(line, "/explain") {
+		line += "?session=" + sessionID
 	}
 	return line
 }
@@ -180,9 +182,13 @@ func TestTheDocumentHasTheServersAnswerFields(t *testing.T) {
 	for name, value := range map[string]any{
 		"Session": gate.Session{}, "PendingCall": gate.PendingCall{}, "Outcome": gate.Outcome{}, "Answer": gate.Answer{},
 		"AuditEvent": session.Event{}, "SessionPage": gate.Page[any]{}, "AuditPage": gate.Page[any]{},
+		"Explanation": gate.Explanation{}, "Step": gate.Step{}, "Judgement": gate.Judgement{},
 	} {
 		var all, always []string
-		for field := range reflect.TypeOf(value).Fields() {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+			if field.Anonymous {
+				continue
+			}
 			key, option, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if all = append(all, key); option == "" {
 				always = append(always, key)
@@ -205,6 +211,7 @@ func TestTheServerGivesEveryDocumentedStatus(t *testing.T) {
 	}
 	same := func(body string) string { return body }
 	each("admin", "s", same)
+	s.send("admin", "GET /v1/explain", "") // Now that there is a call.
 	each("", "s", same)
 	each("tied", "s", same)
 	each("agent", "s", same)

@@ -25,6 +25,7 @@ func (s *Server) routes() map[string]map[string]route {
 		"/v1/presence":                   {http.MethodPost: {scope: host, answer: s.heartbeat}},
 		"/v1/sessions":                   {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
 		"/v1/sessions/{id}/audit":        {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
+		"/v1/explain":                    {http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall}},
 		"/healthz":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
 		"/readyz":                        {http.MethodGet: {answer: s.ready}},
 		"/metrics":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return s.metrics.handler, nil }}},
@@ -136,6 +137,11 @@ func (s *Server) listAudit(ctx context.Context, r request) (any, error) {
 		return nil, err
 	}
 	return s.gate.Audit(ctx, r.caller, r.PathValue("id"), cursor, limit)
+}
+
+func (s *Server) explainCall(ctx context.Context, r request) (any, error) {
+	query := r.URL.Query()
+	return s.gate.Explain(ctx, r.caller, query.Get("session"), query.Get("call"), 0)
 }
 
 func (s *Server) ready(ctx context.Context, _ request) (any, error) {
