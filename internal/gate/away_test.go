@@ -11,9 +11,9 @@ import (
 	"nod/internal/gate"
 )
 
-func (w *world) refusedAway(tool, target string) {
+func (w *world) refusedAway(target string) {
 	w.t.Helper()
-	id := w.submit(tool, target)
+	id := w.submit("deploy", target)
 	w.pass(w.cfg.PresenceRecheck - time.Second)
 	w.want(id, "pending")
 	w.pass(2 * time.Second)
@@ -24,9 +24,9 @@ func TestCallsRefusedWhileAwayShareOneQuietDigest(t *testing.T) {
 	story(t, func(w *world) {
 		w.pass(w.cfg.PresenceWindow)
 		for i := range 7 {
-			w.refusedAway("deploy", fmt.Sprint("app", i))
+			w.refusedAway(fmt.Sprint("app", i))
 		}
-		w.refusedAway("deploy", "app6")
+		w.refusedAway("app6")
 		digest := w.sees("")
 		w.check(digest.Quiet && strings.Contains(digest.Text(), "2 earlier calls") && len(digest.Buttons) == 5, "the digest is:\n%s", digest.Text())
 	})
@@ -35,10 +35,10 @@ func TestCallsRefusedWhileAwayShareOneQuietDigest(t *testing.T) {
 func TestAllowOnRetryGrantsThatExactCallOnce(t *testing.T) {
 	story(t, func(w *world) {
 		w.say("away")
-		w.refusedAway("deploy", "web")
+		w.refusedAway("web")
 		digest := w.sees("Refused while you were away")
 		w.click(stranger, digest, "Allow on retry")
-		w.refusedAway("deploy", "web")
+		w.refusedAway("web")
 
 		w.click(owner, digest, "Allow on retry")
 		w.want("web", "refused away") // A refusal is final for its id.
@@ -52,10 +52,10 @@ func TestAllowOnRetryGrantsThatExactCallOnce(t *testing.T) {
 func TestARetryGrantLastsAnHour(t *testing.T) {
 	story(t, func(w *world) {
 		w.say("away")
-		w.refusedAway("deploy", "web")
+		w.refusedAway("web")
 		w.click(owner, w.sees("Refused while you were away"), "Allow on retry")
 		w.pass(time.Hour)
-		w.refusedAway("deploy", "web")
+		w.refusedAway("web")
 	})
 }
 
@@ -86,7 +86,7 @@ func TestOnAwayWaitPostsTheCardUnlessTheOwnerSaidAway(t *testing.T) {
 		w.asks("deploy", "web")
 		w.say("away")
 		w.must(w.gate.Heartbeat(context.Background(), host, "dev"))
-		w.refusedAway("deploy", "api")
+		w.refusedAway("api")
 	})
 }
 

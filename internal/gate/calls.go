@@ -31,6 +31,7 @@ type attempt struct {
 	hash   string
 
 	first   *session.Submission // Set if this request found the call to be new.
+	terms   *terms              // Those under which it was inspected.
 	started bool                // Whether the work that follows a first post has begun.
 }
 
@@ -165,18 +166,20 @@ func (g *Gate) submit(ctx context.Context, s scene, first session.Submission) (c
 
 // deniedToday checks the deny rules again for a call that is about to be released.
 func (g *Gate) deniedToday(s scene, c *session.Call, a *attempt) bool {
-	justRouted := a.first != nil && a.first.Ref == c.Ref
+	today := g.terms.Load()
+	justRouted := a.first != nil && a.first.Ref == c.Ref && a.terms == today
 	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
 		return false
 	}
 	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
 	first := a.Call
 	first.Links = s.Links(c)
-	return g.cfg.Policy.Denies(first, s.Workspace) || (c.HasLinks && g.cfg.Policy.Denies(a.Call, s.Workspace))
+	return today.policy.Denies(first, s.Workspace) || (c.HasLinks && today.policy.Denies(a.Call, s.Workspace))
 }
 
 func (g *Gate) inspect(a *attempt, workspace string) error {
-	in, err := g.cfg.Policy.Inspect(a.Call, workspace, g.masker)
+	a.terms = g.terms.Load()
+	in, err := a.terms.policy.Inspect(a.Call, workspace, g.masker)
 	if err != nil {
 		return badRequest("%v", err)
 	}

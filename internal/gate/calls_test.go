@@ -379,3 +379,18 @@ func TestAVerdictThatADenialOvertookStillWithholdsTheGrant(t *testing.T) {
 		w.check(w.sees("name: api").data("Allow for session") == "", "the card offers a grant")
 	})
 }
+
+func TestAReloadedDenyRuleStopsACallThatIsAlreadyWaiting(t *testing.T) {
+	story(t, func(w *world) {
+		w.calls["c"] = auto.Call{Tool: "deploy"}
+		outcome := make(chan gate.Outcome)
+		go func() {
+			o, _ := w.try(gate.Submission{ID: "c", Wait: time.Minute})
+			outcome <- o
+		}()
+		w.pass(time.Second)
+		w.must(w.gate.Reload(context.Background(), []auto.Rule{{Tool: "deploy", Action: "deny"}}, "", w.cfg.Owners))
+		w.click(owner, w.sees("deploy"), "Allow once")
+		w.is(<-outcome, "refused rule")
+	})
+}

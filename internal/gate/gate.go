@@ -20,6 +20,7 @@ import (
 type Gate struct {
 	cfg    Config
 	masker *secrets.Masker
+	terms  atomic.Pointer[terms] // In place of cfg.Policy and cfg.Owners.
 
 	locks   locks
 	hints   hints
@@ -44,6 +45,7 @@ type Gate struct {
 func New(ctx context.Context, cfg Config) (*Gate, error) {
 	g := &Gate{cfg: cfg, shadows: make(chan struct{}, maxShadows), sweepNow: make(chan struct{}, 1)}
 	g.markUp()
+	g.terms.Store(&terms{cfg.Policy, cfg.Owners})
 	// Replicas and later runs must hash alike, so the key is kept with the state.
 	key, err := change(ctx, g, "hash-key", func(key *string) {
 		if *key == "" {

@@ -25,7 +25,7 @@ type pairing struct {
 func (g *Gate) pairs() bool {
 	for name := range g.cfg.Surfaces {
 		if name != surfaces.Console {
-			return len(g.cfg.Owners) == 0
+			return len(g.terms.Load().owners) == 0
 		}
 	}
 	return false

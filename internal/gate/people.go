@@ -18,8 +18,8 @@ const unnamedOwner = "owner"
 type roster []Owner
 
 func (g *Gate) roster(ctx context.Context) (roster, error) {
-	if len(g.cfg.Owners) > 0 {
-		return g.cfg.Owners, nil
+	if owners := g.terms.Load().owners; len(owners) > 0 {
+		return owners, nil
 	}
 	account, err := g.pairedAccount(ctx)
 	switch {

@@ -3,15 +3,52 @@ package gate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"nod/auto"
 	"nod/cards"
 	"nod/session"
 )
 
 // A session with nothing waiting is active for this long after its last event.
 const activeFor = 24 * time.Hour
+
+// Status is how this process is doing.
+type Status struct {
+	Mode     auto.Mode   `json:"mode"`
+	Surfaces []string    `json:"surfaces"`
+	Owners   []string    `json:"owners"`
+	Rules    int         `json:"rules"`
+	Judge    JudgeStatus `json:"judge"`
+}
+
+// JudgeStatus is what this process last heard from the judge.
+type JudgeStatus struct {
+	Name    string    `json:"name"`
+	AskedAt time.Time `json:"asked_at,omitzero"` // Zero if it has not been reached since nod started.
+	Error   string    `json:"error,omitempty"`
+}
+
+// Status reports on this process.
+func (g *Gate) Status(ctx context.Context, c Caller) (Status, error) {
+	owners, err := g.roster(ctx)
+	status := Status{
+		Mode: g.cfg.Mode, Surfaces: slices.Sorted(maps.Keys(g.cfg.Surfaces)), Owners: []string{},
+		Rules: len(g.terms.Load().policy.Rules), Judge: JudgeStatus{Name: g.cfg.JudgeName},
+	}
+	for _, o := range owners {
+		if tied, _ := owners.find(c.Owner); c.Owner == "" || tied.Name == o.Name {
+			status.Owners = append(status.Owners, o.Name)
+		}
+	}
+	at, failure := g.health.last()
+	if status.Judge.AskedAt = at.UTC(); failure != nil {
+		status.Judge.Error = failure.Error()
+	}
+	return status, err
+}
 
 // status reports on the judge and on the writer's active sessions.
 func (h *heard) status(ctx context.Context) ([]cards.Line, error) {

@@ -165,9 +165,10 @@ func (g *Gate) count(events []session.Event) {
 		if g.cfg.Ended == nil || e.Type != "call" {
 			continue
 		}
-		if e.Status == session.Claimed {
+		switch e.Status {
+		case session.Claimed:
 			g.cfg.Ended(Allowed, e.Reason)
-		} else if e.Status == session.Refused {
+		case session.Refused:
 			g.cfg.Ended(Refused, e.Reason)
 		}
 	}
