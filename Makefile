@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run test lint test-telegram-api
+.PHONY: help build run test fuzz lint test-telegram-api
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -12,6 +12,16 @@ run: build ## Build nod and start it in this terminal
 
 test: ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(filter 1,$(RACE)),-race )./...
+
+# Go fuzzes one target at a time. All of them share FUZZ_SECONDS.
+FUZZ_SECONDS ?= 24
+fuzz: ## Fuzz every target briefly; FUZZ_SECONDS=600 goes on for longer
+	@set -e; targets=$$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's|/[^/]*:func |:|'); \
+	each=$$(($(FUZZ_SECONDS) * 1000 / $$(echo "$$targets" | wc -l)))ms; \
+	for target in $$targets; do \
+		echo "$$target for $$each"; \
+		out=$$(go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $$each -fuzzminimizetime 10x "$${target%:*}" 2>&1) || { echo "$$out"; exit 1; }; \
+	done
 
 lint: ## Run golangci-lint v2
 	golangci-lint run ./...

@@ -16,6 +16,7 @@ const exitUsage = 2
 
 type cli struct {
 	Serve serveCommand `cmd:"" help:"Start the gate."`
+	Demo  demoCommand  `cmd:"" help:"Take a tour in this terminal, with a scripted agent and judge. It needs no key."`
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
 	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
 

@@ -16,6 +16,9 @@ import (
 	"nod/auto/decisions"
 	"nod/auto/literal"
 	"nod/auto/openai"
+	"nod/internal/agent"
+	"nod/internal/agent/model"
+	"nod/internal/agent/toolbox"
 	"nod/internal/api"
 	"nod/internal/client"
 	"nod/internal/config"
@@ -78,7 +81,7 @@ func (s *serveCommand) Run() (err error) {
 		return err
 	}
 	parts.Store, parts.Ended = state, metrics.Ended
-	g, err := gate.New(ctx, parts)
+	g, services, err := newGate(ctx, parts, cfg.Agent)
 	if err != nil {
 		return err
 	}
@@ -97,9 +100,34 @@ func (s *serveCommand) Run() (err error) {
 	fmt.Print(serve.Welcome(cfg, address, dir))
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return g.Run(ctx) })
+	for _, run := range services {
+		group.Go(func() error { return run(ctx) })
+	}
 	group.Go(func() error { return api.New(g, tokens, metrics, parts.Log).Run(ctx, listener) })
 	return group.Wait()
+}
+
+// service runs until its context ends.
+type service func(context.Context) error
+
+// newGate makes the gate and, if it is on, the chat agent with its tool servers.
+func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Gate, []service, error) {
+	if !cfg.On() {
+		g, err := gate.New(ctx, parts)
+		return g, []service{g.Run}, err
+	}
+	chat := agent.New(agent.Config{
+		Store: parts.Store, Log: parts.Log, Instructions: cfg.Instructions, MaxSteps: cfg.MaxSteps, ContextTokens: cfg.ContextTokens,
+		Model: model.NewOpenAI(model.Options{URL: cfg.URL, Model: cfg.Model, APIKey: cfg.APIKey, Timeout: cfg.Timeout}),
+	})
+	parts.Agent = chat
+	g, err := gate.New(ctx, parts)
+	if err != nil {
+		return nil, nil, err
+	}
+	tools := toolbox.New(toolbox.Options{Servers: cfg.Servers, Timeout: cfg.ToolTimeout, Log: parts.Log, Mask: g.Mask})
+	chat.Attach(g, tools)
+	return g, []service{g.Run, chat.Run, tools.Run}, nil
 }
 
 func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {

@@ -1,0 +1,99 @@
+// Package toolbox keeps the chat agent's MCP servers running, and calls their tools.
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"nod/internal/config"
+)
+
+// ErrNotSent marks a call that certainly did not run. After any other error nobody can tell.
+var ErrNotSent = errors.New("its server is not running")
+
+// Tool is a server's tool.
+type Tool struct {
+	Server      string          `json:"server"`
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	ReadOnly    bool            `json:"read_only,omitempty"` // Only ever set for a trusted server.
+	Schema      json.RawMessage `json:"-"`
+}
+
+// Result is what a tool answered.
+type Result struct {
+	Text   string
+	Failed bool
+}
+
+// Options say which servers to run.
+type Options struct {
+	Servers []config.ToolServer
+	Timeout time.Duration // For each call.
+	Log     *slog.Logger
+	Mask    func(string) string // For what a server prints or answers, before it is logged.
+}
+
+// Toolbox is safe for concurrent use.
+type Toolbox struct{ servers []*server }
+
+// New starts nothing. Run must follow.
+func New(o Options) *Toolbox {
+	b := &Toolbox{}
+	for _, s := range o.Servers {
+		b.servers = append(b.servers, &server{
+			ToolServer: s, timeout: o.Timeout, log: o.Log.With("server", s.Name), mask: o.Mask,
+			tried: make(chan struct{}), up: make(chan struct{}), wanted: make(chan struct{}, 1),
+		})
+	}
+	return b
+}
+
+// Run keeps every server running until ctx ends, and then stops them.
+func (b *Toolbox) Run(ctx context.Context) error {
+	var all sync.WaitGroup
+	for _, s := range b.servers {
+		all.Go(func() { s.supervise(ctx) })
+	}
+	all.Wait()
+	return nil
+}
+
+// List returns the tools, and the names of the servers that have never listed theirs. It waits for
+// each server's first start. A server that is being restarted keeps its tools.
+func (b *Toolbox) List(ctx context.Context) (tools []Tool, missing []string) {
+	for _, s := range b.servers {
+		select {
+		case <-s.tried:
+		case <-ctx.Done():
+		}
+		s.mu.Lock()
+		if tools = append(tools, s.tools...); s.tools == nil {
+			missing = append(missing, s.Name)
+		}
+		s.mu.Unlock()
+	}
+	return tools, missing
+}
+
+// Call makes one attempt to run a tool, with exactly these arguments. An error's text is for the owner.
+func (b *Toolbox) Call(ctx context.Context, t Tool, args json.RawMessage) (Result, error) {
+	s := b.server(t)
+	if s == nil {
+		return Result{}, fmt.Errorf("%w: it is no longer in the settings", ErrNotSent)
+	}
+	return s.call(ctx, t.Name, args)
+}
+
+func (b *Toolbox) server(t Tool) *server {
+	if i := slices.IndexFunc(b.servers, func(s *server) bool { return s.Name == t.Server }); i >= 0 {
+		return b.servers[i]
+	}
+	return nil
+}
