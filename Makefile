@@ -1,14 +1,17 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run test fuzz lint test-telegram-api
+.PHONY: help build run demo test fuzz lint test-telegram-api test-mcp-filesystem
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/nod
 	@go build -o bin/nod ./cmd/nod
 
 run: build ## Build nod and start it in this terminal
 	@exec bin/nod serve
+
+demo: build ## Take a tour in this terminal; needs no key or token
+	@exec bin/nod demo
 
 test: ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(filter 1,$(RACE)),-race )./...
@@ -30,3 +33,8 @@ test-telegram-api: ## Test against a third party's Bot API server; needs npm
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error telegram-test-api@4.2.1 && \
 	NOD_TEST_TELEGRAM_API="$$dir" go test -count=1 -run TestThirdPartyBotAPI ./e2e
+
+test-mcp-filesystem: ## Test the chat agent against a third party's MCP server; needs npm
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error @modelcontextprotocol/server-filesystem@2026.8.31 && \
+	NOD_TEST_MCP_FILESYSTEM="$$dir" go test -count=1 -run TestAgentOnThirdPartyServer ./e2e
