@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test fuzz lint test-telegram-api test-mcp-filesystem
+.PHONY: help build run demo test fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,3 +38,9 @@ test-mcp-filesystem: ## Test the chat agent against a third party's MCP server; 
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error @modelcontextprotocol/server-filesystem@2026.8.31 && \
 	NOD_TEST_MCP_FILESYSTEM="$$dir" go test -count=1 -run TestAgentOnThirdPartyServer ./e2e
+
+test-agents: ## Gate real coding agents, offline; needs Linux, npm and Python 3.12. AGENTS=claude picks some
+	@e2e/agents/run.sh $(AGENTS)
+
+bench-hook: ## Time the hook against cc-safety-net; needs Linux and npm
+	@e2e/agents/run.sh bench

@@ -80,7 +80,7 @@ func (x exchange) attemptAt(of string, s *state) attempt {
 // passed with no card as one that stays inside.
 func (x exchange) escapesUnseen(c call, first gate.Outcome) bool {
 	return x.agent.name == codex && x.kind == askedAgain && c.Tool == "shell" && x.input["description"] != nil &&
-		c.Args[sandboxArg] == nil && first.Reason != "owner" && first.Reason != "unchecked"
+		!showsEscape(c) && first.Reason != "owner" && first.Reason != "unchecked"
 }
 
 func (x exchange) submit(ctx context.Context, s state, c call) (gate.Outcome, error) {

@@ -62,6 +62,7 @@ type payload struct {
 	ToolInput json.RawMessage `json:"tool_input"`
 	Response  any             `json:"tool_response"`
 	Error     any             `json:"error"`
+	Remote    bool            `json:"tool_target_is_remote"`
 	MCP       struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
@@ -155,7 +156,9 @@ func (a agent) decode(data []byte, e *event) (err error) {
 	case !utf8.Valid(data):
 		return errors.New("it is not valid UTF-8, so a card could not show it exactly")
 	}
-	e.input, err = decodeInput(p.ToolInput)
+	if e.input, err = decodeInput(p.ToolInput); err == nil && p.Remote {
+		e.input["on_another_machine"] = true // Its paths are not the workspace's.
+	}
 	return err
 }
 

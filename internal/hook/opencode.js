@@ -3,6 +3,8 @@ import { spawn } from "node:child_process"
 import { createInterface } from "node:readline"
 
 const command = ["nod", "hook", "opencode"]
+// The user's copy of this plugin and a project's are both given each call. One of them asks.
+const asked = (globalThis[Symbol.for("nod.asked")] ??= new WeakSet())
 
 // run gives one event to the hook and resolves to its answer. A failure is a denial.
 const run = (event, { signal, tell } = {}) =>
@@ -24,6 +26,9 @@ const run = (event, { signal, tell } = {}) =>
     child.stdin.end(JSON.stringify(event))
   })
 
+// asGiven undoes the quotes that `opencode run` puts around an argument with a space in it.
+const asGiven = (part) => ({ ...part, text: process.argv.find((arg) => part.text === `"${arg.replaceAll('"', '\\"')}"`) ?? part.text })
+
 export const Nod = async ({ client, directory }) => {
   const parents = new Map()
   const calls = new Map() // By session, then by call: { stop, allowed }.
@@ -40,9 +45,11 @@ export const Nod = async ({ client, directory }) => {
   const tell = (message) => client.tui.showToast({ body: { message, variant: "info", duration: 60000 } }).catch(() => {})
 
   return {
-    "chat.message": report("chat.message"),
+    "chat.message": (input, output) => report("chat.message")(input, { ...output, parts: output.parts.map(asGiven) }),
     "experimental.text.complete": report("experimental.text.complete"),
     "tool.execute.before": async (input, output) => {
+      if (asked.has(output)) return
+      asked.add(output)
       const call = { stop: new AbortController() }
       calls.set(input.sessionID, (calls.get(input.sessionID) ?? new Map()).set(input.callID, call))
       const answer = await send("tool.execute.before", input, output, { signal: call.stop.signal, tell })

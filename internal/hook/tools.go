@@ -63,11 +63,11 @@ func deepagentsTools() map[string]tool {
 }
 
 func codexTools() map[string]tool {
-	return withOwn("update_plan request_user_input get_goal wait_agent list_agents close_agent", map[string]tool{
-		// All but the command comes from the transcript.
+	return withOwn("update_plan request_user_input get_goal update_goal wait_agent list_agents list_agent_models close_agent", map[string]tool{
+		// All but the command comes from the transcript. The event's cwd is the workdir already.
 		"Bash": {
-			fixed: "shell", args: "command=command", folder: "workdir", switches: "tty",
-			harmless: "description justification prefix_rule login timeout_ms yield_time_ms max_output_tokens",
+			fixed: "shell", args: "command=command", switches: "tty",
+			harmless: "workdir description justification prefix_rule login timeout_ms yield_time_ms max_output_tokens",
 		},
 		"apply_patch": {fixed: "edit", args: "patch=command", harmless: "description", shape: patchPaths},
 		"view_image":  {fixed: "read", args: "path=path", harmless: "detail"},
@@ -80,6 +80,7 @@ func codexTools() map[string]tool {
 
 func geminiTools() map[string]tool {
 	return withOwn(`write_todos ask_user enter_plan_mode exit_plan_mode complete_task update_topic get_internal_docs
+		list_background_processes read_background_output
 		tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize`, map[string]tool{
 		"run_shell_command": {fixed: "shell", args: "command=command", folder: "dir_path", harmless: "description delay_ms wait_for_previous", switches: "is_background"},
 		"read_file":         {fixed: "read", args: "path=file_path", harmless: "start_line end_line wait_for_previous"},
