@@ -174,6 +174,18 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/status:
+    get:
+      operationId: getStatus
+      summary: Tell how this process is doing
+      x-scope: admin
+      responses:
+        "200": {$ref: "#/components/responses/Status"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/explain:
     get:
       operationId: explainCall
@@ -283,6 +295,9 @@ components:
     AuditPage:
       description: A page of audit events.
       content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}
+    Status:
+      description: How this process is doing.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
     Explanation:
       description: The call's steps, guards and answers.
       content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
@@ -566,6 +581,24 @@ components:
         by: {type: string, description: Who decided.}
         mode: {$ref: "#/components/schemas/Mode"}
         covers: {type: string, description: What a grant covers.}
+
+    Status:
+      type: object
+      required: [mode, surfaces, owners, rules, judge]
+      properties:
+        mode: {$ref: "#/components/schemas/Mode"}
+        surfaces: {type: array, items: {type: string}}
+        owners: {type: array, items: {type: string}, description: Their names. A token that is tied to one sees only that one.}
+        rules: {type: integer, description: How many are in force.}
+        judge: {$ref: "#/components/schemas/JudgeStatus"}
+
+    JudgeStatus:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        asked_at: {type: string, format: date-time, description: When this process last asked it. Left out if it never has.}
+        error: {type: string, description: Why that request failed.}
 
     SessionPage:
       type: object

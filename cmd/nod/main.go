@@ -20,6 +20,10 @@ type cli struct {
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
 	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
 
+	Status statusCommand `cmd:"" help:"Show how the running server is doing, and what is waiting."`
+	Audit  auditCommand  `cmd:"" help:"Print the running server's audit log."`
+	Report reportCommand `cmd:"" help:"Sum up what ran, what asked, and which rules are worth adding."`
+
 	Eval    evalCommand    `cmd:"" help:"Replay labelled cases through the gate. Exits 1 if a case that should ask ran."`
 	Explain explainCommand `cmd:"" help:"Show each step, guard and answer for a case, or for a call of the running server."`
 }

@@ -49,7 +49,9 @@ func (s *serveCommand) Run() (err error) {
 	if err != nil {
 		return err
 	}
-	cfg, err := config.Load(config.Source{Path: s.Config, Dir: dir, Environ: os.Environ()})
+	source := config.Source{Path: s.Config, Dir: dir, Environ: os.Environ()}
+	reloader := serve.NewReloader(source)
+	cfg, err := config.Load(source)
 	if err != nil {
 		return err
 	}
@@ -104,6 +106,7 @@ func (s *serveCommand) Run() (err error) {
 		group.Go(func() error { return run(ctx) })
 	}
 	group.Go(func() error { return api.New(g, tokens, metrics, parts.Log).Run(ctx, listener) })
+	group.Go(func() error { return reloader.Run(ctx, g, cfg, parts.Log, stop) })
 	return group.Wait()
 }
 
@@ -125,7 +128,9 @@ func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Ga
 	if err != nil {
 		return nil, nil, err
 	}
-	tools := toolbox.New(toolbox.Options{Servers: cfg.Servers, Timeout: cfg.ToolTimeout, Log: parts.Log, Mask: g.Mask})
+	tools := toolbox.New(toolbox.Options{
+		Servers: cfg.Servers, Timeout: cfg.ToolTimeout, OwnPaths: parts.Policy.OwnPaths, Log: parts.Log, Mask: g.Mask,
+	})
 	chat.Attach(g, tools)
 	return g, []service{g.Run, chat.Run, tools.Run}, nil
 }

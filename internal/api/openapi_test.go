@@ -183,6 +183,7 @@ func TestTheDocumentHasTheServersAnswerFields(t *testing.T) {
 		"Session": gate.Session{}, "PendingCall": gate.PendingCall{}, "Outcome": gate.Outcome{}, "Answer": gate.Answer{},
 		"AuditEvent": session.Event{}, "SessionPage": gate.Page[any]{}, "AuditPage": gate.Page[any]{},
 		"Explanation": gate.Explanation{}, "Step": gate.Step{}, "Judgement": gate.Judgement{},
+		"Status": gate.Status{}, "JudgeStatus": gate.JudgeStatus{},
 	} {
 		var all, always []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {

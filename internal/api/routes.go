@@ -25,6 +25,7 @@ func (s *Server) routes() map[string]map[string]route {
 		"/v1/presence":                   {http.MethodPost: {scope: host, answer: s.heartbeat}},
 		"/v1/sessions":                   {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
 		"/v1/sessions/{id}/audit":        {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
+		"/v1/status":                     {http.MethodGet: {scope: admin, answer: s.getStatus}},
 		"/v1/explain":                    {http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall}},
 		"/healthz":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
 		"/readyz":                        {http.MethodGet: {answer: s.ready}},
@@ -137,6 +138,14 @@ func (s *Server) listAudit(ctx context.Context, r request) (any, error) {
 		return nil, err
 	}
 	return s.gate.Audit(ctx, r.caller, r.PathValue("id"), cursor, limit)
+}
+
+func (s *Server) getStatus(ctx context.Context, r request) (any, error) {
+	status, err := s.gate.Status(ctx, r.caller)
+	if err != nil {
+		return nil, err
+	}
+	return status, s.gate.Ready(ctx)
 }
 
 func (s *Server) explainCall(ctx context.Context, r request) (any, error) {

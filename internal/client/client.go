@@ -44,13 +44,14 @@ func hasCode(err error, code string) bool {
 
 // Client talks to nod's HTTP API.
 type Client struct {
-	settings config.Client
-	http     *http.Client
+	settings  config.Client
+	tokenFile string // In the data folder, for when settings have no token.
+	http      *http.Client
 }
 
 // New returns a client of the server that settings name. Close it after use.
 func New(settings config.Client) *Client {
-	return &Client{settings: settings, http: &http.Client{
+	return &Client{settings: settings, tokenFile: datadir.HostToken, http: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               proxy,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -97,7 +98,7 @@ func (c *Client) server() (base, token string, err error) {
 	case base != "" && !sameServer(base, local):
 		return "", "", errors.New("NOD_URL is not the local server, so NOD_API_TOKEN must be set too")
 	}
-	if token, err = dir.Read(datadir.HostToken); err != nil {
+	if token, err = dir.Read(c.tokenFile); err != nil {
 		return "", "", fmt.Errorf("set NOD_API_TOKEN, since the server has left no token to use: %w", err)
 	}
 	return local, token, nil
