@@ -31,7 +31,7 @@ type Model interface {
 // Tools is what the agent can do beyond its built-in tools. See toolbox.Toolbox.
 type Tools interface {
 	List(ctx context.Context) (tools []toolbox.Tool, missing []string)
-	Place(t toolbox.Tool, args json.RawMessage) toolbox.Place
+	Links(t toolbox.Tool, args json.RawMessage) map[string]string
 	Call(ctx context.Context, t toolbox.Tool, args json.RawMessage) (toolbox.Result, error)
 }
 

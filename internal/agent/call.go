@@ -115,7 +115,7 @@ func (j job) submit(ctx context.Context) (outcome gate.Outcome, err error) {
 	c := j.call
 	s := gate.Submission{ID: c.ID, Claim: c.Claim, Batch: j.batch, Call: auto.Call{
 		Tool: c.name(), Args: json.RawMessage(c.Args), Description: c.Tool.Description, ReadOnly: c.Tool.ReadOnly,
-		Subagent: j.subagent, OwnState: c.Builtin != "", Cwd: c.Place.Cwd, Links: c.Place.Links,
+		Subagent: j.subagent, OwnState: c.Builtin != "", Links: c.Links,
 	}}
 	post := func() (err error) {
 		outcome, err = j.gate.Submit(ctx, host, j.session, s)
@@ -178,7 +178,7 @@ func (j job) refused(ctx context.Context, o gate.Outcome) error {
 // runner's lease. Whoever finds that mark reports the call as unknown.
 func (j job) runTool(ctx context.Context, allowed gate.Outcome) error {
 	c, args := j.call, json.RawMessage(j.call.Args)
-	if now := j.tools.Place(c.Tool, args); now.Cwd != c.Place.Cwd || !maps.Equal(now.Links, c.Place.Links) {
+	if !maps.Equal(j.tools.Links(c.Tool, args), c.Links) {
 		return j.notRun(ctx, "its paths no longer lead where they did when it was checked")
 	}
 	starting, cancel := context.WithTimeout(ctx, startWithin)

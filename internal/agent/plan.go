@@ -95,7 +95,7 @@ func (a *Agent) plan(reply model.Reply, t *thread, menu menu) (b batch) {
 		case c.Builtin == compactConversation && slices.ContainsFunc(b.calls, func(o call) bool { return o.Builtin == c.Builtin && !o.Done }):
 			c.finish(compactsOnce)
 		case c.Builtin == "":
-			c.Place = a.tools.Place(c.Tool, args)
+			c.Links = a.tools.Links(c.Tool, args)
 		}
 		if !c.Done {
 			c.Shown = a.showCall(&c)

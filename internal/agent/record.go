@@ -53,11 +53,11 @@ type call struct {
 	ModelID string `json:"model_id"`
 
 	// Builtin is a built-in tool's identity. It is never taken from a server's tool, whatever its name.
-	Builtin builtin       `json:"builtin,omitempty"`
-	Tool    toolbox.Tool  `json:"tool,omitzero"`
-	Args    string        `json:"args,omitempty"` // Canonical: what is judged is what is sent.
-	Place   toolbox.Place `json:"place,omitzero"`
-	Shown   string        `json:"shown,omitempty"` // Its name and arguments for the chat, masked.
+	Builtin builtin           `json:"builtin,omitempty"`
+	Tool    toolbox.Tool      `json:"tool,omitzero"`
+	Args    string            `json:"args,omitempty"` // Canonical: what is judged is what is sent.
+	Links   map[string]string `json:"links,omitempty"`
+	Shown   string            `json:"shown,omitempty"` // Its name and arguments for the chat, masked.
 
 	InFlight bool    `json:"in_flight,omitempty"`
 	Sub      *thread `json:"sub,omitempty"` // A task's subagent, while it works.

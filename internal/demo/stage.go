@@ -128,7 +128,7 @@ func (*stage) List(context.Context) ([]toolbox.Tool, []string) {
 	return []toolbox.Tool{listFiles, deleteFile, payInvoice}, nil
 }
 
-func (*stage) Place(toolbox.Tool, json.RawMessage) toolbox.Place { return toolbox.Place{} }
+func (*stage) Links(toolbox.Tool, json.RawMessage) map[string]string { return nil }
 
 func (s *stage) Call(_ context.Context, t toolbox.Tool, raw json.RawMessage) (toolbox.Result, error) {
 	s.mu.Lock()

@@ -42,6 +42,11 @@ func (s *server) call(ctx context.Context, name string, args json.RawMessage) (R
 		return Result{}, fmt.Errorf("it did not answer within %s", s.timeout)
 	}
 	s.log.Warn("a tool call got no answer", "error", s.describe(err))
+	select { // If the server has died, the next call must wait for its restart.
+	case <-l.gone:
+	case <-time.After(pingTimeout):
+	case <-ctx.Done():
+	}
 	return Result{}, errors.New("its server stopped, or its answer was broken or over 16 MiB")
 }
 

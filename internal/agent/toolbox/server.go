@@ -50,6 +50,7 @@ type server struct {
 type link struct {
 	session *mcp.ClientSession
 	doubted chan struct{} // Asks for a check that the server still answers.
+	gone    chan struct{} // Closed once no new call can get this link.
 }
 
 func nudge(ch chan<- struct{}) {
@@ -114,8 +115,9 @@ func (s *server) serve(ctx context.Context, printed *tail) error {
 	if err := s.list(starting, session); err != nil {
 		return err
 	}
-	l := &link{session, make(chan struct{}, 1)}
+	l := &link{session, make(chan struct{}, 1), make(chan struct{})}
 	s.setLink(l)
+	defer close(l.gone)
 	defer s.setLink(nil)
 	s.once.Do(func() { close(s.tried) })
 

@@ -34,18 +34,22 @@ type Result struct {
 
 // Options say which servers to run.
 type Options struct {
-	Servers []config.ToolServer
-	Timeout time.Duration // For each call.
-	Log     *slog.Logger
-	Mask    func(string) string // For what a server prints or answers, before it is logged.
+	Servers  []config.ToolServer
+	Timeout  time.Duration // For each call.
+	OwnPaths []string      // As in auto.Policy.
+	Log      *slog.Logger
+	Mask     func(string) string // For what a server prints or answers, before it is logged.
 }
 
 // Toolbox is safe for concurrent use.
-type Toolbox struct{ servers []*server }
+type Toolbox struct {
+	servers  []*server
+	ownPaths []string
+}
 
 // New starts nothing. Run must follow.
 func New(o Options) *Toolbox {
-	b := &Toolbox{}
+	b := &Toolbox{ownPaths: o.OwnPaths}
 	for _, s := range o.Servers {
 		b.servers = append(b.servers, &server{
 			ToolServer: s, timeout: o.Timeout, log: o.Log.With("server", s.Name), mask: o.Mask,
