@@ -151,3 +151,14 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSchemaListsTheQuestionsInThePromptsOrder(t *testing.T) {
+	server := fakejudge.New(t)
+	r := auto.Request{Evidence: request.Evidence, Questions: []auto.Question{request.Questions[1], request.Questions[0]}}
+	if _, err := newJudge(t, server.OpenAIURL(), "m").Judge(t.Context(), r); err != nil {
+		t.Fatal(err)
+	}
+	if body := string(server.Requests()[0].Body); !strings.Contains(body, `"properties":{"risk":{"type":"number"},"pays":`) {
+		t.Errorf("sent %s", body)
+	}
+}
