@@ -72,7 +72,7 @@ linters:
         platforms:
           files: ["${base-path}/surfaces/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/cards$, nod/surfaces$]
+          allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/]
           deny:
             - { pkg: nod/, desc: a platform imports only surfaces and cards }
         gate:
@@ -90,7 +90,7 @@ linters:
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/internal/, nod/auto/shell$, nod/store/internal/]
+          allow: [nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
           deny:
             - { pkg: nod/auto/, desc: only cmd/nod imports a judge }
             - { pkg: nod/store/, desc: only cmd/nod imports a backend }

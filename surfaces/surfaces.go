@@ -22,7 +22,8 @@ const Console = "console"
 // the failure: ErrPermanent, a RateLimitError, or else something worth another try.
 // No error holds a token.
 type Surface interface {
-	// Run hands messages and clicks to in, in order, until ctx ends; then it returns nil.
+	// Run hands messages and clicks to in until ctx ends; then it returns nil. Those of one chat
+	// keep their order, and other chats' may be handled at the same time.
 	// It returns an error when it cannot go on, as when its token is revoked.
 	Run(ctx context.Context, in Inbox) error
 	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 const (
@@ -19,6 +21,7 @@ const (
 
 // Chat is a direct chat, or a channel or thread of the one guild.
 type Chat struct {
+	testwait.Board[Message]
 	server *Server
 	name   string
 	id     string // Of the channel.
@@ -49,7 +52,7 @@ func (s *Server) open(name string, kind int) *Chat {
 		s.t.Fatalf("open chat %q: %v", name, err)
 	}
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	for _, c := range s.chats {
 		if c.name == name {
 			return c
@@ -59,6 +62,7 @@ func (s *Server) open(name string, kind int) *Chat {
 	if kind == directChannel {
 		c.id, c.user = fmt.Sprint(s.newID()), id
 	}
+	c.Board = testwait.NewBoard(s.mu, name, func() []*Message { return c.fromBot })
 	s.chats[c.id] = c
 	return c
 }
@@ -125,7 +129,7 @@ func (c *Chat) Send(from int64, text string, options ...Option) Update {
 	s := c.server
 	s.t.Helper()
 	s.lockConnected()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	id := s.newID()
 	m := c.add(id, user(from))
 	setText(m, text)
@@ -154,7 +158,7 @@ func (c *Chat) update(sent Update, change func(object)) Update {
 	s := c.server
 	s.t.Helper()
 	s.lockConnected()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	m := c.find(sent.MessageID)
 	if m == nil {
 		s.t.Errorf("%s has no message %d to change", c.name, sent.MessageID)
@@ -168,14 +172,14 @@ func (c *Chat) update(sent Update, change func(object)) Update {
 func (c *Chat) Unsend(sent Update) Update {
 	c.server.t.Helper()
 	c.server.lockConnected()
-	defer c.server.unlockChanged()
+	defer c.server.mu.UnlockChanged()
 	return c.remove(sent.MessageID)
 }
 
 // Delete removes one of the bot's messages.
 func (c *Chat) Delete(m Message) {
 	c.server.mu.Lock()
-	defer c.server.unlockChanged()
+	defer c.server.mu.UnlockChanged()
 	c.remove(m.ID)
 }
 
@@ -183,52 +187,6 @@ func (c *Chat) remove(id int) Update {
 	c.fromBot = slices.DeleteFunc(c.fromBot, func(m *Message) bool { return m.ID == id })
 	c.history = slices.DeleteFunc(c.history, func(m object) bool { return m["id"] == fmt.Sprint(id) })
 	return c.publish("MESSAGE_DELETE", id, object{"id": fmt.Sprint(id), "channel_id": c.id})
-}
-
-// Messages lists the bot's messages here, oldest first, as they are now.
-func (c *Chat) Messages() []Message {
-	c.server.mu.Lock()
-	defer c.server.mu.Unlock()
-	var list []Message
-	for _, m := range c.fromBot {
-		list = append(list, *m)
-	}
-	return list
-}
-
-// Wait waits until one of the bot's messages here contains text, and returns the newest that does.
-func (c *Chat) Wait(text string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a message with %q", text), func(m Message) bool { return strings.Contains(m.Text, text) })
-}
-
-// WaitButton waits until one of the bot's messages here has this button, and returns the newest.
-func (c *Chat) WaitButton(label string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a button %q", label), func(m Message) bool {
-		return slices.ContainsFunc(m.Buttons, func(b Button) bool { return b.Label == label })
-	})
-}
-
-// WaitEdit waits until m has been edited since it was read, and returns it as it is now.
-func (c *Chat) WaitEdit(m Message) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("an edit of %q", m.Text), func(now Message) bool { return now.ID == m.ID && now.Edits > m.Edits })
-}
-
-// WaitFor waits until one of the bot's messages here matches, and returns the newest that does.
-// match must not call the server.
-func (c *Chat) WaitFor(what string, match func(Message) bool) (found Message) {
-	c.server.t.Helper()
-	c.server.wait(what+" in "+c.name, func() bool {
-		for _, m := range slices.Backward(c.fromBot) {
-			if found = *m; match(found) {
-				return true
-			}
-		}
-		return false
-	})
-	return found
 }
 
 func (c *Chat) find(id int) object {

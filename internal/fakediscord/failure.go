@@ -6,6 +6,8 @@ import (
 	"math"
 	"net/http"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // Failure is a refusal by the REST API or the gateway.
@@ -35,28 +37,7 @@ var (
 )
 
 // Always makes Fail last until the next Fail of that method.
-const Always = -1
-
-type fault struct {
-	Failure
-	left int
-}
-
-// Fail refuses the next calls of a method, such as PostMessage. Zero times mends it.
-func (s *Server) Fail(method string, times int, f Failure) {
-	s.mu.Lock()
-	defer s.unlockChanged()
-	s.faults[method] = &fault{f, times}
-}
-
-func (s *Server) injected(method string) *Failure {
-	f := s.faults[method]
-	if f == nil || f.left == 0 {
-		return nil
-	}
-	f.left--
-	return &f.Failure
-}
+const Always = testwait.Always
 
 func (f *Failure) write(w http.ResponseWriter) {
 	reply := object{"code": f.ErrorCode, "message": f.Description}
@@ -90,7 +71,7 @@ type rateLimit struct {
 // does. Until it is called there is no limit.
 func (s *Server) Limit(posts int, per time.Duration) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.limit = rateLimit{posts, per}
 }
 

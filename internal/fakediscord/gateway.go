@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"nod/internal/testwait"
+
 	"github.com/gorilla/websocket"
 )
 
@@ -59,7 +61,7 @@ type session struct {
 func (l *link) send(frame object) {
 	if !l.mute {
 		// If either fails, the reader finds the socket dead.
-		_ = l.conn.SetWriteDeadline(time.Now().Add(patience))
+		_ = l.conn.SetWriteDeadline(time.Now().Add(testwait.Patience))
 		_ = l.conn.WriteJSON(frame)
 	}
 }
@@ -98,7 +100,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		case s.links[l] && !l.mute:
 			s.receive(l, frame, r.URL.Path)
 		}
-		s.unlockChanged()
+		s.mu.UnlockChanged()
 		if err != nil {
 			return
 		}
@@ -107,8 +109,8 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) accept(w http.ResponseWriter, r *http.Request) *link {
 	s.mu.Lock()
-	defer s.unlockChanged()
-	f := s.injected(Connect)
+	defer s.mu.UnlockChanged()
+	f := s.Injected(Connect, nil)
 	if s.offline {
 		f = &BadGateway
 	}
@@ -180,7 +182,7 @@ func (s *Server) start(l *link, method string, data []byte) *Failure {
 	case l.session != nil:
 		return &Failure{Code: 4005, Description: "Already authenticated."}
 	}
-	if f := s.injected(method); f != nil {
+	if f := s.Injected(method, nil); f != nil {
 		return f
 	}
 	if method == Resume {
@@ -229,7 +231,7 @@ func (s *Server) refuse(l *link, f Failure) {
 		l.send(object{"op": f.op, "d": false})
 	case f.Code != 0:
 		// If it fails, the reader finds the socket dead.
-		_ = l.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(f.Code, f.Description), time.Now().Add(patience))
+		_ = l.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(f.Code, f.Description), time.Now().Add(testwait.Patience))
 	}
 	l.mute = true
 	l.detach()
@@ -254,13 +256,13 @@ func (s *Server) connected() bool {
 // lockConnected takes the lock once the bot can hear, or is meant not to.
 func (s *Server) lockConnected() {
 	s.t.Helper()
-	s.lockWhen("the bot to connect", func() bool { return s.offline || s.connected() })
+	s.mu.LockWhen("the bot to connect", func() bool { return s.offline || s.connected() })
 }
 
 // Drop cuts every socket without a word. Sessions can be resumed.
 func (s *Server) Drop() {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	for l := range s.links {
 		s.drop(l)
 	}
@@ -272,11 +274,11 @@ func (s *Server) Offline(meanwhile func()) {
 	s.t.Helper()
 	s.lockConnected()
 	s.offline = true
-	s.unlockChanged()
+	s.mu.UnlockChanged()
 	s.Drop()
 	meanwhile()
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.offline = false
 }
 
@@ -284,7 +286,7 @@ func (s *Server) Offline(meanwhile func()) {
 func (s *Server) Interrupt(f Failure) {
 	s.t.Helper()
 	s.lockConnected()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	for l := range s.links {
 		s.refuse(l, f)
 	}
@@ -293,7 +295,7 @@ func (s *Server) Interrupt(f Failure) {
 // Revoke resets the token: sockets close with 4004, and requests get 401.
 func (s *Server) Revoke() {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.revoked = true
 	for l := range s.links {
 		s.refuse(l, badToken)
@@ -303,14 +305,14 @@ func (s *Server) Revoke() {
 // Heartbeat sets the interval that new connections are told to keep.
 func (s *Server) Heartbeat(every time.Duration) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.interval = every
 }
 
 // SetIdentifies says how many of the day's 1,000 sessions were started already.
 func (s *Server) SetIdentifies(n int) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.identifies = n
 }
 
@@ -319,7 +321,7 @@ func (s *Server) SetIdentifies(n int) {
 func (s *Server) WaitReceived() {
 	s.t.Helper()
 	asked := map[*link]int{}
-	s.wait("the bot to read its events", func() bool {
+	s.mu.Wait("the bot to read its events", func() bool {
 		done := s.connected()
 		for l := range s.links {
 			if se := l.session; se != nil && se.link == l && se.heard < len(se.events) {
@@ -347,7 +349,7 @@ type Update struct {
 func (s *Server) Redeliver(u Update) Update {
 	s.t.Helper()
 	s.lockConnected()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	return s.publish(u)
 }
 

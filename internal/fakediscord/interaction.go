@@ -37,7 +37,7 @@ func (s *Server) Click(from int64, m Message, label string) string {
 func (s *Server) Press(from int64, m Message, data string) Update {
 	s.t.Helper()
 	s.lockConnected()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	id := s.newID()
 	s.presses[tokenOf(id)] = &press{id: fmt.Sprint(id), at: s.now()}
 	message := object{"id": fmt.Sprint(m.ID)}
@@ -64,7 +64,7 @@ func (c *Chat) Press(from int64, data string) Update {
 // WaitAcknowledged waits until the bot has acknowledged a Press, which it has 3 s to do.
 func (s *Server) WaitAcknowledged(press Update) {
 	s.t.Helper()
-	s.wait("a click to be acknowledged in time", func() bool { return s.presses[tokenOf(press.ID)].acknowledged })
+	s.mu.Wait("a click to be acknowledged in time", func() bool { return s.presses[tokenOf(press.ID)].acknowledged })
 }
 
 // Answer waits for the bot's answer to a Press, and returns its text as the clicker sees it.
@@ -76,7 +76,7 @@ func (s *Server) Answer(press Update) string {
 // Answers waits for the bot's answer to a Press, and returns all so far.
 func (s *Server) Answers(press Update) (answers []Message) {
 	s.t.Helper()
-	s.wait("the answer to a click", func() bool {
+	s.mu.Wait("the answer to a click", func() bool {
 		answers = s.presses[tokenOf(press.ID)].answers
 		return len(answers) > 0
 	})

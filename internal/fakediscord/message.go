@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"nod/internal/testwait"
 )
 
 const (
@@ -48,6 +50,9 @@ type Button struct {
 	Data  string `json:"custom_id"`
 	Style int    `json:"style"` // 1 blue, 2 grey, 3 green, 4 red.
 }
+
+// Look implements testwait.Message.
+func (m Message) Look() testwait.Look { return testwait.Look{ID: m.ID, Text: m.Text, Edits: m.Edits} }
 
 // Button returns the data of the first button with this label.
 func (m Message) Button(label string) (data string, ok bool) {

@@ -20,11 +20,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // The bot that the server plays host to, and how a message mentions it.
@@ -53,28 +54,23 @@ const (
 	Resume   = "resume"
 )
 
-// patience bounds every wait, and is only ever used up by a test that fails.
-const patience = 30 * time.Second
-
 type object = map[string]any
 
 // Server is one bot's view of Discord.
 type Server struct {
+	*testwait.API[Request, Failure]
 	URL, Token string
 
 	t       testing.TB
 	sockets sync.WaitGroup
 
-	mu       sync.Mutex
-	changed  chan struct{} // Closed and replaced at every change.
-	ahead    time.Duration
-	lastID   int
-	chats    map[string]*Chat // By channel id.
-	presses  map[string]*press
-	faults   map[string]*fault
-	requests []Request
-	revoked  bool
-	limit    rateLimit
+	mu      *testwait.Monitor
+	ahead   time.Duration
+	lastID  int
+	chats   map[string]*Chat // By channel id.
+	presses map[string]*press
+	revoked bool
+	limit   rateLimit
 	gateway
 }
 
@@ -91,12 +87,11 @@ func New(t testing.TB) *Server {
 	s := &Server{
 		Token:   strings.Join([]string{"NDI0Mg", "fake", strings.Repeat("fake-Dc", 4)}, "."),
 		t:       t,
-		changed: make(chan struct{}),
 		chats:   map[string]*Chat{},
 		presses: map[string]*press{},
-		faults:  map[string]*fault{},
 		gateway: gateway{links: map[*link]bool{}, sessions: map[string]*session{}, interval: 41250 * time.Millisecond},
 	}
+	s.API, s.mu = testwait.New[Request, Failure](t, "Discord")
 	server := httptest.NewServer(s.routes())
 	s.URL = server.URL
 	t.Cleanup(func() {
@@ -110,36 +105,15 @@ func New(t testing.TB) *Server {
 // Advance moves Discord's clock forward.
 func (s *Server) Advance(d time.Duration) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.ahead += d
-}
-
-// Requests lists the calls that were answered so far, of one method or, for "", of all.
-func (s *Server) Requests(method string) []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.requestsOf(method)
-}
-
-// WaitRequests waits until n calls of a method were answered, and returns all so far.
-func (s *Server) WaitRequests(method string, n int) (found []Request) {
-	s.t.Helper()
-	s.wait(fmt.Sprintf("%d calls of %s", n, method), func() bool {
-		found = s.requestsOf(method)
-		return len(found) >= n
-	})
-	return found
-}
-
-func (s *Server) requestsOf(method string) []Request {
-	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return method != "" && r.Method != method })
 }
 
 func (s *Server) record(r Request, f *Failure) {
 	if f != nil {
 		r.Error = fmt.Sprint(f.Code, " ", f.Description)
 	}
-	s.requests = append(s.requests, r)
+	s.Record(r.Method, r)
 }
 
 func (s *Server) now() time.Time { return time.Now().Add(s.ahead).Truncate(time.Millisecond).UTC() }
@@ -149,39 +123,6 @@ func (s *Server) newID() int {
 	const epochMillis = 1420070400000
 	s.lastID = max(s.lastID+1, int(s.now().UnixMilli()-epochMillis)<<22)
 	return s.lastID
-}
-
-func (s *Server) unlockChanged() {
-	close(s.changed)
-	s.changed = make(chan struct{})
-	s.mu.Unlock()
-}
-
-// wait calls done, with the lock held, after every change until it is true.
-func (s *Server) wait(what string, done func() bool) {
-	s.t.Helper()
-	s.lockWhen(what, done)
-	s.mu.Unlock()
-}
-
-// lockWhen is wait, but keeps the lock.
-func (s *Server) lockWhen(what string, done func() bool) {
-	s.t.Helper()
-	deadline := time.NewTimer(patience)
-	defer deadline.Stop()
-	for s.mu.Lock(); !done(); s.mu.Lock() {
-		changed := s.changed
-		s.mu.Unlock()
-		select {
-		case <-changed:
-		case <-deadline.C:
-			var b strings.Builder
-			for _, r := range s.Requests("") {
-				fmt.Fprintln(&b, r.Method, r.URL, string(r.Body), r.Error)
-			}
-			s.t.Fatalf("Discord waited in vain for %s. The bot did this:\n%s", what, &b)
-		}
-	}
 }
 
 // call is a request to the REST API, and the headers of its answer.
@@ -223,7 +164,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, method string, ha
 	result, f := s.dispatch(call{r, body, w.Header()}, method, handle)
 	encoded, _ := json.Marshal(result) // It holds only what JSON can.
 	s.record(Request{Method: method, URL: r.URL.RequestURI(), Body: body}, f)
-	s.unlockChanged()
+	s.mu.UnlockChanged()
 
 	switch {
 	case f != nil:
@@ -246,7 +187,7 @@ func (s *Server) dispatch(c call, method string, handle func(call) (any, *Failur
 	case (len(c.body) > 0) != (c.Header.Get("Content-Type") == "application/json"):
 		return nil, &Failure{Code: 400, Description: "400: Bad Request"}
 	}
-	f := s.injected(method)
+	f := s.Injected(method, nil)
 	if f == nil {
 		return handle(c)
 	}

@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // Chat is a direct chat, a channel, or one thread of either.
 type Chat struct {
+	testwait.Board[Message]
 	server *Server
 	room   *room
 	thread string
@@ -85,7 +88,7 @@ func (s *Server) Chat(name string) *Chat {
 		s.t.Fatalf("%q is not a Slack chat", name)
 	}
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	id, thread := parts[1], parts[2]
 	if id[0] == 'U' || id[0] == 'W' {
 		s.meet(id)
@@ -95,12 +98,23 @@ func (s *Server) Chat(name string) *Chat {
 	if thread != "" && r.all[thread] == nil {
 		r.all[thread] = object{"type": "message", "ts": thread, "user": "U0BYSTANDER", "text": "A thread."}
 	}
-	return &Chat{server: s, room: r, thread: thread}
+	return s.chat(r, thread)
 }
+
+// chat leaves out the messages in its threads.
+func (s *Server) chat(r *room, thread string) *Chat {
+	c := &Chat{server: s, room: r, thread: thread}
+	c.Board = testwait.NewBoard(s.mu, r.id+" "+thread, func() []*Message {
+		return slices.DeleteFunc(slices.Clone(r.fromBot), func(m *Message) bool { return !m.chat.is(c) })
+	})
+	return c
+}
+
+func (c *Chat) is(other *Chat) bool { return c.room == other.room && c.thread == other.thread }
 
 // Thread is the thread under one of this chat's messages.
 func (c *Chat) Thread(messageID string) *Chat {
-	return &Chat{server: c.server, room: c.room, thread: messageID}
+	return c.server.chat(c.room, messageID)
 }
 
 // Option changes a message that a user sends.
@@ -155,7 +169,7 @@ func ReplyTo(messageID string) Option {
 func (c *Chat) Send(from, text string, options ...Option) Update {
 	s := c.server
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.meet(from)
 	m := with(typed(text), object{"type": "message", "ts": s.nextTS(), "user": from})
 	for _, option := range options {
@@ -171,7 +185,7 @@ func (c *Chat) Send(from, text string, options ...Option) Update {
 func (c *Chat) Edit(sent Update, text string) Update {
 	s := c.server
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	before := c.room.all[sent.MessageID]
 	after := with(before, typed(text))
 	if after["text"] != before["text"] {
@@ -197,7 +211,7 @@ func (c *Chat) Delete(m Message) { c.remove(m.ID) }
 func (c *Chat) remove(id string) Update {
 	s, r := c.server, c.room
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	before := r.all[id]
 	delete(r.all, id)
 	r.fromBot = slices.DeleteFunc(r.fromBot, func(own *Message) bool { return own.ID == id })
@@ -209,57 +223,6 @@ func (c *Chat) remove(id string) Update {
 	u := s.messageEvent(r, event)
 	u.MessageID = id
 	return u
-}
-
-// Messages lists the bot's messages here, oldest first, as they are now. Those in threads are not here.
-func (c *Chat) Messages() []Message {
-	c.server.mu.Lock()
-	defer c.server.mu.Unlock()
-	return c.messages()
-}
-
-// Wait waits until one of the bot's messages here contains text, and returns the newest that does.
-func (c *Chat) Wait(text string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a message with %q", text), func(m Message) bool { return strings.Contains(m.Text, text) })
-}
-
-// WaitButton waits until one of the bot's messages here has this button, and returns the newest.
-func (c *Chat) WaitButton(label string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a button %q", label), func(m Message) bool {
-		return slices.ContainsFunc(m.Buttons, func(b Button) bool { return b.Label == label })
-	})
-}
-
-// WaitEdit waits until m has been edited since it was read, and returns it as it is now.
-func (c *Chat) WaitEdit(m Message) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("an edit of %q", m.Text), func(now Message) bool { return now.ID == m.ID && now.Edits > m.Edits })
-}
-
-// WaitFor waits until one of the bot's messages here matches, and returns the newest that does.
-// match must not call the server.
-func (c *Chat) WaitFor(what string, match func(Message) bool) (found Message) {
-	c.server.t.Helper()
-	c.server.wait(fmt.Sprintf("%s in channel %s, thread %q", what, c.room.id, c.thread), func() bool {
-		for _, found = range slices.Backward(c.messages()) {
-			if match(found) {
-				return true
-			}
-		}
-		return false
-	})
-	return found
-}
-
-func (c *Chat) messages() (list []Message) {
-	for _, m := range c.room.fromBot {
-		if *m.chat == *c {
-			list = append(list, *m)
-		}
-	}
-	return list
 }
 
 var (

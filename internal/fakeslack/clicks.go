@@ -58,7 +58,7 @@ func (s *Server) ClickWithNote(from string, m Message, label, note string) strin
 func (s *Server) outcome(u Update) (seen string) {
 	s.t.Helper()
 	p := u.press
-	s.wait("an answer or an edit after a click", func() bool {
+	s.mu.Wait("an answer or an edit after a click", func() bool {
 		if now := p.on.chat.room.find(p.on.ID); p.answer != nil {
 			seen, p.over = p.answer.Text, true
 		} else if now != nil && now.Edits > p.edits {
@@ -75,7 +75,7 @@ func (s *Server) Seen(press Update) string {
 	s.t.Helper()
 	p := press.press
 	var seen []string
-	s.wait("an answer or an edit after a click", func() bool {
+	s.mu.Wait("an answer or an edit after a click", func() bool {
 		seen = slices.Clone(p.told)
 		if now := p.on.chat.room.find(p.on.ID); now != nil && now.Edits > p.edits {
 			seen = append(seen, now.Text)
@@ -103,7 +103,7 @@ func (s *Server) Press(from string, m Message, data string) Update {
 
 func (s *Server) push(from string, m Message, b Button) Update {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.meet(from)
 	r := m.chat.room
 	p := s.track(&press{user: from, on: m, trigger: s.nextID("trigger-")})
@@ -126,7 +126,7 @@ func (s *Server) push(from string, m Message, b Button) Update {
 // Answer waits for the ephemeral message that answers a Press or a Submit.
 func (s *Server) Answer(press Update) string {
 	s.t.Helper()
-	s.wait("the answer to a click", func() bool { return press.press.answer != nil })
+	s.mu.Wait("the answer to a click", func() bool { return press.press.answer != nil })
 	return press.press.answer.Text
 }
 
@@ -134,12 +134,12 @@ func (s *Server) Answer(press Update) string {
 func (s *Server) Submit(opened Update, note string) Update {
 	s.t.Helper()
 	p := opened.press
-	s.wait("a modal", func() bool { return p.view != nil })
+	s.mu.Wait("a modal", func() bool { return p.view != nil })
 	if len(p.inputs) != 1 || note == "" || units(note) > p.inputs[0].maxLength {
 		s.t.Fatalf("a modal with the inputs %v does not take the note %q", p.inputs, note)
 	}
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	values := object{p.inputs[0].block: object{p.inputs[0].action: object{"type": "plain_text_input", "value": note}}}
 	u := s.enqueue("interactive", object{
 		"type": "view_submission", "user": object{"id": p.user}, "trigger_id": s.nextID("trigger-"),

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // maxBlocksBytes is not documented. Slack was seen to refuse at about this many characters.
@@ -31,6 +33,9 @@ type Button struct {
 	Label, Data string
 	action      string
 }
+
+// Look implements testwait.Message.
+func (m Message) Look() testwait.Look { return testwait.Look{ID: m.ID, Text: m.Text, Edits: m.Edits} }
 
 // Button returns the data of the first button with this label.
 func (m Message) Button(label string) (data string, ok bool) {

@@ -46,9 +46,9 @@ func (s *Server) dispatch(name, token string, params url.Values) (object, *Failu
 	if f := s.needScope(method.scope); f != nil {
 		return nil, f
 	}
-	if f := s.faults[name]; f != nil && f.left != 0 && (f.Failure != BadBlocks || strings.Contains(params.Get("blocks"), `"rich_text"`)) {
-		f.left--
-		return nil, &f.Failure
+	spares := func(f Failure) bool { return f == BadBlocks && !strings.Contains(params.Get("blocks"), `"rich_text"`) }
+	if f := s.Injected(name, spares); f != nil {
+		return nil, f
 	}
 	return method.serve(s, params)
 }
@@ -92,9 +92,9 @@ func (s *Server) compose(params url.Values) (*Message, *Failure) {
 	if r == nil {
 		return nil, refuse("channel_not_found")
 	}
-	m := &Message{ID: s.nextTS(), At: time.UnixMicro(s.lastTS), chat: &Chat{server: s, room: r}}
+	m := &Message{ID: s.nextTS(), At: time.UnixMicro(s.lastTS), chat: s.chat(r, "")}
 	if root := r.all[params.Get("thread_ts")]; root != nil {
-		m.chat.thread = cmp.Or(str(root, "thread_ts"), str(root, "ts"))
+		m.chat = s.chat(r, cmp.Or(str(root, "thread_ts"), str(root, "ts")))
 	}
 	return m, m.read(params, params.Get("unfurl_links") != "false" || params.Get("unfurl_media") != "false")
 }
@@ -123,7 +123,7 @@ func (s *Server) postEphemeral(params url.Values) (object, *Failure) {
 	}
 	taken := false
 	for _, p := range s.presses {
-		if p.user != user || *p.on.chat != *m.chat {
+		if p.user != user || !p.on.chat.is(m.chat) {
 			continue
 		}
 		if p.told = append(p.told, m.Text); !taken && p.awaitsAnswer() {

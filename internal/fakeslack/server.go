@@ -24,6 +24,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // The app that the server plays host to.
@@ -36,30 +38,25 @@ const (
 // Scopes are those of the app's manifest.
 var Scopes = []string{"chat:write", "im:write", "im:history", "channels:history", "groups:history", "users:read"}
 
-// patience bounds every wait, and is only ever used up by a test that fails.
-const patience = 30 * time.Second
-
 type object = map[string]any
 
 // Server is one app's view of Slack.
 type Server struct {
+	*testwait.API[Request, Failure]
 	URL, BotToken, AppToken string
 
 	t       testing.TB
 	closed  chan struct{}
 	serving sync.WaitGroup
 
-	mu       sync.Mutex
-	changed  chan struct{} // Closed and replaced at every change.
-	ahead    time.Duration
-	lastTS   int64
-	lastID   int
-	scopes   []string
-	revoked  map[string]bool
-	active   map[string]bool // Every user who is known.
-	rooms    map[string]*room
-	faults   map[string]*fault
-	requests []Request
+	mu      *testwait.Monitor
+	ahead   time.Duration
+	lastTS  int64
+	lastID  int
+	scopes  []string
+	revoked map[string]bool
+	active  map[string]bool // Every user who is known.
+	rooms   map[string]*room
 
 	tickets   map[string]bool
 	sockets   []*socket
@@ -98,12 +95,7 @@ var (
 )
 
 // Always makes Fail last until the next Fail of that method.
-const Always = -1
-
-type fault struct {
-	Failure
-	left int
-}
+const Always = testwait.Always
 
 // New starts a server that stops when the test ends.
 func New(t testing.TB) *Server {
@@ -112,14 +104,13 @@ func New(t testing.TB) *Server {
 		AppToken: "xa" + "pp-" + strings.Repeat("fakeApp", 4),
 		t:        t,
 		closed:   make(chan struct{}),
-		changed:  make(chan struct{}),
 		scopes:   slices.Clone(Scopes),
 		revoked:  map[string]bool{},
 		active:   map[string]bool{},
 		rooms:    map[string]*room{},
-		faults:   map[string]*fault{},
 		tickets:  map[string]bool{},
 	}
+	s.API, s.mu = testwait.New[Request, Failure](t, "Slack")
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serve)
 	mux.HandleFunc("GET /link", s.serveSocket)
@@ -133,17 +124,10 @@ func New(t testing.TB) *Server {
 	return s
 }
 
-// Fail refuses the next calls of a method, such as "chat.postMessage". Zero times mends it.
-func (s *Server) Fail(method string, times int, f Failure) {
-	s.mu.Lock()
-	defer s.unlockChanged()
-	s.faults[method] = &fault{f, times}
-}
-
 // Revoke ends BotToken, which Slack tells the app in an event, or AppToken, which drops its sockets.
 func (s *Server) Revoke(token string) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	if s.revoked[token] = true; token == s.AppToken {
 		s.dropSockets()
 	} else {
@@ -154,43 +138,22 @@ func (s *Server) Revoke(token string) {
 // RemoveScope takes a scope from the bot token, and with it the events that need it.
 func (s *Server) RemoveScope(scope string) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.scopes = slices.DeleteFunc(s.scopes, func(have string) bool { return have == scope })
 }
 
 // SetActive sets a user's presence. Users start as away.
 func (s *Server) SetActive(user string, active bool) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.active[user] = active
 }
 
 // Advance moves Slack's clock forward.
 func (s *Server) Advance(d time.Duration) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.ahead += d
-}
-
-// Requests lists the calls that were answered so far, of one method or, for "", of all.
-func (s *Server) Requests(method string) []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.requestsOf(method)
-}
-
-// WaitRequests waits until n calls of a method were answered, and returns all so far.
-func (s *Server) WaitRequests(method string, n int) (found []Request) {
-	s.t.Helper()
-	s.wait(fmt.Sprintf("%d calls of %s", n, method), func() bool {
-		found = s.requestsOf(method)
-		return len(found) >= n
-	})
-	return found
-}
-
-func (s *Server) requestsOf(method string) []Request {
-	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return method != "" && r.Method != method })
 }
 
 func (s *Server) now() time.Time { return time.Now().Add(s.ahead) }
@@ -208,34 +171,6 @@ func (s *Server) nextID(prefix string) string {
 	return fmt.Sprintf("%s%08d", prefix, s.lastID)
 }
 
-func (s *Server) unlockChanged() {
-	close(s.changed)
-	s.changed = make(chan struct{})
-	s.mu.Unlock()
-}
-
-// wait calls done, with the lock held, after every change until it is true.
-func (s *Server) wait(what string, done func() bool) {
-	s.t.Helper()
-	for deadline := time.After(patience); ; {
-		s.mu.Lock()
-		ok, changed := done(), s.changed
-		s.mu.Unlock()
-		if ok {
-			return
-		}
-		select {
-		case <-changed:
-		case <-deadline:
-			var b strings.Builder
-			for _, r := range s.Requests("") {
-				fmt.Fprintf(&b, "%s %s %q %s\n", r.Method, r.Params.Get("channel"), r.Params.Get("text"), r.Error)
-			}
-			s.t.Fatalf("Slack waited in vain for %s. The bot did this:\n%s", what, &b)
-		}
-	}
-}
-
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	method := r.PathValue("method")
 	params, token, failure := readRequest(r)
@@ -251,9 +186,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	} else {
 		reply["ok"] = true
 	}
-	s.requests = append(s.requests, request)
+	s.Record(method, request)
 	body := encode(reply)
-	s.unlockChanged()
+	s.mu.UnlockChanged()
 
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	if failure != nil {

@@ -42,14 +42,14 @@ type socket struct {
 // Inject sends any payload in an envelope of a kind such as "events_api" or "interactive".
 func (s *Server) Inject(kind string, payload any) Update {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	return s.enqueue(kind, payload)
 }
 
 // Redeliver hands the bot the same message or click again, in a new envelope.
 func (s *Server) Redeliver(u Update) Update {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	u.envelope = s.enqueue(u.envelope.kind, u.envelope.payload).envelope
 	u.envelope.attempts = 1
 	if u.press != nil {
@@ -68,32 +68,33 @@ func (s *Server) Acked(u Update) bool {
 // WaitAck waits until the bot has acknowledged the update.
 func (s *Server) WaitAck(u Update) {
 	s.t.Helper()
-	s.wait("an acknowledgement", func() bool { return u.envelope.acked })
+	s.mu.Wait("an acknowledgement", func() bool { return u.envelope.acked })
 }
 
-// WaitHandled waits until the bot has acknowledged every update so far. It may still be working on them.
+// WaitHandled waits until the bot has acknowledged every update so far. nod acknowledges a message once
+// it is handled, unless that takes seconds.
 func (s *Server) WaitHandled() {
 	s.t.Helper()
-	s.wait("the bot to acknowledge its updates", func() bool { return len(s.envelopes) == 0 })
+	s.mu.Wait("the bot to acknowledge its updates", func() bool { return len(s.envelopes) == 0 })
 }
 
 // WaitConnected waits until the bot has a socket.
 func (s *Server) WaitConnected() {
 	s.t.Helper()
-	s.wait("a socket", func() bool { return len(s.sockets) > 0 })
+	s.mu.Wait("a socket", func() bool { return len(s.sockets) > 0 })
 }
 
 // DropSocket cuts every socket with no warning.
 func (s *Server) DropSocket() {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.dropSockets()
 }
 
 // Disconnect asks the bot to replace its sockets, for a reason such as "refresh_requested".
 func (s *Server) Disconnect(reason string) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	for _, sock := range s.sockets {
 		sock.leaving = reason
 	}
@@ -155,7 +156,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	} else {
 		sock.leaving = "link_disabled"
 	}
-	s.unlockChanged()
+	s.mu.UnlockChanged()
 
 	hungUp := make(chan struct{})
 	s.serving.Go(func() {
@@ -166,7 +167,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	_ = conn.Close() // It may have been dropped.
 
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.sockets = slices.DeleteFunc(s.sockets, func(other *socket) bool { return other == sock })
 }
 
@@ -183,7 +184,7 @@ func (s *Server) readAcks(conn *websocket.Conn) {
 			e.acked = e.id == ack.ID
 			return e.acked
 		})
-		s.unlockChanged()
+		s.mu.UnlockChanged()
 	}
 }
 
@@ -216,7 +217,7 @@ func (s *Server) framesFor(sock *socket) (frames []string, changed <-chan struct
 		frames, sock.leaving = []string{encode(object{"type": "disconnect", "reason": sock.leaving})}, ""
 	}
 	if len(s.sockets) == 0 || sock != s.sockets[len(s.sockets)-1] {
-		return frames, s.changed
+		return frames, s.mu.Changed()
 	}
 	for _, e := range s.envelopes {
 		if !slices.Contains(s.sockets, e.on) {
@@ -225,5 +226,5 @@ func (s *Server) framesFor(sock *socket) (frames []string, changed <-chan struct
 			e.attempts++
 		}
 	}
-	return frames, s.changed
+	return frames, s.mu.Changed()
 }

@@ -1,17 +1,19 @@
 package faketelegram
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // Chat is a direct chat, a group, or one topic of either.
 type Chat struct {
+	testwait.Board[Message]
 	server *Server
 	id     int64
 	topic  int
@@ -41,13 +43,16 @@ func (s *Server) Chat(name string) *Chat {
 	}
 
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	if s.rooms[c.id] == nil {
 		s.rooms[c.id] = &room{topics: map[int]bool{0: true}, fromUsers: map[int]object{}}
 	}
 	r := s.rooms[c.id]
 	r.topics[c.topic] = true
 	r.lastID = max(r.lastID, c.topic) // A topic's id is that of its first message.
+	c.Board = testwait.NewBoard(s.mu, name, func() []*Message {
+		return slices.DeleteFunc(slices.Clone(r.fromBot), func(m *Message) bool { return m.chat.topic != c.topic })
+	})
 	return c
 }
 
@@ -99,7 +104,7 @@ func ReplyTo(messageID int) Option {
 func (c *Chat) Send(from int64, text string, options ...Option) Update {
 	s := c.server
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	r := s.rooms[c.id]
 	r.lastID++
 	m := c.message(r.lastID, user(from), s.now())
@@ -115,7 +120,7 @@ func (c *Chat) Send(from int64, text string, options ...Option) Update {
 func (c *Chat) Edit(sent Update, text string) Update {
 	s := c.server
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	m := maps.Clone(sent.body)
 	m["edit_date"] = s.now().Unix()
 	setText(m, text)
@@ -125,7 +130,7 @@ func (c *Chat) Edit(sent Update, text string) Update {
 // Delete removes one of the bot's messages. A later click on it finds it inaccessible.
 func (c *Chat) Delete(m Message) {
 	c.server.mu.Lock()
-	defer c.server.unlockChanged()
+	defer c.server.mu.UnlockChanged()
 	r := c.server.rooms[c.id]
 	r.fromBot = slices.DeleteFunc(r.fromBot, func(own *Message) bool { return own.ID == m.ID })
 }
@@ -134,62 +139,9 @@ func (c *Chat) Delete(m Message) {
 func (c *Chat) Migrate(name string) *Chat {
 	next := c.server.Chat(name)
 	c.server.mu.Lock()
-	defer c.server.unlockChanged()
+	defer c.server.mu.UnlockChanged()
 	c.server.rooms[c.id].migratedTo = next.id
 	return next
-}
-
-// Messages lists the bot's messages here, oldest first, as they are now.
-func (c *Chat) Messages() []Message {
-	c.server.mu.Lock()
-	defer c.server.mu.Unlock()
-	return c.messages()
-}
-
-// Wait waits until one of the bot's messages here contains text, and returns the newest that does.
-func (c *Chat) Wait(text string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a message with %q", text), func(m Message) bool { return strings.Contains(m.Text, text) })
-}
-
-// WaitButton waits until one of the bot's messages here has this button, and returns the newest.
-func (c *Chat) WaitButton(label string) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("a button %q", label), func(m Message) bool {
-		_, ok := m.Button(label)
-		return ok
-	})
-}
-
-// WaitEdit waits until m has been edited since it was read, and returns it as it is now.
-func (c *Chat) WaitEdit(m Message) Message {
-	c.server.t.Helper()
-	return c.WaitFor(fmt.Sprintf("an edit of %q", m.Text), func(now Message) bool { return now.ID == m.ID && now.Edits > m.Edits })
-}
-
-// WaitFor waits until one of the bot's messages here matches, and returns the newest that does.
-// match must not call the server.
-func (c *Chat) WaitFor(what string, match func(Message) bool) (found Message) {
-	c.server.t.Helper()
-	c.server.wait(fmt.Sprintf("%s in chat %d, topic %d", what, c.id, c.topic), func() bool {
-		for _, found = range slices.Backward(c.messages()) {
-			if match(found) {
-				return true
-			}
-		}
-		return false
-	})
-	return found
-}
-
-func (c *Chat) messages() []Message {
-	var list []Message
-	for _, m := range c.server.rooms[c.id].fromBot {
-		if m.chat.topic == c.topic {
-			list = append(list, *m)
-		}
-	}
-	return list
 }
 
 func (r *room) find(id int) *Message {

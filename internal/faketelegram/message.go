@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"nod/internal/testwait"
 )
 
 const (
@@ -44,6 +46,9 @@ type Button struct {
 	Label string `json:"text"`
 	Data  string `json:"callback_data"`
 }
+
+// Look implements testwait.Message.
+func (m Message) Look() testwait.Look { return testwait.Look{ID: m.ID, Text: m.Text, Edits: m.Edits} }
 
 // Button returns the data of the first button with this label.
 func (m Message) Button(label string) (data string, ok bool) {

@@ -16,11 +16,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
+
+	"nod/internal/testwait"
 )
 
 // The bot that the server plays host to.
@@ -29,31 +29,26 @@ const (
 	BotName = "nod_test_bot"
 )
 
-// patience bounds every wait, and is only ever used up by a test that fails.
-const patience = 30 * time.Second
-
 type object = map[string]any
 
 // Server is one bot's view of Telegram.
 type Server struct {
+	*testwait.API[Request, Failure]
 	URL, Token string
 
 	t      testing.TB
 	closed chan struct{}
 
-	mu       sync.Mutex
-	changed  chan struct{} // Closed and replaced at every change.
-	ahead    time.Duration
-	rooms    map[int64]*room
-	queue    []Update
-	lastID   int
-	allowed  []string
-	poller   int // Counts calls of getUpdates; only the latest may go on.
-	queries  map[string]*query
-	faults   map[string]*fault
-	requests []Request
-	revoked  bool
-	drop     func()
+	mu      *testwait.Monitor
+	ahead   time.Duration
+	rooms   map[int64]*room
+	queue   []Update
+	lastID  int
+	allowed []string
+	poller  int // Counts calls of getUpdates; only the latest may go on.
+	queries map[string]*query
+	revoked bool
+	drop    func()
 }
 
 // Request is one call that the bot made.
@@ -83,12 +78,7 @@ var (
 )
 
 // Always makes Fail last until the next Fail of that method.
-const Always = -1
-
-type fault struct {
-	Failure
-	left int
-}
+const Always = testwait.Always
 
 // New starts a server that stops when the test ends.
 func New(t testing.TB) *Server {
@@ -96,12 +86,11 @@ func New(t testing.TB) *Server {
 		Token:   fmt.Sprintf("%d:%s", BotID, strings.Repeat("fake-Tg", 5)),
 		t:       t,
 		closed:  make(chan struct{}),
-		changed: make(chan struct{}),
 		rooms:   map[int64]*room{},
 		lastID:  700_000,
 		queries: map[string]*query{},
-		faults:  map[string]*fault{},
 	}
+	s.API, s.mu = testwait.New[Request, Failure](t, "Telegram")
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	s.URL, s.drop = server.URL, server.CloseClientConnections
 	t.Cleanup(func() {
@@ -111,94 +100,28 @@ func New(t testing.TB) *Server {
 	return s
 }
 
-// Fail refuses the next calls of a method, such as "sendMessage". Zero times mends it.
-func (s *Server) Fail(method string, times int, f Failure) {
-	s.mu.Lock()
-	defer s.unlockChanged()
-	s.faults[method] = &fault{f, times}
-}
-
 // Revoke ends the token, and with it the poll that is under way.
 func (s *Server) Revoke() {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.revoked = true
-	s.faults["getUpdates"] = &fault{Unauthorized, Always}
 }
 
 // Drop waits until the bot has polled, and cuts every connection with no warning.
 func (s *Server) Drop() {
 	s.t.Helper()
-	s.wait("a poll", func() bool { return s.poller > 0 })
+	s.mu.Wait("a poll", func() bool { return s.poller > 0 })
 	s.drop()
 }
 
 // Advance moves Telegram's clock forward.
 func (s *Server) Advance(d time.Duration) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.ahead += d
 }
 
-// Requests lists the calls that were answered so far, of one method or, for "", of all.
-func (s *Server) Requests(method string) []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.requestsOf(method)
-}
-
-// WaitRequests waits until n calls of a method were answered, and returns all so far.
-func (s *Server) WaitRequests(method string, n int) (found []Request) {
-	s.t.Helper()
-	s.wait(fmt.Sprintf("%d calls of %s", n, method), func() bool {
-		found = s.requestsOf(method)
-		return len(found) >= n
-	})
-	return found
-}
-
-func (s *Server) requestsOf(method string) []Request {
-	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool {
-		return method != "" && r.Method != method
-	})
-}
-
 func (s *Server) now() time.Time { return time.Now().Add(s.ahead) }
-
-func (s *Server) unlockChanged() {
-	close(s.changed)
-	s.changed = make(chan struct{})
-	s.mu.Unlock()
-}
-
-// wait calls done, with the lock held, after every change until it is true.
-func (s *Server) wait(what string, done func() bool) {
-	s.t.Helper()
-	deadline := time.After(patience)
-	for {
-		s.mu.Lock()
-		ok, changed := done(), s.changed
-		s.mu.Unlock()
-		if ok {
-			return
-		}
-		select {
-		case <-changed:
-		case <-deadline:
-			s.t.Fatalf("Telegram waited in vain for %s. The bot did this:\n%s", what, s.transcript())
-		}
-	}
-}
-
-func (s *Server) transcript() string {
-	var b strings.Builder
-	for _, r := range s.Requests("") {
-		if r.Params.Has("text") || r.Error != "" {
-			fmt.Fprintf(&b, "%s %s %q %s\n", r.Method, r.Params.Get("chat_id"), r.Params.Get("text"), r.Error)
-		}
-	}
-	return b.String()
-}
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err := r.ParseForm(); err != nil {
@@ -213,8 +136,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if failure != nil {
 		request.Error = fmt.Sprint(failure.Code, " ", failure.Description)
 	}
-	s.requests = append(s.requests, request)
-	s.unlockChanged()
+	s.Record(method, request)
+	s.mu.UnlockChanged()
 
 	reply := object{"ok": true, "result": result}
 	if failure != nil {
@@ -233,7 +156,7 @@ func (s *Server) dispatch(r *http.Request, token, method string) (any, *Failure)
 	switch {
 	case !strings.Contains(token, ":"):
 		return nil, notFound
-	case token != s.Token || s.revoked:
+	case token != s.Token:
 		return nil, &Unauthorized
 	}
 	if f := s.injected(method, r.Form); f != nil {
@@ -257,12 +180,10 @@ func (s *Server) dispatch(r *http.Request, token, method string) (any, *Failure)
 }
 
 func (s *Server) injected(method string, params url.Values) *Failure {
-	f := s.faults[method]
-	if f == nil || f.left == 0 || (f.Failure == BadEntities && !params.Has("entities")) {
-		return nil
+	if s.revoked {
+		return &Unauthorized
 	}
-	f.left--
-	return &f.Failure
+	return s.Injected(method, func(f Failure) bool { return f == BadEntities && !params.Has("entities") })
 }
 
 func (f *Failure) reply() object {

@@ -48,7 +48,7 @@ func (s *Server) Click(from int64, m Message, label string) string {
 // Press sends any data as a click on m, and does not wait.
 func (s *Server) Press(from int64, m Message, data string) Update {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	id := fmt.Sprint("9", s.lastID+1)
 	s.queries[id] = &query{at: s.now()}
 	message := object{"message_id": m.ID, "chat": m.chat.object(), "date": 0}
@@ -63,7 +63,7 @@ func (s *Server) Press(from int64, m Message, data string) Update {
 // Answer waits for the bot's answer to a Press.
 func (s *Server) Answer(press Update) (answer string) {
 	s.t.Helper()
-	s.wait("the answer to a click", func() bool {
+	s.mu.Wait("the answer to a click", func() bool {
 		q := s.queries[press.body["id"].(string)]
 		answer = q.answer
 		return q.answered
@@ -74,21 +74,21 @@ func (s *Server) Answer(press Update) (answer string) {
 // Redeliver hands the bot the same message or click again, in a new update.
 func (s *Server) Redeliver(u Update) Update {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	return s.enqueue(u)
 }
 
 // RestartIDs gives the next update this id, as Telegram does after a silent week.
 func (s *Server) RestartIDs(next int) {
 	s.mu.Lock()
-	defer s.unlockChanged()
+	defer s.mu.UnlockChanged()
 	s.lastID = next - 1
 }
 
 // WaitHandled waits until the bot has confirmed every update so far.
 func (s *Server) WaitHandled() {
 	s.t.Helper()
-	s.wait("the bot to confirm its updates", func() bool { return len(s.queue) == 0 })
+	s.mu.Wait("the bot to confirm its updates", func() bool { return len(s.queue) == 0 })
 }
 
 func (s *Server) enqueue(u Update) Update {
@@ -116,12 +116,12 @@ func (s *Server) getUpdates(ctx context.Context, params url.Values) (any, *Failu
 	s.queue = slices.DeleteFunc(s.queue, func(u Update) bool { return u.ID < offset || s.now().After(u.expires) })
 	s.poller++
 	me := s.poller
-	s.unlockChanged()
+	s.mu.UnlockChanged()
 	s.mu.Lock()
 
 	timeout := time.After(time.Duration(number(params, "timeout")) * time.Second)
 	for waiting := true; waiting && len(s.queue) == 0 && s.poller == me; {
-		changed := s.changed
+		changed := s.mu.Changed()
 		s.mu.Unlock()
 		waiting = false
 		select {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -106,7 +107,11 @@ func (c *Console) Edit(_ context.Context, _, message string, card cards.Card) er
 	defer c.mu.Unlock()
 	e := c.deck.show(message, card)
 	text := c.style.card(card, e)
-	if !hasButtons(card) && card.Summary != "" {
+	switch {
+	case e == nil && !strings.HasPrefix(message, c.process+"-"):
+		// It has no number here, so only its whole text says which it is.
+		text = "\n" + c.style.paint(bold, "── From before nod restarted ──") + "\n" + text + "\n"
+	case !hasButtons(card) && card.Summary != "":
 		text = c.style.summary(card.Summary, e)
 	}
 	if e == nil {

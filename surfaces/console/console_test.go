@@ -118,7 +118,9 @@ func TestCardsOfAnEarlierProcess(t *testing.T) {
 		}
 		s.look()
 		s.edit(old.ID, ended("Expired:\nls"))
-		s.want(s.look(), "Expired:\\nls\n")
+		s.want(s.look(), "\n── From before nod restarted ──\nAllow shell\n  │ ls\n\n")
+		s.edit(s.post(card("no buttons")), ended("Expired:\nls"))
+		s.wantIn(s.look(), "\nExpired:\\nls\n")
 		s.edit(old.ID, card("ls", "Allow"))
 		s.wantIn(s.enter("2a"), "2a Allow")
 		s.want(s.clicks[0].Message, old.ID)

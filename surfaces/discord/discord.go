@@ -23,6 +23,7 @@ import (
 
 	"nod/cards"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -41,9 +42,9 @@ type surface struct {
 	api *client
 	log *slog.Logger
 
-	now                           func() time.Time
-	sleep                         func(context.Context, time.Duration)
-	handshakeTimeout, clickExpiry time.Duration
+	now              func() time.Time
+	sleep            func(context.Context, time.Duration)
+	handshakeTimeout time.Duration
 
 	bot      atomic.Pointer[string] // The bot's user id, once it is known.
 	channels cache[destination]     // By chat.
@@ -56,8 +57,8 @@ type surface struct {
 // The surface is also a [surfaces.Typist] and a [surfaces.Archive].
 func New(o Options) (surfaces.Surface, error) {
 	s := &surface{
-		log: cmp.Or(o.Log, slog.Default()), now: time.Now, sleep: sleep,
-		handshakeTimeout: handshakeTimeout, clickExpiry: clickExpiry,
+		log: cmp.Or(o.Log, slog.Default()), now: time.Now, sleep: inbound.Sleep,
+		handshakeTimeout: handshakeTimeout,
 	}
 	var err error
 	if s.api, err = newClient(o.Token, o.APIURL, func() time.Time { return s.now() }); err != nil {
@@ -141,11 +142,4 @@ func (s *surface) Typing(ctx context.Context, chat string) error {
 		return fmt.Errorf("show typing in %s: %w", chat, err)
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"nod/surfaces/internal/inbound"
+
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
 )
@@ -51,7 +53,7 @@ var (
 // gateway is the state of one Run.
 type gateway struct {
 	*surface
-	inbound *inbound
+	receiver *receiver
 
 	session  session
 	sequence atomic.Int64 // Of the session's latest event.
@@ -163,7 +165,7 @@ func (g *gateway) greet(s *socket) (time.Duration, error) {
 }
 
 func (g *gateway) beat(ctx context.Context, s *socket, interval time.Duration, hangUp func(error)) {
-	for sleep(ctx, rand.N(interval)); ctx.Err() == nil; sleep(ctx, interval) {
+	for inbound.Sleep(ctx, rand.N(interval)); ctx.Err() == nil; inbound.Sleep(ctx, interval) {
 		if s.owed.Swap(true) {
 			hangUp(errSilent)
 			return
@@ -202,7 +204,7 @@ func (g *gateway) listen(ctx context.Context, s *socket, address string) error {
 			if e.Type == "READY" || e.Type == "RESUMED" {
 				err = g.ready(s, e, address)
 			} else if g.session.ID != "" {
-				g.inbound.dispatch(ctx, e, g.session.User.ID)
+				g.receiver.dispatch(e, g.session.User.ID)
 			}
 			g.sequence.Store(max(e.Sequence, g.sequence.Load()))
 		}

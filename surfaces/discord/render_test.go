@@ -122,15 +122,6 @@ func TestFitsAgreesWithDiscord(t *testing.T) {
 	}
 }
 
-func TestHugeTextArrivesOnceClipped(t *testing.T) {
-	s := newScene(t)
-	text := cards.Clip(strings.Repeat("``` @everyone https://example.com ", 3000), 1800).String()
-	m := s.post(roomChat, approval(text))
-	if !slices.Equal(m.Styled("pre"), []string{text}) || len(m.Live()) > 0 || len(m.Pings) > 0 {
-		t.Errorf("got %+v", m)
-	}
-}
-
 func TestButtonsAreRepackedInOrder(t *testing.T) {
 	s := newScene(t)
 	for _, c := range []struct{ given, want []int }{

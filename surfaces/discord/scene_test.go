@@ -2,7 +2,6 @@ package discord
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"strings"
 	"sync"
@@ -24,8 +23,6 @@ const (
 	homeChat = "discord:1001"
 	roomChat = "discord:2002"
 )
-
-var errStoreDown = errors.New("the store is down")
 
 type object = map[string]any
 
@@ -151,22 +148,17 @@ func (s *scene) Click(ctx context.Context, c surfaces.Click) (string, error) {
 	return s.answer, nil
 }
 
-// stall makes the inbox hang on this text or data until release is called.
-func (s *scene) stall(on string) (entered <-chan bool, release func()) {
-	in, released := make(chan bool, 10), make(chan bool)
+// stall makes the inbox hang on this text or data.
+func (s *scene) stall(on string) (entered <-chan bool) {
+	in := make(chan bool, 10)
 	s.before = func(ctx context.Context, what string) error {
-		if what != on {
-			return nil
+		if what == on {
+			in <- true
+			<-ctx.Done()
 		}
-		in <- true
-		select {
-		case <-released:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return ctx.Err()
 	}
-	return in, func() { close(released) }
+	return in
 }
 
 func (s *scene) Write(p []byte) (int, error) {

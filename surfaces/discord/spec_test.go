@@ -15,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"nod/internal/fakediscord"
+	"nod/internal/testchat"
 )
 
 func TestWhatIsSentFitsTheOpenAPISpec(t *testing.T) {
@@ -51,11 +52,20 @@ func TestWhatIsSentFitsTheOpenAPISpec(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	// Every kind of card, as it is sent to the same routes.
+	golden := map[string][]fakediscord.Request{}
+	for kind, method := range map[string]string{"post": fakediscord.PostMessage, "edit": fakediscord.EditMessage} {
+		for _, body := range testchat.Golden(t, "../testdata/discord", kind) {
+			golden[method] = append(golden[method], fakediscord.Request{Method: method, URL: s.dc.Requests(method)[0].URL, Body: body})
+		}
+	}
+
 	checked := map[string]bool{}
 	for path, item := range spec.(object)["paths"].(object) {
 		for verb, operation := range item.(object) {
 			operation, _ := operation.(object)
-			for _, r := range s.dc.Requests(fmt.Sprint(operation["operationId"])) {
+			method := fmt.Sprint(operation["operationId"])
+			for _, r := range append(s.dc.Requests(method), golden[method]...) {
 				checked[r.Method] = true
 				if err := checkRequest(compiler, path, verb, operation, r); err != nil {
 					t.Errorf("%s %s: %v", r.URL, r.Body, err)

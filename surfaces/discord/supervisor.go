@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -45,17 +46,17 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	default:
 	}
 	running, stop := context.WithCancelCause(ctx)
-	var children sync.WaitGroup
-	children.Go(func() {
+	queue := inbound.Start(running, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	queue.Go(func(context.Context) {
 		select {
 		case err := <-s.api.rejected:
 			stop(err)
 		case <-running.Done():
 		}
 	})
-	g := &gateway{surface: s, inbound: &inbound{surface: s, in: in, children: &children, lanes: map[string]*lane{}}}
+	g := &gateway{surface: s, receiver: &receiver{surface: s, in: in, queue: queue}}
 	stop(g.supervise(running))
-	children.Wait()
+	queue.Stop()
 	if ctx.Err() != nil {
 		return nil
 	}

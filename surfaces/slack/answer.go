@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -8,14 +9,13 @@ import (
 	"github.com/slack-go/slack"
 
 	"nod/cards"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
 	// editWait is how long a click's answer waits to see whether the card's edit says the same.
 	editWait       = time.Second
 	answerAttempts = 3
-
-	tryAgain = "nod could not take that click. Please try again in a moment."
 )
 
 // editWatch shows the edits that this process makes to those who wait for them.
@@ -41,14 +41,14 @@ func (w *editWatch) announce(chat, message string, c cards.Card) {
 }
 
 // editSays reports whether the card's next edit comes soon and tells what answer does.
-func (r *receiver) editSays(edits <-chan cards.Card, answer string) bool {
+func (r *receiver) editSays(ctx context.Context, edits <-chan cards.Card, answer string) bool {
 	select {
 	case c := <-edits:
 		return c.Summary == answer || slices.ContainsFunc(c.Lines, func(line cards.Line) bool {
 			return cards.Card{Lines: []cards.Line{line}}.Text() == answer
 		})
 	case <-time.After(r.editWait):
-	case <-r.work.Done():
+	case <-ctx.Done():
 	}
 	return false
 }
@@ -56,18 +56,18 @@ func (r *receiver) editSays(edits <-chan cards.Card, answer string) bool {
 func note(text string) cards.Card { return cards.Card{Lines: []cards.Line{{{Text: text}}}} }
 
 // turnDown asks for the click again, and hands back the note so that it need not be typed twice.
-func (r *receiver) turnDown(c *click) {
-	answer := note(tryAgain)
+func (r *receiver) turnDown(ctx context.Context, c *click) {
+	answer := note(inbound.TryAgain)
 	if c.note != "" {
 		answer.Lines = append(answer.Lines, cards.Line{{Text: "Your note was:"}}, cards.Line{{Text: c.note, Style: cards.Block}})
 	}
-	r.tasks.Go(func() { r.tell(c, answer) })
+	r.tell(ctx, c, answer)
 }
 
 // tell shows the answer to the clicker alone.
-func (r *receiver) tell(c *click, answer cards.Card) {
+func (r *receiver) tell(ctx context.Context, c *click, answer cards.Card) {
 	for attempt := 1; ; attempt++ {
-		_, err := r.send(r.work, "chat.postEphemeral", c.Channel, answer, slack.MsgOptionPostEphemeral(c.user), c.inThread())
+		_, err := r.send(ctx, "chat.postEphemeral", c.Channel, answer, slack.MsgOptionPostEphemeral(c.user), c.inThread())
 		if err == nil {
 			return
 		}
@@ -76,6 +76,6 @@ func (r *receiver) tell(c *click, answer cards.Card) {
 			r.log.Warn("Could not answer a Slack click", "error", err)
 			return
 		}
-		r.sleep(r.work, max(firstWait, f.retryAfter))
+		r.sleep(ctx, max(firstWait, f.retryAfter))
 	}
 }

@@ -13,10 +13,7 @@ import (
 )
 
 const (
-	// clickLife is how long after its arrival a click may still take effect.
-	clickLife     = 20 * time.Second
-	clickAttempts = 3
-	triggerLife   = 3 * time.Second // Slack's limit for opening a modal.
+	triggerLife = 3 * time.Second // Slack's limit for opening a modal.
 
 	maxTitleRunes = 24 // Slack's limit.
 	maxNoteRunes  = 1000
@@ -64,13 +61,12 @@ type button struct {
 type click struct {
 	button
 	id, user, note string
-	arrived        time.Time
 }
 
 func (c *click) chat() string { return c.place.chat(c.user) }
 
 func (r *receiver) acceptInteraction(i interaction) {
-	c := &click{user: i.User.ID, arrived: r.now()}
+	c := &click{user: i.User.ID}
 	switch {
 	case c.user == "":
 		return
@@ -83,7 +79,7 @@ func (r *receiver) acceptInteraction(i interaction) {
 		action := i.Actions[0]
 		c.button = i.button(action.Value)
 		if strings.HasPrefix(action.ID, noteAction) {
-			r.tasks.Go(func() { r.askForNote(c, i.TriggerID, action.Text.Text) })
+			r.queue.Go(func(ctx context.Context) { r.askForNote(ctx, c, i.TriggerID, action.Text.Text) })
 			return
 		}
 		// The envelope's id would change when Slack sends the click again.
@@ -91,9 +87,23 @@ func (r *receiver) acceptInteraction(i interaction) {
 	default:
 		return
 	}
-	if !r.enqueue(c.chat(), item{click: c}) {
-		r.turnDown(c)
-	}
+	r.decide(c)
+}
+
+func (r *receiver) decide(c *click) {
+	// Watch first: the edit can be made before the inbox returns.
+	edits, unwatch := r.edits.watch(c.chat(), c.Message)
+	queued := r.queue.Click(c.chat(), surfaces.Click{
+		ID: c.id, Chat: c.chat(), Message: c.Message, From: prefix + c.user, Data: c.Data, Note: c.note,
+	})
+	r.queue.Go(func(ctx context.Context) {
+		defer unwatch()
+		if answer, taken := queued.Answer(); !taken {
+			r.turnDown(ctx, c)
+		} else if answer != "" && !r.editSays(ctx, edits, answer) {
+			r.tell(ctx, c, note(answer))
+		}
+	})
 }
 
 func (i interaction) button(data string) button {
@@ -108,7 +118,7 @@ func (i interaction) button(data string) button {
 }
 
 // askForNote opens the modal. It decides nothing, so it does not wait its turn in the chat.
-func (r *receiver) askForNote(c *click, trigger, label string) {
+func (r *receiver) askForNote(ctx context.Context, c *click, trigger, label string) {
 	input := slack.NewPlainTextInputBlockElement(nil, noteID)
 	input.Multiline, input.MaxLength, input.FocusOnLoad = true, maxNoteRunes, true
 	metadata, _ := json.Marshal(c.button) // It holds only strings.
@@ -117,47 +127,14 @@ func (r *receiver) askForNote(c *click, trigger, label string) {
 		Title: plainText(clip(cmp.Or(label, "Add a note"), maxTitleRunes)), Submit: plainText("Send"), Close: plainText("Cancel"),
 		Blocks: slack.Blocks{BlockSet: []slack.Block{slack.NewInputBlock(noteID, plainText("Note for the agent"), nil, input)}},
 	}
-	ctx, cancel := context.WithTimeout(r.work, triggerLife)
+	opening, cancel := context.WithTimeout(ctx, triggerLife)
 	defer cancel()
-	err := r.api.call(ctx, "views.open", func(ctx context.Context) error {
+	err := r.api.call(opening, "views.open", func(ctx context.Context) error {
 		_, err := r.api.web.OpenViewContext(ctx, trigger, modal)
 		return err
 	})
 	if err != nil && !failureOf(err).is("exchanged_trigger_id") { // That is a click that came twice.
 		r.log.Warn("Could not ask for a note on Slack", "error", err)
-		r.turnDown(c)
+		r.turnDown(ctx, c)
 	}
-}
-
-func (r *receiver) handleClick(c *click) {
-	// Watch first: the edit can be made before the inbox returns.
-	edits, unwatch := r.edits.watch(c.chat(), c.Message)
-	answer, err := r.decide(c)
-	if err != nil {
-		unwatch()
-		r.log.Warn("Could not record a Slack click; asked for another", "error", err)
-		r.turnDown(c)
-		return
-	}
-	r.tasks.Go(func() {
-		defer unwatch()
-		if answer != "" && !r.editSays(edits, answer) {
-			r.tell(c, note(answer))
-		}
-	})
-}
-
-func (r *receiver) decide(c *click) (answer string, err error) {
-	ctx, cancel := context.WithTimeout(r.work, clickLife-r.now().Sub(c.arrived))
-	defer cancel()
-	for attempt := 1; ctx.Err() == nil; attempt++ {
-		answer, err = r.in.Click(ctx, surfaces.Click{
-			ID: c.id, Chat: c.chat(), Message: c.Message, From: prefix + c.user, Data: c.Data, Note: c.note,
-		})
-		if err == nil || attempt == clickAttempts {
-			return answer, err
-		}
-		r.sleep(ctx, time.Duration(attempt)*firstWait)
-	}
-	return "", cmp.Or(err, ctx.Err())
 }

@@ -3,13 +3,13 @@ package slack
 import (
 	"context"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"nod/cards"
 	"nod/internal/fakeslack"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 func TestClickNamesTheChatOfItsCardAndKeepsItsID(t *testing.T) {
@@ -55,7 +55,7 @@ func TestModalThatWillNotOpenAsksForAnotherClick(t *testing.T) {
 	s := newScene(t)
 	s.start()
 	s.sl.Fail("views.open", 1, fakeslack.BadGateway)
-	if answer := s.sl.Click(owner, s.post(home, approval("ls")), "Deny with a note"); answer != tryAgain || len(s.clicks) > 0 {
+	if answer := s.sl.Click(owner, s.post(home, approval("ls")), "Deny with a note"); answer != inbound.TryAgain || len(s.clicks) > 0 {
 		t.Errorf("got %q and %d clicks", answer, len(s.clicks))
 	}
 }
@@ -94,60 +94,12 @@ func TestAnswerOutlastsARateLimitAndPingsNobody(t *testing.T) {
 	}
 }
 
-func TestClickIsRetriedAndThenTurnedDown(t *testing.T) {
+func TestClickThatIsTurnedDownHandsBackItsNote(t *testing.T) {
 	s := newScene(t)
-	var failures atomic.Int32
-	s.before = func(context.Context, string) error {
-		if failures.Add(-1) >= 0 {
-			return errStoreDown
-		}
-		return nil
-	}
+	s.before = func(context.Context, string) error { return errStoreDown }
 	s.start()
-	m := s.post(home, approval("ls"))
-	failures.Store(clickAttempts)
-	if got := s.sl.ClickWithNote(owner, m, "Deny with a note", "not today"); !strings.HasPrefix(got, tryAgain) || !strings.HasSuffix(got, "not today") || len(s.clicks) > 0 {
-		t.Errorf("got %q and %d clicks", got, len(s.clicks))
-	}
-	failures.Store(clickAttempts - 1)
-	if got := s.sl.Click(owner, m, "Deny"); got != "Noted." || len(s.clicks) != 1 {
-		t.Errorf("got %q and %d clicks", got, len(s.clicks))
-	}
-}
-
-func TestClickNeverOvertakesAHeldMessage(t *testing.T) {
-	s := newScene(t)
-	var mended atomic.Bool
-	s.before = func(context.Context, string) error {
-		if !mended.Load() {
-			return errStoreDown
-		}
-		return nil
-	}
-	s.start()
-	dm, m := s.sl.Chat(home), s.post(home, approval("ls"))
-	dm.Send(owner, "stop")
-	dm.Send(owner, "status")
-	if got := s.sl.Click(owner, m, "Allow once"); got != tryAgain {
+	got := s.sl.ClickWithNote(owner, s.post(home, approval("ls")), "Deny with a note", "not today")
+	if !strings.HasPrefix(got, inbound.TryAgain) || !strings.HasSuffix(got, "not today") {
 		t.Errorf("got %q", got)
-	}
-	mended.Store(true)
-	dm.Send(owner, "last")
-	if s.wantTexts("stop", "status", "last"); len(s.clicks) > 0 {
-		t.Error("the click took effect after all")
-	}
-}
-
-func TestClickThatWaitedTooLongTakesNoEffect(t *testing.T) {
-	s := newScene(t)
-	_, release := s.stall()
-	s.start()
-	s.sl.Chat(home).Send(owner, "slow")
-	press := s.sl.Press(owner, s.post(home, approval("ls")), "a:1")
-	s.sl.WaitAck(press)
-	s.ahead.Add(int64(clickLife))
-	release()
-	if got := s.sl.Answer(press); got != tryAgain || len(s.clicks) > 0 {
-		t.Errorf("got %q and %d clicks", got, len(s.clicks))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"nod/cards"
 	"nod/internal/fakeslack"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const emulatorVersion = "0.12.2" // Later versions under this name are an unrelated package.
@@ -51,7 +52,7 @@ func startEmulator(t *testing.T, folder string) (s *scene, user string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
 	for _, err = s.api.authenticate(ctx); err != nil; _, err = s.api.authenticate(ctx) {
-		if sleep(ctx, 100*time.Millisecond); ctx.Err() != nil {
+		if inbound.Sleep(ctx, 100*time.Millisecond); ctx.Err() != nil {
 			t.Fatalf("the emulator did not start: %v", err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"nod/cards"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 // Options configure the surface.
@@ -32,9 +33,9 @@ type surface struct {
 	presence presenceCache
 	edits    editWatch
 
-	now      func() time.Time
-	sleep    func(context.Context, time.Duration)
-	editWait time.Duration
+	now               func() time.Time
+	sleep             func(context.Context, time.Duration)
+	editWait, ackWait time.Duration
 }
 
 // New checks the options and makes no request, so Slack need not be reachable yet.
@@ -44,7 +45,7 @@ func New(o Options) (surfaces.Surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &surface{api: api, log: cmp.Or(o.Log, slog.Default()), now: time.Now, sleep: sleep, editWait: editWait}, nil
+	return &surface{api: api, log: cmp.Or(o.Log, slog.Default()), now: time.Now, sleep: inbound.Sleep, editWait: editWait, ackWait: ackWait}, nil
 }
 
 // Post ignores Card.Quiet: Slack has no silent messages.
@@ -88,11 +89,4 @@ func (s *surface) send(ctx context.Context, method, channel string, c cards.Card
 		err = attempt(plain(c))
 	}
 	return ts, err
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

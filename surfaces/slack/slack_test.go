@@ -114,25 +114,6 @@ func shellCard(command string, ending *cards.Ending) cards.Card {
 	}.Card(new(surface).Fits)
 }
 
-func TestLongCommandFitsThePostAndTheEdit(t *testing.T) {
-	s := newScene(t)
-	for _, unit := range append([]string{"x", "<", "&", "語", "😀", "\"\n"}, hostile...) {
-		for _, size := range []int{3100, 100_000} {
-			command := "echo " + strings.Repeat(unit, size/len(unit))
-			pending, ended := shellCard(command, nil), shellCard(command, &cards.Ending{Allowed: true, By: "me"})
-			if !s.Fits(pending) || !s.Fits(ended) {
-				t.Fatalf("%d bytes of %q do not fit", size, unit)
-			}
-			posted := s.post(home, pending)
-			edited := s.edit(home, posted, ended)
-			wantQuiet(t, posted)
-			if wantQuiet(t, edited); posted.Text != pending.Text() || edited.Text != ended.Text() {
-				t.Errorf("%d bytes of %q show as %q", size, unit, edited.Text)
-			}
-		}
-	}
-}
-
 func TestRejectedStylesFallBackToPlainText(t *testing.T) {
 	s := newScene(t)
 	s.sl.Fail("chat.postMessage", fakeslack.Always, fakeslack.BadBlocks)

@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -22,8 +23,9 @@ const (
 	// steadyAfter is how long a connection must last for the next to be opened with no wait.
 	// Slack allows about one a minute, and short bursts.
 	steadyAfter = time.Minute
-	// stopGrace is how long a stopping Run works on what it has acknowledged.
-	stopGrace = 2 * time.Second
+	// ackWait is how long a message's acknowledgement waits for it to be handled. Until then a crash
+	// loses nothing, since Slack sends it again. Slack allows 3 s.
+	ackWait = 2 * time.Second
 )
 
 var errClosed = errors.New("the socket was closed")
@@ -32,24 +34,16 @@ var errClosed = errors.New("the socket was closed")
 type receiver struct {
 	*surface
 	in    surfaces.Inbox
-	queue queue
-
-	running context.Context // Ends when Run is to stop.
-	work    context.Context // Ends stopGrace later.
-	tasks   sync.WaitGroup
+	queue *inbound.Queue
 }
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	running, stop := context.WithCancelCause(ctx)
-	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	r := &receiver{surface: s, in: in, running: running, work: work}
-	r.tasks.Go(func() { stop(r.watchToken(running)) })
+	queue := inbound.Start(running, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	r := &receiver{surface: s, in: in, queue: queue}
+	queue.Go(func(context.Context) { stop(r.watchToken(running)) })
 	stop(r.stayConnected(running))
-
-	grace := time.AfterFunc(stopGrace, abandon)
-	defer grace.Stop()
-	r.tasks.Wait()
+	queue.Stop()
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -157,10 +151,39 @@ func (r *receiver) listen(ctx context.Context, self identity, connected func()) 
 				event.Request = request
 			}
 		}
-		if e := event.Request; e != nil && e.EnvelopeID != "" && r.accept(self, e) {
-			acknowledge(ctx, socket, e.EnvelopeID)
+		if e := event.Request; e != nil && e.EnvelopeID != "" {
+			r.receive(ctx, socket, self, e)
 		}
 	}
+}
+
+// receive acknowledges a message once it is handled or has waited long enough, and all else at once.
+func (r *receiver) receive(ctx context.Context, socket *socketmode.Client, self identity, e *socketmode.Request) {
+	m, isMessage := r.accept(self, e)
+	if !isMessage {
+		acknowledge(ctx, socket, e.EnvelopeID)
+		return
+	}
+	handled := make(chan struct{})
+	queued := r.queue.Message(m.Chat, m, func(ctx context.Context, m surfaces.Message) error {
+		err := r.in.Message(ctx, m)
+		if err == nil {
+			close(handled)
+		}
+		return err
+	})
+	if !queued {
+		return // Slack sends it again.
+	}
+	r.queue.Go(func(context.Context) {
+		select {
+		case <-handled:
+		case <-time.After(r.ackWait):
+		case <-ctx.Done():
+			return
+		}
+		acknowledge(ctx, socket, e.EnvelopeID)
+	})
 }
 
 // acknowledge gives up on a socket that has stopped writing. Slack then sends the event again.
@@ -170,14 +193,17 @@ func acknowledge(ctx context.Context, socket *socketmode.Client, envelope string
 	_ = socket.AckCtx(ctx, envelope, nil)
 }
 
-// accept never blocks. It reports whether to acknowledge the envelope.
-func (r *receiver) accept(self identity, e *socketmode.Request) bool {
+// accept never blocks. It takes care of a click, and returns a message.
+func (r *receiver) accept(self identity, e *socketmode.Request) (surfaces.Message, bool) {
 	var err error
 	switch e.Type {
 	case socketmode.RequestTypeEventsAPI:
 		var payload struct{ Event event }
 		if err = json.Unmarshal(e.Payload, &payload); err == nil {
-			return r.acceptEvent(self, payload.Event)
+			if payload.Event.Type == "tokens_revoked" || payload.Event.Type == "app_uninstalled" {
+				r.api.doubtToken()
+			}
+			return payload.Event.read(self)
 		}
 	case socketmode.RequestTypeInteractive:
 		var payload interaction
@@ -189,17 +215,5 @@ func (r *receiver) accept(self identity, e *socketmode.Request) bool {
 		// What did decode might lack the very field that marks a bot or a shared message.
 		r.log.Warn("Skipped a malformed Slack event", "envelope", e.EnvelopeID, "error", err)
 	}
-	return true
-}
-
-func (r *receiver) acceptEvent(self identity, e event) bool {
-	if e.Type == "tokens_revoked" || e.Type == "app_uninstalled" {
-		r.api.doubtToken()
-	}
-	m, ok := e.read(self)
-	if ok && !r.enqueue(m.Chat, item{message: m}) {
-		r.log.Warn("Too many Slack messages are waiting, so one is left for Slack to send again", "chat", m.Chat)
-		return false
-	}
-	return true
+	return surfaces.Message{}, false
 }

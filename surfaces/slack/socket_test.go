@@ -9,37 +9,33 @@ import (
 	"time"
 
 	"nod/internal/fakeslack"
+	"nod/surfaces/internal/inbound"
 )
 
 const open = "apps.connections.open"
 
-func TestSlowChatIsAcknowledgedKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
+func TestMessageIsAcknowledgedOnlyOnceItIsHandled(t *testing.T) {
 	s := newScene(t)
-	_, release := s.stall()
+	s.ackWait = time.Hour
+	arrived, release := s.stall()
 	s.start()
-	dm, m := s.sl.Chat(home), s.post(home, approval("ls"))
-	press := s.sl.Press(owner, m, "a:1")
-	dm.Send(owner, "one")
-	dm.Send(owner, "two")
-	s.sl.Submit(s.sl.PressButton(owner, m, "Deny with a note"), "no")
-	s.sl.Chat(channel).Send(owner, "elsewhere")
-	s.sl.WaitHandled()
-	if s.wantTexts("elsewhere"); !s.sl.Acked(press) || len(s.clicks) > 0 {
-		t.Fatal("the click was not acknowledged before it was handled")
+	sent := s.sl.Chat(home).Send(owner, "stop")
+	next(t, arrived)
+	if s.sl.WaitAck(s.sl.Chat(channel).Send(owner, "elsewhere")); s.sl.Acked(sent) {
+		t.Error("a crash would now lose the message")
 	}
 	release()
-	if s.wantTexts("one", "two"); next(t, s.clicks).Data != "a:1" || next(t, s.clicks).Note != "no" {
-		t.Error("the clicks are out of order")
-	}
+	s.sl.WaitAck(sent)
 }
 
 func TestFullQueueLeavesMessagesToSlackAndTurnsClicksDown(t *testing.T) {
 	s := newScene(t)
+	s.ackWait = 0
 	arrived, release := s.stall()
 	s.start()
 	dm, m := s.sl.Chat(home), s.post(home, approval("ls"))
 	var texts []string
-	for i := range maxChatItems + 1 {
+	for i := range inbound.MaxLaneItems + 1 {
 		texts = append(texts, fmt.Sprint(i))
 		if dm.Send(owner, texts[i]); i == 0 {
 			next(t, arrived)
@@ -47,7 +43,7 @@ func TestFullQueueLeavesMessagesToSlackAndTurnsClicksDown(t *testing.T) {
 	}
 	extra := dm.Send(owner, "extra")
 	press := s.sl.Press(owner, m, "a:1")
-	if s.sl.WaitAck(press); s.sl.Answer(press) != tryAgain || s.sl.Acked(extra) {
+	if s.sl.WaitAck(press); s.sl.Answer(press) != inbound.TryAgain || s.sl.Acked(extra) {
 		t.Fatal("a full queue took more")
 	}
 	release()
@@ -58,6 +54,7 @@ func TestFullQueueLeavesMessagesToSlackAndTurnsClicksDown(t *testing.T) {
 
 func TestStoppingFinishesWhatWasAcknowledged(t *testing.T) {
 	s := newScene(t)
+	s.ackWait = 0
 	_, release := s.stall()
 	ctx, cancel := context.WithCancel(t.Context())
 	done := s.run(ctx)
@@ -80,6 +77,7 @@ func TestLostSocketLosesNothing(t *testing.T) {
 		sent := dm.Send(owner, "meanwhile")
 		first := next(t, s.messages)
 		s.sl.WaitAck(s.sl.Redeliver(sent))
+		s.sl.WaitHandled()
 		if again := next(t, s.messages); first.ID != sent.MessageID || again != first {
 			t.Errorf("got %+v, then %+v", first, again)
 		}

@@ -7,26 +7,23 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
 	longPoll     = 25 * time.Second
-	quickTimeout = 5 * time.Second // For whatever keeps a click's spinner turning.
+	quickTimeout = 5 * time.Second
 	inboxTimeout = 30 * time.Second
 	firstWait    = 250 * time.Millisecond // Also the least time between two empty polls.
 	maxWait      = 15 * time.Second
-	maxHeldWait  = 2 * time.Second // Clicks behind a held message wait this long for an answer.
-
-	// offsetLife outlasts the 24 hours that Telegram keeps an update. After a silent week ids
-	// start again at random, and an old offset could confirm updates that nobody has seen.
-	offsetLife = 48 * time.Hour
-
-	tryAgain = "nod could not take that click. Please try again in a moment."
+	// heldPoll is the time between polls while an update is unconfirmed, since those return at once.
+	heldPoll = 500 * time.Millisecond
 )
 
 var menu = []tgbotapi.BotCommand{
@@ -45,21 +42,33 @@ var menu = []tgbotapi.BotCommand{
 // poller is the state of one Run. The library's own loop would confirm updates before they are handled.
 type poller struct {
 	*surface
-	in  surfaces.Inbox
-	bot tgbotapi.User
+	in    surfaces.Inbox
+	queue *inbound.Queue
+	bot   tgbotapi.User
 
-	offset, saved offset
-	held          []update // Fetched and not yet handled, in order.
-}
-
-// offset is the id of the first update that is not yet handled, and when that was learned.
-type offset struct {
-	Next int64 `json:"next"`
-	Unix int64 `json:"unix"`
+	offset   offset
+	held     []*heldUpdate // Fetched and not yet confirmed, in order.
+	progress chan struct{} // Says that one of them is done.
+	unsaved  chan offset   // Holds the latest offset, for the saver.
+	saved    offset        // Once connected, only the saver touches it.
 }
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
-	p := &poller{surface: s, in: in}
+	p := &poller{surface: s, in: in, progress: make(chan struct{}, 1), unsaved: make(chan offset, 1)}
+	p.queue = inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	var saver sync.WaitGroup
+	saver.Go(func() { p.keepSaving(ctx) })
+
+	err := p.receive(ctx)
+	p.queue.Stop()
+	p.advance()
+	close(p.unsaved)
+	saver.Wait()
+	return err
+}
+
+// receive returns when ctx ends or the token is rejected.
+func (p *poller) receive(ctx context.Context) error {
 	step := p.connect
 	var wait time.Duration
 	var trouble string
@@ -72,24 +81,19 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 			return fmt.Errorf("the bot token was rejected by Telegram; get the current one from BotFather: %w", err)
 		case err == nil:
 			if trouble != "" && connected {
-				s.log.Info("Telegram works again")
+				p.log.Info("Telegram works again")
 			}
 			step, connected, wait, trouble = p.poll, true, 0, ""
 			continue
 		}
 		if err.Error() != trouble {
 			trouble = err.Error()
-			s.log.Warn(explain(err), "error", err)
+			p.log.Warn(explain(err), "error", err)
 		}
 		wait = min(max(2*wait, firstWait), maxWait)
-		if errors.Is(err, errHeld) {
-			wait = min(wait, maxHeldWait)
-		}
-		s.sleep(ctx, max(wait, time.Duration(refusalOf(err).RetryAfter)*time.Second))
+		p.sleep(ctx, max(wait, time.Duration(refusalOf(err).RetryAfter)*time.Second))
 	}
 }
-
-var errHeld = errors.New("a message is held until nod can record it")
 
 func explain(err error) string {
 	if refusalOf(err).Code == http.StatusConflict {
@@ -124,15 +128,24 @@ func (p *poller) connect(ctx context.Context) error {
 
 func (p *poller) poll(ctx context.Context) error {
 	began := time.Now()
+	p.advance()
 	if err := p.fetch(ctx); err != nil {
 		return err
 	}
 	if len(p.held) == 0 { // Not every server holds a poll open.
 		p.sleep(ctx, firstWait-time.Since(began))
 	}
-	err := p.handleHeld(ctx)
-	p.save(ctx)
-	return err
+	p.dispatch(ctx)
+	for again := time.After(heldPoll); slices.ContainsFunc(p.held, isOpen); {
+		select {
+		case <-p.progress:
+		case <-again:
+			return nil
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return nil
 }
 
 // fetch confirms what was handled, and adds what is new to held.
@@ -159,82 +172,9 @@ func (p *poller) fetch(ctx context.Context) error {
 			p.log.Warn("Skipped a malformed Telegram update", "update", u.ID, "error", err)
 			u = update{ID: u.ID}
 		}
-		if !slices.ContainsFunc(p.held, func(h update) bool { return h.ID == u.ID }) {
-			p.held = append(p.held, u)
+		if !slices.ContainsFunc(p.held, func(h *heldUpdate) bool { return h.ID == u.ID }) {
+			p.held = append(p.held, &heldUpdate{update: u})
 		}
 	}
 	return nil
-}
-
-// handleHeld hands over the updates in order, and stops at a message that the inbox cannot take.
-func (p *poller) handleHeld(ctx context.Context) error {
-	for len(p.held) > 0 && ctx.Err() == nil {
-		u := p.held[0]
-		if err := p.handle(ctx, u); err != nil {
-			// A click may not overtake the message, which could be "stop", nor take effect much later.
-			for i, later := range p.held {
-				if later.Click != nil && ctx.Err() == nil {
-					p.answer(ctx, later.Click, tryAgain)
-					p.held[i].Click = nil
-				}
-			}
-			return fmt.Errorf("%w: %w", errHeld, err)
-		}
-		p.held, p.offset = p.held[1:], offset{Next: u.ID + 1, Unix: time.Now().Unix()}
-	}
-	return nil
-}
-
-func (p *poller) handle(ctx context.Context, u update) error {
-	if m, ok := u.message(p.bot); ok {
-		ctx, cancel := context.WithTimeout(ctx, inboxTimeout)
-		defer cancel()
-		return p.in.Message(ctx, m)
-	}
-	if u.Click == nil || !isPerson(u.Click.From) {
-		return nil
-	}
-	quick, cancel := context.WithTimeout(ctx, quickTimeout)
-	defer cancel()
-	answer, err := p.in.Click(quick, u.Click.click())
-	if err != nil {
-		if ctx.Err() != nil {
-			return err // Unanswered and unconfirmed, it is left for the next Run.
-		}
-		p.log.Warn("Could not record a Telegram click; asked for another", "error", err)
-		answer = tryAgain
-	}
-	p.answer(ctx, u.Click, answer)
-	return nil
-}
-
-// answer may fail, as it does for a click from before a restart. The card's edit tells the outcome too.
-func (p *poller) answer(ctx context.Context, c *callback, text string) {
-	params := tgbotapi.Params{"callback_query_id": c.ID}
-	params.AddNonEmpty("text", clipAnswer(text))
-	if err := p.api.call(ctx, quickTimeout, "answerCallbackQuery", params, nil); err != nil {
-		p.log.Debug("Could not answer a Telegram click", "error", err)
-	}
-}
-
-// save is tried after every poll until it works. Polling goes on meanwhile, so that clicks are
-// answered while the store is down; the next poll confirms the same offset to Telegram.
-func (p *poller) save(ctx context.Context) {
-	if p.offset == p.saved {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), quickTimeout)
-	defer cancel()
-	if err := p.in.SetOffset(ctx, account(p.bot.ID), encode(p.offset)); err != nil {
-		p.log.Debug("Could not save the Telegram poll offset", "error", err)
-		return
-	}
-	p.saved = p.offset
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

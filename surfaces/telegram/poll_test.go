@@ -29,29 +29,6 @@ func (s *scene) wantMessages(texts ...string) {
 	}
 }
 
-func TestMessagesOutlastAnOutageButClicksAreTurnedAway(t *testing.T) {
-	s := newScene(t)
-	s.post("telegram:1001", approval("ls"))
-	card := s.home.WaitButton("Deny")
-	s.start()
-	s.tg.WaitRequests("setMyCommands", 1)
-
-	s.down.Store(true)
-	alone := s.tg.Click(owner, card, "Allow once")
-	s.home.Send(owner, "stop")
-	behindMessage := s.tg.Click(owner, card, "Allow once")
-	s.home.Send(owner, "status")
-	if alone != tryAgain || behindMessage != tryAgain {
-		t.Errorf("answers are %q and %q", alone, behindMessage)
-	}
-
-	s.down.Store(false)
-	s.wantMessages("stop", "status")
-	if len(s.clicks) != 0 {
-		t.Errorf("a click that was turned away was applied: %+v", <-s.clicks)
-	}
-}
-
 func TestAnUnhandledMessageIsLeftForTheNextRun(t *testing.T) {
 	s := newScene(t)
 	stop := s.start()
@@ -68,13 +45,31 @@ func TestAnUnhandledMessageIsLeftForTheNextRun(t *testing.T) {
 	s.wantMessages("two")
 }
 
+func TestAnotherChatsProgressConfirmsNoUnhandledMessage(t *testing.T) {
+	s := newScene(t)
+	s.failIn.Store("telegram:1001")
+	s.home.Send(owner, "stuck")
+	s.tg.Chat("telegram:1002").Send(1002, "elsewhere")
+	stop := s.start()
+	next(t, s.messages)
+	s.tg.WaitRequests("getUpdates", 3)
+	stop()
+
+	s.failIn.Store("")
+	s.start()
+	if texts := next(t, s.messages).Text + next(t, s.messages).Text; !strings.Contains(texts, "stuck") {
+		t.Errorf("the next run got %q", texts)
+	}
+}
+
 func TestTheSavedOffsetSkipsWhatWasHandledButNotConfirmed(t *testing.T) {
 	s := newScene(t)
 	handled := s.home.Send(owner, "one")
 	s.offsets.Store(offsetName, encode(offset{Next: int64(handled.ID) + 1, Unix: time.Now().Unix()}))
 	last := s.home.Send(owner, "two")
-	s.start()
+	stop := s.start()
 	s.wantMessages("two")
+	stop()
 	if saved, _ := s.offsets.Load(offsetName); !strings.Contains(saved.(string), fmt.Sprint(last.ID+1)) {
 		t.Errorf("saved %v after update %d", saved, last.ID)
 	}

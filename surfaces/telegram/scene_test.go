@@ -31,6 +31,7 @@ type scene struct {
 	home *faketelegram.Chat
 
 	down     atomic.Bool
+	failIn   atomic.Value // The chat whose messages fail.
 	answer   string
 	messages chan surfaces.Message
 	clicks   chan surfaces.Click
@@ -99,7 +100,7 @@ func (s *scene) edit(chat, id string, c cards.Card) {
 }
 
 func (s *scene) Message(_ context.Context, m surfaces.Message) error {
-	if s.down.Load() {
+	if s.down.Load() || s.failIn.Load() == m.Chat {
 		return errStoreDown
 	}
 	s.messages <- m

@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"nod/internal/faketelegram"
+	"nod/internal/testchat"
 )
 
 // spec is the machine-readable description of the Bot API.
@@ -47,7 +51,7 @@ func TestWhatIsSentFitsTheBotAPISpec(t *testing.T) {
 	s.tg.WaitRequests("getUpdates", 2)
 
 	seen := map[string]bool{}
-	for _, r := range s.tg.Requests("") {
+	for _, r := range append(s.tg.Requests(""), goldenRequests(t)...) {
 		method, known := api.Methods[r.Method]
 		params := object{}
 		for name := range r.Params {
@@ -66,6 +70,28 @@ func TestWhatIsSentFitsTheBotAPISpec(t *testing.T) {
 	if len(seen) != 6 {
 		t.Errorf("checked only %v", seen)
 	}
+}
+
+// goldenRequests reads every kind of card as it is sent.
+func goldenRequests(t *testing.T) (requests []faketelegram.Request) {
+	for kind, method := range map[string]string{"post": "sendMessage", "edit": "editMessageText"} {
+		for _, body := range testchat.Golden(t, "../testdata/telegram", kind) {
+			var fields object
+			if err := json.Unmarshal(body, &fields); err != nil {
+				t.Fatal(err)
+			}
+			r := faketelegram.Request{Method: method, Params: url.Values{}}
+			for name, value := range fields {
+				text, isText := value.(string)
+				if !isText {
+					text = encode(value)
+				}
+				r.Params.Set(name, text)
+			}
+			requests = append(requests, r)
+		}
+	}
+	return requests
 }
 
 func (api spec) checkFields(fields []field, values object) error {

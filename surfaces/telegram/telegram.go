@@ -18,6 +18,7 @@ import (
 
 	"nod/cards"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -44,7 +45,7 @@ func New(o Options) (surfaces.Surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &surface{api: api, log: cmp.Or(o.Log, slog.Default()), sleep: sleep}, nil
+	return &surface{api: api, log: cmp.Or(o.Log, slog.Default()), sleep: inbound.Sleep}, nil
 }
 
 // Active is always false: Telegram tells bots nothing about presence.

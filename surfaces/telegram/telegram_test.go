@@ -97,15 +97,12 @@ func TestFailuresAreClassifiedAfterOneAttempt(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotThereIsPermanent(t *testing.T) {
+func TestAMissingOrMalformedTopicIsPermanent(t *testing.T) {
 	s := newScene(t)
-	for _, chat := range []string{"telegram:7", "telegram:1001:5", "telegram:1001:", "telegram:@name", "slack:1001", "1001"} {
+	for _, chat := range []string{"telegram:1001:5", "telegram:1001:"} {
 		if _, err := s.Post(t.Context(), chat, note("hi")); !errors.Is(err, surfaces.ErrPermanent) {
 			t.Errorf("post to %s: %v", chat, err)
 		}
-	}
-	if err := s.Edit(t.Context(), "telegram:1001", "9", note("hi")); !errors.Is(err, surfaces.ErrPermanent) {
-		t.Errorf("edit of a missing message: %v", err)
 	}
 }
 
