@@ -1,11 +1,24 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
+.PHONY: help build install dist run demo test fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
+# The shell works out the version, so that a tag's name is never read as code. VERSION overrides it.
+version = $${VERSION:-$$(test -e .git && git describe --tags --match 'v[0-9]*' --always --dirty 2>/dev/null || echo devel)}
+build_flags = -trimpath -ldflags "-s -w -X main.version=$(version)"
+
 build: ## Build bin/nod
-	@go build -o bin/nod ./cmd/nod
+	@CGO_ENABLED=0 go build $(build_flags) -o bin/nod ./cmd/nod
+
+install: ## Install nod into Go's bin folder, or into GOBIN
+	@CGO_ENABLED=0 go install $(build_flags) ./cmd/nod
+	@nod=$$(go list -f '{{.Target}}' ./cmd/nod) && echo "Installed $$nod" && \
+	{ test "$$(command -v nod)" -ef "$$nod" || echo "To run it as nod, put $${nod%/*} first in your PATH."; }
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist: ## Pack archives and their checksums into dist/; PLATFORMS=linux/arm64 picks some
+	@deploy/dist.sh "$(version)" $(PLATFORMS)
 
 run: build ## Build nod and start it in this terminal
 	@exec bin/nod serve
