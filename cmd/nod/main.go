@@ -15,11 +15,13 @@ import (
 const exitUsage = 2
 
 type cli struct {
+	Init  initCommand  `cmd:"" help:"Set up a platform, its owner and a judge, and write the settings."`
 	Serve serveCommand `cmd:"" help:"Start the gate."`
 	Demo  demoCommand  `cmd:"" help:"Take a tour in this terminal, with a scripted agent and judge. It needs no key."`
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
 	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
 
+	Doctor doctorCommand `cmd:"" help:"Check the settings, store, tokens, judge, tool servers and hooks. Exits 1 if a check fails."`
 	Status statusCommand `cmd:"" help:"Show how the running server is doing, and what is waiting."`
 	Audit  auditCommand  `cmd:"" help:"Print the running server's audit log."`
 	Report reportCommand `cmd:"" help:"Sum up what ran, what asked, and which rules are worth adding."`

@@ -42,9 +42,13 @@ func (c *Client) Sessions(ctx context.Context) ([]gate.Session, error) {
 	return list[gate.Session](ctx, c, "/v1/sessions", "", sessionsPerPage)
 }
 
-// Audit returns a session's events after the one with this Seq.
+// Audit returns a session's events after the one with this Seq. One that is gone has none.
 func (c *Client) Audit(ctx context.Context, id string, after uint64) ([]session.Event, error) {
-	return list[session.Event](ctx, c, sessionPath(id)+"/audit", fmt.Sprint(after), eventsPerPage)
+	events, err := list[session.Event](ctx, c, sessionPath(id)+"/audit", fmt.Sprint(after), eventsPerPage)
+	if hasCode(err, "not_found") {
+		return nil, nil
+	}
+	return events, err
 }
 
 func list[T any](ctx context.Context, c *Client, path, cursor string, limit int) (all []T, err error) {

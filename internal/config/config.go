@@ -4,6 +4,7 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"time"
@@ -89,6 +90,11 @@ type Platform struct {
 	Token    string
 	AppToken string // Slack's, for Socket Mode.
 	APIURL   string // Empty for the platform's own.
+}
+
+// Platform returns the one with this name in lower case. Any other name gets one that is off.
+func (c *Config) Platform(name string) *Platform {
+	return cmp.Or(map[string]*Platform{"discord": &c.Discord, "slack": &c.Slack, "telegram": &c.Telegram}[name], &Platform{})
 }
 
 // Platforms names those that are on.

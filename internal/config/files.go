@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -91,9 +92,21 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 		yamlPath = l.first(folders, yamlName)
 	}
 	if dotenvPath == "" {
+		if len(folders) > 1 && present(filepath.Join(folders[1], dotenvName)) && isAnotherPrograms(folders[0]) {
+			folders = folders[1:]
+		}
 		dotenvPath = l.first(folders, dotenvName)
 	}
 	return yamlPath, dotenvPath, nil
+}
+
+var ownVariable = regexp.MustCompile(`(?im)^\s*(export\s+)?(NOD_|(TELEGRAM|SLACK|DISCORD)_(BOT|APP)_TOKEN)`)
+
+// isAnotherPrograms reports whether a folder has a .env with nothing that is only nod's, and no
+// nod.yaml. Such a project must not hide the user's tokens.
+func isAnotherPrograms(folder string) bool {
+	text, err := readText(filepath.Join(folder, dotenvName))
+	return err == nil && !ownVariable.MatchString(text) && !present(filepath.Join(folder, yamlName))
 }
 
 func (l *loader) addPlaces(folders ...string) {

@@ -42,6 +42,11 @@ func Load(from Source) (Config, error) {
 	if err := l.read(dotenvPath, l.applyDotenv); err != nil {
 		return Config{}, err
 	}
+	return l.finish()
+}
+
+// finish applies the environment, and checks the whole.
+func (l *loader) finish() (Config, error) {
 	var variables []variable
 	for _, name := range slices.Sorted(maps.Keys(l.environ)) {
 		variables = append(variables, variable{name: name, value: l.environ[name]})

@@ -17,7 +17,7 @@ func Welcome(cfg config.Config, address, dir string) string {
 	lines := []string{
 		"nod is listening on http://" + address,
 		"  settings  " + cmp.Or(strings.Join(cfg.Files, ", "), "no nod.yaml or .env was found"),
-		"  store     " + describeStore(cfg),
+		"  store     " + DescribeStore(cfg),
 		"  judge     " + describeJudge(cfg),
 		"  cards     " + describeSurfaces(cfg),
 	}
@@ -49,7 +49,8 @@ func Welcome(cfg config.Config, address, dir string) string {
 	return strings.Join(append(lines, "  "+runExample(cfg), "", ""), "\n")
 }
 
-func describeStore(cfg config.Config) string {
+// DescribeStore says where the state is kept, with no password.
+func DescribeStore(cfg config.Config) string {
 	r := cfg.Redis
 	switch {
 	case !r.On():

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"nod/internal/client"
+	"nod/internal/config"
+	"nod/internal/setup"
+	"nod/surfaces"
+)
+
+type initCommand struct {
+	Config string `placeholder:"FOLDER" help:"Where to write. Default: your config folder, which nod serve finds from anywhere."`
+	Force  bool   `help:"Replace nod.yaml, keeping a copy, and tokens in .env."`
+
+	Platform    string `enum:",telegram,slack,discord,terminal" default:"" placeholder:"NAME" help:"Where cards go: telegram, slack, discord or terminal."`
+	Token       string `help:"The bot token. Other users can see a flag, so prefer TELEGRAM_BOT_TOKEN, SLACK_BOT_TOKEN or DISCORD_BOT_TOKEN."`
+	AppToken    string `help:"Slack's app token. Prefer SLACK_APP_TOKEN."`
+	APIURL      string `name:"api-url" placeholder:"URL" help:"The platform's API, if it is not the platform's own."`
+	Owner       string `placeholder:"ID" help:"Your user id on the platform, in place of pairing."`
+	PairTimeout string `default:"10m" help:"How long to wait for the pairing code."`
+
+	Judge      string `enum:",none,hosted,local,decisions" default:"" placeholder:"KIND" help:"none, hosted, local or decisions. Default: ask on a terminal, else none."`
+	JudgeURL   string `placeholder:"URL" help:"Default: OpenAI's for hosted, Ollama's for local."`
+	JudgeModel string `placeholder:"NAME" help:"The judge's model."`
+	JudgeKey   string `help:"The judge's key. Prefer NOD_JUDGE_API_KEY."`
+}
+
+func (c *initCommand) Run() error {
+	dir, err := client.Folder()
+	if err != nil {
+		return err
+	}
+	timeout, err := config.ParsePositiveDuration(c.PairTimeout)
+	if err != nil {
+		return statusError{exitUsage, fmt.Errorf("--pair-timeout %w", err)}
+	}
+	return (&setup.Setup{
+		Answers: setup.Answers{
+			Platform: c.Platform, Token: c.Token, AppToken: c.AppToken, APIURL: c.APIURL, Owner: c.Owner, PairTimeout: timeout,
+			Judge: c.Judge, JudgeURL: c.JudgeURL, JudgeModel: c.JudgeModel, JudgeKey: c.JudgeKey, Force: c.Force,
+		},
+		Parts: checkedParts, NewSurface: newSurface,
+		From:     config.Source{Path: c.Config, Dir: dir, Environ: os.Environ()},
+		Keyboard: setup.NewKeyboard(os.Stdin, os.Stdout), Out: os.Stdout,
+	}).Run(context.Background())
+}
+
+// newSurface makes one platform's surface, which logs only its troubles.
+func newSurface(name string, p config.Platform) (surfaces.Surface, error) {
+	var cfg config.Config
+	*cfg.Platform(name) = p
+	made := map[string]surfaces.Surface{}
+	err := addPlatforms(made, cfg, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	return made[name], err
+}
