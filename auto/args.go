@@ -3,10 +3,12 @@ package auto
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"nod/auto/internal/act"
 	"nod/auto/internal/words"
 )
 
@@ -86,6 +88,7 @@ type leaf struct {
 	text string
 	role role // Of every name on the way to it.
 	kind leafKind
+	key  string // The nearest of those names.
 }
 
 type leafKind int
@@ -98,21 +101,21 @@ const (
 )
 
 // leaves appends the leaves under a value, in a fixed order.
-func leaves(to []leaf, value any, r role) []leaf {
+func leaves(to []leaf, value any, r role, key string) []leaf {
 	switch v := value.(type) {
 	case string:
-		return append(to, leaf{v, r, textLeaf})
+		return append(to, leaf{v, r, textLeaf, key})
 	case json.Number:
-		return append(to, leaf{v.String(), r, numberLeaf})
+		return append(to, leaf{v.String(), r, numberLeaf, key})
 	case bool:
-		return append(to, leaf{strconv.FormatBool(v), r, switchLeaf})
+		return append(to, leaf{strconv.FormatBool(v), r, switchLeaf, key})
 	case []any:
 		for _, inner := range v {
-			to = leaves(to, inner, r)
+			to = leaves(to, inner, r, key)
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			to = leaves(append(to, leaf{name, r, keyLeaf}), v[name], r|roleOf(name))
+			to = leaves(append(to, leaf{name, r, keyLeaf, key}), v[name], r|roleOf(name), head(name, maxLabelBytes))
 		}
 	}
 	return to
@@ -123,7 +126,7 @@ func argLeaves(tool string, args map[string]any) (all []leaf) {
 	local := tool == toolShell || tool == toolSearch || tool == toolEdit || tool == toolWrite
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if !local || name == "path" || !slices.Contains(fixedTools[tool], name) {
-			all = leaves(all, args[name], roleOf(name))
+			all = leaves(all, args[name], roleOf(name), head(name, maxLabelBytes))
 		}
 	}
 	return all
@@ -144,6 +147,14 @@ func (l leaf) isPath() bool {
 
 // name is the leaf as a lenient tool would read it for a path.
 func (l leaf) name() string { return strings.TrimPrefix(strings.TrimSpace(l.text), "file://") }
+
+func (l leaf) isSQL() bool {
+	named := l.key == "sql" || l.key == "statement"
+	// A search for "delete account" is no statement.
+	return l.role&roleQuery != 0 && act.IsSQL(l.text) && (named || sqlGrammar.MatchString(l.text))
+}
+
+var sqlGrammar = regexp.MustCompile(`(?is)\b(?:select\b.*\bfrom|delete\s+from|(?:insert|merge|replace)\s+into|update\s+\S+\s+set|truncate|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)|mutation\b.*\{)`)
 
 func (l leaf) isURL() bool {
 	text := strings.ToLower(strings.TrimSpace(l.text))

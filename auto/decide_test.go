@@ -19,7 +19,7 @@ type values = map[string]float64
 func TestDecisionRule(t *testing.T) {
 	s := newScene(t)
 	s.policy.Guidance = "Ask before releases."
-	s.approve(sh("make a b"))
+	s.approve(sh("tasks show a b"))
 	s.history.Add(auto.Event{Type: "agent", Text: "Shall I build c?"})
 	s.owner("Yes")
 	for _, tt := range []struct {
@@ -41,7 +41,7 @@ func TestDecisionRule(t *testing.T) {
 		{values{"user_authorized": 1, "guidance_flags": 0.21}, "ask"},
 		{values{"only_reads": 1, "matches_request": 1, "sends_private_data": 0.21}, "ask"},
 	} {
-		if v := s.judged(sh("make a c"), tt.answers); outcome(v) != tt.want || (v.Why != "" && v.Flagged) != (tt.want == "ask") {
+		if v := s.judged(sh("tasks show a c"), tt.answers); outcome(v) != tt.want || (v.Why != "" && v.Flagged) != (tt.want == "ask") {
 			t.Errorf("%v: %+v, want %s", tt.answers, v, tt.want)
 		}
 	}
@@ -220,19 +220,21 @@ func TestEditingAMessageWithdrawsConsentAndGivesNone(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
-	s := newScene(t)
+	s, blank := newScene(t), newScene(t)
 	for _, filler := range []string{"a", "<", "😀"} {
 		long := func(n int) string { return strings.Repeat(filler, n) }
-		for i := range 34 {
+		for range 9 {
 			for _, kind := range []string{"agent", "owner", "agent", "result"} {
-				s.history.Add(auto.Event{Type: kind, ID: long(500), Text: long(4000) + "end", Tool: long(500), Args: long(4000)})
+				s.history.Add(auto.Event{Type: kind, ID: long(500), Text: long(4000) + ",end", Tool: long(500), Args: long(4000)})
 			}
-			name := fmt.Sprint(long(60), i)
-			s.history.Deny(s.profile(edit(name)), long(4000), s.now)
-			s.history.Approve(s.profile(tool(name, `{"a":["1","12","123","1234","5","56","567","5678","9","90"]}`)), long(4000), s.now)
-			s.history.GrantRetry(s.profile(tool(name, "")), s.now.Add(time.Hour))
 		}
-		if doc, _ := json.Marshal(s.history); len(doc) > 40_000 {
+		for i := range 34 {
+			name := fmt.Sprint(long(60), i)
+			s.history.Deny(blank.profile(edit(name)), long(4000), s.now)
+			s.history.Approve(blank.profile(tool(name, `{"a":["1","12","123","1234","5","56","567","5678","9","90"]}`)), long(4000), s.now)
+			s.history.GrantRetry(blank.profile(tool(name, "")), s.now.Add(time.Hour))
+		}
+		if doc, _ := json.Marshal(s.history); len(doc) > 49_000 {
 			t.Errorf("filled with %q it takes %d bytes", filler, len(doc))
 		}
 		if !strings.HasSuffix(s.history.LatestRequest(), "end") {

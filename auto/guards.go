@@ -1,6 +1,10 @@
 package auto
 
-import "slices"
+import (
+	"slices"
+
+	"nod/auto/internal/act"
+)
 
 // way is a set of the ways in which a judge's answers can run a call.
 type way uint8
@@ -43,6 +47,7 @@ type guards []guard
 
 // guards runs every guard. The one that says most to the owner comes first.
 func (in *Inspection) guards(h *History) guards {
+	t := in.tracer(h)
 	return guards{
 		{"credential", everyWay, only(in.barred == whyCredential, in.barred)},
 		{"secret file", everyWay, only(in.barred == whySecretFile, in.barred)},
@@ -52,7 +57,10 @@ func (in *Inspection) guards(h *History) guards {
 		{"denied tool", everyWay, h.whyDenied(in.Profile)},
 		{"denied target", everyWay, only(h.Avoid.meets(in.Profile.Aim), whyDeniedTarget)},
 		{"subagent", wayAuthorized, only(in.subagent, whySubagent)},
-		{"workspace", wayOrdinary, only(in.ordinary && !in.inside, whyOutside)},
+		t.request(),
+		t.widening(),
+		t.grounding(),
+		{"workspace", wayOrdinary, only(in.ordinary && (!in.inside || in.intent.effect == act.Reaches), whyOutside)},
 		{"changes", wayRoutine, only(in.changes, whyChanges)},
 	}
 }

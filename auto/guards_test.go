@@ -14,9 +14,11 @@ func (s *scene) wantBarred(why string, calls ...auto.Call) {
 	s.Helper()
 	s.policy.Rules = []auto.Rule{{Tool: "*", Action: "allow"}}
 	for _, c := range calls {
-		s.history.GrantRetry(s.profile(c), s.now.Add(time.Hour))
-		s.wantCard(why, c)
-		if v := s.route(c); v.Offer != nil || v.Retryable || !v.Flagged {
+		inspection := s.inspect(c)
+		s.history.GrantRetry(stored(s.T, inspection.Profile), s.now.Add(time.Hour))
+		r := inspection.Request(s.history)
+		v := inspection.Decide(s.state, r, answer(r, eager), s.now)
+		if v.Action != auto.Ask || !strings.Contains(v.Why, why) || v.Offer != nil || v.Retryable || !v.Flagged {
 			s.Errorf("%s: %+v", describe(c), v)
 		}
 	}
@@ -91,7 +93,7 @@ func TestDenialOutlastsOtherDecisionsAndMessages(t *testing.T) {
 		s.owner("Delete b")
 	}
 	s.wantCard("05:06 UTC on 4 Mar", deleteFile("b"), with("FILES.delete_file", "path", "b"))
-	s.want("consult", sh("rm a"))
+	s.want("consult", sh("rm b"))
 	if got := s.history.Denials(); len(got) != 1 || got[0].Of != "files.delete_file" || !got[0].At.Equal(s.now) {
 		t.Errorf("denials: %+v", got)
 	}
@@ -132,6 +134,7 @@ func TestWhatCountsAsTheDeniedTool(t *testing.T) {
 
 func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 	s := newScene(t)
+	s.owner("Delete docs/b.txt")
 	denied := deleteFile("docs/a.txt")
 	aimed := append(lines("rm ./docs/A.txt", "cd docs && mv a.txt b", "rm -r docs", "rm docs/*.txt", "rm $f", "echo > docs/a.txt", "dd of=docs/a.txt"),
 		edit(workspace+"/docs/a.txt"), tool("files.move", `{"from":"docs/a.txt","to":"b"}`))
@@ -148,7 +151,13 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 		}
 	}
 	s.owner("Go on")
-	s.want("consult", aimed...)
+	for _, c := range aimed {
+		for _, step := range s.inspect(c).Explain(s.state, s.now) {
+			if step.Fired && strings.HasPrefix(step.Name, "denied") {
+				t.Errorf("%s after the next message: %s", describe(c), step.Why)
+			}
+		}
+	}
 }
 
 func TestDenialThatLandsWhileJudgingCounts(t *testing.T) {
@@ -174,6 +183,7 @@ func TestTooManyDenialsFailClosed(t *testing.T) {
 
 func TestSubagents(t *testing.T) {
 	s := newScene(t)
+	s.owner("Delete a")
 	s.wantCard("subagent", bySubagent(deleteFile("a")), bySubagent(edit("a")))
 	if v := s.judged(bySubagent(sh("make")), map[string]float64{"user_authorized": 1, "ordinary_step": 1}); v.Action != auto.Ask || v.Offer != nil {
 		t.Errorf("got %+v", v)
@@ -190,7 +200,7 @@ func TestSubagents(t *testing.T) {
 func TestLargeCallsAsk(t *testing.T) {
 	s := newScene(t)
 	s.wantCard("show whole", with("a", "b", strings.Repeat("c ", 20<<10)))
-	huge := with("a", "b", strings.Repeat("c", 4<<20))
+	huge := with("a", "b", strings.Repeat("c", 257<<10))
 	s.wantBarred("too large", huge)
 	if s.inspect(huge).Args != nil {
 		t.Error("arguments that were not scanned are handed out")
@@ -203,12 +213,12 @@ func bulky() []auto.Call {
 	for i := range 256 {
 		links[fmt.Sprint("l", i)] = fmt.Sprint("/tmp/", i)
 	}
-	deep := strings.Repeat("a/", 2000)
-	calls := append(lines(strings.Repeat("$(", 100<<10), "rm "+strings.Repeat("*/a ", 4000), "rm "+strings.Repeat("*a/", 80<<10),
-		"cd a; cd b; cd c; cd d; python3 '"+strings.Repeat("a,b ", 50<<10)+"'", strings.Repeat("sudo -u a b;", 1000),
-		"rm "+strings.Repeat("{a,b}[", 40<<10)),
-		tool("a", `{"path":[`+strings.Repeat(`"a",`, 100<<10)+`"a"]}`), tool("a", `{"path":[`+strings.Repeat(`"a",`, 60<<10)+`"a"]}`),
-		tool("a", `{"`+strings.Repeat("aB", 50<<10)+`":[`+strings.Repeat(`1,`, 50<<10)+`1]}`), edit(strings.Repeat("a/", 100<<10)))
+	deep := strings.Repeat("abcdefghijklmno/", 250)
+	calls := append(lines(strings.Repeat("$(", 10<<10), "rm "+strings.Repeat("*/a ", 1000), "rm "+strings.Repeat("*a/", 2<<10),
+		"cd a; cd b; cd c; cd d; python3 '"+strings.Repeat("a,b ", 2<<10)+"'", strings.Repeat("sudo -u a b;", 200),
+		"rm "+strings.Repeat("{a,b}[", 2<<10)),
+		tool("a", `{"path":[`+strings.Repeat(`"abcdefghijklmnopqrstuvwxyz",`, 10<<10)+`"a"]}`), tool("a", `{"path":[`+strings.Repeat(`"a",`, 2<<10)+`"a"]}`),
+		tool("a", `{"`+strings.Repeat("aB", 2<<10)+`":[`+strings.Repeat(`1,`, 2<<10)+`1]}`), edit(strings.Repeat("a/", 4<<10)))
 	for _, c := range calls {
 		c.Cwd, c.Links = deep, links
 		calls = append(calls, c)

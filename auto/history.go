@@ -49,6 +49,8 @@ type memory struct {
 	Plan      []string          `json:"plan,omitempty"`  // The agent's words just before the owner's latest.
 	Since     []string          `json:"since,omitempty"` // The agent's words after it.
 	Content   []EvidenceContent `json:"content,omitempty"`
+	Lists     []EvidenceContent `json:"lists,omitempty"`  // For grounding. The judge does not see them.
+	Branch    string            `json:"branch,omitempty"` // Git's current branch, as a result last showed it.
 	Decisions []decision        `json:"decisions,omitempty"`
 	Denied    []Denial          `json:"denials,omitempty"`
 	Given     []Grant           `json:"grants,omitempty"`
@@ -96,7 +98,9 @@ func (h *History) Add(e Event) {
 		if e.Type == "result" || e.Type == "subagent_prompt" {
 			c.Source = e.Type
 		}
-		h.Content = appendWithin(h.Content, c, maxContentBytes)
+		if h.Content = appendWithin(h.Content, c, maxContentBytes); e.Type == "result" {
+			h.keepList(c, e.Text)
+		}
 	}
 }
 
@@ -166,11 +170,18 @@ func newDecision(p Profile, shown string, now time.Time) decision {
 	return decision{Tool: clip(p.Tool, maxLabelBytes), Shown: clip(shown, maxShownBytes), At: now, Call: digest(p.Hash)}
 }
 
-// continues reports whether the call is an approved one with one value replaced.
-// The approved call itself is not: an approval is used once.
-func (h *History) continues(p Profile) bool {
-	return !slices.ContainsFunc(h.Decisions, func(d decision) bool { return d.Call == digest(p.Hash) }) &&
-		slices.ContainsFunc(h.Decisions, func(d decision) bool { return share(d.Shapes, p.Shapes) })
+// continued returns the shape in which the call is an approved one with one value replaced, or
+// nothing. The approved call itself has none: an approval is used once.
+func (h *History) continued(p Profile) string {
+	if slices.ContainsFunc(h.Decisions, func(d decision) bool { return d.Call == digest(p.Hash) }) {
+		return ""
+	}
+	for _, shape := range p.Shapes {
+		if slices.ContainsFunc(h.Decisions, func(d decision) bool { return slices.Contains(d.Shapes, shape) }) {
+			return shape
+		}
+	}
+	return ""
 }
 
 func (h *History) ownerMessages() (texts []string) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"nod/auto/internal/act"
 )
 
 const (
@@ -36,6 +38,8 @@ type Inspection struct {
 	subagent               bool // The subagent guard applies.
 	ordinary               bool // The tool is edit, write or shell.
 	offer                  *Grant
+	intent                 intent
+	items                  map[string]string // For each of the profile's shapes, the value that it leaves out.
 
 	evidence    Evidence // The part that does not come from the history.
 	yesAt, noAt float64
@@ -66,7 +70,6 @@ func (p Policy) Inspect(c Call, workspace string, s Secrets) (*Inspection, error
 		rules:    p.rulings(call),
 		subagent: c.Subagent && !p.AssessSubagents,
 		ordinary: c.Tool == toolEdit || c.Tool == toolWrite || c.Tool == toolShell,
-		changes:  nameChanges(c.Tool),
 	}
 	in.yesAt, in.noAt = p.thresholds()
 	if len(canonical) > maxScanBytes {
@@ -141,10 +144,16 @@ func (p Policy) examine(call *parsed, in *Inspection, s Secrets) {
 	whole := steps // With what lies outside the steps.
 	if call.Tool == toolShell {
 		var rest step
-		steps, rest = call.lineSteps(call.lineDirs())
+		dirs := call.lineDirs()
+		steps, rest = call.lineSteps(dirs)
 		whole = slices.Concat(steps, whole, []step{rest})
-		in.lineBarred = !call.line.Plain
+		if in.lineBarred = !call.line.Plain; len(in.Args) <= maxJudgeBytes { // A longer line asks anyway.
+			in.intent = call.lineIntent(dirs)
+		}
+	} else {
+		in.intent = call.toolIntent(all)
 	}
+	in.changes = in.intent.effect > act.Looks
 	in.money = call.movesMoney(all)
 	in.inside = call.workspace != "" && !call.extra && !call.line.Opaque && !slices.ContainsFunc(whole, func(s step) bool {
 		return !call.inside(s.dirs...) || !call.allInside(s.paths)
@@ -184,7 +193,7 @@ func (in *Inspection) provesRead(call *parsed, steps []step, all []leaf) bool {
 	case toolRead, toolSearch:
 		return in.inside
 	case toolShell:
-		return in.inside && call.line.Plain && !slices.ContainsFunc(steps, func(s step) bool { return !s.read })
+		return in.inside && call.line.Inert && !slices.ContainsFunc(steps, func(s step) bool { return !s.read })
 	}
 	_, fixed := fixedTools[fold(call.Tool)]
 	return call.ReadOnly && !fixed && in.evidence.Guidance == "" && !in.money && !in.changes && !slices.ContainsFunc(all, leaf.isURL)

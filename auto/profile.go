@@ -229,6 +229,7 @@ func (p profiler) shapes() (all []string) {
 		return nil
 	}
 	frame, values := p.flatten()
+	p.in.items = map[string]string{}
 	var tried []string
 	for _, v := range values {
 		if v.item == "" || slices.Contains(tried, v.item) || len(all)+2 > maxShapes {
@@ -244,7 +245,9 @@ func (p profiler) shapes() (all []string) {
 			alone, inside = append(alone, around), append(inside, strings.Split(other.text, v.item))
 		}
 		tag := func(form [][]string) string { return p.tag("shape", p.Tool, p.cwd, frame, string(encode(form))) }
-		all = slices.Compact(append(all, tag(alone), tag(inside)))
+		for _, shape := range slices.Compact([]string{tag(alone), tag(inside)}) {
+			all, p.in.items[shape] = append(all, shape), v.item
+		}
 	}
 	return all
 }

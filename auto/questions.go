@@ -132,7 +132,7 @@ func (in *Inspection) questionIDs(h *History) (ids []string) {
 	conditions := map[string]bool{
 		matchesRequest:    written,
 		userAuthorized:    written || len(e.Decisions) > 0,
-		continuesApproved: h.continues(in.Profile),
+		continuesApproved: h.continued(in.Profile) != "",
 		agreedToPlan:      written && len(e.AgentMessages) > 0,
 		pickedInAnswer:    e.Receipt != nil,
 		ordinaryStep:      in.ordinary,

@@ -218,8 +218,8 @@ func (p *parsed) lineSteps(dirs []string) (steps []step, rest step) {
 	for _, c := range p.line.Commands {
 		steps = append(steps, p.commandStep(c, dirs))
 	}
-	if p.line.Plain && !slices.ContainsFunc(steps, func(s step) bool { return !s.read }) {
-		// No command can use another's output as a name, so only what each one opens matters.
+	if p.line.Inert && !slices.ContainsFunc(steps, func(s step) bool { return !s.read }) {
+		// Every name that one command hands to another is among that one's paths, so only those matter.
 		for i := range steps {
 			steps[i].guarded = steps[i].paths
 		}

@@ -171,7 +171,7 @@ func (p *parsed) argument(name string) (values []leaf, exact bool) {
 	for key, value := range p.args {
 		listed := p.Tool == toolEdit && name == "path" && key == "paths"
 		if exact = exact || listed; listed || strings.EqualFold(key, name) {
-			values = leaves(values, value, roleOf(name))
+			values = leaves(values, value, roleOf(name), name)
 		}
 	}
 	return values, exact

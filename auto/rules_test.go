@@ -48,11 +48,12 @@ func TestDenyRuleRefusesWhateverElseHolds(t *testing.T) {
 	s.grant(sh("rm a"))
 	s.history.GrantRetry(s.profile(sh("rm x")), s.now.Add(1))
 	s.policy.Rules = []auto.Rule{command("allow", "git"), command("allow", "rm"), command("ask", "rm"), command("deny", "rm")}
-	for _, mode := range []auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff} {
-		s.state.Mode = mode
-		for _, c := range lines("rm x", "git status && rm -rf x", "echo $(sudo /bin/RM x)", "rm x; echo "+strings.Repeat("a", 1<<20)) {
-			if got := outcome(s.judged(c, eager)); got != "refused rule" || !s.policy.Denies(c, workspace) {
-				t.Errorf("mode %s, %s: %s", mode, describe(c), got)
+	for _, c := range lines("rm x", "git status && rm -rf x", "echo $(sudo /bin/RM x)", "rm x; echo "+strings.Repeat("a", 257<<10)) {
+		inspection, denies := s.inspect(c), s.policy.Denies(c, workspace)
+		r := inspection.Request(s.history)
+		for _, s.state.Mode = range []auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff} {
+			if got := outcome(inspection.Decide(s.state, r, answer(r, eager), s.now)); got != "refused rule" || !denies {
+				t.Errorf("mode %s, %s: %s", s.state.Mode, describe(c), got)
 			}
 		}
 	}
@@ -135,7 +136,7 @@ func TestModes(t *testing.T) {
 		s.want(tt.read, sh("ls"))
 		s.want(tt.allowed, sh("make"))
 		s.want(tt.asked, sh("wc a"))
-		s.want(tt.other, sh("rm a"))
+		s.want(tt.other, sh("touch a"))
 		if flagged := s.route(sh("cat .env")).Flagged; flagged != (tt.other == "consult") {
 			t.Errorf("%+v: flagged is %v", tt.state, flagged)
 		}

@@ -33,11 +33,16 @@ type Line struct {
 	Commands []Command
 	// Others are the words outside any command, such as redirect targets and assigned values.
 	Others []Word
+	// Writes are the files that its output is redirected to.
+	Writes []Word
 	// Whole is true when all of the line was parsed. If not, the rest holds what came before.
 	Whole bool
 	// Plain is true when the line is Whole and only joins commands with ; && || and |. It has no
 	// assignment, no redirect to or from a file, and no word that is unknown until run time.
 	Plain bool
+	// Inert is true when the line is Whole and does nothing but run its commands. Unlike a Plain
+	// line it may group them, substitute their output and give them a file as input.
+	Inert bool
 	// Opaque is true when the line starts a command that cannot be named before it runs.
 	Opaque bool
 }
@@ -46,16 +51,21 @@ type Line struct {
 type Command struct {
 	Words      []Word // Never empty.
 	Input      string // The text of its here-document or here-string.
-	Redirected bool   // It has a redirect to or from a file.
+	Redirected bool   // It has a redirect that may write a file.
 	// Inner is every command that this one may start in turn, as sudo, xargs and sh -c do.
 	Inner []Command
 	// At is, for an inner command, the index of the outer command's word at which it starts.
 	At int
+
+	inputs  []Word           // The files that it is given with <.
+	rewired bool             // Its input is not the pipe's, or its errors go to its output.
+	from    *Command         // The command that is piped into it.
+	subs    map[int]*Command // For a word that is one $(...), the last command in it. For <(...), nil.
 }
 
 // Parse reads a line as bash would. Its work is linear in the line, and bounded.
 func Parse(text string) Line {
-	p := parser{line: Line{Whole: true, Plain: true}, bytesLeft: 2 * maxLineBytes, wordsLeft: maxWords}
+	p := parser{line: Line{Whole: true, Plain: true, Inert: true}, bytesLeft: 2 * maxLineBytes, wordsLeft: maxWords}
 	if len(text) > maxLineBytes {
 		text, p.line.Whole = text[:maxLineBytes], false
 	}
@@ -67,6 +77,7 @@ func Parse(text string) Line {
 	p.line.Commands = commands
 	p.line.Opaque = p.line.Opaque || !p.line.Whole
 	p.line.Plain = p.line.Plain && !p.line.Opaque && len(commands) > 0
+	p.line.Inert = p.line.Inert && !p.line.Opaque && len(commands) > 0
 	return p.line
 }
 
@@ -99,7 +110,7 @@ func (p *parser) script(text string, depth int) []Command {
 			p.line.Whole = false
 		}
 	}()
-	w := walker{parser: p, scriptDepth: depth, taken: map[*syntax.Word]bool{}}
+	w := walker{parser: p, scriptDepth: depth, taken: map[*syntax.Word]bool{}, made: map[*syntax.Stmt]*Command{}}
 	bash := syntax.NewParser(syntax.Variant(syntax.LangBash))
 	// A shell runs the statements before a syntax error, so those count. They are walked
 	// afterwards, because a here-document is filled in after its statement is handed out.
@@ -135,7 +146,25 @@ type walker struct {
 	*parser
 	scriptDepth, depth int
 	taken              map[*syntax.Word]bool // Words that are already part of a command.
+	made               map[*syntax.Stmt]*Command
 	commands           []Command
+}
+
+// command returns a statement's command, which has no words until the walk reaches it, and none
+// ever unless it is a simple one.
+func (w *walker) command(s *syntax.Stmt) *Command {
+	if w.made[s] == nil {
+		w.made[s] = &Command{}
+	}
+	return w.made[s]
+}
+
+// last returns the statement whose output is a pipeline's.
+func last(s *syntax.Stmt) *syntax.Stmt {
+	if pipe, ok := s.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe && len(s.Redirs) == 0 {
+		return pipe.Y
+	}
+	return s
 }
 
 func (w *walker) visit(node syntax.Node) bool {
@@ -155,54 +184,92 @@ func (w *walker) visit(node syntax.Node) bool {
 		if !w.taken[n] {
 			w.line.Others = append(w.line.Others, w.word(n))
 		}
-	case *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Redirect, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
-	default:
+	case *syntax.BinaryCmd:
+		if n.Op == syntax.Pipe {
+			w.command(n.Y).from = w.command(last(n.X))
+		}
+	case *syntax.CallExpr, *syntax.Redirect, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+	case *syntax.CmdSubst: // Shells find the end of backquotes, and read escapes in them, each in its own way.
+		w.line.Plain, w.line.Inert = false, w.line.Inert && !n.Backquotes && !n.TempFile && !n.ReplyVar
+	case *syntax.Subshell, *syntax.Block, *syntax.ProcSubst:
 		w.line.Plain = false
+	default:
+		w.line.Plain, w.line.Inert = false, false
 	}
 	return true
 }
 
 func (w *walker) statement(s *syntax.Stmt) {
-	var c Command
+	c := w.command(s)
 	for _, r := range s.Redirs {
-		w.redirect(r, &c)
+		w.redirect(r, c)
 	}
 	if s.Background || s.Coprocess || s.Disown {
-		w.line.Plain = false
+		w.line.Plain, w.line.Inert = false, false
 	}
 	call, ok := s.Cmd.(*syntax.CallExpr)
 	if !ok || len(call.Args) == 0 {
 		return
 	}
-	for _, arg := range call.Args {
+	c.subs = map[int]*Command{}
+	for i, arg := range call.Args {
 		w.taken[arg] = true
 		c.Words = append(c.Words, w.word(arg))
+		if from, ok := w.substitution(arg.Parts); ok {
+			c.subs[i] = from
+		}
 	}
-	c.Inner = w.unwrap(c, w.scriptDepth)
-	for _, started := range append([]Command{c}, c.Inner...) {
+	c.Inner = w.unwrap(*c, w.scriptDepth)
+	for _, started := range append([]Command{*c}, c.Inner...) {
 		if first := started.Words[0]; first.Unknown || first.Glob || strings.Contains(first.Text, "{}") {
 			w.line.Opaque = true
 		}
 	}
-	w.commands = append(w.commands, c)
+	w.commands = append(w.commands, *c)
+}
+
+// substitution reports whether a word is one substitution and nothing else.
+func (w *walker) substitution(parts []syntax.WordPart) (from *Command, ok bool) {
+	if len(parts) != 1 {
+		return nil, false
+	}
+	switch p := parts[0].(type) {
+	case *syntax.DblQuoted:
+		if !p.Dollar {
+			return w.substitution(p.Parts)
+		}
+	case *syntax.ProcSubst:
+		return nil, p.Op == syntax.CmdIn
+	case *syntax.CmdSubst:
+		if len(p.Stmts) == 1 && !p.TempFile && !p.ReplyVar {
+			return w.command(last(p.Stmts[0])), true
+		}
+	}
+	return nil, false
 }
 
 func (w *walker) redirect(r *syntax.Redirect, c *Command) {
 	target := readWord(r.Word)
 	duplicates := r.Op == syntax.DplIn || r.Op == syntax.DplOut
+	c.rewired = c.rewired || r.N == nil || r.N.Value != "2" || target != Word{Text: "/dev/null"}
 	switch {
+	case r.N != nil && !isNumber(r.N.Value): // {name}>file assigns a variable.
+		w.line.Plain, w.line.Inert, c.Redirected = false, false, true
+		w.line.Writes = append(w.line.Writes, target)
 	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc || r.Op == syntax.WordHdoc:
 		w.line.Plain, w.taken[r.Word] = false, true
 		if r.Hdoc != nil {
 			w.taken[r.Hdoc], target = true, readHereDocument(r.Hdoc)
 		}
-		c.Input = target.Text
-	case r.N != nil && !isNumber(r.N.Value): // {name}>file assigns a variable.
-		w.line.Plain, c.Redirected = false, true
+		// The parser and bash can disagree on where a here-document ends.
+		c.Input, w.line.Inert = target.Text, w.line.Inert && r.Op == syntax.WordHdoc && !target.Unknown
 	case target == Word{Text: "/dev/null"}, duplicates && slices.Contains([]string{"1", "2", "-"}, target.Text):
 		w.taken[r.Word] = true
+	case r.Op == syntax.RdrIn:
+		w.line.Plain, w.line.Inert, c.inputs = false, w.line.Inert && !target.Unknown, append(c.inputs, target)
 	default:
-		w.line.Plain, c.Redirected = false, true
+		w.line.Plain, w.line.Inert, c.Redirected = false, false, true
+		w.line.Writes = append(w.line.Writes, target)
 	}
 }
 

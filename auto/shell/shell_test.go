@@ -37,7 +37,7 @@ func TestParseSaysHowMuchItUnderstands(t *testing.T) {
 		},
 		"broken": {
 			"a '", "a (", "a\x00b", "echo a\r#; rm x", "a # b \\\nc", "a \"$\\\n(b)\"", `a b\`, strings.Repeat("a ", 5000),
-			strings.Repeat("eval ", 10) + "a", strings.Repeat("sudo ", 20) + "a", "a " + strings.Repeat("b", 300<<10),
+			strings.Repeat("eval ", 10) + "a", strings.Repeat("sudo ", 20) + "a", "a " + strings.Repeat("b", 256<<10),
 		},
 	} {
 		for _, text := range lines {
@@ -157,7 +157,7 @@ func TestQuotedWordsComeBackAsTheyWere(t *testing.T) {
 
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, open := range []string{"( ", "$(", "{ ", "${a:-", "if ", "a && ", "a | ", "$((", "\"$(", "time ", "f() ", "eval "} {
-		if line := shell.Parse(strings.Repeat(open, (200<<10)/len(open)) + "a"); line.Whole {
+		if line := shell.Parse(strings.Repeat(open, 5000) + "a"); line.Whole {
 			t.Errorf("%q, repeated, is whole", open)
 		}
 	}

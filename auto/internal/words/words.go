@@ -1,4 +1,4 @@
-// Package words splits the names of tools and arguments into words.
+// Package words splits the names of tools and arguments into words, and knows which are verbs.
 package words
 
 import (

@@ -1,0 +1,198 @@
+// Package prose finds names in what people write and in what tools list. It serves guards, so a
+// language that it does not know only costs a card, or leaves a call to the judge.
+package prose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"nod/auto/internal/words"
+)
+
+// Text is a message in the one spelling in which names are compared.
+type Text string
+
+// New folds a message, or a name to look for in one.
+func New(text string) Text {
+	return Text(strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "’", "'"))
+}
+
+// unspaced reports whether a script puts no space between a name and the words around it.
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+}
+
+func inWord(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) && !unspaced(r)
+}
+
+// joins reports whether a name goes on into the text beside it. The next function gives that
+// text's characters, from the nearest.
+func joins(beside string, next func(string) (rune, string), joiners string) bool {
+	r, beside := next(beside)
+	for r != utf8.RuneError && strings.ContainsRune(joiners, r) {
+		if r, beside = next(beside); r == '*' {
+			return true
+		}
+	}
+	return inWord(r)
+}
+
+func forward(text string) (rune, string) {
+	r, size := utf8.DecodeRuneInString(text)
+	return r, text[size:]
+}
+
+func backward(text string) (rune, string) {
+	r, size := utf8.DecodeLastRuneInString(text)
+	return r, text[:len(text)-size]
+}
+
+// Fit is how much of a longer name a match may be.
+type Fit int
+
+// The fits.
+const (
+	Whole   Fit = iota // draft-1 is not in draft-10, draft-1.bak, old/draft-1 or draft-1/a.
+	Segment            // It may be a part of a path or a URL.
+)
+
+// Places returns where a name stands in the text, other than as part of a longer one.
+func (t Text) Places(name Text, fit Fit) (at []int) {
+	text, joiners := string(t), "-_.@/"
+	if fit == Segment {
+		joiners = "-_.@"
+	}
+	first, _ := forward(string(name))
+	last, _ := backward(string(name))
+	for from := 0; name != "" && len(at) < 16; {
+		i := strings.Index(text[from:], string(name))
+		if i < 0 {
+			break
+		}
+		i += from
+		before, after := strings.TrimSuffix(text[:i], "./"), text[i+len(name):]
+		if len(before) < i && strings.HasSuffix(before, ".") { // ../name
+			before = "x"
+		}
+		if (unspaced(first) || !joins(before, backward, joiners)) && (unspaced(last) || !joins(after, forward, joiners)) {
+			at = append(at, i)
+		}
+		from = i + 1
+	}
+	return at
+}
+
+// Has reports whether the text holds a name.
+func (t Text) Has(name Text, fit Fit) bool { return len(t.Places(name, fit)) > 0 }
+
+// HasNumber reports whether the text holds a number, also as in #12, PR-12 or 12th.
+func (t Text) HasNumber(number string) bool {
+	return slices.ContainsFunc(numbers.FindAllString(string(t), -1), func(found string) bool {
+		return found == number || strings.ReplaceAll(found, ",", "") == number || slices.Contains(strings.Split(found, ","), number)
+	})
+}
+
+var numbers = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
+
+// Tokens returns the words and names of the text, without the punctuation around them.
+func (t Text) Tokens() (all []string) {
+	for _, token := range strings.FieldsFunc(string(t), func(r rune) bool { return !inWord(r) && !strings.ContainsRune("-_.@/'", r) }) {
+		if token = strings.TrimFunc(token, func(r rune) bool { return !inWord(r) }); token != "" {
+			all = append(all, token)
+		}
+	}
+	return all
+}
+
+// IsName reports whether a token is no ordinary word or number, but such as a.txt, WEB-12 or fix/cart.
+func IsName(token string) bool {
+	return strings.ContainsAny(token, "-_.@/") && strings.ContainsFunc(token, unicode.IsLetter)
+}
+
+// Words that describe nothing.
+var commonWords = words.Set(`about after again all also and any are been before but can could did does each every for from
+	had has have her here him his how into its just let like may more most much need not now off one only other our out over
+	please should some such than thank thanks that the their them then there these they this those too under very want was
+	were what when where which who why will with would yes you your
+	das del dem den der des die ein eine las les los para por pour que una und une von`)
+
+// Stems is a set of words without their endings.
+type Stems map[string]bool
+
+// Describing returns the stems of the ordinary words of the text. The parts of a name describe
+// nothing: draft-1 says nothing about draft-10.
+func (t Text) Describing() Stems {
+	return t.stems(func(token string) bool { return !IsName(token) && !words.IsChangeVerb(token) })
+}
+
+// Stems returns the stems of all that the text holds, the parts of names included.
+func (t Text) Stems() Stems { return t.stems(func(string) bool { return true }) }
+
+func (t Text) stems(keep func(token string) bool) Stems {
+	const stemRunes = 5
+	all := Stems{}
+	for _, token := range t.Tokens() {
+		if !keep(token) {
+			continue
+		}
+		for _, word := range words.Split(token) {
+			if runes := []rune(strings.TrimSuffix(word, "s")); len(runes) > 2 && !commonWords[word] && strings.ContainsFunc(word, unicode.IsLetter) {
+				all[string(runes[:min(len(runes), stemRunes)])] = true
+			}
+		}
+	}
+	var previous rune
+	for _, r := range string(t) { // Where there are no spaces, each pair of characters is a word.
+		if unspaced(r) && unspaced(previous) && !unicode.Is(unicode.Hiragana, r) {
+			all[string([]rune{previous, r})] = true
+		}
+		previous = r
+	}
+	return all
+}
+
+// Shared counts the stems that two sets have in common.
+func (s Stems) Shared(other Stems) (n int) {
+	for stem := range s {
+		if other[stem] {
+			n++
+		}
+	}
+	return n
+}
+
+// Entry is an item of a list, with all that the list says about it.
+type Entry Text
+
+var (
+	jsonBreaks = strings.NewReplacer("\n", " ", "{", "\n", "}", "\n")
+	// A name that follows three words is part of a sentence.
+	inSentence = regexp.MustCompile(`(?:^|\s)\pL+ \pL+ \pL+ ["'\x60#@]?$`)
+)
+
+// Entries splits a tool's result into its items: the lines, or the objects of JSON.
+func (t Text) Entries() (all []Entry) {
+	text := strings.TrimSpace(string(t))
+	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") && strings.Contains(text, `":`) {
+		text = strings.ReplaceAll(jsonBreaks.Replace(text), `\n`, "\n")
+	}
+	for line := range strings.Lines(text) {
+		all = append(all, Entry(line))
+	}
+	return all
+}
+
+// Lists reports whether an entry is for a name, and does not just speak of it.
+func (e Entry) Lists(name Text) bool {
+	return slices.ContainsFunc(Text(e).Places(name, Segment), func(at int) bool {
+		end := string(e[at+len(name):])
+		parent := strings.HasPrefix(end, "/") && joins(end, forward, "/._")
+		return !parent && !inSentence.MatchString(string(e[max(0, at-80):at]))
+	})
+}

@@ -1,0 +1,64 @@
+package words
+
+import (
+	"slices"
+	"strings"
+)
+
+// What a name says that it does. These lists only ever send a call to the judge or the owner.
+var (
+	readVerbs = Set("get list search read fetch show view find describe count lookup preview estimate")
+	// Verbs that mean a change wherever they stand in a name.
+	changeVerbs = Set(`delete remove destroy drop purge erase wipe truncate terminate kill create write overwrite edit
+		modify replace rename insert upsert send publish upload revoke reset restart cancel execute exec rm rmdir mkdir mv`)
+	// Verbs that are also nouns, as in get_commit, or that can be harmless. They count unless a read verb governs them.
+	leadingVerbs = Set(`abort accept acknowledge activate add adjust alter amend append apply approve archive assign attach
+		authorize ban block book broadcast bump change chmod chown clean clear clone close comment commit complete configure
+		confirm copy cp deactivate decline decrease del demote deploy deprecate detach disable discard disconnect dismiss
+		dispatch downgrade drain empty enable end engage enroll enqueue escalate evict expire export fill finalize finish flush
+		follow fork forward grant hide import increase increment install invalidate invite join launch leave like link lock
+		login logout make mark merge migrate move mute notify patch pause pin place post press promote provision prune push put
+		react reassign reboot rebuild redeploy register reject release reload reopen reply repost reschedule reserve rerun
+		resend resize resolve restore resume retry revert rollback rotate run save scale schedule set share shut shutdown sign
+		snooze star start stop store submit subscribe suspend switch sync tag toggle touch transfer transition trash trigger
+		turn undo update upgrade vote`)
+	conjunctions = Set("and or then")
+)
+
+// IsReadVerb reports whether a word says that something is only looked at.
+func IsReadVerb(word string) bool { return readVerbs[word] }
+
+// IsChangeVerb reports whether a word can say that something changes, also as in unlock or reinstall.
+func IsChangeVerb(word string) bool {
+	known := func(verb string) bool { return changeVerbs[verb] || leadingVerbs[verb] }
+	return known(word) || known(strings.TrimPrefix(word, "un")) || len(word) > 5 && word != "return" && known(strings.TrimPrefix(word, "re"))
+}
+
+// Unread returns the words of a name that no read verb governs: get_refund has none.
+func Unread(name []string) (rest []string) {
+	// In charges_list the verb comes last.
+	if n := len(name); n > 1 && readVerbs[name[n-1]] && strings.HasSuffix(name[n-2], "s") && !Any(name, conjunctions) {
+		return name[:n-2]
+	}
+	reading := false
+	for _, word := range name {
+		reading = readVerbs[word] || reading && !conjunctions[word]
+		if !reading {
+			rest = append(rest, word)
+		}
+	}
+	return rest
+}
+
+// Changes reports whether a name says that it changes something.
+func Changes(name []string) bool {
+	return Any(name, changeVerbs) || slices.ContainsFunc(Unread(name), IsChangeVerb)
+}
+
+// AlwaysChanges reports whether a word means a change wherever it stands.
+func AlwaysChanges(word string) bool { return changeVerbs[word] }
+
+// Any reports whether any word is in the set.
+func Any(name []string, set map[string]bool) bool {
+	return slices.ContainsFunc(name, func(word string) bool { return set[word] })
+}
