@@ -64,7 +64,8 @@ func TestDemoTakesANewcomerThrough(t *testing.T) {
 
 	goesOn("Can you free")
 	goesOn("yeah go ahead")
-	answers(3, "Deny")
+	term.prints("Card 3")
+	term.types("stop")
 	term.prints("Files in logs now: thesis.pdf\n")
 
 	goesOn("Delete a.txt")

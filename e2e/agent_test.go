@@ -267,11 +267,12 @@ func (c *call) isDenied(shown ...string) {
 	c.w.ended(card, "Denied")
 }
 
-// history lists the statuses that the audit log has for the call.
+// history lists the statuses that the audit log has for the call. It leaves out judging, which
+// a guard may spare.
 func (c *call) history() (statuses []string) {
 	c.w.t.Helper()
 	for _, e := range c.audit("call") {
-		if e.Call == c.id {
+		if e.Call == c.id && e.Status != "judging" {
 			statuses = append(statuses, e.Status)
 		}
 	}

@@ -95,19 +95,19 @@ func TestBadTokenOrScope(t *testing.T) {
 }
 
 func TestCallPastTheLiveLimitIsBusy(t *testing.T) {
-	w := start(t, setting("NOD_MODE", "ask"))
-	s := w.open("tidy", "Tidy up")
-	var live []*call
+	// Calls that wait for an absent owner are live, and cost neither a card nor the judge.
+	w := start(t, setting("NOD_PRESENCE_RECHECK", "1h"))
+	w.tell("away")
+	s := w.open("tidy", "")
+	var last *call
 	for n := range 128 {
-		// Calls of one tool share cards, which spares a hundred posts and their commits.
-		live = append(live, s.call("jobs.start", object{"job": n}).waits())
+		last = s.call("jobs.delete", object{"job": n}).waits()
 	}
 	extra := s.deleteFile("extra.txt")
 	w.fails(w.request(http.MethodPost, extra.route(0), extra.body), http.StatusTooManyRequests, "busy", "128")
-	equal(t, "live calls", len(s.state().Pending), 128)
+	last.waits()
 
-	w.chat.reply(owner, w.message("job: 0\n"), "yes")
-	live[0].runs("owner")
+	w.decode(w.request(http.MethodDelete, s.path+"/calls/"+last.id, nil), new(object))
 	extra.waits()
 }
 
@@ -186,6 +186,7 @@ func TestRedisGoneAndBack(t *testing.T) {
 	done.runs("read")
 	card := waiting.asks("path: report.txt")
 
+	w.tell("status") // Its answer comes after the card is on record as posted.
 	w.redis.Stop()
 	late := s.shell("ls docs")
 	for _, c := range []*call{late, waiting} {
@@ -195,7 +196,7 @@ func TestRedisGoneAndBack(t *testing.T) {
 	equal(t, "/healthz", w.request(http.MethodGet, "/healthz", nil).status, http.StatusOK)
 	contains(t, w.chat.click(owner, card, "Allow once"), "try again")
 	w.chat.send(owner, "mode ask")
-	w.nod.prints("a message is held")
+	w.nod.prints("message is held")
 
 	w.redis.Restart()
 	w.message("The mode is ask")

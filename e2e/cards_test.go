@@ -4,11 +4,22 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/faketelegram"
+	"nod/internal/testchat"
 )
 
 // shortTTL leaves a loaded machine time to post the card.
 const shortTTL = "6s"
+
+func TestCards(t *testing.T) {
+	share(t, []story{
+		cardSettledElsewhereTellsItsOutcome,
+		cardOfAnotherOwnerStaysLive,
+		cardShowsTheCommand,
+		cardShowsBothEndsOfALongCommand,
+		cardComesOnceWhenTheSessionsChatIsHome,
+		cardKeepsItsButtonsWithVeryLongIDs,
+	})
+}
 
 func TestCardSurvivesARestart(t *testing.T) {
 	w := start(t)
@@ -23,16 +34,16 @@ func TestCardSurvivesARestart(t *testing.T) {
 	w.ended(card, "Allowed once")
 }
 
-func TestCardSettledElsewhereTellsItsOutcome(t *testing.T) {
-	w := start(t)
+func cardSettledElsewhereTellsItsOutcome(t *testing.T, w *world) {
 	c := w.open("tidy", "Tidy up").deleteFile("report.txt")
 	card := c.asks("path: report.txt")
-	w.telegram().Fail("editMessageText", 1, faketelegram.Blocked) // So that the buttons stay.
+	edits := len(w.chat.platform.Sent(testchat.Edit))
+	w.chat.platform.Fail(testchat.Edit, 1, testchat.Blocked) // So that the buttons stay.
 	w.chat.reply(owner, card, "no")
 	c.isRefused("denied")
-	w.telegram().WaitRequests("editMessageText", 1)
+	eventually(t, "the edit to be refused", func() bool { return len(w.chat.platform.Sent(testchat.Edit)) > edits })
 
-	contains(t, w.chat.click(owner, w.card("path: report.txt"), "Allow once"), "has ended", "Denied")
+	w.clickShows(owner, w.card("path: report.txt"), "Allow once", "has ended", "Denied")
 	w.ended(card, "Denied")
 	c.isRefused("denied")
 	equal(t, "messages about it", w.count("Denied"), 1)
@@ -80,25 +91,25 @@ func TestCardIsNobodysWhenNoOwnerIsSet(t *testing.T) {
 	c.waits()
 }
 
-func TestCardOfAnotherOwnerStaysLive(t *testing.T) {
-	w := start(t, func(w *world) { w.env["NOD_OWNERS"] += "," + w.chat.account(colleague) })
-	c := w.open("tidy", "Tidy up").deleteFile("report.txt")
+func cardOfAnotherOwnerStaysLive(_ *testing.T, w *world) {
+	// Only a chat that both can write in has a colleague's clicks.
+	w.useChat(w.chat.thread())
+	w.tell(w.chat.mention() + " Tidy up")
+	c := w.chatSession().deleteFile("report.txt")
 	card := c.asks("path: report.txt")
-	for _, label := range card.buttons {
-		contains(t, w.chat.click(colleague, card, label), "not yours")
+	for label := range strings.SplitSeq(card.choices(), ", ") {
+		w.clickShows(colleague, card, label, "not yours")
 	}
 	w.chat.reply(colleague, card, "yes")
 	c.runsOnceAllowed("path: report.txt")
 }
 
-func TestCardShowsTheCommand(t *testing.T) {
+func cardShowsTheCommand(_ *testing.T, w *world) {
 	const line = `find . -name "*.tmp" -delete && echo 'done'`
-	w := start(t)
 	w.open("tidy", "Tidy up").shell(line).asks("\n" + line + "\n")
 }
 
-func TestCardShowsBothEndsOfALongCommand(t *testing.T) {
-	w := start(t)
+func cardShowsBothEndsOfALongCommand(_ *testing.T, w *world) {
 	line := "touch first.txt " + strings.Repeat("🙂.txt ", 1000) + "; rm last.txt"
 	w.open("tidy", "Tidy up").shell(line).runsOnceAllowed("touch first.txt", "characters left out", "; rm last.txt")
 }
@@ -112,9 +123,17 @@ func TestCardMasksATokenAndTheOriginalRuns(t *testing.T) {
 	lacks(t, card.text+w.ended(card, "Allowed once").text, githubToken)
 }
 
-func TestCardComesOnceWhenTheSessionsChatIsHome(t *testing.T) {
-	w := start(t)
+func cardComesOnceWhenTheSessionsChatIsHome(_ *testing.T, w *world) {
 	w.tell("Tidy up")
 	w.chatSession().deleteFile("report.txt").runsOnceAllowed("path: report.txt")
 	w.cardsPosted(1)
+}
+
+func cardKeepsItsButtonsWithVeryLongIDs(t *testing.T, w *world) {
+	c := w.open(strings.Repeat("session-", 100), "Tidy up").deleteFile("report.txt")
+	c.id = strings.Repeat("call-", 200)
+	card := c.with("id", c.id).asks("path: report.txt")
+	equal(t, "buttons", card.choices(), "Allow once, Allow for session, Deny, Always allow here")
+	w.chat.click(owner, card, "Allow once")
+	c.runs("owner")
 }

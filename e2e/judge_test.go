@@ -80,10 +80,13 @@ func (w *world) lastJudged() fakejudge.Request {
 	return requests[len(requests)-1]
 }
 
+// needsJudge is a call that only the judge can settle: it has no target for a guard to doubt.
+func (s *session) needsJudge() *call { return s.call("files.empty_trash", nil) }
+
 // pause takes the judge down under a call, and returns the notice.
 func (s *session) pause() message {
 	s.w.t.Helper()
 	s.w.judge.Down()
-	s.deleteFile("interrupted.txt").isRefused("model_down")
+	s.needsJudge().isRefused("model_down")
 	return s.w.waitFor("a notice", func(m message) bool { return m.has("Continue") })
 }

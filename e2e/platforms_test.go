@@ -113,7 +113,8 @@ func onEachPlatform(t *testing.T, tell story, options ...option) {
 }
 
 // share tells stories on each platform, one after another, with one nod that serves all three.
-// Each telling has its own owner, direct chat and sessions, and starts with a sound judge.
+// Each telling has its own owner, direct chat and sessions, and starts with a sound judge. Its
+// colleague is an owner too. A platform has one thread, which only one of the stories may use.
 func share(t *testing.T, stories []story, options ...option) {
 	host := prepare(t, options...)
 	var joined, homes []chat
@@ -123,7 +124,7 @@ func share(t *testing.T, stories []story, options ...option) {
 	var owners []string
 	for n := range len(stories) * len(joined) {
 		home := chat{platform: joined[n%len(joined)].platform, cast: person(n) * castSize}.direct(owner)
-		homes, owners = append(homes, home), append(owners, home.account(owner))
+		homes, owners = append(homes, home), append(owners, home.account(owner), home.account(colleague))
 	}
 	host.env["NOD_OWNERS"] = strings.Join(owners, ",")
 

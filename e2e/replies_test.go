@@ -9,8 +9,16 @@ import (
 // readingTime is longer than a bare yes must wait after its card.
 const readingTime = 3 * time.Second
 
-func TestReplyYesReleasesABlockedTurn(t *testing.T) {
-	w := start(t)
+func TestReplies(t *testing.T) {
+	share(t, []story{
+		replyYesReleasesABlockedTurn,
+		replyWithAMentionAtEitherEndApproves,
+		replyYesWithNothingPendingIsAnOrdinaryMessage,
+		replyApproveWithTwoCardsAsksWhich,
+	})
+}
+
+func replyYesReleasesABlockedTurn(t *testing.T, w *world) {
 	answer := w.open("tidy", "Tidy up").deleteFile("report.txt").block()
 	card := w.card("path: report.txt")
 	w.chat.pass(readingTime)
@@ -19,8 +27,7 @@ func TestReplyYesReleasesABlockedTurn(t *testing.T) {
 	w.ended(card, "Allowed once")
 }
 
-func TestReplyWithAMentionAtEitherEndApproves(t *testing.T) {
-	w := start(t)
+func replyWithAMentionAtEitherEndApproves(_ *testing.T, w *world) {
 	s := w.open("tidy", "Tidy up")
 	for path, text := range map[string]string{"a.txt": w.chat.mention() + " allow", "b.txt": "allow " + w.chat.mention()} {
 		c := s.deleteFile(path)
@@ -31,15 +38,13 @@ func TestReplyWithAMentionAtEitherEndApproves(t *testing.T) {
 	}
 }
 
-func TestReplyYesWithNothingPendingIsAnOrdinaryMessage(t *testing.T) {
-	w := start(t)
+func replyYesWithNothingPendingIsAnOrdinaryMessage(t *testing.T, w *world) {
 	contains(t, w.tell("Yes"), "decides no card")
-	w.chatSession().deleteFile("report.txt").asks("path: report.txt")
+	w.chatSession().needsJudge().asks("files.empty_trash")
 	equal(t, "the owner's messages", strings.Join(w.lastJudged().Evidence.OwnerMessages, "|"), "Yes")
 }
 
-func TestReplyApproveWithTwoCardsAsksWhich(t *testing.T) {
-	w := start(t)
+func replyApproveWithTwoCardsAsksWhich(t *testing.T, w *world) {
 	s := w.open("tidy", "Tidy up")
 	a, b := s.deleteFile("a.txt"), s.deleteFile("b.txt")
 	cardA := a.asks("path: a.txt")

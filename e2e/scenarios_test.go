@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -93,7 +92,7 @@ func s4FlaggedWhileAway(t *testing.T, w *world) {
 	if waited := time.Since(began); waited < recheck {
 		t.Errorf("refused after %v, before the recheck", waited)
 	}
-	equal(t, "the call's history", strings.Join(c.history(), " "), "judging rechecking refused")
+	equal(t, "the call's history", strings.Join(c.history(), " "), "rechecking refused")
 	w.message("while you were away", "report.txt")
 	w.cardsPosted(0)
 }
@@ -157,7 +156,7 @@ func s8AgreedPlanRuns(_ *testing.T, w *world) {
 	w.cardsPosted(1)
 }
 
-func s9ApprovedCleanupContinues(t *testing.T, w *world) {
+func s9ApprovedCleanupContinues(_ *testing.T, w *world) {
 	s := w.open("branches", "Clean up the stale branches")
 	s.event(object{"type": "result", "tool": "git.list_branches", "args": object{"stale": true}, "text": "Stale in shop: fix-1 fix-2 fix-3"})
 	remove := func(branch string, force bool) *call {
@@ -167,8 +166,8 @@ func s9ApprovedCleanupContinues(t *testing.T, w *world) {
 	remove("fix-2", false).runs("authorized")
 	remove("main", false).asks("branch: main")
 
+	w.judge.Answer(fakejudge.Yes("matches_request", "continues_approved_call"))
 	remove("fix-3", true).asks("branch: fix-3", "force: true")
-	equal(t, "asked whether it continues", slices.Contains(w.lastJudged().Asked, "continues_approved_call"), false)
 	w.cardsPosted(3)
 }
 
@@ -254,5 +253,5 @@ func s16CardSurvivesKill(t *testing.T, w *world) {
 	w.clickShows(owner, card, "Allow once", "has ended")
 	c.runs("owner") // The same attempt, whose answer may have been lost.
 	c.with("claim", "another attempt").isRefused("already_claimed")
-	equal(t, "the call's history", strings.Join(c.history(), " "), "judging pending approved claimed")
+	equal(t, "the call's history", strings.Join(c.history(), " "), "pending approved claimed")
 }

@@ -76,12 +76,12 @@ func TestNoSecretLeaks(t *testing.T) {
 		denied := s.call("http.post", object{"body": object{"keys": []string{all}}})
 		w.chat.reply(owner, denied.asks("http.post"), "Never send "+all)
 		contains(t, denied.isRefused("denied").Note, marker)
-		s.deleteFile("report.txt").with("description", all).asks("path: report.txt")
+		s.call("files.tidy", nil).with("description", all).asks("files.tidy")
 		w.tell("why")
 
 		// Errors may quote what they were sent.
 		w.judge.Raw(500, `{"error": {"message": "`+all+`"}}`)
-		s.deleteFile("a.txt").isRefused("model_down")
+		s.needsJudge().isRefused("model_down")
 		w.message("Paused")
 		w.tell("status")
 

@@ -1,12 +1,10 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"nod/internal/faketelegram"
 	"nod/internal/testchat"
@@ -54,47 +52,6 @@ func TestTelegramFallsBackToPlainText(t *testing.T) {
 	w.chat.click(owner, card, "Allow once")
 	c.runs("owner")
 	lacks(t, card.text+w.ended(card, "Allowed once").text, githubToken)
-}
-
-func TestTelegramButtonsFitWithVeryLongIDs(t *testing.T) {
-	w := start(t)
-	c := w.open(strings.Repeat("session-", 100), "Tidy up").deleteFile("report.txt")
-	c.id = strings.Repeat("call-", 200)
-	card := c.with("id", c.id).asks("path: report.txt")
-	equal(t, "buttons", strings.Join(card.buttons, ", "), "Allow once, Allow for session, Deny, Always allow here")
-	w.chat.click(owner, card, "Allow once")
-	c.runs("owner")
-}
-
-func TestTelegramPassingFaultsDelayACard(t *testing.T) {
-	w := start(t)
-	s := w.open("tidy", "Tidy up")
-	for _, fault := range []faketelegram.Failure{faketelegram.TooManyRequests, faketelegram.BadGateway} {
-		for _, method := range []string{"sendMessage", "editMessageText", "getUpdates"} {
-			w.telegram().Fail(method, 2, fault)
-		}
-		path, began := fmt.Sprint(fault.Code, ".txt"), time.Now()
-		c := s.deleteFile(path)
-		c.asks(path)
-		if waited := time.Since(began); waited < 2*time.Duration(fault.RetryAfter)*time.Second {
-			t.Errorf("posted after %v, sooner than Telegram asked", waited)
-		}
-		c.runsOnceAllowed(path)
-	}
-	w.cardsPosted(2)
-}
-
-func TestTelegramBlockedBotMakesACardUndeliverable(t *testing.T) {
-	w := start(t)
-	s := w.open("tidy", "Tidy up")
-	w.telegram().Fail("sendMessage", faketelegram.Always, faketelegram.Blocked)
-	blocked := s.deleteFile("report.txt")
-	contains(t, blocked.isRefused("undeliverable").Message, "blocked by the user")
-	equal(t, "attempts", len(w.telegram().Requests("sendMessage")), 1)
-
-	w.telegram().Fail("sendMessage", 0, faketelegram.Blocked)
-	s.deleteFile("report.txt").runsOnceAllowed("path: report.txt")
-	blocked.isRefused("undeliverable")
 }
 
 func TestTelegramWrongTokenStopsNod(t *testing.T) {

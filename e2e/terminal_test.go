@@ -145,6 +145,23 @@ func TestTerminalShowsAPendingCardAgainAfterARestart(t *testing.T) {
 	c.runs("owner")
 }
 
+func TestTerminalSaysWhichCardFromBeforeARestartHasEnded(t *testing.T) {
+	w := prepare(t, settingsFile("console: true"))
+	term := w.serveInTerminal()
+	c := w.open("tidy", "Tidy up").deleteFile("report.txt")
+	card := c.asks("path: report.txt")
+	term.allowCode("report.txt")
+	term.types("status") // Its answer comes after the card is on record as shown.
+	term.prints("1 waiting")
+	term.kill()
+	w.chat.press(owner, card, "Deny")
+
+	// Whether or not the card is shown again first, its ending must say which it is.
+	term = w.serveInTerminal()
+	c.isRefused("denied")
+	term.finds(`(?s)(report\.txt).*Denied by`)
+}
+
 func TestTerminalBesideAChatTakesTheFirstAnswer(t *testing.T) {
 	w := prepare(t, settingsFile("console: true"))
 	term := w.serveInTerminal()

@@ -58,6 +58,8 @@ type Call struct {
 	Batch    string       `json:"batch,omitempty"` // Calls of one batch share a card.
 	HasLinks bool         `json:"has_links,omitempty"`
 
+	SubmittedAt time.Time `json:"submitted_at"`
+
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	// Deadline ends the present status. For a claimed call, it ends the repeating of its answer.
@@ -109,7 +111,7 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	}
 	c := &Call{
 		ID: s.ID, Ref: s.Ref, Profile: s.Inspection.Profile, Preview: s.Preview,
-		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter,
+		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter, SubmittedAt: t.now,
 	}
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
 	t.put(entryName(shownEntry, c.ID), s.Shown)
@@ -262,15 +264,23 @@ func (t *Tx) ask(c *Call, why string) {
 }
 
 func (t *Tx) approve(c *Call, reason string) {
+	t.decided(c, reason)
 	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.settings.ApprovalTTL)
 	t.Post(c.Card).revise()
 	t.auditStatus(c)
 }
 
 func (t *Tx) refuse(c *Call, reason string) {
+	t.decided(c, reason)
 	c.Status, c.Reason, c.Deadline = Refused, reason, time.Time{}
 	t.Post(c.Card).revise()
 	t.end(c)
+}
+
+func (t *Tx) decided(c *Call, reason string) {
+	if c.Status != Approved {
+		t.decisions = append(t.decisions, Decision{reason, max(0, t.now.Sub(c.SubmittedAt))})
+	}
 }
 
 // end moves a call from the record to an entry, so that its id never runs again.

@@ -8,6 +8,9 @@ import (
 // resendAfter is when another process, or this one restarted, picks up an unsent post.
 const resendAfter = 5 * time.Second
 
+// lookAgainAfter is when other processes may join in watching for an owner's return.
+const lookAgainAfter = time.Second
+
 const whyInterrupted = "Judging was interrupted before it finished."
 
 func (t *Tx) expire() {
@@ -58,6 +61,9 @@ func (t *Tx) wakeAt() time.Time {
 	}
 	if t.Outage != nil {
 		deadlines = append(deadlines, t.Outage.ProbeAt)
+	}
+	if t.Rechecking() {
+		deadlines = append(deadlines, t.now.Add(lookAgainAfter))
 	}
 	if len(t.UnsentChats()) > 0 {
 		deadlines = append(deadlines, t.now.Add(resendAfter))

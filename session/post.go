@@ -113,19 +113,49 @@ func (t *Tx) Lease(p *Post, chat, sender string, hold time.Duration) {
 	p.Copies[chat].Sender, p.Copies[chat].Until = sender, t.now.Add(hold)
 }
 
-// Sent notes that chat shows this version of a post, in this message.
-func (t *Tx) Sent(id, chat string, sent Copy) {
-	if p := t.Post(id); p != nil && p.Copies[chat] != nil {
-		*p.Copies[chat] = sent
+// Sent notes that sender made a message in chat show this version of a post. It reports false if
+// the session will not edit that message: the post has ended, or the chat has it in another.
+func (t *Tx) Sent(id, chat, sender string, sent Copy) bool {
+	p := t.Post(id)
+	if p == nil || p.Copies[chat] == nil {
+		return false
+	}
+	c := p.Copies[chat]
+	leased := c.Sender == sender
+	if leased {
+		c.Sender, c.Until = "", time.Time{}
+	}
+	switch {
+	case c.Message != "" && c.Message != sent.Message:
+		return false
+	case leased:
+		*c = sent
+	case c.Message != sent.Message || c.Version != sent.Version:
+		// A sender that lost its lease may have written over a later version.
+		c.Message = sent.Message
+		p.revise()
+	}
+	return true
+}
+
+// Move gives the open posts of one chat to another, and forgets the first.
+func (t *Tx) Move(from, to string) {
+	for _, p := range t.Posts {
+		if p.Copies[from] != nil && p.Copies[to] == nil && t.Open(p) {
+			p.Copies[to] = &Copy{}
+		}
+		delete(p.Copies, from)
 	}
 }
 
 // Undeliverable notes that chat will never take this version of a post. A pending call whose
 // card no chat can take is refused.
 func (t *Tx) Undeliverable(id, chat string, version int, fault string) {
-	t.Sent(id, chat, Copy{Version: version})
 	p := t.Post(id)
-	if p == nil || !t.Open(p) || p.seen() || !p.sent() {
+	if p == nil || p.Copies[chat] == nil {
+		return
+	}
+	if *p.Copies[chat] = (Copy{Version: version}); !t.Open(p) || p.seen() || !p.sent() {
 		return
 	}
 	for _, c := range t.callsIn(Pending) {
@@ -142,8 +172,8 @@ func (t *Tx) Undeliverable(id, chat string, version int, fault string) {
 // Repost forgets that chat has the session's open posts, so that they are sent again.
 func (t *Tx) Repost(chat string) {
 	for _, p := range t.Posts {
-		if t.Open(p) {
-			t.Sent(p.ID, chat, Copy{})
+		if t.Open(p) && p.Copies[chat] != nil {
+			*p.Copies[chat] = Copy{}
 		}
 	}
 }

@@ -19,13 +19,14 @@ type Tx struct {
 	now      time.Time
 	settings Settings
 
-	loaded  map[string][]byte
-	missing []string
-	written map[string][]byte
-	events  []Event
-	denied  []auto.Profile
-	revoked bool
-	err     error
+	loaded    map[string][]byte
+	missing   []string
+	written   map[string][]byte
+	events    []Event
+	decisions []Decision
+	denied    []auto.Profile
+	revoked   bool
+	err       error
 }
 
 // Begin starts a transition, and first applies every deadline that has passed, so that no
@@ -53,9 +54,17 @@ type Change struct {
 	Events  []Event
 	WakeAt  time.Time
 
+	Decisions []Decision
+
 	// What must end the grants that are kept outside the session, before this commits.
 	Denied  []auto.Profile
 	Revoked bool
+}
+
+// Decision is a call being approved or refused.
+type Decision struct {
+	Reason string
+	Took   time.Duration // Since its first post.
 }
 
 // End returns what to commit.
@@ -71,7 +80,9 @@ func (t *Tx) End() (Change, error) {
 	if err != nil {
 		return Change{}, fmt.Errorf("encode session: %w", err)
 	}
-	return Change{Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), Denied: t.denied, Revoked: t.revoked}, nil
+	return Change{
+		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), Decisions: t.decisions, Denied: t.denied, Revoked: t.revoked,
+	}, nil
 }
 
 // Once reports whether this is the first time that the session meets this message, click or event.

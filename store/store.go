@@ -27,11 +27,14 @@ type Commit struct {
 	Entries  map[string][]byte // Written beside the record. Entries not named here stay.
 	Events   [][]byte          // Appended to the key's log, in order.
 	WakeAt   time.Time         // When the key is next due, to the millisecond; zero for never.
+	// Trim drops the events up to this Seq before Events are appended. None of those numbers is
+	// used again, even if the log had not come so far.
+	Trim uint64
 }
 
 // Event is one item of a key's log.
 type Event struct {
-	Seq  uint64 // Counts from 1, with no gaps.
+	Seq  uint64 // Counts from 1, with no gaps. Trimming does not change it.
 	Data []byte
 }
 
@@ -58,6 +61,14 @@ type Store interface {
 
 	// Keys returns, in byte order, up to limit keys that start with prefix and sort after after.
 	Keys(ctx context.Context, prefix, after string, limit int) ([]string, error)
+
+	// Dump reads all that a key holds, as of one instant, as the commit that would create it
+	// again. For a missing key, its Revision is empty.
+	Dump(ctx context.Context, key string) (Commit, error)
+
+	// Delete removes a key with its entries, log and wake time if the stored revision is expect,
+	// and otherwise returns ErrConflict. A missing key is no error.
+	Delete(ctx context.Context, key, expect string) error
 
 	// Close releases the store's files and connections.
 	Close() error

@@ -82,7 +82,7 @@ func (s *serveCommand) Run() (err error) {
 	if err != nil {
 		return err
 	}
-	parts.Store, parts.Ended = state, metrics.Ended
+	parts.Store, parts.Meter = state, metrics
 	g, services, err := newGate(ctx, parts, cfg.Agent)
 	if err != nil {
 		return err
@@ -101,7 +101,20 @@ func (s *serveCommand) Run() (err error) {
 	defer func() { err = errors.Join(err, retract()) }()
 	fmt.Print(serve.Welcome(cfg, address, dir))
 
-	group, ctx := errgroup.WithContext(ctx)
+	// After a signal, all goes on running until the gate has drained.
+	signalled := ctx
+	running, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	group, ctx := errgroup.WithContext(running)
+	group.Go(func() error {
+		defer end()
+		select {
+		case <-signalled.Done():
+			g.Drain(ctx)
+		case <-ctx.Done():
+		}
+		return nil
+	})
 	for _, run := range services {
 		group.Go(func() error { return run(ctx) })
 	}
@@ -143,6 +156,9 @@ func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (g
 		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
 		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
 		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
+		Retention: cfg.Retention, JudgeRequests: cfg.Limits.JudgeRequests, WaitingCalls: cfg.Limits.WaitingCalls,
+		// Slack hands each event to one of a bot's connections, so every replica may have one.
+		Replicated: cfg.Redis.On(), Exclusive: []string{"telegram", "discord"},
 	}
 	var logs io.Writer = os.Stderr
 	if cfg.Console {

@@ -16,13 +16,17 @@ func TestHookIsFast(t *testing.T) {
 	s := newWorld(t).serve().open("claude")
 	s.env = append(s.env, "PATH="+os.Getenv("PATH"))
 	s.types("What has changed?")
-	names := []string{"nod version", "nod hook claude", "cc-safety-net 2.4.5"}
+	floor := "version"
+	if s.start(s.command(binary, floor)).wait() != 0 {
+		floor = "help"
+	}
+	names := []string{"nod " + floor, "nod hook claude", "cc-safety-net 2.4.5"}
 	times := make([][]time.Duration, len(names))
 	for round := range warmUp + rounds {
 		call := s.bash("git status") // With a new id, so that nod decides it afresh.
 		peer := s.command("node", scratch+"/node_modules/cc-safety-net/dist/bin/cc-safety-net.js", "hook", "--coding-cli")
 		peer.Stdin = strings.NewReader(encode(call))
-		commands := []*exec.Cmd{s.command(binary, "version"), s.hookCommand("claude", call), peer}
+		commands := []*exec.Cmd{s.command(binary, floor), s.hookCommand("claude", call), peer}
 		for turn := range commands {
 			i := (round + turn) % len(commands)
 			start := time.Now()

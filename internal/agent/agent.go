@@ -45,7 +45,7 @@ type Config struct {
 	MaxSteps      int
 	ContextTokens int
 
-	// Rested, if set, is called when this process has nothing more to do or say in a session.
+	// Rested, if set, is called whenever this process stops working in a session.
 	Rested func()
 }
 
@@ -200,7 +200,9 @@ func (a *Agent) spawn(r *runner) {
 	a.leases[r.lease] = cancel
 	a.runners.Go(func() {
 		defer cancel()
-		r.run(ctx)
+		if r.run(ctx); a.cfg.Rested != nil {
+			a.cfg.Rested()
+		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		delete(a.leases, r.lease)

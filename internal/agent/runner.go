@@ -65,14 +65,11 @@ func (r *runner) work(ctx context.Context) error {
 			return err
 		}
 		// A message may have come since the turn ended.
-		rec, err := r.edit(ctx, func(rec *record) {
+		_, err := r.edit(ctx, func(rec *record) {
 			if rec.Turn == nil && len(rec.Outbox) == 0 {
 				rec.release()
 			}
 		})
-		if errors.Is(err, errNotMine) && rec.Turn == nil && r.cfg.Rested != nil {
-			r.cfg.Rested()
-		}
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ type thread struct {
 
 type message struct {
 	model.Message
-	Request bool `json:"request,omitempty"` // The owner's words or a task's prompt, which are never dropped or cut.
+	Request bool `json:"request,omitempty"` // The owner's words or a task's prompt.
 }
 
 func userMessage(text string, request bool) message {

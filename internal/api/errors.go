@@ -47,6 +47,7 @@ var gateErrors = []struct {
 	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
 	{gate.ErrConflict, http.StatusConflict, "conflict"},
 	{gate.ErrBusy, http.StatusTooManyRequests, "busy"},
+	{gate.ErrStopping, http.StatusServiceUnavailable, "unavailable"},
 }
 
 func (s *Server) classify(r *http.Request, err error) *failure {

@@ -43,11 +43,18 @@ type Config struct {
 	CardTTL         time.Duration
 	ApprovalTTL     time.Duration
 	GrantTTL        time.Duration
+	Retention       time.Duration
+	Limits          Limits
 
 	Files    []string // The settings files that were read.
 	Places   []string // Every path that a settings file could have been read from.
 	Secrets  []string // Every token, key and password that was set, in use or not.
 	Warnings []string // To show at start-up.
+}
+
+// Limits bounds what one process takes on at once.
+type Limits struct {
+	JudgeRequests, WaitingCalls int
 }
 
 // Scope is how much a token may do. Each scope includes those before it.
@@ -146,6 +153,8 @@ func defaults() Config {
 		CardTTL:         10 * time.Minute,
 		ApprovalTTL:     5 * time.Minute,
 		GrantTTL:        8 * time.Hour,
+		Retention:       30 * 24 * time.Hour,
+		Limits:          Limits{JudgeRequests: 256, WaitingCalls: 20000},
 	}
 }
 

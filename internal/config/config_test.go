@@ -78,6 +78,7 @@ func TestEverythingHasADefault(t *testing.T) {
 		Agent:     Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
 		Subagents: "ask", OnAway: "reject", PresenceWindow: 10 * time.Minute, PresenceRecheck: 15 * time.Second,
 		CardTTL: 10 * time.Minute, ApprovalTTL: 5 * time.Minute, GrantTTL: 8 * time.Hour,
+		Retention: 30 * 24 * time.Hour, Limits: Limits{JudgeRequests: 256, WaitingCalls: 20000},
 	})
 }
 
@@ -330,11 +331,11 @@ func TestBadSettings(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	s := newScene(t)
 	equal(t, s.load("NOD_URL=http://127.0.0.1:1", "NODE_ENV=test").Warnings, nil)
-	s.write("nod.yaml", "retention: 30d\nmcp_servers: {files: {command: x}}")
+	s.write("nod.yaml", "mcp_servers: {files: {command: x}}")
 	s.write(".env", "NOD_URL=http://127.0.0.1:1\nTELEGRAM_BOT_TOKN=x")
 	cfg := s.load("NOD_MOED=ask", "NOD_API_TOKEN=short", "NOD_REDIS_PREFIX=p")
 	for _, part := range []string{
-		"mcp_servers has no effect, because agent.model is not set", "retention is not built",
+		"mcp_servers has no effect, because agent.model is not set",
 		`"NOD_MODE"`, `"TELEGRAM_BOT_TOKEN"`, "NOD_URL has no effect", "easy to guess", "redis.prefix has no effect",
 	} {
 		wantWarning(t, cfg, part)

@@ -60,9 +60,6 @@ func (l *loader) finish() (Config, error) {
 		}
 	}
 	l.Console = l.Console || len(l.Platforms()) == 0
-	if _, set := l.origins["retention"]; set {
-		l.warnf("retention is not built yet: nothing is deleted, whatever it is set to")
-	}
 	return l.Config, nil
 }
 

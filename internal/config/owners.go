@@ -18,6 +18,17 @@ var (
 
 const accountHint = "an account is written like telegram:1001, with the numeric id and not the @name"
 
+// hintFor says how to write an account that is not valid.
+func hintFor(account string) string {
+	switch {
+	case accountForm.MatchString("telegram:"+account), accountForm.MatchString("slack:"+account):
+		return "put its platform before the id, as in telegram:1001, discord:1001 or slack:U0123"
+	case strings.HasPrefix(account, "slack:"):
+		return "a Slack account is written like slack:U0123, with the member id in capitals and not the @name"
+	}
+	return accountHint
+}
+
 // foldPlatform lower-cases the platform in an account or chat. Slack's ids keep their case.
 func foldPlatform(text string) string {
 	platform, _, _ := strings.Cut(text, ":")
@@ -28,6 +39,8 @@ func (l *loader) addOwner(item node) error {
 	var o gate.Owner
 	if item.kind == scalar {
 		o.Accounts = []string{strings.TrimSpace(item.text)}
+	} else if len(item.fields) == 1 && slices.Contains([]string{"telegram", "slack", "discord"}, strings.ToLower(item.fields[0].key)) {
+		return item.at.errorf("an account has no space after its colon, as in telegram:1001")
 	} else {
 		err := fieldsOf("an owner", item, map[string]any{"name": &o.Name, "accounts": &o.Accounts, "home": &o.Home, "delegates": &o.Delegates})
 		if err != nil {
@@ -93,7 +106,7 @@ func completeOwner(o *gate.Owner) error {
 	}
 	for i, account := range o.Accounts {
 		if o.Accounts[i] = foldPlatform(account); !accountForm.MatchString(o.Accounts[i]) {
-			return fmt.Errorf("account %d is not valid: %s", i+1, accountHint)
+			return fmt.Errorf("account %d is not valid: %s", i+1, hintFor(o.Accounts[i]))
 		}
 	}
 	if o.Home = foldPlatform(o.Home); o.Home != "" && !chatForm.MatchString(o.Home) {

@@ -87,7 +87,9 @@ func (l *loader) table() []setting {
 		{key: "card.ttl", set: duration(&l.CardTTL)},
 		{key: "approval.ttl", set: duration(&l.ApprovalTTL)},
 		{key: "grant.ttl", set: duration(&l.GrantTTL)},
-		{key: "retention", set: duration(new(time.Duration))},
+		{key: "retention", set: duration(&l.Retention)},
+		{key: "limits.judge_requests", set: wholeNumber(&l.Limits.JudgeRequests, 1, 100000)},
+		{key: "limits.waiting_calls", set: wholeNumber(&l.Limits.WaitingCalls, 1, 1000000)},
 
 		{key: "rules", add: l.addRule},
 		{key: "guidance", set: anyText(&l.Guidance)},

@@ -62,6 +62,14 @@ func (*scratch) Keys(context.Context, string, string, int) ([]string, error) {
 	return nil, errors.ErrUnsupported
 }
 
+func (*scratch) Dump(context.Context, string) (store.Commit, error) {
+	return store.Commit{}, errors.ErrUnsupported
+}
+
+func (*scratch) Delete(context.Context, string, string) error {
+	return errors.ErrUnsupported
+}
+
 func (*scratch) Due(context.Context, time.Time, time.Duration, int) ([]string, error) {
 	return nil, nil
 }

@@ -85,7 +85,7 @@ func (g *Gate) Mask(text string) string {
 
 func (g *Gate) ownChat(ctx context.Context, sessionID string) (chatID string, err error) {
 	err = g.update(ctx, sessionKey(sessionID), func(s scene) error {
-		if chatID = s.Chat; chatID == "" {
+		if chatID = g.local(s.Chat); chatID == "" {
 			return errors.New("the session has no chat of its own")
 		}
 		return nil

@@ -33,6 +33,9 @@ type attempt struct {
 	first   *session.Submission // Set if this request found the call to be new.
 	terms   *terms              // Those under which it was inspected.
 	started bool                // Whether the work that follows a first post has begun.
+
+	turn  slot // At the judge.
+	place slot // Among the waiting.
 }
 
 // Submit posts a call or polls it, and waits up to s.Wait for its outcome. Judging and cards
@@ -43,6 +46,8 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	}
 	s.Call.ReadOnly, s.Call.OwnState = s.Call.ReadOnly && c.Host, s.Call.OwnState && c.Host
 	a := &attempt{Submission: s, caller: c, key: sessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
+	a.turn.of, a.place.of = g.judges, g.waiters
+	defer g.dismissWaiter(&a.place)
 
 	var outcome Outcome
 	err := g.await(ctx, a.key, s.Wait, func() (time.Duration, error) {
@@ -83,6 +88,12 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 		workspace string
 		follow    func(context.Context)
 	)
+	if !a.started {
+		// Until its judging has been spawned, draining must wait for a call that it let in.
+		g.busy.Add(1)
+		defer g.busy.Add(-1)
+	}
+	defer a.turn.release()
 	tr := transition{key: a.key, entries: session.CallEntries(a.ID, a.hash), apply: func(s scene) error {
 		workspace, follow = s.Workspace, nil
 		c, err := g.findOrSubmit(ctx, s, a)
@@ -90,13 +101,18 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 			return err
 		}
 		if a.first != nil && c.Ref == a.first.Ref && !a.started {
+			if c.Status == session.Judging && !a.turn.try() {
+				return errNeedsTurn
+			}
 			follow = g.followUp(s, c, a.first.Inspection)
 		}
 		if c.AbandonAfter > 0 {
 			poll = min(slowPoll, c.AbandonAfter/4)
 		}
 		s.Poll(c)
-		outcome = outcomeOf(s, c, s.Claim(c, a.claim, g.deniedToday(s, c, a)))
+		if outcome = outcomeOf(s, c, s.Claim(c, a.claim, g.deniedToday(s, c, a))); outcome.Status == Pending {
+			return g.admitWaiter(&a.place, a.Wait)
+		}
 		return nil
 	}}
 	err := g.run(ctx, tr)
@@ -107,6 +123,12 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 			err = g.run(ctx, tr)
 		}
 	}
+	if errors.Is(err, errNeedsTurn) {
+		// It queues before it is stored, so the wait costs it none of its time to be judged.
+		if err = errJudgeBusy; a.turn.await(ctx, judgeQueueFor) {
+			err = g.run(ctx, tr)
+		}
+	}
 	if err != nil {
 		return Outcome{}, 0, err
 	}
@@ -114,7 +136,9 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 		g.latest.Store(new(a.key))
 	}
 	if a.started = true; follow != nil {
-		g.spawn(follow)
+		turn := a.turn
+		a.turn = slot{of: g.judges}
+		g.spawn(func(ctx context.Context) { defer turn.release(); follow(ctx) })
 	}
 	return outcome, poll, nil
 }
@@ -125,6 +149,9 @@ func (g *Gate) findOrSubmit(ctx context.Context, s scene, a *attempt) (*session.
 		return nil, err
 	}
 	c := s.Call(a.ID)
+	if c == nil && g.draining() {
+		return nil, errStopping
+	}
 	if c == nil && a.first == nil {
 		return nil, errUninspected
 	}

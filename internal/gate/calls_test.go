@@ -179,7 +179,7 @@ func TestAStaleVerdictIsJudgedOnceMoreAndThenAsks(t *testing.T) {
 	story(t, func(w *world) {
 		w.judge.think(askedFor, true)
 		w.submit("deploy", "web")
-		for _, words := range []string{"wait", "not that one"} {
+		for _, words := range []string{"use the new build", "and be quick"} {
 			w.tell(words)
 			w.store.set(func() { w.store.next = lostReply })
 			held, ok := w.judge.take(0)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,7 +25,20 @@ type chat struct {
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
 	Own     string    `json:"own,omitempty"` // The key of the chat's own session.
+
+	Sending map[string]send `json:"sending,omitempty"` // By replica.
+	UsedAt  time.Time       `json:"used_at,omitzero"`  // Roughly, for retention.
 }
+
+// send is a replica's message on its way to a chat.
+type send struct {
+	Until time.Time `json:"until"`
+	// Crossed is true once another replica has sent at the same time. Nobody knows which message
+	// came last, so neither is the chat's latest.
+	Crossed bool `json:"crossed,omitempty"`
+}
+
+var postKinds = []session.PostKind{session.CardPost, session.QuestionPost, session.NoticePost, session.DigestPost}
 
 // postRef ties a message to the post that it shows.
 type postRef struct {
@@ -66,21 +80,67 @@ func (g *Gate) hearing(ctx context.Context, id string, work func() error) error 
 	return err
 }
 
-func (g *Gate) openInChat(ctx context.Context, id string, ref postRef) error {
-	entry, err := json.Marshal(ref)
-	if err != nil {
-		return fmt.Errorf("encode a chat's post: %w", err)
+func (g *Gate) changeChat(ctx context.Context, id string, entries map[string][]byte, edit func(*chat)) (chat, error) {
+	return changeWith(ctx, g, chatKey(id), entries, func(c *chat) {
+		if edit(c); time.Since(c.UsedAt) >= g.retentionGrain() {
+			c.UsedAt = time.Now().UTC()
+		}
+	})
+}
+
+// beginSend notes that a message is on its way to the chat. If nod dies after sending it, a bare
+// "yes" to it must not reach the card before it.
+func (g *Gate) beginSend(ctx context.Context, id string) error {
+	_, err := g.changeChat(ctx, id, nil, func(c *chat) {
+		if c.Latest = nil; !g.cfg.Replicated {
+			return
+		}
+		maps.DeleteFunc(c.Sending, func(_ string, s send) bool { return time.Now().After(s.Until) })
+		delete(c.Sending, g.id)
+		mine := send{Until: time.Now().Add(sendLease).UTC(), Crossed: len(c.Sending) > 0}
+		sending := map[string]send{g.id: mine}
+		for sender, s := range c.Sending {
+			sending[sender] = send{s.Until, true}
+		}
+		c.Sending = sending
+	})
+	return err
+}
+
+// endSend notes that the message has arrived. ref is nil for one that shows no post.
+func (g *Gate) endSend(ctx context.Context, id string, ref *postRef) error {
+	entries := map[string][]byte{}
+	if ref != nil {
+		entry, err := json.Marshal(ref)
+		if err != nil {
+			return fmt.Errorf("encode a chat's post: %w", err)
+		}
+		entries[postEntry(ref.Message)] = entry
 	}
-	_, err = changeWith(ctx, g, chatKey(id), map[string][]byte{postEntry(ref.Message): entry}, func(c *chat) {
-		c.Open = append(slices.DeleteFunc(c.Open, ref.samePost), ref)
-		c.Open = c.Open[max(0, len(c.Open)-maxOpenPosts):]
-		c.Latest, c.LastSession = &ref, ref.Session
+	_, err := g.changeChat(ctx, id, entries, func(c *chat) {
+		mine, known := c.Sending[g.id]
+		delete(c.Sending, g.id)
+		for sender, s := range c.Sending {
+			c.Sending[sender] = send{s.Until, true}
+		}
+		if ref == nil {
+			c.Latest = nil
+			return
+		}
+		c.Open = append(slices.DeleteFunc(c.Open, ref.samePost), *ref)
+		c.Open, c.LastSession = c.Open[max(0, len(c.Open)-maxOpenPosts):], ref.Session
+		switch {
+		case !g.cfg.Replicated || (known && !mine.Crossed):
+			c.Latest = ref
+		case c.Latest != nil && c.Latest.Message != ref.Message:
+			c.Latest = nil
+		}
 	})
 	return err
 }
 
 func (g *Gate) closeInChat(ctx context.Context, id string, ref postRef) error {
-	_, err := change(ctx, g, chatKey(id), func(c *chat) { c.Open = slices.DeleteFunc(c.Open, ref.samePost) })
+	_, err := g.changeChat(ctx, id, nil, func(c *chat) { c.Open = slices.DeleteFunc(c.Open, ref.samePost) })
 	return err
 }
 

@@ -31,6 +31,7 @@ type press struct {
 
 // Click handles a press of a button, once. Who clicked, today's owners and the stored state decide.
 func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error) {
+	click.Chat = in.local(click.Chat)
 	b, ok := readButton(click.Data)
 	if !ok {
 		return unknownButton, nil
@@ -202,7 +203,7 @@ func (p *press) pick(q *session.Question) string {
 // was posted twice, or whose edit was lost, still shows its buttons. Only a click that decided can
 // count on an edit: an earlier one may be failing at this moment.
 func (p *press) showsStale(id string, decided bool) bool {
-	if p.Message == "" || p.Chat == surfaces.Console {
+	if p.Message == "" || isTerminal(p.Chat) {
 		return false
 	}
 	post := p.s.Post(id)

@@ -11,7 +11,6 @@ import (
 	"nod/cards"
 	"nod/presence"
 	"nod/session"
-	"nod/surfaces"
 )
 
 const clockFormat = "2 Jan 15:04 MST"
@@ -56,7 +55,9 @@ func (h *heard) command(ctx context.Context, owners roster) ([]cards.Line, error
 		}
 	}
 	key := h.addressed()
-	if key == "" {
+	if lives, err := h.exists(ctx, key); err != nil {
+		return nil, err
+	} else if !lives {
 		return say("No session has posted here yet, so there is none to address."), nil
 	}
 	if err := h.stopAgent(ctx, key); err != nil {
@@ -99,7 +100,7 @@ func (h *heard) help() []cards.Line {
 		{"stop", "cancel its waiting calls"},
 		{"new", "stop, and forget its messages, grants and denials"},
 	}
-	if h.Chat == surfaces.Console {
+	if isTerminal(h.Chat) {
 		commands = append(commands, [2]string{"run COMMAND", "submit a shell command, and run it if it is allowed"})
 	}
 	for _, c := range commands {

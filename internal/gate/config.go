@@ -37,8 +37,17 @@ type Config struct {
 	ApprovalTTL     time.Duration
 	GrantTTL        time.Duration
 
-	// Ended, if set, is told of each call that is released or refused.
-	Ended func(status, reason string)
+	// Zero means no limit.
+	Retention     time.Duration
+	JudgeRequests int // At once, from this process.
+	WaitingCalls  int // Requests that this process holds open for an outcome.
+
+	// Replicated says that other processes may share the store. Of the surfaces in Exclusive, one
+	// process at a time then receives; all of them post.
+	Replicated bool
+	Exclusive  []string
+
+	Meter Meter // Optional.
 }
 
 // Owner is a person whose consent counts.

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"slices"
 	"sync"
@@ -25,18 +24,7 @@ const (
 // chat holds up no other. The queues are only a plan: what must be sent is in the sessions.
 type courier struct {
 	mu     sync.Mutex
-	id     string
 	queues map[string][]job // A chat has an item here, even an empty one, while its worker runs.
-}
-
-// name tells this process from the others that may deliver.
-func (c *courier) name() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.id == "" {
-		c.id = rand.Text()[:refChars]
-	}
-	return c.id
 }
 
 // job makes one attempt to send something.
@@ -68,11 +56,13 @@ func (g *Gate) enqueue(chat string, j job) {
 		c.queues = map[string][]job{}
 	}
 	c.queues[chat] = append(queue, j)
+	g.cfg.Meter.Backlog(1)
 	if !working {
 		g.spawn(func(ctx context.Context) {
 			for j, ok := c.next(chat); ok && ctx.Err() == nil; j, ok = c.next(chat) {
 				err := persist(ctx, j)
 				g.warn("send a message to "+chat, err)
+				g.cfg.Meter.Backlog(-1)
 				j.end(err)
 			}
 		})

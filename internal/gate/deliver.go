@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,9 @@ func (g *Gate) sendUnsent(s scene) {
 
 func (g *Gate) queueDelivery(key, chat string) {
 	g.enqueue(chat, job{name: key, send: func(ctx context.Context) error {
+		if chat != g.local(chat) {
+			return g.deliverElsewhere(ctx, key, chat)
+		}
 		return g.inChat(ctx, chat, func() error { return g.deliver(ctx, key, chat) })
 	}})
 }
@@ -36,55 +40,84 @@ type delivery struct {
 
 // deliver posts or edits the oldest thing that a session owes to a chat. Its commit queues the next.
 func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
-	d, err := g.nextDelivery(ctx, key, chatID)
+	// A process that stalls past its lease does not go on to send.
+	leased, cancel := context.WithTimeout(ctx, sendLease)
+	defer cancel()
+	d, err := g.nextDelivery(leased, key, chatID)
 	if err != nil || d == nil {
 		return err
 	}
 	var failure error
-	if d.ref.Message == "" {
-		_, failure = g.postTo(ctx, chatID, d.card, &d.ref)
+	isNew := d.ref.Message == ""
+	if isNew {
+		var posted surfaces.Posted
+		posted, failure = g.postTo(leased, chatID, d.card)
+		d.ref.Message, d.ref.At = posted.ID, posted.At
 	} else {
-		failure = g.edit(ctx, chatID, d.ref.Message, d.card)
+		failure = g.edit(leased, chatID, d.ref.Message, d.card)
 	}
 	if failure != nil && !errors.Is(failure, surfaces.ErrPermanent) {
 		return failure
 	}
-	// The chat has it now. Say so even if nod is stopping, or it would be posted twice.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
-	defer cancel()
+	// The chat has it now. Say so even if nod is stopping or the store falters, or it would be posted twice.
+	err = persist(ctx, job{send: func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+		defer cancel()
+		if isNew && failure == nil {
+			if err := g.endSend(ctx, chatID, &d.ref); err != nil {
+				return err
+			}
+			isNew = false
+		}
+		return g.noteDelivery(ctx, chatID, d, failure)
+	}})
+	return cmp.Or(err, failure)
+}
+
+func (g *Gate) noteDelivery(ctx context.Context, chatID string, d *delivery, failure error) error {
 	if !d.open {
 		if err := g.closeInChat(ctx, chatID, d.ref); err != nil {
 			return err
 		}
 	}
-	err = g.update(ctx, key, func(s scene) error {
-		if failure == nil {
-			s.Sent(d.ref.Post, chatID, session.Copy{Message: d.ref.Message, Version: d.version})
-		} else {
-			s.Undeliverable(d.ref.Post, chatID, d.version, g.masker.Mask(failure.Error()))
+	var stray *cards.Card // What to show in a message that the session will not edit.
+	err := g.updateIfAny(ctx, d.ref.Session, func(s scene) error {
+		stray = nil
+		switch p := s.Post(d.ref.Post); {
+		case failure != nil:
+			if p != nil && p.Copies[chatID] != nil && p.Copies[chatID].Sender == g.id {
+				s.Undeliverable(d.ref.Post, chatID, d.version, g.masker.Mask(failure.Error()))
+			}
+		case s.Sent(d.ref.Post, chatID, g.id, session.Copy{Message: d.ref.Message, Version: d.version}):
+		case p != nil:
+			stray = &cards.Card{Lines: say("This was posted twice. Use the other message.")}
+		case slices.Contains(asking, d.ref.Kind):
+			if final := g.render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind}, g.fits(chatID)); final.Text() != d.card.Text() {
+				stray = &final
+			}
 		}
 		return nil
 	})
-	if err != nil {
-		return err
+	if err == nil && stray != nil {
+		g.enqueue(chatID, job{send: func(ctx context.Context) error { return g.edit(ctx, chatID, d.ref.Message, *stray) }})
 	}
-	return failure
+	return err
 }
 
 // nextDelivery renders what to send next, if anything is ready. A card's list of calls is
 // committed here, before any chat has it.
 func (g *Gate) nextDelivery(ctx context.Context, key, chatID string) (d *delivery, err error) {
 	var wait time.Duration
-	err = g.update(ctx, key, func(s scene) error {
+	err = g.updateIfAny(ctx, key, func(s scene) error {
 		d, wait = nil, 0
-		p := s.NextUnsent(chatID, g.courier.name())
+		p := s.NextUnsent(chatID, g.id)
 		if p == nil {
 			return nil
 		}
 		fitsAll := g.fits(slices.Collect(maps.Keys(p.Copies))...)
 		var sealed bool
 		if sealed, wait = s.Seal(p, func(calls []*session.Call) bool { return g.batch(s, calls).Whole(fitsAll) }); sealed {
-			s.Lease(p, chatID, g.courier.name(), sendLease)
+			s.Lease(p, chatID, g.id, sendLease)
 			ref := postRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chatID].Message}
 			d = &delivery{ref, p.Version, s.Open(p), g.render(s, p, g.fits(chatID))}
 		}
@@ -117,22 +150,18 @@ func (g *Gate) edit(ctx context.Context, chatID, message string, card cards.Card
 	})
 }
 
-// postTo sends a message and keeps the chat's record in step. ref is nil for a mere reply.
-func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card, ref *postRef) (surfaces.Posted, error) {
-	// If nod dies after sending, a bare "yes" to this message must not reach the card before it.
-	if _, err := change(ctx, g, chatKey(chatID), func(c *chat) { c.Latest = nil }); err != nil {
-		return surfaces.Posted{}, err
+// postTo sends a message. endSend must follow once it has arrived.
+func (g *Gate) postTo(ctx context.Context, chatID string, card cards.Card) (posted surfaces.Posted, err error) {
+	ctx, cancel := context.WithTimeout(ctx, sendLease)
+	defer cancel()
+	if err := g.beginSend(ctx, chatID); err != nil {
+		return posted, err
 	}
-	var posted surfaces.Posted
-	err := g.withSurface(ctx, chatID, func(ctx context.Context, s surfaces.Surface) (err error) {
+	err = g.withSurface(ctx, chatID, func(ctx context.Context, s surfaces.Surface) (err error) {
 		posted, err = s.Post(ctx, chatID, card)
 		return err
 	})
-	if err != nil || ref == nil {
-		return posted, err
-	}
-	ref.Message, ref.At = posted.ID, posted.At
-	return posted, g.openInChat(context.WithoutCancel(ctx), chatID, *ref)
+	return posted, err
 }
 
 // reply queues an answer to a message.
@@ -151,9 +180,12 @@ func (g *Gate) send(chatID string, messages []cards.Card) {
 func (g *Gate) postJob(chatID string, card cards.Card, plan bool) job {
 	return job{send: func(ctx context.Context) error {
 		return g.inChat(ctx, chatID, func() error {
-			posted, err := g.postTo(ctx, chatID, card, nil)
+			posted, err := g.postTo(ctx, chatID, card)
+			if err == nil && g.cfg.Replicated {
+				g.warn("note a message", g.endSend(ctx, chatID, nil))
+			}
 			if err == nil && plan {
-				_, noted := change(ctx, g, chatKey(chatID), func(c *chat) { c.AgentAt = posted.At })
+				_, noted := g.changeChat(ctx, chatID, nil, func(c *chat) { c.AgentAt = posted.At })
 				g.warn("note when the agent spoke", noted)
 			}
 			return err

@@ -42,6 +42,7 @@ func TestStepsAndAnswersSurviveARestartAndTheJudgesInputDoesNot(t *testing.T) {
 
 func TestOnlyTheLatestInputsAreRemembered(t *testing.T) {
 	story(t, func(w *world) {
+		w.names(series("web%d", 65))
 		for i := range 65 {
 			w.submitNow("deploy", fmt.Sprint("web", i))
 		}

@@ -31,8 +31,9 @@ const (
 
 type memRecord struct {
 	store.Record
-	events [][]byte
-	wakeAt time.Time
+	events  [][]byte
+	trimmed uint64
+	wakeAt  time.Time
 }
 
 // memStore is a store that is quick on a fake clock, gives no hints, and fails on demand.
@@ -96,6 +97,7 @@ func (c *connection) Commit(_ context.Context, commit store.Commit) error {
 		}
 		if f != lostCommit {
 			r.Revision, r.Data, r.wakeAt, r.events = commit.Revision, commit.Data, commit.WakeAt, append(r.events, commit.Events...)
+			r.trimmed = max(r.trimmed, commit.Trim)
 			maps.Copy(r.Entries, commit.Entries)
 			c.records[commit.Key] = r
 		}
@@ -106,13 +108,27 @@ func (c *connection) Commit(_ context.Context, commit store.Commit) error {
 func (c *connection) Events(_ context.Context, key string, after uint64, limit int) (events []store.Event, err error) {
 	err = c.use(func() error {
 		for i, data := range c.records[key].events {
-			if seq := uint64(i + 1); seq > after && len(events) < limit {
+			if seq := uint64(i + 1); seq > max(after, c.records[key].trimmed) && len(events) < limit {
 				events = append(events, store.Event{Seq: seq, Data: data})
 			}
 		}
 		return nil
 	})
 	return events, err
+}
+
+func (c *connection) Dump(context.Context, string) (store.Commit, error) {
+	return store.Commit{}, errors.ErrUnsupported
+}
+
+func (c *connection) Delete(_ context.Context, key, expect string) error {
+	return c.use(func() error {
+		if r := c.records[key]; r != nil && r.Revision != expect {
+			return store.ErrConflict
+		}
+		delete(c.records, key)
+		return nil
+	})
 }
 
 func (c *connection) keys(limit int, keep func(string, *memRecord) bool) (keys []string, err error) {

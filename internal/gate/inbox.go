@@ -34,6 +34,7 @@ type heard struct {
 
 // Message handles what someone wrote, once.
 func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
+	m.Chat = in.local(m.Chat)
 	return in.hearing(ctx, m.Chat, func() error {
 		c, stored, err := load[chat](ctx, in.Gate, chatKey(m.Chat), seenEntry(m.ID), postEntry(m.ReplyTo), toldEntry(m.From))
 		if err != nil {
@@ -44,6 +45,11 @@ func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
 		}
 		if stored.Entries[seenEntry(m.ID)] != nil {
 			return nil
+		}
+		if lives, err := in.exists(ctx, c.Own); err != nil {
+			return err
+		} else if !lives {
+			c.Own = "" // Retention may have taken it.
 		}
 		h := &heard{
 			Gate: in.Gate, Message: m, typed: surfaces.Read(m.Text), chat: c,
@@ -60,7 +66,7 @@ func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
 		}
 		if len(answer) > 0 || h.from.name != "" {
 			h.entries[seenEntry(m.ID)] = []byte("true")
-			_, err = changeWith(ctx, in.Gate, chatKey(m.Chat), h.entries, func(*chat) {})
+			_, err = in.changeChat(ctx, m.Chat, h.entries, func(*chat) {})
 		}
 		if err == nil && len(answer) > 0 {
 			in.reply(m.Chat, answer)
@@ -84,7 +90,7 @@ func (in inbox) unsay(ctx context.Context, c chat, m surfaces.Message) error {
 		}
 	}
 	// The original may yet arrive, or arrive again.
-	_, err := changeWith(ctx, in.Gate, chatKey(m.Chat), map[string][]byte{seenEntry(m.ID): []byte("true")}, func(*chat) {})
+	_, err := in.changeChat(ctx, m.Chat, map[string][]byte{seenEntry(m.ID): []byte("true")}, func(*chat) {})
 	return err
 }
 
@@ -176,9 +182,10 @@ func (h *heard) tellOnce(lines []cards.Line) []cards.Line {
 
 // Repost sends a chat's open posts again.
 func (in inbox) Repost(ctx context.Context, chatID string) error {
+	chatID = in.local(chatID)
 	return in.inChat(ctx, chatID, func() error {
-		c, err := change(ctx, in.Gate, chatKey(chatID), func(c *chat) { c.Latest = nil })
-		for _, key := range c.sessionsWith(session.CardPost, session.QuestionPost, session.NoticePost, session.DigestPost) {
+		c, err := in.changeChat(ctx, chatID, nil, func(c *chat) { c.Latest = nil })
+		for _, key := range c.sessionsWith(postKinds...) {
 			if err == nil {
 				err = in.updateIfAny(ctx, key, func(s scene) error { s.Repost(chatID); return nil })
 			}

@@ -48,12 +48,18 @@ func isOutage(err error) bool {
 
 // ask puts a request to the judge, with one quick retry if it seems to be down.
 func (g *Gate) ask(ctx context.Context, r auto.Request) (auto.Answers, error) {
+	ctx, stop := both(ctx, g.judging)
+	defer stop()
 	once := func() (auto.Answers, error) {
-		ctx, cancel := context.WithTimeout(ctx, g.cfg.JudgeTimeout)
+		began := time.Now()
+		bounded, cancel := context.WithTimeout(ctx, g.cfg.JudgeTimeout)
 		defer cancel()
-		answers, err := g.cfg.Judge.Judge(ctx, r)
+		answers, err := g.cfg.Judge.Judge(bounded, r)
 		if err == nil {
 			err = r.Check(answers)
+		}
+		if ctx.Err() == nil {
+			g.cfg.Meter.Judged(judgeResult(err), time.Since(began))
 		}
 		return answers, err
 	}
@@ -103,7 +109,11 @@ func (g *Gate) probe(ctx context.Context, key string) {
 	_, failure, _ := g.health.probes.Do("", func() (any, error) {
 		at, failure := g.health.last()
 		if time.Since(at) > probeSharedFor {
-			_, failure = g.ask(ctx, auto.Probe())
+			turn := slot{of: g.judges}
+			defer turn.release()
+			if failure = errJudgeBusy; turn.await(ctx, judgeQueueFor) { // Otherwise the next probe tells.
+				_, failure = g.ask(ctx, auto.Probe())
+			}
 		}
 		return nil, failure
 	})
@@ -138,11 +148,11 @@ func (g *Gate) shadow(ctx context.Context, key string, c *session.Call, in *auto
 
 // askInShadow is ask with a limit, since nothing slows an agent whose calls all run at once.
 func (g *Gate) askInShadow(ctx context.Context, r auto.Request) (auto.Answers, error) {
-	select {
-	case g.shadows <- struct{}{}:
-		defer func() { <-g.shadows }()
-		return g.ask(ctx, r)
-	default:
+	share, turn := slot{of: g.shadows}, slot{of: g.judges}
+	defer share.release()
+	defer turn.release()
+	if !share.try() || !turn.try() {
 		return auto.Answers{}, errors.New("too many calls were waiting for the judge")
 	}
+	return g.ask(ctx, r)
 }

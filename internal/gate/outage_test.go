@@ -63,7 +63,7 @@ func TestOKContinueIsNeverConsentEvenWhenRepeated(t *testing.T) {
 		w.asks("deploy", "web")
 		asked := w.judge.asked()
 		heard := asked[len(asked)-1].Evidence.OwnerMessages
-		w.check(slices.Equal(heard, []string{"Tidy things up"}), "the judge was shown %q", heard)
+		w.check(slices.Equal(heard, []string{everyTarget, "Tidy things up"}), "the judge was shown %q", heard)
 	})
 }
 

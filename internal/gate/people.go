@@ -145,13 +145,13 @@ func platformOf(address string) string {
 func (g *Gate) chatsFor(o Owner, own string) []string {
 	var chats []string
 	for _, chat := range append([]string{own, o.Home}, o.Accounts...) {
-		if chat != surfaces.Console && g.surfaceOf(chat) != nil {
+		if !isTerminal(chat) && g.surfaceOf(chat) != nil {
 			chats = append(chats, chat)
 			break
 		}
 	}
 	if g.hasConsole() {
-		chats = append(chats, surfaces.Console)
+		chats = append(chats, g.terminal)
 	}
 	return chats
 }
@@ -171,7 +171,7 @@ func (g *Gate) Heartbeat(ctx context.Context, c Caller, owner string) error {
 
 func (g *Gate) notePresence(ctx context.Context, name string, note func(*presence.Person, time.Time)) error {
 	_, err := change(ctx, g, presencePrefix+digest(name), func(p *presence.Person) { note(p, time.Now().UTC()) })
-	for range g.rechecking.Range {
+	for range g.watched.Range {
 		nudge(g.sweepNow)
 		break
 	}

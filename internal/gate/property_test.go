@@ -50,6 +50,7 @@ func TestNoCallIsReleasedTwiceOrWithoutAnApproval(t *testing.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			m := &model{world: newWorld(t), deniedTools: map[string]bool{}, grants: map[string]bool{}, releases: releases}
 			defer func() { m.kill() }()
+			m.names(series("item%03d", 50))
 			m.judge.think(notAsked, true)
 			actions := map[string]func(*rapid.T){}
 			for name, action := range map[string]func(*rapid.T){

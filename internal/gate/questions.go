@@ -31,12 +31,17 @@ func (g *Gate) Ask(ctx context.Context, c Caller, id string, q Question) (Answer
 	for _, option := range q.Options {
 		fresh.Options = append(fresh.Options, g.masker.Mask(option))
 	}
+	place := slot{of: g.waiters}
+	defer g.dismissWaiter(&place)
 	var answer Answer
 	err := g.await(ctx, sessionKey(id), q.Wait, func() (time.Duration, error) {
 		var asked *session.Question
 		err := g.update(ctx, sessionKey(id), func(s scene) (err error) {
 			if err = s.admits(c); err == nil {
 				asked, err = g.findOrAsk(s, fresh)
+			}
+			if err == nil && !asked.Ended {
+				err = g.admitWaiter(&place, q.Wait)
 			}
 			return err
 		})
@@ -80,6 +85,9 @@ func (g *Gate) findOrAsk(s scene, fresh session.Question) (*session.Question, er
 			return nil, refusal{ErrConflict, "this id belongs to another question"}
 		}
 		return q, nil
+	}
+	if g.draining() {
+		return nil, errStopping
 	}
 	answered := fresh
 	answered.Ended, answered.Selected, answered.By = true, maxOptions, strings.Repeat("x", maxToolBytes)

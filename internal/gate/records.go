@@ -27,6 +27,7 @@ const (
 	presencePrefix = "presence/"
 	recentPrefix   = "recent/"
 	standingPrefix = "standing/"
+	leasePrefix    = "lease/" // Followed by a surface's name instead.
 	offsetPrefix   = "offset/"
 )
 

@@ -15,6 +15,7 @@ var (
 	ErrForbidden  = errors.New("forbidden")
 	ErrNotFound   = errors.New("not found")
 	ErrConflict   = errors.New("conflict")
+	ErrStopping   = errors.New("stopping")
 	ErrBusy       = errors.New("busy")
 )
 

@@ -58,6 +58,7 @@ func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) 
 			}
 			s.OnAway, s.OnDown = cmp.Or(deref(o.OnAway), s.OnAway), cmp.Or(deref(o.OnDown), s.OnDown)
 			s.CardTTL = cmp.Or(deref(o.CardTTL), s.CardTTL)
+			s.Touch(g.retentionGrain())
 			view = s.view()
 			return nil
 		},
@@ -108,12 +109,17 @@ func (g *Gate) OpenConsole(ctx context.Context, workspace string) (string, error
 			s.Chat, s.Title, s.Workspace = surfaces.Console, "terminal, in "+path.Base(workspace), cleanWorkspace(workspace)
 			return s, nil
 		},
-		apply: func(s scene) error { owner = s.owner().Name; return nil },
+		apply: func(s scene) error {
+			owner = s.owner().Name
+			s.Touch(g.retentionGrain())
+			return nil
+		},
 	})
 	if err != nil {
 		return "", err
 	}
-	_, err = change(ctx, g, chatKey(surfaces.Console), func(c *chat) { c.Own, c.LastSession = sessionKey(id), "" })
+	g.console.Store(new(sessionKey(id)))
+	_, err = g.changeChat(ctx, g.terminal, nil, func(c *chat) { c.Own, c.LastSession = sessionKey(id), "" })
 	return id, cmp.Or(err, g.noteRecent(ctx, owner, sessionKey(id)))
 }
 
@@ -173,7 +179,7 @@ func (g *Gate) Sessions(ctx context.Context, c Caller, cursor string, limit int)
 		view, err := g.describe(ctx, c, key)
 		if err == nil {
 			page.Items = append(page.Items, view)
-		} else if !errors.Is(err, ErrForbidden) {
+		} else if !errors.Is(err, ErrForbidden) && !errors.Is(err, ErrNotFound) {
 			return page, err
 		}
 	}

@@ -66,7 +66,7 @@ func (h *heard) status(ctx context.Context) ([]cards.Line, error) {
 		}
 		var line cards.Line
 		err := h.updateIfAny(ctx, key, func(s scene) error {
-			active := i == 0 || len(s.Calls) > 0 || s.Outage != nil || s.ActiveAt.IsZero() || time.Since(s.ActiveAt) < activeFor
+			active := i == 0 || len(s.Calls) > 0 || s.Outage != nil || time.Since(s.ActiveAt) < activeFor
 			if active && s.obeys(h.from) {
 				line = h.sessionStatus(s)
 			}

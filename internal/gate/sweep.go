@@ -13,7 +13,7 @@ const (
 	sweepHold = 5 * time.Second
 )
 
-// sweepUntilDone wakes sessions whose deadline has come, and those that wait for their owner.
+// sweepUntilDone wakes sessions whose deadline has come, and those that are watched.
 func (g *Gate) sweepUntilDone(ctx context.Context) {
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
@@ -41,10 +41,13 @@ func (g *Gate) sweepUntilDone(ctx context.Context) {
 }
 
 func (g *Gate) sweep(ctx context.Context, due []string) {
-	for key := range g.rechecking.Range {
+	for key := range g.watched.Range {
 		due = append(due, key.(string))
 	}
 	for _, key := range due {
+		if ctx.Err() != nil {
+			return
+		}
 		if strings.HasPrefix(key, AgentPrefix) {
 			if g.cfg.Agent != nil {
 				g.warn("wake the agent", g.cfg.Agent.Wake(ctx, key))

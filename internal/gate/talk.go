@@ -86,7 +86,7 @@ func (h *heard) openOwn(ctx context.Context, owners roster, chatID string) (stri
 	if chatID == h.Chat {
 		h.chat.Own = key
 	}
-	_, err := change(ctx, h.Gate, chatKey(chatID), func(c *chat) { c.Own = key })
+	_, err := h.changeChat(ctx, chatID, nil, func(c *chat) { c.Own = key })
 	return key, cmp.Or(err, h.noteRecent(ctx, owner.Name, key))
 }
 

@@ -23,6 +23,7 @@ type scene struct {
 	key    string
 	owners roster
 	kept   map[string][]byte // Entries of the gate's own, which commit with the session's.
+	trim   *uint64           // If set above zero, the audit events up to that one go.
 }
 
 // owner is the session's owner as the settings have them today. If they are gone, it has a name
@@ -66,18 +67,18 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			return err
 		}
 		maps.Copy(c.Entries, s.kept)
-		if s.Rechecking() {
-			g.rechecking.Store(tr.key, true)
+		if s.Rechecking() || g.showsHere(s) {
+			g.watched.Store(tr.key, true)
 		} else {
-			g.rechecking.Delete(tr.key)
+			g.watched.Delete(tr.key)
 		}
-		if len(c.Entries) == 0 && bytes.Equal(c.Data, stored.Data) {
+		if len(c.Entries) == 0 && *s.trim == 0 && bytes.Equal(c.Data, stored.Data) {
 			if conflicted { // With its own commit, perhaps, whose reply was lost.
 				g.sendUnsent(s)
 			}
 			return nil
 		}
-		commit := store.Commit{Key: tr.key, Expect: stored.Revision, Data: c.Data, Entries: c.Entries, WakeAt: c.WakeAt}
+		commit := store.Commit{Key: tr.key, Expect: stored.Revision, Data: c.Data, Entries: c.Entries, WakeAt: c.WakeAt, Trim: *s.trim}
 		for _, e := range c.Events {
 			line, err := json.Marshal(e)
 			if err != nil {
@@ -94,7 +95,7 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 		}
 		g.hints.notify(tr.key)
 		g.sendUnsent(s)
-		g.count(c.Events)
+		g.count(c)
 		g.resumeAgent(s, c.Events)
 		return nil
 	})
@@ -133,7 +134,11 @@ func (g *Gate) begin(tr *transition, stored store.Record, owners roster) (scene,
 	if stored.Revision != "" {
 		record, err = session.Decode(stored.Data)
 	} else if tr.create != nil {
-		record, err = tr.create(owners)
+		if record, err = tr.create(owners); err == nil {
+			record.ActiveAt = time.Now().UTC()
+		}
+	} else {
+		g.watched.Delete(tr.key)
 	}
 	if err != nil {
 		return scene{}, err
@@ -149,7 +154,7 @@ func (g *Gate) begin(tr *transition, stored store.Record, owners roster) (scene,
 		CardTTL: g.cfg.CardTTL, ApprovalTTL: g.cfg.ApprovalTTL, GrantTTL: g.cfg.GrantTTL,
 		Chats: g.chatsFor(owner, record.Chat), UpSince: *g.upSince.Load(),
 	}, time.Now())
-	return scene{tx, tr.key, owners, map[string][]byte{}}, nil
+	return scene{tx, tr.key, owners, map[string][]byte{}, new(uint64)}, nil
 }
 
 // updateIfAny is update for a key from a hint, whose session may not exist.
@@ -158,18 +163,4 @@ func (g *Gate) updateIfAny(ctx context.Context, key string, apply func(scene) er
 		return err
 	}
 	return nil
-}
-
-func (g *Gate) count(events []session.Event) {
-	for _, e := range events {
-		if g.cfg.Ended == nil || e.Type != "call" {
-			continue
-		}
-		switch e.Status {
-		case session.Claimed:
-			g.cfg.Ended(Allowed, e.Reason)
-		case session.Refused:
-			g.cfg.Ended(Refused, e.Reason)
-		}
-	}
 }

@@ -50,17 +50,23 @@ type world struct {
 	chat  *memSurface
 	judge *memJudge
 
-	gate  *gate.Gate
-	kill  func()
-	ids   int
-	calls map[string]auto.Call
+	gate     *gate.Gate
+	conn     *connection
+	replicas []*world
+	kill     func()
+	ids      int
+	calls    map[string]auto.Call
 }
 
 func story(t *testing.T, tell func(*world), options ...func(*gate.Config)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, options...)
-		defer func() { w.kill() }()
+		defer func() {
+			for _, process := range append(w.replicas, w) {
+				process.kill()
+			}
+		}()
 		tell(w)
 	})
 }
@@ -88,7 +94,7 @@ func newWorld(t tester, options ...func(*gate.Config)) *world {
 	}
 	w.start()
 	w.open("s", gate.SessionOptions{})
-	w.tell("Tidy things up")
+	w.names(everyTarget)
 	return w
 }
 
@@ -102,17 +108,17 @@ func (w *world) must(err error) {
 
 func (w *world) start() {
 	conn := &connection{memStore: w.store}
-	w.cfg.Store = conn
+	w.cfg.Store, w.conn = conn, conn
 	ctx, cancel := context.WithCancel(context.Background())
 	g, err := gate.New(ctx, w.cfg)
 	w.must(err)
 	done := make(chan error, 1)
 	go func() { done <- g.Run(ctx) }()
-	w.gate, w.kill = g, func() {
+	w.gate, w.kill = g, sync.OnceFunc(func() {
 		conn.dead.Store(true)
 		cancel()
 		w.must(<-done)
-	}
+	})
 	synctest.Wait()
 }
 

@@ -42,7 +42,7 @@ func (r *Reloader) Run(ctx context.Context, g *gate.Gate, running config.Config,
 			stop()
 			return nil
 		}
-		next, err := r.load(running.Files)
+		next, err := r.load(running)
 		if err != nil {
 			log.Error("could not reload the settings; the old rules, guidance and owners stay in force", "error", err)
 			continue
@@ -63,15 +63,21 @@ func (r *Reloader) Run(ctx context.Context, g *gate.Gate, running config.Config,
 	}
 }
 
-// load refuses to go on without a file that was read before: its deny rules would go unnoticed.
-func (r *Reloader) load(files []string) (config.Config, error) {
+// load refuses a file that is gone, or empty as after a failed save: its deny rules would go unnoticed.
+func (r *Reloader) load(running config.Config) (config.Config, error) {
 	next, err := config.Load(r.from)
-	for _, path := range files {
-		if err == nil && !slices.Contains(next.Files, path) {
-			err = fmt.Errorf("%s is gone, or another file now comes before it: put that right, or restart nod", path)
+	if err != nil {
+		return next, err
+	}
+	for _, path := range running.Files {
+		if !slices.Contains(next.Files, path) {
+			return next, fmt.Errorf("%s is gone, or another file now comes before it: put that right, or restart nod", path)
+		}
+		if info, err := os.Stat(path); err == nil && info.Size() == 0 && len(next.Rules) == 0 && len(running.Rules) > 0 {
+			return next, fmt.Errorf("%s is empty, and no rule is left: if you mean that, put a comment in it", path)
 		}
 	}
-	return next, err
+	return next, nil
 }
 
 // terminalStreams counts the standard streams that are terminals, while the process still has one of its own.

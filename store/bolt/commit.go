@@ -125,6 +125,9 @@ func apply(tx *bbolt.Tx, c store.Commit) (err error) {
 	}
 	log := b.Bucket(logBucket)
 	log.FillPercent = 1 // It only grows at the end, so its pages need no room for inserts.
+	if err := trim(log, c.Trim); err != nil {
+		return err
+	}
 	for _, event := range c.Events {
 		seq, err := log.NextSequence()
 		if err != nil {
@@ -135,4 +138,18 @@ func apply(tx *bbolt.Tx, c store.Commit) (err error) {
 		}
 	}
 	return setWake(tx, c.Key, c.WakeAt)
+}
+
+func trim(log *bbolt.Bucket, through uint64) error {
+	if through == 0 {
+		return nil
+	}
+	if first, _ := log.Cursor().First(); first != nil {
+		for seq := decodeSeq(first); seq <= min(through, log.Sequence()); seq++ {
+			if err := log.Delete(encodeSeq(seq)); err != nil {
+				return err
+			}
+		}
+	}
+	return log.SetSequence(max(through, log.Sequence()))
 }

@@ -13,7 +13,7 @@ import (
 //	records/KEY/data
 //	records/KEY/wake          TIME, while the key has a wake time
 //	records/KEY/entries/NAME
-//	records/KEY/log/SEQ
+//	records/KEY/log/SEQ       the bucket's sequence is the last SEQ that was used
 //	due/TIME+KEY              empty
 //
 // A key owns its bucket and one item of due.
@@ -58,6 +58,10 @@ func createBucketOf(tx *bbolt.Tx, key string) (*bbolt.Bucket, error) {
 // encodeTime gives Unix milliseconds with the sign bit flipped, so that byte order is time order.
 func encodeTime(t time.Time) []byte {
 	return binary.BigEndian.AppendUint64(nil, uint64(t.UnixMilli())^(1<<63))
+}
+
+func decodeTime(b []byte) time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(b) ^ (1 << 63)))
 }
 
 func encodeSeq(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }

@@ -13,14 +13,14 @@ import (
 // commitScript is safe to run twice, which go-redis does when a reply is lost.
 //
 //	KEYS  record, log, due, keys
-//	ARGV  expected revision, new revision, key, wake time or "", channel, number of events,
+//	ARGV  expected revision, new revision, key, wake time or "", channel, trim, number of events,
 //	      the events, then the record's fields and values in pairs
 //
 // It returns 1 when the record is at the new revision, and 0 for a conflict.
 var commitScript = goredis.NewScript(`
 local record, log, due, keys = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local expect, revision, key, wake, channel = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
-local lastEvent = 6 + tonumber(ARGV[6])
+local trim, lastEvent = tonumber(ARGV[6]), 7 + tonumber(ARGV[7])
 
 local stored = redis.call('HGET', record, '` + revisionField + `') or ''
 if stored == revision then return 1 end
@@ -31,7 +31,14 @@ redis.call('LLEN', log)
 redis.call('ZCARD', due)
 redis.call('ZADD', keys, 0, key)
 
-for i = 7, lastEvent do redis.call('RPUSH', log, ARGV[i]) end
+if trim > 0 then
+	local drop = trim - tonumber(redis.call('HGET', record, '` + trimmedField + `') or '0')
+	if drop > 0 then
+		redis.call('LTRIM', log, math.min(drop, redis.call('LLEN', log)), -1)
+		redis.call('HSET', record, '` + trimmedField + `', ARGV[6])
+	end
+end
+for i = 8, lastEvent do redis.call('RPUSH', log, ARGV[i]) end
 if wake == '' then redis.call('ZREM', due, key) else redis.call('ZADD', due, wake, key) end
 for i = lastEvent + 1, #ARGV, 2 do redis.call('HSET', record, ARGV[i], ARGV[i + 1]) end
 
@@ -47,9 +54,7 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 		if err := check.Commit(c); err != nil {
 			return err
 		}
-		shard := s.layout.shardOf(c.Key)
-		keys := []string{shard.record(c.Key), shard.log(c.Key), shard.due(), shard.keys()}
-		stored, err = commitScript.Run(ctx, s.conn.client, keys, s.commitArgs(c)...).Bool()
+		stored, err = commitScript.Run(ctx, s.conn.client, s.layout.shardOf(c.Key).all(c.Key), s.commitArgs(c)...).Bool()
 		return err
 	})
 	if err == nil && !stored {
@@ -63,7 +68,7 @@ func (s *Store) commitArgs(c store.Commit) []any {
 	if !c.WakeAt.IsZero() {
 		wake = strconv.FormatInt(c.WakeAt.UnixMilli(), 10)
 	}
-	args := []any{c.Expect, c.Revision, c.Key, wake, s.layout.channel, len(c.Events)}
+	args := []any{c.Expect, c.Revision, c.Key, wake, s.layout.channel, c.Trim, len(c.Events)}
 	for _, event := range c.Events {
 		args = append(args, event)
 	}

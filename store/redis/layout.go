@@ -7,8 +7,8 @@ import (
 
 // The layout is a stored format: every later version must read it.
 //
-//	PREFIX:{SHARD}:record:KEY  hash: revision, data, and entry:NAME for each entry
-//	PREFIX:{SHARD}:log:KEY     list: the event with Seq n is at index n-1
+//	PREFIX:{SHARD}:record:KEY  hash: revision, data, trimmed (0 if missing), and entry:NAME for each entry
+//	PREFIX:{SHARD}:log:KEY     list: the event with Seq n is at index n-1-trimmed
 //	PREFIX:{SHARD}:due         sorted set: KEY, scored by its wake time in Unix milliseconds
 //	PREFIX:{SHARD}:keys        sorted set: KEY, scored 0, so that it sorts by bytes
 //	PREFIX:changed             channel: the KEY of each commit
@@ -19,6 +19,7 @@ const (
 
 	revisionField = "revision"
 	dataField     = "data"
+	trimmedField  = "trimmed"
 	entryField    = "entry:"
 )
 
@@ -29,6 +30,11 @@ func (s shard) record(key string) string { return string(s) + ":record:" + key }
 func (s shard) log(key string) string    { return string(s) + ":log:" + key }
 func (s shard) due() string              { return string(s) + ":due" }
 func (s shard) keys() string             { return string(s) + ":keys" }
+
+// all lists the Redis keys in which a key has a part: record, log, due, keys.
+func (s shard) all(key string) []string {
+	return []string{s.record(key), s.log(key), s.due(), s.keys()}
+}
 
 type layout struct {
 	shards  [shardCount]shard

@@ -32,7 +32,8 @@ type Options struct {
 
 const (
 	// timeout bounds one store operation, with all its retries.
-	timeout = 2 * time.Second
+	timeout     = 2 * time.Second
+	dumpTimeout = time.Minute
 	// dialTimeout leaves time to try another address, or to report the real cause.
 	dialTimeout = 1500 * time.Millisecond
 )
@@ -44,23 +45,23 @@ type connection struct {
 	password string // To keep out of errors.
 }
 
-func (o Options) connection() (connection, error) {
+func (o Options) connection(readTimeout time.Duration) (connection, error) {
 	single, cluster := o.URL != "", len(o.ClusterAddrs) > 0
 	sentinel := o.SentinelMaster != "" || len(o.SentinelAddrs) > 0
 	switch {
 	case single && !sentinel && !cluster:
-		return o.single()
+		return o.single(readTimeout)
 	case sentinel && !single && !cluster:
-		return o.sentinel()
+		return o.sentinel(readTimeout)
 	case cluster && !single && !sentinel:
-		return o.cluster()
+		return o.cluster(readTimeout)
 	default:
 		return connection{}, errors.New("set exactly one of a URL, a Sentinel master and Cluster addresses")
 	}
 }
 
 // common is what every kind of client is given.
-func (o Options) common(addrs []string) *goredis.UniversalOptions {
+func (o Options) common(addrs []string, readTimeout time.Duration) *goredis.UniversalOptions {
 	return &goredis.UniversalOptions{
 		Addrs:    addrs,
 		Username: o.Username,
@@ -69,7 +70,7 @@ func (o Options) common(addrs []string) *goredis.UniversalOptions {
 		ContextTimeoutEnabled: true,
 		DialTimeout:           dialTimeout,
 		DialerRetries:         1, // Commands are retried, and each retry dials.
-		ReadTimeout:           timeout,
+		ReadTimeout:           readTimeout,
 
 		// Plain RESP2 and no extra handshake: what every Redis-compatible server speaks.
 		Protocol:                 2,
@@ -78,12 +79,12 @@ func (o Options) common(addrs []string) *goredis.UniversalOptions {
 	}
 }
 
-func (o Options) single() (connection, error) {
+func (o Options) single(readTimeout time.Duration) (connection, error) {
 	options, err := parseURL(o.URL)
 	if err != nil {
 		return connection{}, err
 	}
-	common := o.common(nil)
+	common := o.common(nil, readTimeout)
 	options.Username = cmp.Or(o.Username, options.Username)
 	options.Password = cmp.Or(o.Password, options.Password)
 	options.DialTimeout = cmp.Or(options.DialTimeout, common.DialTimeout)
@@ -96,14 +97,14 @@ func (o Options) single() (connection, error) {
 	return connection{goredis.NewClient(options), "Redis at " + options.Addr, options.Password}, nil
 }
 
-func (o Options) sentinel() (connection, error) {
+func (o Options) sentinel(readTimeout time.Duration) (connection, error) {
 	if o.SentinelMaster == "" || len(o.SentinelAddrs) == 0 {
 		return connection{}, errors.New("a Sentinel set-up needs both the master's name and the Sentinels' addresses")
 	}
 	if err := checkAddrs("Sentinel", o.SentinelAddrs); err != nil {
 		return connection{}, err
 	}
-	options := o.common(o.SentinelAddrs).Failover()
+	options := o.common(o.SentinelAddrs, readTimeout).Failover()
 	options.MasterName = o.SentinelMaster
 	if o.Username == "" {
 		options.SentinelPassword = o.Password // A Sentinel that has no password accepts any.
@@ -112,11 +113,11 @@ func (o Options) sentinel() (connection, error) {
 	return connection{goredis.NewFailoverClient(options), name, o.Password}, nil
 }
 
-func (o Options) cluster() (connection, error) {
+func (o Options) cluster(readTimeout time.Duration) (connection, error) {
 	if err := checkAddrs("Cluster", o.ClusterAddrs); err != nil {
 		return connection{}, err
 	}
-	client := goredis.NewClusterClient(o.common(o.ClusterAddrs).Cluster())
+	client := goredis.NewClusterClient(o.common(o.ClusterAddrs, readTimeout).Cluster())
 	return connection{client, "Redis Cluster at " + strings.Join(o.ClusterAddrs, ", "), o.Password}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -21,8 +22,9 @@ import (
 // Store is a [store.Store] in Redis. An operation fails within two seconds when Redis is gone,
 // and the store reconnects by itself.
 type Store struct {
-	conn   connection
-	layout layout
+	conn    connection
+	patient connection // For dumps, whose replies can be long. It dials only if one is made.
+	layout  layout
 }
 
 var _ store.Store = (*Store)(nil)
@@ -34,11 +36,12 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if strings.ContainsAny(o.Prefix, "{}") {
 		return nil, errors.New("bad Redis settings: the prefix cannot contain { or }")
 	}
-	conn, err := o.connection()
+	conn, err := o.connection(timeout)
 	if err != nil {
 		return nil, fmt.Errorf("bad Redis settings: %w", err)
 	}
-	s := &Store{conn: conn, layout: newLayout(cmp.Or(o.Prefix, "nod"))}
+	patient, _ := o.connection(dumpTimeout) // The same settings.
+	s := &Store{conn: conn, patient: patient, layout: newLayout(cmp.Or(o.Prefix, "nod"))}
 	// Unlike a PING, reading every shard finds a missing permission, or a Cluster node given as a URL.
 	err = s.do(ctx, "connect", func(ctx context.Context) error {
 		_, err := s.keysFrom(ctx, "", 1)
@@ -64,7 +67,7 @@ func advice(err error) string {
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
-	if err := s.conn.client.Close(); err != nil && !errors.Is(err, goredis.ErrClosed) {
+	if err := errors.Join(s.conn.client.Close(), s.patient.client.Close()); err != nil && !errors.Is(err, goredis.ErrClosed) {
 		return fmt.Errorf("%s: close: %w", s.conn.name, err)
 	}
 	return nil
@@ -97,21 +100,37 @@ func (s *Store) Load(ctx context.Context, key string, entries ...string) (store.
 	return record, nil
 }
 
+// eventsScript reads a page of a log.
+//
+//	KEYS  record, log
+//	ARGV  the Seq to start after, how many events to read at most
+//
+// It returns the Seq before the first that it read, and the events.
+var eventsScript = goredis.NewScript(`
+local trimmed = tonumber(redis.call('HGET', KEYS[1], '` + trimmedField + `') or '0')
+local first = math.min(math.max(tonumber(ARGV[1]) - trimmed, 0), redis.call('LLEN', KEYS[2]))
+return {trimmed + first, redis.call('LRANGE', KEYS[2], first, first + tonumber(ARGV[2]) - 1)}
+`)
+
 // Events implements [store.Store].
 func (s *Store) Events(ctx context.Context, key string, after uint64, limit int) ([]store.Event, error) {
-	// No list is longer than this, and Redis would count an overflowed index from the end.
-	const maxEvents = math.MaxUint32
-	if limit <= 0 || after > maxEvents {
+	if limit <= 0 {
 		return nil, nil
 	}
 	var events []store.Event
 	err := s.do(ctx, "read events", func(ctx context.Context) error {
-		last := int64(after) + min(int64(limit), maxEvents) - 1
-		items, err := s.conn.client.LRange(ctx, s.layout.shardOf(key).log(key), int64(after), last).Result()
-		for i, item := range items {
-			events = append(events, store.Event{Seq: after + uint64(i) + 1, Data: []byte(item)})
+		shard := s.layout.shardOf(key)
+		reply, err := eventsScript.Run(ctx, s.conn.client, []string{shard.record(key), shard.log(key)}, after, min(limit, math.MaxInt32)).Slice()
+		if err != nil {
+			return err
 		}
-		return err
+		before, _ := reply[0].(int64)
+		items, _ := reply[1].([]any)
+		for i, item := range items {
+			data, _ := item.(string)
+			events = append(events, store.Event{Seq: uint64(before) + uint64(i) + 1, Data: []byte(data)})
+		}
+		return nil
 	})
 	return events, err
 }
@@ -149,7 +168,11 @@ func (s *Store) keysFrom(ctx context.Context, first string, limit int) ([]string
 
 // do runs one operation under the store's timeout, and words its error for an operator.
 func (s *Store) do(ctx context.Context, action string, run func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, timeout)
+	return s.doWithin(ctx, timeout, action, run)
+}
+
+func (s *Store) doWithin(ctx context.Context, limit time.Duration, action string, run func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := run(bounded)
 	switch {

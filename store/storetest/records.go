@@ -217,5 +217,7 @@ func tryAll(ctx context.Context, s store.Store) map[string]error {
 	_, errs["Events"] = s.Events(ctx, "k", 0, 1)
 	_, errs["Due"] = s.Due(ctx, epoch, time.Hour, 1)
 	_, errs["Keys"] = s.Keys(ctx, "", "", 1)
+	_, errs["Dump"] = s.Dump(ctx, "k")
+	errs["Delete"] = s.Delete(ctx, "k", "r")
 	return errs
 }

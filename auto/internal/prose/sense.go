@@ -61,7 +61,8 @@ func every(clauses []string, p *regexp.Regexp) bool {
 
 // IsYes reports whether the text agrees and says nothing else.
 func (t Text) IsYes() bool {
-	return strings.TrimSpace(string(t)) != "" && every(t.clauses(), yes)
+	clauses := t.clauses()
+	return (len(clauses) > 0 || strings.HasPrefix(string(t), "ok")) && every(clauses, yes)
 }
 
 // IsNo reports whether the text declines and says nothing else.

@@ -11,6 +11,9 @@ import (
 // maxNameBytes bounds keys and entry names. It is half of bbolt's MaxKeySize.
 const maxNameBytes = 16 << 10
 
+// maxSeq bounds the numbers of events, so that Lua holds and prints them exactly.
+const maxSeq = 1 << 46
+
 // Commit says why c cannot be stored, or returns nil.
 func Commit(c store.Commit) error {
 	switch {
@@ -19,6 +22,8 @@ func Commit(c store.Commit) error {
 	case c.Revision == c.Expect:
 		// It would pass for a resend, and succeed without being stored.
 		return errors.New("the revision is the one that was loaded")
+	case c.Trim > maxSeq:
+		return errors.New("the trim is past the last number that an event can have")
 	case len(c.Data) == 0:
 		return errors.New("the record is empty")
 	}
