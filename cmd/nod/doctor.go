@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"nod/internal/client"
 	"nod/internal/config"
 	"nod/internal/doctor"
 	"nod/surfaces/discord"
@@ -15,15 +14,15 @@ import (
 var checkedParts = doctor.Parts{CheckPlatform: checkPlatform, OpenStore: openStore, NewJudge: newJudge}
 
 type doctorCommand struct {
-	Config string `placeholder:"PATH" help:"As for nod serve."`
+	settingsFlag
 }
 
 func (d *doctorCommand) Run() error {
-	dir, err := client.Folder()
+	source, err := d.source()
 	if err != nil {
 		return err
 	}
-	return doctor.Run(context.Background(), config.Source{Path: d.Config, Dir: dir, Environ: os.Environ()}, checkedParts, os.Stdout)
+	return doctor.Run(context.Background(), source, checkedParts, os.Stdout)
 }
 
 func checkPlatform(ctx context.Context, name string, p config.Platform) (bot string, notes []string, err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"nod/internal/client"
+	"nod/internal/config"
 )
 
 const exitUsage = 2
@@ -26,8 +27,32 @@ type cli struct {
 	Audit  auditCommand  `cmd:"" help:"Print the running server's audit log."`
 	Report reportCommand `cmd:"" help:"Sum up what ran, what asked, and which rules are worth adding."`
 
+	Backup  backupCommand  `cmd:"" help:"Write all state to a file. With the embedded store, stop nod first."`
+	Restore restoreCommand `cmd:"" help:"Put a backup into the store that the settings name, embedded or Redis. Stop nod first."`
+
 	Eval    evalCommand    `cmd:"" help:"Replay labelled cases through the gate. Exits 1 if a case that should ask ran."`
 	Explain explainCommand `cmd:"" help:"Show each step, guard and answer for a case, or for a call of the running server."`
+
+	Version    versionCommand    `cmd:"" help:"Print nod's version."`
+	Completion completionCommand `cmd:"" help:"Print the completion script for a shell."`
+}
+
+// settingsFlag is part of each command that reads the server's settings.
+type settingsFlag struct {
+	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: the current folder, then your config folder."`
+}
+
+func (f settingsFlag) source() (config.Source, error) {
+	dir, err := client.Folder()
+	return config.Source{Path: f.Config, Dir: dir, Environ: os.Environ()}, err
+}
+
+func (f settingsFlag) load() (config.Config, error) {
+	source, err := f.source()
+	if err != nil {
+		return config.Config{}, err
+	}
+	return config.Load(source)
 }
 
 // statusError ends nod with another exit status than 1.

@@ -37,7 +37,7 @@ import (
 )
 
 type serveCommand struct {
-	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: the current folder, then your config folder."`
+	settingsFlag
 }
 
 func (s *serveCommand) Run() (err error) {
@@ -45,11 +45,10 @@ func (s *serveCommand) Run() (err error) {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends nod at once.
 
-	dir, err := client.Folder()
+	source, err := s.source()
 	if err != nil {
 		return err
 	}
-	source := config.Source{Path: s.Config, Dir: dir, Environ: os.Environ()}
 	reloader := serve.NewReloader(source)
 	cfg, err := config.Load(source)
 	if err != nil {
@@ -77,7 +76,7 @@ func (s *serveCommand) Run() (err error) {
 	}
 
 	metrics := api.NewMetrics()
-	terminal := &client.Terminal{Dir: dir, Environ: config.WithoutSecrets(os.Environ(), cfg.Secrets)}
+	terminal := &client.Terminal{Dir: source.Dir, Environ: config.WithoutSecrets(os.Environ(), cfg.Secrets)}
 	parts, err := gateConfig(cfg, address, terminal)
 	if err != nil {
 		return err
@@ -99,7 +98,7 @@ func (s *serveCommand) Run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, retract()) }()
-	fmt.Print(serve.Welcome(cfg, address, dir))
+	fmt.Print(serve.Welcome(cfg, address, source.Dir))
 
 	// After a signal, all goes on running until the gate has drained.
 	signalled := ctx
@@ -195,7 +194,7 @@ func addPlatforms(to map[string]surfaces.Surface, cfg config.Config, log *slog.L
 func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
 	r := cfg.Redis
 	if !r.On() {
-		return bolt.Open(datadir.Dir(cfg.DataDir).Path(datadir.Store))
+		return bolt.Open(embeddedPath(cfg))
 	}
 	return redis.Open(ctx, redis.Options{
 		URL: r.URL, SentinelMaster: r.SentinelMaster, SentinelAddrs: r.SentinelAddrs, ClusterAddrs: r.ClusterAddrs,

@@ -42,17 +42,23 @@ func (a *Agent) load(ctx context.Context, key string) (r *record, revision strin
 	if err != nil {
 		return nil, "", fmt.Errorf("load the agent's record: %w", err)
 	}
+	r, err = decodeRecord(stored.Data)
+	return r, stored.Revision, err
+}
+
+// decodeRecord reads a stored record. With no data it returns a new one.
+func decodeRecord(data []byte) (r *record, err error) {
 	r = &record{Format: recordFormat}
-	if stored.Revision != "" {
-		err = json.Unmarshal(stored.Data, r)
+	if len(data) > 0 {
+		err = json.Unmarshal(data, r)
 	}
 	if r.Format > recordFormat {
 		err = fmt.Errorf("it has format %d and this nod knows %d: upgrade nod", r.Format, recordFormat)
 	}
 	if err != nil {
-		return nil, "", fmt.Errorf("%w: %w", errUnreadable, err)
+		return nil, fmt.Errorf("%w: %w", errUnreadable, err)
 	}
-	return r, stored.Revision, nil
+	return r, nil
 }
 
 // change edits a record and returns it as it then is. edit may run more than once, each time on a

@@ -55,7 +55,7 @@ func (in inbox) Click(ctx context.Context, click surfaces.Click) (string, error)
 			active = from.name
 		}
 		if b.action == allowAlways && in.offersAlways(s) {
-			kept, _, err := load[standingGrants](ctx, in.Gate, s.standingKey())
+			kept, _, err := load[standingGrants](ctx, in.cfg.Store, s.standingKey())
 			if err != nil {
 				return err
 			}

@@ -65,10 +65,8 @@ func New(ctx context.Context, cfg Config) (*Gate, error) {
 	if cfg.Replicated {
 		g.terminal += ":" + g.id
 	}
-	if restoring, err := g.exists(ctx, RestoringKey); err != nil {
+	if err := CheckRestored(ctx, cfg.Store); err != nil {
 		return nil, err
-	} else if restoring {
-		return nil, errRestoring
 	}
 	g.markUp()
 	g.terms.Store(&terms{cfg.Policy, cfg.Owners})
@@ -102,6 +100,9 @@ func (g *Gate) Run(ctx context.Context) error {
 	group.Go(func() error { return g.cfg.Store.Watch(ctx, g.hints.notify) })
 	group.Go(func() error { g.sweepUntilDone(serving); return nil })
 	group.Go(func() error { g.retainUntilDone(serving); return nil })
+	if g.cfg.Replicated {
+		group.Go(func() error { g.markServing(ctx); return nil })
+	}
 	if g.hasConsole() {
 		group.Go(func() error { g.keepTerminal(ctx); return nil })
 	}

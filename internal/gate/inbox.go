@@ -36,7 +36,7 @@ type heard struct {
 func (in inbox) Message(ctx context.Context, m surfaces.Message) error {
 	m.Chat = in.local(m.Chat)
 	return in.hearing(ctx, m.Chat, func() error {
-		c, stored, err := load[chat](ctx, in.Gate, chatKey(m.Chat), seenEntry(m.ID), postEntry(m.ReplyTo), toldEntry(m.From))
+		c, stored, err := load[chat](ctx, in.cfg.Store, chatKey(m.Chat), seenEntry(m.ID), postEntry(m.ReplyTo), toldEntry(m.From))
 		if err != nil {
 			return err
 		}
@@ -196,7 +196,7 @@ func (in inbox) Repost(ctx context.Context, chatID string) error {
 
 // Offset returns what SetOffset saved.
 func (in inbox) Offset(ctx context.Context, name string) (string, error) {
-	value, _, err := load[string](ctx, in.Gate, offsetPrefix+digest(name))
+	value, _, err := load[string](ctx, in.cfg.Store, offsetPrefix+digest(name))
 	return value, err
 }
 

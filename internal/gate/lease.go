@@ -14,8 +14,8 @@ const (
 	leasePoll = 500 * time.Millisecond
 )
 
-// lease gives a surface to one replica. It only saves duplicate work: a message or click that
-// reaches two replicas is still handled once.
+// lease gives a job, such as a surface, to one replica. It only saves duplicate work: a message
+// or click that reaches two replicas is still handled once.
 type lease struct {
 	Holder string    `json:"holder,omitempty"`
 	Until  time.Time `json:"until,omitzero"`
@@ -23,27 +23,37 @@ type lease struct {
 
 // runLeased runs a surface whenever this process has its lease, until ctx ends or it fails.
 func (g *Gate) runLeased(ctx context.Context, name string, surface surfaces.Surface) error {
-	key := leasePrefix + name
+	return g.whileLeased(ctx, leasePrefix+name, func(held context.Context) error {
+		g.cfg.Log.Info("this replica now receives from " + name)
+		g.cfg.Meter.Receiving(name, true)
+		defer g.cfg.Meter.Receiving(name, false)
+		err := surface.Run(held, inbox{g})
+		if held.Err() != nil && ctx.Err() == nil {
+			g.cfg.Log.Warn("this replica could not renew its lease, and has stopped receiving from " + name)
+		}
+		return err
+	})
+}
+
+// whileLeased starts work each time that this process gets a lease, with a context that ends when
+// it loses it. It returns when ctx ends, or work ends by itself.
+func (g *Gate) whileLeased(ctx context.Context, key string, work func(held context.Context) error) error {
 	defer g.releaseLease(ctx, key)
 	for {
 		until, ok := g.awaitLease(ctx, key)
 		if !ok {
 			return nil
 		}
-		g.cfg.Log.Info("this replica now receives from " + name)
-		g.cfg.Meter.Receiving(name, true)
 		held, lose := context.WithCancel(ctx)
 		kept := make(chan struct{})
 		go func() { defer close(kept); g.keepLease(held, key, until, lose) }()
-		err := surface.Run(held, inbox{g})
+		err := work(held)
 		lost := held.Err() != nil
 		lose()
 		<-kept
-		g.cfg.Meter.Receiving(name, false)
 		if !lost || ctx.Err() != nil {
 			return err
 		}
-		g.cfg.Log.Warn("this replica could not renew its lease, and has stopped receiving from " + name)
 	}
 }
 

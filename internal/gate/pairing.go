@@ -53,7 +53,7 @@ func (g *Gate) pairedAccount(ctx context.Context) (string, error) {
 	if account := g.paired.Load(); account != nil {
 		return *account, nil
 	}
-	p, _, err := load[pairing](ctx, g, pairingKey)
+	p, _, err := load[pairing](ctx, g.cfg.Store, pairingKey)
 	if err == nil && p.Account != "" {
 		g.paired.Store(&p.Account)
 	}

@@ -182,7 +182,7 @@ func (g *Gate) notePresence(ctx context.Context, name string, note func(*presenc
 func (g *Gate) whereIs(ctx context.Context, o Owner, owners roster) presence.State {
 	var sightings []presence.Sighting
 	for _, who := range append([]Owner{o}, owners.delegates(o)...) {
-		p, _, err := load[presence.Person](ctx, g, presencePrefix+digest(who.Name))
+		p, _, err := load[presence.Person](ctx, g.cfg.Store, presencePrefix+digest(who.Name))
 		if err != nil {
 			return presence.Present
 		}

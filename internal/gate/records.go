@@ -63,9 +63,9 @@ type record[T any] struct {
 }
 
 // load reads a small record, or its zero value, and the entries named.
-func load[T any](ctx context.Context, g *Gate, key string, entries ...string) (T, store.Record, error) {
+func load[T any](ctx context.Context, from store.Store, key string, entries ...string) (T, store.Record, error) {
 	var r record[T]
-	stored, err := g.cfg.Store.Load(ctx, key, entries...)
+	stored, err := from.Load(ctx, key, entries...)
 	if err == nil && stored.Revision != "" {
 		err = json.Unmarshal(stored.Data, &r)
 	}
@@ -88,7 +88,7 @@ func changeWith[T any](ctx context.Context, g *Gate, key string, entries map[str
 	var value T
 	err := g.retryOnConflict(ctx, key, func() (err error) {
 		var stored store.Record
-		if value, stored, err = load[T](ctx, g, key); err != nil {
+		if value, stored, err = load[T](ctx, g.cfg.Store, key); err != nil {
 			return err
 		}
 		edit(&value)

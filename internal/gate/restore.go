@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -13,7 +14,32 @@ import (
 // RestoringKey exists while a backup is being restored. No gate starts on such a store.
 const RestoringKey = "restoring"
 
-var errRestoring = errors.New("the store holds a restore that has not finished: wait for it, or run nod restore --force again")
+// servingKey is a lease that one of the replicas holds for as long as any runs.
+const servingKey = leasePrefix + "serving"
+
+// CheckRestored fails if the store holds only part of a backup.
+func CheckRestored(ctx context.Context, s store.Store) error {
+	mark, err := s.Load(ctx, RestoringKey)
+	if err == nil && mark.Revision != "" {
+		return errors.New("the store holds a restore that has not finished: wait for it, or run nod restore --force again")
+	}
+	return err
+}
+
+// Serving reports whether a replica is running on the store.
+func Serving(ctx context.Context, s store.Store) (bool, error) {
+	l, _, err := load[lease](ctx, s, servingKey)
+	return time.Now().Before(l.Until), err
+}
+
+func (g *Gate) markServing(ctx context.Context) {
+	_ = g.whileLeased(ctx, servingKey, func(held context.Context) error { <-held.Done(); return nil })
+}
+
+// Transient reports whether a key is about running processes, and so has no place in a backup.
+func Transient(key string) bool {
+	return key == RestoringKey || strings.HasPrefix(key, leasePrefix)
+}
 
 // Restorable readies a key from a backup for the store. An approval that was unclaimed then may
 // have been used since, so it ends.

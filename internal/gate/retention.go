@@ -123,7 +123,7 @@ func (g *Gate) oldEvents(ctx context.Context, key string, cutoff time.Time, limi
 
 // retainChat deletes the record of a chat that is idle and whose sessions are gone.
 func (g *Gate) retainChat(ctx context.Context, key string, cutoff time.Time) error {
-	c, stored, err := load[chat](ctx, g, key)
+	c, stored, err := load[chat](ctx, g.cfg.Store, key)
 	if err != nil || stored.Revision == "" || !c.UsedAt.Before(cutoff) {
 		return err
 	}

@@ -35,7 +35,7 @@ func (g *Gate) standing(ctx context.Context, s scene) ([]auto.Grant, error) {
 	if !g.offersAlways(s) {
 		return nil, nil
 	}
-	kept, _, err := load[standingGrants](ctx, g, s.standingKey())
+	kept, _, err := load[standingGrants](ctx, g.cfg.Store, s.standingKey())
 	return kept.Grants, err
 }
 

@@ -52,7 +52,7 @@ func (g *Gate) Status(ctx context.Context, c Caller) (Status, error) {
 
 // status reports on the judge and on the writer's active sessions.
 func (h *heard) status(ctx context.Context) ([]cards.Line, error) {
-	keys, _, err := load[[]string](ctx, h.Gate, recentPrefix+digest(h.from.name))
+	keys, _, err := load[[]string](ctx, h.cfg.Store, recentPrefix+digest(h.from.name))
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (g *Gate) local(chat string) string {
 // noteTerminal says until when this process's terminal is there, and returns all that are known.
 func (g *Gate) noteTerminal(ctx context.Context, until time.Time) (terminals, error) {
 	if !g.cfg.Replicated || !g.hasConsole() {
-		known, _, err := load[terminals](ctx, g, terminalsKey)
+		known, _, err := load[terminals](ctx, g.cfg.Store, terminalsKey)
 		return known, err
 	}
 	return change(ctx, g, terminalsKey, func(known *terminals) {
@@ -77,7 +77,7 @@ func (g *Gate) keepTerminal(ctx context.Context) {
 
 // retireTerminal takes a terminal's cards and forgets it, or leaves both to one that is attended.
 func (g *Gate) retireTerminal(ctx context.Context, other string, until time.Time) error {
-	c, _, err := load[chat](ctx, g, chatKey(other))
+	c, _, err := load[chat](ctx, g.cfg.Store, chatKey(other))
 	if err != nil || (len(c.Open) > 0 && !g.attended(ctx)) {
 		return err
 	}
@@ -93,7 +93,7 @@ func (g *Gate) retireTerminal(ctx context.Context, other string, until time.Time
 }
 
 func (g *Gate) adoptAll(ctx context.Context, from string) error {
-	c, _, err := load[chat](ctx, g, chatKey(from))
+	c, _, err := load[chat](ctx, g.cfg.Store, chatKey(from))
 	for _, key := range c.sessionsWith(postKinds...) {
 		if err == nil {
 			err = g.updateIfAny(ctx, key, func(s scene) error { s.Move(from, g.terminal); return nil })
@@ -105,7 +105,7 @@ func (g *Gate) adoptAll(ctx context.Context, from string) error {
 // deliverElsewhere deals with what a session owes to another process's terminal. If that is
 // gone, this process's takes it, or else it is undeliverable.
 func (g *Gate) deliverElsewhere(ctx context.Context, key, chat string) error {
-	known, _, err := load[terminals](ctx, g, terminalsKey)
+	known, _, err := load[terminals](ctx, g.cfg.Store, terminalsKey)
 	if err != nil || !g.gone(known, chat) {
 		return err
 	}

@@ -18,7 +18,7 @@ const lockTimeout = time.Second
 func Open(path string) (*Store, error) {
 	db, err := openFile(path)
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is locked by another process: stop that one, choose another data_dir, or set REDIS_URL to run replicas", path)
+		return nil, fmt.Errorf("%s is locked by another process: stop that one first; a second server needs another data_dir, or REDIS_URL", path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)

@@ -1,0 +1,112 @@
+// Package backup copies all that a store holds to a file, and back into a store of either kind.
+package backup
+
+import (
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"nod/internal/gate"
+	"nod/store"
+)
+
+// A backup is gzipped JSON lines: a header, and an item for each key. gzip's checksum finds a file
+// that was damaged or cut short.
+const (
+	format   = 1
+	keysPage = 256
+)
+
+type header struct {
+	Format int       `json:"nod_backup"`
+	MadeAt time.Time `json:"made_at"`
+}
+
+type item struct {
+	Key     string            `json:"key"`
+	Data    []byte            `json:"data"`
+	Entries map[string][]byte `json:"entries,omitempty"`
+	Trimmed uint64            `json:"trimmed,omitempty"` // The Seq before the first of Events.
+	Events  [][]byte          `json:"events,omitempty"`
+	WakeAt  time.Time         `json:"wake_at,omitzero"`
+}
+
+// Write writes a backup, and returns how many keys it holds. Each is as of one instant.
+func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err error) {
+	if err := gate.CheckRestored(ctx, from); err != nil {
+		return 0, err
+	}
+	zipped := gzip.NewWriter(to)
+	lines := json.NewEncoder(zipped)
+	if err := lines.Encode(header{format, time.Now().UTC()}); err != nil {
+		return 0, fmt.Errorf("write the backup: %w", err)
+	}
+	for key, err := range keys(ctx, from) {
+		if err != nil {
+			return 0, err
+		}
+		if gate.Transient(key) {
+			continue
+		}
+		c, err := from.Dump(ctx, key)
+		if err != nil {
+			return 0, err
+		}
+		if c.Revision == "" {
+			continue // Deleted since it was listed.
+		}
+		if err := lines.Encode(item{key, c.Data, c.Entries, c.Trim, c.Events, c.WakeAt.UTC()}); err != nil {
+			return 0, fmt.Errorf("write the backup: %w", err)
+		}
+		n++
+	}
+	// Only a whole backup gets gzip's ending.
+	if err := zipped.Close(); err != nil {
+		return 0, fmt.Errorf("write the backup: %w", err)
+	}
+	return n, nil
+}
+
+// Save writes a backup to a file of mode 0600, which appears only once it is whole and on disk.
+func Save(ctx context.Context, from store.Store, path string) (n int, err error) {
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return 0, fmt.Errorf("create the backup: %w", err)
+	}
+	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }() // Neither does anything after a success.
+	if n, err = Write(ctx, from, file); err != nil {
+		return 0, err
+	}
+	for _, step := range []func() error{file.Sync, file.Close, func() error { return os.Rename(file.Name(), path) }} {
+		if err := step(); err != nil {
+			return 0, fmt.Errorf("write the backup: %w", err)
+		}
+	}
+	return n, nil
+}
+
+// keys yields every key of a store, or an error and no more.
+func keys(ctx context.Context, s store.Store) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for after := ""; ; {
+			page, err := s.Keys(ctx, "", after, keysPage)
+			if err != nil {
+				yield("", err)
+			}
+			if err != nil || len(page) == 0 {
+				return
+			}
+			for _, after = range page {
+				if !yield(after, nil) {
+					return
+				}
+			}
+		}
+	}
+}

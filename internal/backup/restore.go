@@ -1,0 +1,182 @@
+package backup
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"nod/internal/agent"
+	"nod/internal/gate"
+	"nod/store"
+)
+
+const (
+	// A commit holds about this many entries and events, or bytes, so that none keeps Redis busy for long.
+	maxCommitItems = 2000
+	maxCommitBytes = 8 << 20
+	// The embedded store gives commits that come together one fsync.
+	writers = 32
+)
+
+var errNotABackup = errors.New("this is not a file that nod backup wrote")
+
+// Summary describes a backup.
+type Summary struct {
+	Keys   int
+	MadeAt time.Time
+}
+
+// Restore makes a store hold what a backup does. It reads the whole backup before it changes
+// anything. A store that is not empty needs force, and loses all that it held.
+func Restore(ctx context.Context, from io.ReadSeeker, to store.Store, force bool) (Summary, error) {
+	if _, err := read(from, func(store.Commit) error { return nil }); err != nil {
+		return Summary{}, fmt.Errorf("%w; the store is unchanged", err)
+	}
+	if err := checkFree(ctx, to, force); err != nil {
+		return Summary{}, err
+	}
+	summary, err := replace(ctx, from, to)
+	if err != nil {
+		return Summary{}, fmt.Errorf("%w; nod will not start on this store until nod restore --force has finished", err)
+	}
+	return summary, nil
+}
+
+func checkFree(ctx context.Context, s store.Store, force bool) error {
+	if serving, err := gate.Serving(ctx, s); err != nil {
+		return err
+	} else if serving {
+		return errors.New("nod is running on this store: stop every replica first, and wait a few seconds for any that was killed")
+	}
+	held, err := s.Keys(ctx, "", "", 1)
+	if err == nil && len(held) > 0 && !force {
+		return errors.New("the store is not empty: keep what it holds with nod backup, then replace it with nod restore --force")
+	}
+	return err
+}
+
+func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, error) {
+	unfinished, err := to.Load(ctx, gate.RestoringKey)
+	if err != nil {
+		return Summary{}, err
+	}
+	mark := store.Commit{Key: gate.RestoringKey, Expect: unfinished.Revision, Revision: rand.Text(), Data: []byte("{}")}
+	if err := to.Commit(ctx, mark); err != nil {
+		return Summary{}, err
+	}
+	if err := empty(ctx, to); err != nil {
+		return Summary{}, err
+	}
+	group, writing := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	summary, err := read(from, func(c store.Commit) error {
+		group.Go(func() error { return create(writing, to, c) })
+		return writing.Err()
+	})
+	if failed := group.Wait(); failed != nil {
+		return Summary{}, failed
+	} else if err != nil {
+		return Summary{}, err
+	}
+	return summary, to.Delete(ctx, mark.Key, mark.Revision)
+}
+
+// empty deletes every key but the mark of the restore.
+func empty(ctx context.Context, s store.Store) error {
+	for key, err := range keys(ctx, s) {
+		if err != nil {
+			return err
+		}
+		if key == gate.RestoringKey {
+			continue
+		}
+		held, err := s.Load(ctx, key)
+		if err == nil {
+			err = s.Delete(ctx, key, held.Revision)
+		}
+		if err != nil {
+			return fmt.Errorf("delete %s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// create writes a key, in several commits if it is large.
+func create(ctx context.Context, s store.Store, whole store.Commit) error {
+	part := store.Commit{Key: whole.Key, Data: whole.Data, WakeAt: whole.WakeAt, Trim: whole.Trim}
+	for {
+		part.Expect, part.Revision, part.Entries, part.Events = part.Revision, rand.Text(), map[string][]byte{}, nil
+		size := 0
+		full := func() bool { return len(part.Entries)+len(part.Events) >= maxCommitItems || size >= maxCommitBytes }
+		for name, value := range whole.Entries {
+			if full() {
+				break
+			}
+			part.Entries[name], size = value, size+len(value)
+			delete(whole.Entries, name)
+		}
+		for ; len(whole.Events) > 0 && !full(); whole.Events = whole.Events[1:] {
+			part.Events, size = append(part.Events, whole.Events[0]), size+len(whole.Events[0])
+		}
+		if err := s.Commit(ctx, part); err != nil {
+			return fmt.Errorf("restore %s: %w", whole.Key, err)
+		}
+		if len(whole.Entries)+len(whole.Events) == 0 {
+			return nil
+		}
+	}
+}
+
+// read hands each key of a backup to use, as it is to be restored.
+func read(from io.ReadSeeker, use func(store.Commit) error) (Summary, error) {
+	if _, err := from.Seek(0, io.SeekStart); err != nil {
+		return Summary{}, fmt.Errorf("read the backup: %w", err)
+	}
+	unzipped, err := gzip.NewReader(from)
+	if err != nil {
+		return Summary{}, errNotABackup
+	}
+	lines := json.NewDecoder(unzipped)
+	var h header
+	if err := lines.Decode(&h); err != nil || h.Format < 1 {
+		return Summary{}, errNotABackup
+	} else if h.Format > format {
+		return Summary{}, fmt.Errorf("the backup has format %d and this nod knows %d: upgrade nod", h.Format, format)
+	}
+	summary := Summary{MadeAt: h.MadeAt}
+	for last := ""; ; summary.Keys++ {
+		var it item
+		if err = lines.Decode(&it); errors.Is(err, io.EOF) {
+			return summary, nil
+		} else if err == nil && (it.Key <= last || len(it.Data) == 0 || gate.Transient(it.Key)) {
+			err = errors.New("an item is empty or out of place")
+		}
+		if err != nil {
+			return summary, fmt.Errorf("the backup is damaged or cut short after %d keys: %w", summary.Keys, err)
+		}
+		c, err := restorable(it)
+		if err != nil {
+			return summary, fmt.Errorf("read %q in the backup: %w", it.Key, err)
+		}
+		if err := use(c); err != nil {
+			return summary, err
+		}
+		last = it.Key
+	}
+}
+
+func restorable(it item) (store.Commit, error) {
+	c := store.Commit{Key: it.Key, Data: it.Data, Entries: it.Entries, Trim: it.Trimmed, Events: it.Events, WakeAt: it.WakeAt}
+	if strings.HasPrefix(c.Key, gate.AgentPrefix) {
+		return agent.Restorable(c)
+	}
+	return gate.Restorable(c)
+}
