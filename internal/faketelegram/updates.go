@@ -71,6 +71,14 @@ func (s *Server) Answer(press Update) (answer string) {
 	return answer
 }
 
+// Answered is Answer without waiting, for any goroutine. ok is false until the bot has answered.
+func (s *Server) Answered(press Update) (answer string, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := s.queries[press.body["id"].(string)]
+	return q.answer, q.answered
+}
+
 // Redeliver hands the bot the same message or click again, in a new update.
 func (s *Server) Redeliver(u Update) Update {
 	s.mu.Lock()
