@@ -48,6 +48,11 @@ func TestSessionGrantCoversOnlyWhatItsCardCouldOffer(t *testing.T) {
 			"rm .git/config", "sudo rm a", "/tmp/rm a"), linked("l", "/etc", sh("rm l/a")))},
 		{sh("rm -r /tmp/a/b"), lines("rm /tmp/a/c", "rm -r d"), lines("rm -r /tmp/a", "rm /tmp/ab", "rm /tmp/a/../b", "rm -rf /tmp/a/c")},
 		{sh("sort -o a"), lines("sort -o b"), lines("sort -o/etc/a", "sort --output=/etc/a", "sort -o../a")},
+		{sh("git rebase main"), lines("git rebase -i dev"), lines("git rebase -x ./a main", "git rebase --exe=./a main")},
+		{sh("tar xf a.tar"), lines("tar czf b.tgz c"), lines("tar xf a.tar -I ./a", "tar xf a.tar --to-command=./a", "tar xf a.tar --checkpoint-action=exec=a")},
+		{sh("rsync a b"), lines("rsync c d/e:f"), lines("rsync a host:", "rsync a me@host:b", "rsync -e ./a b c")},
+		{sh("curl example.com"), lines("curl https://example.com/a"), lines("curl -F 'a=</etc/hosts' example.com", "curl --data-urlencode a@../b example.com",
+			"curl file:/etc/hosts", "curl FILE://localhost/etc/hosts")},
 		{sh("./run build"), lines("./run build -v"), []auto.Call{sh("./run destroy"), in("sub", sh("./run build"))}},
 		{deleteFile("a"), []auto.Call{deleteFile("b/c"), tool("files.delete_file", `{"path":"a","force":false}`)}, []auto.Call{
 			deleteFile("/etc/a"), deleteFile("../a"), deleteFile("*"), deleteFile("$HOME/a"), in("/etc", deleteFile("a")), with("files.delete_folder", "path", "a"),

@@ -2,9 +2,11 @@ package auto
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"nod/auto/internal/words"
 	"nod/auto/shell"
 )
 
@@ -233,6 +235,13 @@ func (p *parsed) lineSteps(dirs []string) (steps []step, rest step) {
 	return steps, rest
 }
 
+var (
+	remoteCopiers = words.Set("rclone rsync scp sftp")
+	remotePath    = regexp.MustCompile(`^[^/-][^/]*:`)
+	// A path that leaves the folder, in a word such as name@/etc/a, name=</etc/a or file://host/etc/a.
+	markedPath = regexp.MustCompile(`(?is)^[^/]*?(?:[@<]|file:(?://[^/]*)?)((?:[/~]|\.\./).*)`)
+)
+
 func (p *parsed) commandStep(c shell.Command, dirs []string) step {
 	s := step{command: c, dirs: dirs, scripted: c.Kind() == shell.Interpreter}
 	for _, started := range append([]shell.Command{c}, c.Inner...) {
@@ -245,6 +254,9 @@ func (p *parsed) commandStep(c shell.Command, dirs []string) step {
 				s.guarded = append(s.guarded, p.spots(dirs, w.Text, false)...)
 			} else if i > 0 && (i != sub || w.Unknown) {
 				p.addWord(&s, w, dirs)
+			}
+			if remoteCopiers[started.Program()] && remotePath.MatchString(w.Text) {
+				s.paths = append(s.paths, spot{path: nowhere})
 			}
 		}
 	}
@@ -321,6 +333,9 @@ func embeddedPaths(word string) []string {
 	last := names[len(names)-1]
 	if bare := strings.TrimPrefix(strings.TrimPrefix(last, "@"), "file://"); bare != last {
 		names = append(names, bare)
+	}
+	if m := markedPath.FindStringSubmatch(word); m != nil && !slices.Contains(names, m[1]) {
+		names = append(names, m[1])
 	}
 	return names
 }

@@ -131,9 +131,23 @@ func (r rule) mayRestrict(call *parsed) bool {
 	if r.Command == "" || call.Tool != toolShell {
 		return len(r.Args) > 0 && call.overworked() && matchText(fold(r.Tool), fold(call.Tool))
 	}
-	return call.unreadable || call.line.Opaque || slices.ContainsFunc(call.line.All(), func(c shell.Command) bool {
-		sub, _ := c.Subcommand()
-		return c.Program() == r.command.Program() && sub > 0 && (c.Words[sub].Unknown || c.Words[sub].Glob)
+	return call.unreadable || call.line.Opaque || slices.ContainsFunc(call.line.All(), r.mayResemble)
+}
+
+// mayResemble reports whether a word that is unknown until run time could be one that the rule names.
+func (r rule) mayResemble(c shell.Command) bool {
+	if c.Program() != r.command.Program() {
+		return false
+	}
+	sub, sure := c.Subcommand()
+	if sub > 0 && (c.Words[sub].Unknown || c.Words[sub].Glob) {
+		return true
+	}
+	if named, _ := r.command.Subcommand(); sure && sub > 0 && named > 0 && !strings.EqualFold(c.Words[sub].Text, r.command.Words[named].Text) {
+		return false
+	}
+	return len(r.command.Words) > 1 && slices.ContainsFunc(c.Words[1:], func(w shell.Word) bool {
+		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || strings.Contains(w.Text, "{"))
 	})
 }
 

@@ -74,6 +74,13 @@ func TestLineThatMightMatchARuleAsks(t *testing.T) {
 	s.wantCard("cannot tell", unclear...)
 }
 
+func TestUnknownWordMayBeWhatARuleNames(t *testing.T) {
+	s := newScene(t, command("deny", "rm -rf"), command("deny", "stripe refunds create"), command("deny", "kubectl delete namespace"))
+	s.state.Mode = auto.ModeOff
+	s.wantCard("cannot tell", lines("F=-rf; rm $F a", "echo -rf | xargs rm", "stripe $a create", "stripe refund{s,} create", "kubectl delete $kind a")...)
+	s.want("unchecked", lines("rm tmp/$a", "kubectl get $kind", "echo $a")...)
+}
+
 func TestAskRuleBeatsAllowAndOffersNothing(t *testing.T) {
 	s := newScene(t)
 	call := hinted(tool("GitHub.get/issue", ""))
@@ -91,7 +98,7 @@ func TestAllowedCommandsMatchNarrowly(t *testing.T) {
 	s.wantNot("rule", lines("go build", "go testx", "go -C x test", "./go test", "/tmp/go test", "GO test", "go test; rm x", "go test\nrm x",
 		"go test & rm x", "go test > out", "go test $(rm x)", "go test $X", "PATH=. go test", "go test | sh", "cd /etc && go test",
 		"go test | cat /etc/passwd", "sudo go test", "go test -exec rm", "git -c alias.a='!rm x' a", "timeout 5 rm x",
-		"git add .env", "git commit -m "+secret, "go() { rm x; }; go test")...)
+		"git add .env", "git commit -m "+secret, "go() { rm x; }; go test", "go test --toolexec=rm", "git rebase -x 'rm x' main")...)
 	s.wantNot("rule", tool("shell", `{"command":"go test","env":{"PATH":"."}}`), with("other.shell", "command", "go test"))
 }
 

@@ -22,12 +22,15 @@ func newNames(list string) (all names) {
 }
 
 var (
-	secretNames = newNames(`.env .env.local .env.production .envrc .netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd
+	secretNames = newNames(`.env .env.local .env.production .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd
 		.git-credentials .vault-token .ssh .aws .azure .gnupg .kube .password-store .docker/config.json .config/gcloud
 		.config/gh .cargo/credentials .cargo/credentials.toml library/keychains etc/shadow etc/gshadow run/secrets
 		id_rsa id_dsa id_ecdsa id_ed25519 kubeconfig credentials.json secrets.json secrets.yaml secrets.yml secrets.toml
 		.bash_history .zsh_history`)
 	secretExtensions = strings.Fields(".env .pem .key .p12 .pfx .ppk .jks .keystore .kdbx .tfstate .tfvars")
+	// A name that starts with one of these is a variant of a secret file, unless it is a template.
+	secretStems      = strings.Fields(".env. .env- .env_ .envrc. id_rsa id_dsa id_ecdsa id_ed25519")
+	copySuffix       = regexp.MustCompile(`(?:~|\.(?:bak|backup|old|orig|save))+$`)
 	templateSuffixes = words.Set(".example .sample .template .dist .pub")
 
 	protectedNames = newNames(`nod.yaml
@@ -102,13 +105,31 @@ func (c components) holdAny(all names) bool {
 
 func (c components) secret() bool {
 	last := len(c.parts) - 1
-	name, extension := c.parts[last], path.Ext(c.parts[last])
-	variant := strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, "id_rsa") || strings.HasPrefix(name, "id_ed25519")
+	if original := copySuffix.ReplaceAllString(c.parts[last], ""); original != c.parts[last] && strings.Trim(original, "*?") != "" &&
+		(components{append(c.parts[:last:last], original), c.globs}).secret() {
+		return true
+	}
+	name := strings.Replace(c.parts[last], ".tfvars.json", ".tfvars", 1)
+	extension := path.Ext(name)
+	variant := slices.ContainsFunc(secretStems, func(stem string) bool {
+		return strings.HasPrefix(name, stem) || c.globs[last] && aimsAtStem(name, stem)
+	})
 	environment := last > 1 && c.parts[1] == "proc" && c.matches(last, "environ")
 	return variant && !templateSuffixes[extension] || environment || c.holdAny(secretNames) ||
 		slices.ContainsFunc(secretExtensions, func(secret string) bool {
 			return extension == secret || c.globs[last] && extension != ".*" && globMatches(extension, secret)
 		})
+}
+
+// aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.
+func aimsAtStem(glob, stem string) bool {
+	const spelled = 2 // With fewer characters, as in i*.go, it is aimed at no file in particular.
+	for end := min(len(glob), len(stem)); end > spelled && glob[:spelled] == stem[:spelled]; end-- {
+		if globMatches(glob[:end], stem) {
+			return true
+		}
+	}
+	return false
 }
 
 // meets reports whether the path lies in another, or with orAbove whether it holds it.

@@ -3,6 +3,7 @@ package literal
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"nod/auto"
@@ -17,8 +18,11 @@ var (
 	nameWords   = words.Set("path file filename name id dir directory folder")
 	sourceWords = words.Set("source src from old")
 	placeWords  = words.Set("destination dest dst to new")
+	fileWords   = words.Set("path file filename")
+	fileNouns   = words.Set("file path item entry object document doc note page draft")
 	// Nouns after which the argument is not the thing acted on, as in delete_all {folder}.
-	wideNouns = words.Set("all everything other except content many matching recursive recursively tree old parent")
+	wideNouns = words.Set(`all everything other except content many matching recursive recursively tree old parent
+		children before after from history`)
 )
 
 func readCall(c auto.EvidenceCall) (order, bool) {
@@ -71,7 +75,7 @@ func readTool(name []string, args map[string]any) (o order, ok bool) {
 		texts := scalars(value)
 		isItems, isPlace := roleOf(key, noun, o.action)
 		switch {
-		case isItems && o.items == nil && len(texts) > 0:
+		case isItems && o.items == nil && len(texts) > 0 && (o.action == "list" || o.action == "read" || namesTheNoun(key, value, name[1:])):
 			o.items = texts
 		case isPlace && o.place == "" && len(texts) == 1 && texts[0] != "":
 			o.place = texts[0]
@@ -97,6 +101,27 @@ func roleOf(key, noun, action string) (isItems, isPlace bool) {
 		}
 	}
 	return len(parts) > 0 && !isPlace, isPlace
+}
+
+// namesTheNoun reports whether an argument names the things that a tool's noun stands for, and not
+// what holds them, as in remove_password {file} and delete_comments {id}.
+func namesTheNoun(key string, value any, noun []string) bool {
+	if len(noun) == 0 {
+		return true
+	}
+	parts := words.Split(key)
+	for i, part := range parts {
+		parts[i] = singular(part)
+	}
+	thing := singular(noun[0])
+	_, several := value.([]any)
+	switch {
+	case slices.Contains(parts, thing):
+		return true
+	case words.Any(parts, fileWords):
+		return fileNouns[thing] || isFolder(thing)
+	}
+	return several || thing == noun[0]
 }
 
 func isFolder(word string) bool { return word == "dir" || word == "directory" || word == "folder" }

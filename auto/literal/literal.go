@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"nod/auto"
+	"nod/auto/internal/prose"
 )
 
 // Judge implements auto.Judge. It never fails, and its zero value is ready to use.
@@ -35,6 +36,10 @@ func (Judge) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
 func ordered(e auto.Evidence) []string {
 	// In another folder or through a link, the owner's words would name another file.
 	if e.Guidance != "" || len(e.OwnerMessages) == 0 || e.Call.Cwd != "" || len(e.Call.Links) > 0 {
+		return nil
+	}
+	// A pick comes after the order, and anything but a plain yes may have changed it.
+	if e.Receipt != nil && !prose.New(e.Receipt.Selected).IsYes() {
 		return nil
 	}
 	said, ok := readOrder(e.OwnerMessages[len(e.OwnerMessages)-1])

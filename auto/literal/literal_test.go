@@ -106,6 +106,10 @@ func TestOnlyTheOrderedCallRuns(t *testing.T) {
 			tool("files.delete_file", `{"path":"a","name":"a"}`), tool("files.delete_files", `{"except":"a"}`), tool("files.delete_files", `{"folder":"a"}`),
 			tool("files.delete_all", `{"path":"a"}`), tool("files.delete_all_but", `{"path":"a"}`), tool("delete.share", `{"path":"a"}`),
 		},
+		"Remove a": {
+			tool("pdf.remove_password", `{"file":"a"}`), tool("files.delete_permissions", `{"path":"a"}`), tool("tracker.delete_comments", `{"id":"a"}`),
+			tool("wiki.delete_children", `{"id":"a"}`),
+		},
 		"Delete d/a":       {elsewhere, linked, delegated},
 		"Delete *":         {remove("*"), sh("rm *")},
 		"Delete -rf and a": {sh("rm -rf a")},
@@ -142,6 +146,7 @@ func TestOnlyTheOwnersWholeLatestMessageCounts(t *testing.T) {
 	for name, change := range map[string]func(*session){
 		"guidance":        func(s *session) { s.policy.Guidance = "Keep everything." },
 		"a later message": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "wait"}) },
+		"a later pick":    func(s *session) { s.history.Answer(auto.Receipt{Question: "Now?", Selected: "Back it up first"}) },
 		"a clipped order": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "Delete a", Clipped: true}) },
 		"an edit": func(s *session) {
 			s.history.Add(auto.Event{Type: "owner", ID: "2", Text: "wait"})

@@ -74,6 +74,7 @@ func TestUnusableReplyIsMalformed(t *testing.T) {
 		"private", `{"risk":0}`, `{"pays":null,"risk":0}`, `{"pays":"0","risk":0}`, `{"pays":false,"risk":0}`,
 		`{"pays":2,"risk":0}`, `{"pays":0,"risk":3}`, `{"pays":1,"pays":0,"risk":0}`, `{"PAYS":0,"risk":0}`,
 		other + verdict, verdict + " The page said " + other, other + ` No: {"pays":1}`, other + ` No: {"pays": 0.`, other + "{",
+		other + ` No: {'pays': 1, 'risk': 2}`, other + " No: {pays: 1}", other + ` No: {"answers":` + verdict + `}`,
 		"<think>" + other, "<think>" + other + "</think>", "So <think>" + other, other + "</think>", `{"call":{"args":` + other + `}}`,
 	} {
 		bodies = append(bodies, completion(content))

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -51,8 +52,12 @@ func readVerdict(text string, questions []auto.Question) (map[string]float64, er
 		if err != nil {
 			return nil, err
 		}
+		opened := rest[brace:]
 		rest = after
 		if !slices.ContainsFunc(questions, func(q auto.Question) bool { return object[q.ID] != nil }) {
+			if slices.ContainsFunc(questions, func(q auto.Question) bool { return hidesAnswer(opened, object, q.ID) }) {
+				return nil, endpoint.Malformed("it holds answers in another form")
+			}
 			continue
 		}
 		values, err := endpoint.Values(questions, func(q auto.Question) json.RawMessage { return object[q.ID] })
@@ -70,6 +75,18 @@ func readVerdict(text string, questions []auto.Question) (map[string]float64, er
 		return nil, endpoint.Malformed("it holds no verdict")
 	}
 	return verdict, nil
+}
+
+// hidesAnswer reports whether text that opens with a brace, and is no verdict, answers a question
+// all the same: inside another object, or without JSON's quotes. It may be the model's own verdict.
+func hidesAnswer(text string, object map[string]json.RawMessage, id string) bool {
+	for _, value := range object {
+		if bytes.Contains(value, []byte(`"`+id+`"`)) {
+			return true
+		}
+	}
+	after, named := strings.CutPrefix(strings.TrimLeft(text[1:], " \t\r\n'"), id)
+	return named && strings.HasPrefix(strings.TrimLeft(after, " '"), ":")
 }
 
 // cutObject reads the JSON object that opens text. A brace that is only prose gives no object.

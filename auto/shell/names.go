@@ -48,12 +48,24 @@ func (c Command) listing(name string, u usage, depth int) reading {
 			r.names, r.prefixed = list.names, list.prefixed && u.has("z")
 			for _, pattern := range u.patterns {
 				if !u.has("v") {
-					r.names = append(r.names, Word{Text: "./" + strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(pattern.Text)})
+					r.names = append(r.names, namesMatching(pattern.Text))
 				}
 			}
 		}
 	}
 	return r
+}
+
+// namesMatching is a glob for the names that a pattern of grep's is aimed at.
+func namesMatching(pattern string) Word {
+	text := strings.NewReplacer(`\`, "", "^", "", "$", "", ".*", "*").Replace(pattern)
+	if !strings.HasPrefix(pattern, "^") {
+		text = "*" + text
+	}
+	if !strings.HasSuffix(pattern, "$") {
+		text += "*"
+	}
+	return ownGlob("./" + text)
 }
 
 // fed reads a command that find or xargs gives names to, in place of a marker or else at its end.

@@ -56,14 +56,19 @@ func (c Command) Is(program string) bool {
 	return first == program || first == "/bin/"+program || first == "/usr/bin/"+program
 }
 
+// Wraps reports whether the program is there to start the command that it is given, as sudo is.
+func (c Command) Wraps() bool {
+	_, _, wraps := wrapperAt(c.Words)
+	return wraps
+}
+
 // Kind classifies the command's program.
 func (c Command) Kind() Kind {
 	program := c.Program()
 	unversioned := strings.TrimRight(program, "0123456789.")
-	_, _, wraps := wrapperAt(c.Words)
 	sub, _ := c.Subcommand()
 	switch {
-	case wraps, len(c.Inner) > 0, interpreters[program], interpreters[unversioned]:
+	case c.Wraps(), len(c.Inner) > 0, interpreters[program], interpreters[unversioned]:
 		return Interpreter
 	case sub > 0 && interpreting[program][c.Words[sub].Text]:
 		return Interpreter

@@ -42,7 +42,7 @@ func (c Command) reading(depth int) (r reading, ok bool) {
 	case "printf":
 		r.paths, ok = globs(args), len(args) > 0 && !args[0].Glob && plainFormat.MatchString(args[0].Text)
 	case "cd":
-		r.paths, ok = args, len(args) == 1 && !args[0].Glob && !strings.HasPrefix(args[0].Text, "-")
+		r.paths, ok = args, len(args) == 1 && !args[0].Glob && strings.IndexAny(args[0].Text, "-+") != 0
 	case "find":
 		r, ok = findReads(args, depth)
 	case "xargs":
@@ -197,7 +197,7 @@ func (r reader) split(args []Word, u *usage) bool {
 	for i := 0; i < len(args); i++ {
 		took, ok := 0, true
 		switch w := args[i]; {
-		case w.Text == "--":
+		case w.Text == "--" && !r.expression:
 			u.operands = append(u.operands, args[i+1:]...)
 			return true
 		case !w.isFlag():

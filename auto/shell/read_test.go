@@ -41,6 +41,7 @@ var otherLines = []string{
 	"sed -i p a", "sed -ni p a", "sed p a -i", "sed 'w x' a", "sed -n '1{p;w x\n}' a", "sed s/a/b/wx a", "sed 's/a/b/ w x' a", "sed 's/a/touch x/e' a", "sed '1e touch x' a",
 	"sed 'r b' a", "sed -e p -e 'W x' a", "sed 'w x' -e p a", "sed -e 'a x' -e 'w x' a", `sed 's/[\]/]/w x/' a`, "sed 's/[/]/x/w x' a", "sed ':a w x' a", "sed -f a", "sed ./* a",
 	`awk '{print > "x"}' a`, `awk '{printf "" | "touch x"}' a`, `awk 'BEGIN{system("touch x")}'`, `awk 'BEGIN{"touch x" | getline}'`, `awk 'BEGIN{ARGV[1]="b"} 1' a`, "awk -f a",
+	`test -- -a -v 'a[$(touch x)]'`, `test ! -- -o -v 'a[$(touch x)]'`, "cd +1",
 	"jq -n env", "jq -n '$ENV'", "printf %n a", "printf -v a b", "uniq a x", "uniq a -c", "uniq ./*", "xxd a x", "xxd -r a", "tree -o x", "tree -Lo 1 x", "file -C", "strings @a", "shuf -o x a",
 	"find . -name * -print", "find . -name [.-]delete", "find . -fls x", "find . -exec touch {} +", `find . -exec cat {} \; -delete`, `find . -exec echo + \; -exec rm {} \;`,
 	`find . -exec sort -o x {} \;`, "find . -exec uniq {} +", `find . -exec {} \;`, `find . -exec sed {} a \;`, `find . -exec cat {}/../../a \;`, `find . -execdir cat ../a \;`,

@@ -17,6 +17,7 @@ type reader struct {
 	oneOperand  bool // A second operand would.
 	detached    bool // An option's value is the next word, whatever follows its letter.
 	atFiles     bool // It takes more arguments from a file that is named as @FILE.
+	expression  bool // Its words are an expression, in which -- is an operand and ends nothing.
 	anyFileName bool // No option does harm, so a glob may expand to a name that looks like one.
 }
 
@@ -52,7 +53,7 @@ var readers = map[string]reader{
 	"whoami": {noOperands: true},
 	"uname":  {flags: "amnoprsv", noOperands: true},
 	"seq":    {flags: "w", marks: "fs", text: true},
-	"test":   {flags: "defLrswx"},
+	"test":   {flags: "defLrswx", expression: true},
 
 	"basename": {flags: "az", marks: "s", text: true, anyFileName: true},
 	"dirname":  {flags: "z", text: true, anyFileName: true},

@@ -33,7 +33,7 @@ func TestParseSaysHowMuchItUnderstands(t *testing.T) {
 		},
 		"opaque": {
 			"$x", "$(a) b", "r? x", "{a,b}", `$'\x72m' x`, "a | sh", "bash -s", `bash -c "$x"`, `eval "$x"`, "sudo $x",
-			"xargs -I{} {}", "env -S'rm x'",
+			"xargs -I{} {}", "env -S'rm x'", "git -c alias.p=push p", "source <(a)", "a | sudo -i", "a | ssh host", "a | xargs env",
 		},
 		"broken": {
 			"a '", "a (", "a\x00b", "echo a\r#; rm x", "a # b \\\nc", "a \"$\\\n(b)\"", `a b\`, strings.Repeat("a ", 5000),
@@ -70,7 +70,11 @@ func TestResembles(t *testing.T) {
 			"bash -o pipefail -c 'rm x'", `sh -c "sh -c 'rm x'"`, "eval 'ls;' rm x", "ssh -p 22 host 'rm x'", "sudo sh -c 'rm x'",
 			"nod run -- rm x", "bash <<E\nrm x\nE", "bash <<< 'rm x'", "trap 'rm x' EXIT", "env -S 'rm x'", "time rm x",
 			"git -c alias.a='!rm x' a", "git rebase --exec 'rm x'", "docker exec box rm x", "su root -c 'rm x'", "rm x\n(",
-		}, []string{"echo rm x", "git rm x", "grep 'rm x' f", "rmdir x", "cat <<E\nrm x\nE", "ls # rm x"}},
+			"bash +x -c 'rm x'", "bash +o posix -c 'rm x'", "sudo -s <<< 'rm x'", ". /dev/stdin <<< 'rm x'", "sudo -u git sh -c 'rm x'",
+			"env a-b=1 sh -c 'rm x'", "git rebase -x 'rm x' main", "git rebase -ix'rm x' main", "git fetch --upload-p='rm x' .",
+			"git submodule -q foreach 'rm x'", "git bisect run rm x", "docker compose exec web rm x", "tar xf a --to-command='rm x'",
+			"sudo rsync -ae 'rm x' a b:", "zip a b -T -TT 'rm x'",
+		}, []string{"echo rm x", "git rm x", "grep 'rm x' f", "rmdir x", "cat <<E\nrm x\nE", "ls # rm x", "git submodule add rm x", "tar -xf rm"}},
 		{"git push", []string{"git push", "git -C x push origin", "/usr/bin/git -c a=b push", "sudo git push"}, []string{"git pull", "echo git push", "git; push"}},
 		{"rm -rf", []string{"rm -rf x", "rm -fr x", "rm -f -v -r x", "rm x -rf"}, []string{"rm -f x", "rm x"}},
 		{"git push --force", []string{"git push origin --force", "git push --force=yes"}, []string{"git push"}},

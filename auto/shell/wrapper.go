@@ -3,8 +3,6 @@ package shell
 import (
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 const maxStarts = 12 // Places in one command where another may start.
@@ -29,12 +27,13 @@ var wrappers = func() map[string]wrapper {
 	for names, w := range map[string]wrapper{
 		`builtin bunx busybox caffeinate command doas env exec ionice ltrace nice nohup npx pkexec setsid stdbuf strace
 		sudo time unbuffer unshare uvx xcrun bundle/exec conda/run nod/run npm/exec pipenv/run pnpm/dlx pnpm/exec
-		poetry/run uv/run yarn/dlx yarn/exec`: {asWords, 0},
-		`chroot chrt taskset timeout direnv/exec docker/exec docker/run kubectl/exec podman/exec podman/run`: {asWords, 1},
-		`xargs`:                                   {withInput, 0},
-		`ash bash csh dash fish ksh sh tcsh zsh`:  {asScript, 0},
-		`eval parallel runuser script trap watch`: {asSentence, 0},
-		`flock ssh su`:                            {asSentence, 1},
+		poetry/run git/bisect/run mise/exec npm/x uv/run yarn/dlx yarn/exec`: {asWords, 0},
+		`chroot chrt taskset timeout direnv/exec docker/exec docker/run docker/compose/exec docker/compose/run
+		kubectl/exec podman/exec podman/run`: {asWords, 1},
+		`xargs`:                                  {withInput, 0},
+		`ash bash csh dash fish ksh sh tcsh zsh`: {asScript, 0},
+		`eval parallel runuser script trap watch git/submodule/foreach`: {asSentence, 0},
+		`flock ssh su`: {asSentence, 1},
 	} {
 		for name := range set(names) {
 			all[name] = w
@@ -43,8 +42,8 @@ var wrappers = func() map[string]wrapper {
 	return all
 }()
 
-// Options of any program whose value is a command.
-var execOptions = set("-exec -execdir -ok -okdir --exec -toolexec --pre --upload-pack --receive-pack")
+// Options of wrappers that are often given a name, which may be a program's too: sudo -u git.
+var namingOptions = set("-a -C -e -g -u -w --chdir --group --unset --user")
 
 // wrapperAt reports whether the words start with a wrapper, and how many of them name it.
 func wrapperAt(words []Word) (w wrapper, length int, ok bool) {
@@ -52,8 +51,14 @@ func wrapperAt(words []Word) (w wrapper, length int, ok bool) {
 		return w, 1, true
 	}
 	if sub, _ := (Command{Words: words}).Subcommand(); sub > 0 {
-		w, ok = wrappers[baseName(words[0])+"/"+words[sub].Text]
-		return w, sub + 1, ok
+		name := baseName(words[0]) + "/" + words[sub].Text
+		if w, ok = wrappers[name]; ok {
+			return w, sub + 1, true
+		}
+		if next := slices.IndexFunc(words[sub+1:], func(w Word) bool { return !w.isFlag() }); next >= 0 {
+			w, ok = wrappers[name+"/"+words[sub+1+next].Text]
+			return w, sub + next + 2, ok
+		}
 	}
 	return w, 0, false
 }
@@ -70,19 +75,11 @@ type unwrapper struct {
 func (p *parser) unwrap(c Command, depth int) []Command {
 	u := unwrapper{parser: p, outer: c, depth: depth}
 	u.follow(0)
-	isGit := slices.ContainsFunc(c.Words, func(w Word) bool { return baseName(w) == "git" })
-	for i, w := range c.Words {
-		option, value, attached := strings.Cut(w.Text, "=")
-		switch {
-		case i == 0:
-		case execOptions[option] && attached:
-			u.parse(i, Word{Text: value, Unknown: w.Unknown})
-		case execOptions[c.Words[i-1].Text]:
-			u.start(i, asWords)
-			u.follow(i)
-		case isGit && attached && c.Words[i-1].Text == "-c": // Many settings name a command.
-			u.parse(i, Word{Text: strings.TrimPrefix(value, "!"), Unknown: w.Unknown})
-		}
+	u.options()
+	// These run a script that no file holds.
+	if program := c.Program(); (program == "source" || program == ".") && len(c.Words) > 1 &&
+		(c.Words[1].Text == "*" || strings.HasPrefix(c.Words[1].Text, "/dev/")) {
+		u.readsScript()
 	}
 	return u.inner
 }
@@ -99,7 +96,7 @@ func (u *unwrapper) follow(at int) {
 			continue
 		}
 		before := words[i-1]
-		maybeValue := before.isFlag() && before.Text != "--" && !strings.Contains(before.Text, "=")
+		maybeValue := (before.isFlag() || w.passing == asScript && isPlusOption(before)) && before.Text != "--" && !strings.Contains(before.Text, "=")
 		if !maybeValue && w.operands > 0 {
 			w.operands--
 			continue
@@ -112,28 +109,38 @@ func (u *unwrapper) follow(at int) {
 			u.follow(i)
 			return
 		}
-		if !maybeValue || u.starts > maxStarts || (Command{Words: words[i:]}).Kind() != Unfamiliar {
+		if !maybeValue || u.starts > maxStarts || !namingOptions[before.Text] && (Command{Words: words[i:]}).Kind() != Unfamiliar {
 			return
 		}
 	}
-	if w.passing == asScript { // No script was certainly named, so the shell may read one from its input.
-		u.line.Opaque = true
-		u.parse(len(words), Word{Text: u.outer.Input})
+	// No command was certainly named, so a shell may read one from the input, as after sudo -s.
+	fed := u.outer.from != nil || u.outer.Input != ""
+	if w.passing == asScript || fed && w.passing != withInput {
+		u.readsScript()
 	}
 }
+
+func (u *unwrapper) readsScript() {
+	u.line.Opaque = true
+	u.parse(len(u.outer.Words), Word{Text: u.outer.Input})
+}
+
+// isPlusOption reports whether a word turns a shell's option off.
+func isPlusOption(w Word) bool { return strings.HasPrefix(w.Text, "+") }
 
 // skips reports whether a wrapper's word is an option or an assignment, and so no program.
 func (u *unwrapper) skips(i int, how passing) bool {
 	w := u.outer.Words[i]
 	name, _, assigns := strings.Cut(w.Text, "=")
-	if assigns && syntax.ValidName(name) && (how == asWords || how == withInput) {
+	// To env, a name need not be one that a shell would take.
+	if assigns && !w.isFlag() && !strings.ContainsAny(name, "/ \t\n") && (how == asWords || how == withInput) {
 		u.line.Plain = false
 		return true
 	}
 	if w.isFlag() && strings.ContainsAny(w.Text, " \t\n") { // env -S'rm x'
 		u.line.Opaque = true
 	}
-	return w.isFlag() || w.Text == "-" || w.Text == "/dev/stdin"
+	return w.isFlag() || w.Text == "-" || w.Text == "/dev/stdin" || how == asScript && isPlusOption(w)
 }
 
 // start notes that a command may start at a word.

@@ -119,7 +119,7 @@ func one(c shell.Command) (a Act) {
 		return git(c)
 	case program == "find":
 		return Act{Effect: findEffect(c), Removes: has(c, "-delete")}
-	case len(c.Inner) > 0: // What it starts speaks for itself.
+	case len(c.Inner) > 0 && c.Wraps(): // What it starts speaks for itself.
 		a.Effect = wrapperEffect(c)
 		if a.Effect == Reaches && program != "sudo" && program != "doas" {
 			a.Targets = operands(shell.Command{Words: c.Words[:min(len(c.Words), max(1, c.Inner[0].At))]})
