@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install dist run demo test fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
+.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -28,6 +28,11 @@ demo: build ## Take a tour in this terminal; needs no key or token
 
 test: ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(filter 1,$(RACE)),-race )./...
+
+CALLS ?= 10000
+SEED ?= 0
+chaos: ## Check three replicas on Redis under faults; needs redis-server. CALLS=700 SEED=1 is a short run
+	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED)
 
 # Go fuzzes one target at a time. All of them share FUZZ_SECONDS.
 FUZZ_SECONDS ?= 24
