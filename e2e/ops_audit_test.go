@@ -15,7 +15,7 @@ func TestStatus(t *testing.T) {
 	w := start(t)
 	writeFile(t, w.folder, ".env", "NOD_URL=http://127.0.0.1:1\nNOD_DATA_DIR=elsewhere\n") // A client never reads it.
 	contains(t, w.ops("status").exits(0).output(), "not reached since nod started", "No call is waiting")
-	w.open("s", "Tidy up").deleteFile("a.txt").asks("a.txt")
+	w.open("s", "Tidy up a.txt").deleteFile("a.txt").asks("a.txt")
 	contains(t, w.ops("status").exits(0).output(), "last answered", "Session s", "1 waiting", `files.delete_file {"path":"a.txt"}`)
 
 	host := w.dataFile("host.token")

@@ -18,28 +18,44 @@ func (w *world) stored() string {
 	if w.redis == nil {
 		return w.dataFile("nod.db")
 	}
+	return fmt.Sprint(w.redisKeys())
+}
+
+// redisKey has the field of its type set.
+type redisKey struct {
+	Hash   map[string]string `json:"hash,omitempty"`
+	List   []string          `json:"list,omitempty"`
+	Sorted []redis.Z         `json:"sorted,omitempty"`
+}
+
+func (w *world) redisClient() *redis.Client {
 	db := redis.NewClient(&redis.Options{Addr: w.redis.Addr()})
-	defer func() { _ = db.Close() }()
-	ctx := w.t.Context()
-	keys, err := db.Keys(ctx, "*").Result()
+	w.t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func (w *world) redisKeys() map[string]redisKey {
+	w.t.Helper()
+	db, ctx := w.redisClient(), w.t.Context()
+	names, err := db.Keys(ctx, "*").Result()
 	must(w.t, err)
-	var all strings.Builder
-	for _, key := range keys {
-		var value any
-		switch kind := db.Type(ctx, key).Val(); kind {
+	all := map[string]redisKey{}
+	for _, name := range names {
+		var key redisKey
+		switch kind := db.Type(ctx, name).Val(); kind {
 		case "hash":
-			value, err = db.HGetAll(ctx, key).Result()
+			key.Hash, err = db.HGetAll(ctx, name).Result()
 		case "list":
-			value, err = db.LRange(ctx, key, 0, -1).Result()
+			key.List, err = db.LRange(ctx, name, 0, -1).Result()
 		case "zset":
-			value, err = db.ZRange(ctx, key, 0, -1).Result()
+			key.Sorted, err = db.ZRangeWithScores(ctx, name, 0, -1).Result()
 		default:
-			w.t.Fatalf("cannot read %s, a %s", key, kind)
+			w.t.Fatalf("cannot read %s, a %s", name, kind)
 		}
 		must(w.t, err)
-		fmt.Fprintln(&all, key, value)
+		all[name] = key
 	}
-	return all.String()
+	return all
 }
 
 func TestRedisHoldsAllTheState(t *testing.T) {

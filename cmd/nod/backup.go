@@ -49,7 +49,8 @@ func (b *backupCommand) Run() error {
 }
 
 func (b *backupCommand) check(cfg config.Config) error {
-	if _, err := os.Stat(embeddedPath(cfg)); !cfg.Redis.On() && errors.Is(err, fs.ErrNotExist) {
+	embedded, err := os.Stat(embeddedPath(cfg))
+	if !cfg.Redis.On() && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no store at %s: give the server's settings with --config", embeddedPath(cfg))
 	}
 	if b.File == "-" {
@@ -63,6 +64,8 @@ func (b *backupCommand) check(cfg config.Config) error {
 		return nil
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file: name another, or use -", b.File)
+	case os.SameFile(info, embedded):
+		return fmt.Errorf("%s is the embedded store itself: name another file", b.File)
 	case !b.Force:
 		return fmt.Errorf("%s exists: name another file, or replace it with --force", b.File)
 	}

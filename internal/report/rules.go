@@ -128,6 +128,8 @@ func wouldSpare(rule auto.Rule, calls, all []*call) bool {
 // unopposed reports whether no call that even resembles the rule was turned down or raised an alarm.
 func unopposed(ctx context.Context, from Server, rule auto.Rule, all []*call) (bool, error) {
 	rule.Action = "deny" // Such a rule matches broadly, and matches a call whose preview was cut.
+	// Flags can come in any order, so a denied `git commit --amend` speaks against `git commit -m`.
+	rule.Command, _, _ = strings.Cut(rule.Command, " -")
 	resembling := auto.Policy{Rules: []auto.Rule{rule}}
 	for _, c := range all {
 		ranByItself := !c.asked() && c.last.Status == session.Claimed && c.last.Reason != "unchecked"
