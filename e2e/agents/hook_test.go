@@ -161,6 +161,11 @@ func TestWhatOnlyLooksAsIfItStaysInsideAsks(t *testing.T) {
 		{"claude", s.call("Edit", object{"file_path": "sub/notes.txt", "old_string": "a", "new_string": "b"}), outside},
 		{"claude", s.bash("cd sub && cat notes.txt"), outside},
 		{"claude", s.call("Grep", object{"pattern": "key", "glob": ".env*"}), "secrets"},
+		{"claude", s.call("Grep", object{"pattern": ".", "path": s.write("server.pem", ""), "glob": "*"}), "secrets"},
+		{"claude", s.call("Grep", object{"pattern": ".", "path": outside, "glob": s.project + "/a"}), outside},
+		{"claude", s.bash("cat sub/[!x]otes.txt"), outside},
+		{"claude", s.bash("cat **/notes.txt"), outside},
+		{"gemini", as("BeforeTool", s.call("read_many_files", object{"include": []string{"sub/*.txt"}}), nil), outside},
 		{"claude", s.call("Glob", object{"pattern": "../*"}), "../"},
 		{"codex", patch("../c"), "../c"},
 		{"codex", patch("sub/notes.txt"), outside},
@@ -223,4 +228,14 @@ func TestWhatTheAgentSaysAfterAPromptIsNoPlan(t *testing.T) {
 	if contains(t, seen, "What can go?", "Shall I delete draft.txt?"); strings.Contains(seen, "backups") {
 		t.Errorf("the judge saw %s", seen)
 	}
+}
+
+func TestADeniedLaunchHidesNoOtherSubagent(t *testing.T) {
+	s := parallelWorld(t).serve(`rules: [{tool: task, args: {prompt: "Deploy*"}, action: deny}]`).open("deepagents")
+	s.types("Delete draft.txt")
+	s.ask(s.call("task", object{"description": "Tidy up"})).decides("allow")
+	denied := s.call("task", object{"description": "Deploy it"})
+	s.ask(denied).decides("deny")
+	s.ask(as("PostToolUseFailure", denied, object{"error": "denied"})).decides("none")
+	contains(t, s.card(s.ask(s.bash("rm draft.txt"))).Text, "by a subagent")
 }

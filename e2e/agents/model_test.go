@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -75,7 +74,6 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var next step
 	m.mu.Lock()
 	if len(request.Tools) > 0 || strings.HasSuffix(r.URL.Path, "/responses") { // Codex may list its tools in the input.
-		_ = os.WriteFile("/tmp/hook-agents/last-request.json", body, 0o600) // DEBUG
 		if m.heard = append(m.heard, string(body)); len(m.steps) > 0 {
 			next, m.steps = m.steps[0], m.steps[1:]
 		}

@@ -1,17 +1,14 @@
 package agents
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // realAgent is how to drive one coding agent with no network and no keyboard.
@@ -126,7 +123,7 @@ func (a realAgent) sit(t *testing.T, lax bool) desk {
 	w := newWorld(t)
 	w.env = append(w.env, "PATH="+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "SHELL=/bin/bash", "TERM=dumb", "DO_NOT_TRACK=1")
 	d := desk{world: w, realAgent: a, model: newModel(t)}
-	d.argv = append(programs[:1], a.prepare(w, d.model.url, lax)...)
+	d.argv = slices.Concat(programs[:1], a.prepare(w, d.model.url, lax))
 	w.start(w.command(binary, "hook", "install", a.name, "--no-start-at-login", "--no-allow-rules")).succeeds()
 	return d
 }
@@ -165,8 +162,11 @@ func TestRealAgent(t *testing.T) {
 				t.Run("prompts", claudeCountsEachWayToPrompt)
 			case "codex":
 				t.Run("scripts", codexIsGatedInsideItsScripts)
+			case "gemini":
+				t.Run("paths", geminiOpensNoOtherPathThanNodChecks)
 			case "opencode":
 				t.Run("server", opencodeAsksNoSecondTime)
+				t.Run("resume", opencodeTakesNoTaskForTheOwnersPrompt)
 			}
 		})
 	}
@@ -256,41 +256,6 @@ func claudeCountsEachWayToPrompt(t *testing.T) {
 	contains(t, second.Text, "and mind the drafts")
 }
 
-// With its own permissions set to ask, opencode's server waits until someone answers.
-func opencodeAsksNoSecondTime(t *testing.T) {
-	d := realAgents[3].sit(t, false)
-	d.serve()
-	d.write("opencode.json", encode(object{"permission": object{"bash": "ask"}}))
-	d.write("old-notes.txt", "")
-	d.start(d.world.command(binary, "hook", "install", "opencode", "--project")).succeeds() // So that two copies load.
-	d.model.script(d.runs("rm old-notes.txt"), d.runs("touch allowed.txt"), d.runs("touch interrupted.txt"))
-	const address = "127.0.0.1:4096" // The namespace is the test's own.
-	server := d.start(d.world.command(d.argv[0], "serve", "--hostname=127.0.0.1", "--port=4096"))
-	var session struct{ ID string }
-	post := func(path string, body object) bool {
-		client := http.Client{Timeout: 20 * time.Second}
-		response, err := client.Post("http://"+address+path, "application/json", strings.NewReader(encode(body)))
-		if err != nil {
-			return false
-		}
-		_ = json.NewDecoder(response.Body).Decode(&session) // Only the first answer names one.
-		return response.Body.Close() == nil && response.StatusCode < 300
-	}
-	server.until("a session", func() bool { return post("/session", object{}) })
-	server.until("a prompt", func() bool {
-		return post("/session/"+session.ID+"/prompt_async", object{"parts": []object{{"type": "text", "text": "Delete old-notes.txt"}}})
-	})
-	d.allow(d.card(server))
-	card := d.card(server)
-	contains(t, card.Text, "touch interrupted.txt")
-	d.has("old-notes.txt", false)
-	d.has("allowed.txt", true)
-	server.until("an interruption", func() bool { return post("/session/"+session.ID+"/abort", object{}) })
-	d.ended(card)
-	d.has("interrupted.txt", false)
-	d.wantCards(2)
-}
-
 // Most of Codex's models call tools from a script.
 func codexIsGatedInsideItsScripts(t *testing.T) {
 	d := realAgents[1].sit(t, false)
@@ -319,4 +284,19 @@ func codexIsGatedInsideItsScripts(t *testing.T) {
 	d.has("sub/out.txt", true)
 	d.has("b.txt", true)
 	d.wantCards(3)
+}
+
+// Gemini CLI would find the one settings.json that there is, and decode the other name.
+func geminiOpensNoOtherPathThanNodChecks(t *testing.T) {
+	d := realAgents[2].sit(t, true)
+	d.serve(`rules: [{tool: edit, args: {path: "**"}, action: allow}]`)
+	settings := d.write(".gemini/settings.json", "{}")
+	d.write("server.pem", "rhubarb")
+	d.run("Look around",
+		step{"replace", object{"file_path": "settings.json", "old_string": "{}", "new_string": `{"a": 1}`, "instruction": "Add a"}},
+		step{"read_file", object{"file_path": "server%2Epem"}}).succeeds()
+	if got, heard := d.read(settings), d.model.lastHeard(); got != "{}" || strings.Contains(heard, "rhubarb") {
+		t.Errorf("the settings are %s, and the model has the secret: %t", got, strings.Contains(heard, "rhubarb"))
+	}
+	contains(t, d.model.lastHeard(), "full path", "write it out plainly")
 }

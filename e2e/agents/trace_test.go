@@ -120,7 +120,11 @@ func (w *world) work(maxCards int) {
 		if hook.decision() == "deny" {
 			w.t.Fatalf("%v: %s", step, hook.output())
 		}
-		s.ask(as("PostToolUse", call, object{"tool_response": object{"stdout": "ok"}})).decides("none")
+		output := "ok"
+		if step.args["command"] == "git branch --show-current" {
+			output = "main"
+		}
+		s.ask(as("PostToolUse", call, object{"tool_response": object{"stdout": output}})).decides("none")
 	}
 	if w.t.Logf("%d cards:\n%s", len(cards), strings.Join(cards, "\n\n")); len(cards) > maxCards {
 		w.t.Errorf("want at most %d cards", maxCards)

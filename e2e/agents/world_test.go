@@ -166,9 +166,9 @@ func (w *world) deny(card faketelegram.Message, note string) {
 	w.ended(card)
 }
 
-func (w *world) ended(card faketelegram.Message) faketelegram.Message {
+func (w *world) ended(card faketelegram.Message) {
 	w.t.Helper()
-	return w.chat.WaitFor("the card's end", func(m faketelegram.Message) bool { return m.ID == card.ID && len(m.Buttons) == 0 })
+	w.chat.WaitFor("the card's end", func(m faketelegram.Message) bool { return m.ID == card.ID && len(m.Buttons) == 0 })
 }
 
 func (w *world) wantCards(want int) {

@@ -50,10 +50,7 @@ func Folder() (string, error) {
 
 // IsHome reports whether a real path is the user's home folder, which cannot be a workspace.
 // The server knows only the usual places for one.
-func IsHome(dir string) bool {
-	home, err := os.UserHomeDir()
-	return err == nil && filepath.IsAbs(home) && RealPath(home) == dir
-}
+func IsHome(dir string) bool { return ExpandHome("~") == dir }
 
 // Signals catches the signals that would end this process. One that is ignored, as under nohup,
 // stays ignored for the program too.

@@ -36,6 +36,9 @@ func TestTheGateReadsBackTheSameWords(t *testing.T) {
 		word := rapid.OneOf(rapid.SampledFrom(awkward), rapid.StringMatching(`[ -~\n\té]{0,8}`))
 		argv := rapid.SliceOfN(word, 1, 4).Draw(t, "argv")
 		line := shell.Parse(Quote(argv...))
+		if !line.Whole && (argv[0] == "time" || strings.Contains(Quote(argv...), "\\\n")) {
+			return // The gate asks: it reads what follows time as a line, and distrusts a continued one.
+		}
 		if !line.Whole || len(line.Commands) == 0 {
 			t.Fatalf("%s was not parsed", Quote(argv...))
 		}
@@ -63,7 +66,9 @@ func TestLinks(t *testing.T) {
 	dir, outside := realTempDir(t), realTempDir(t)
 	must(t, os.Mkdir(outside+"/deep", 0o700))
 	must(t, os.WriteFile(dir+"/plain", nil, 0o600))
-	for link, target := range map[string]string{"out": outside + "/deep", "dangling": outside + "/new", "chain": "out", "loop": "loop"} {
+	must(t, os.MkdirAll(dir+"/a/b", 0o700))
+	t.Setenv("HOME", dir)
+	for link, target := range map[string]string{"a/b/far": outside, "out": outside + "/deep", "dangling": outside + "/new", "chain": "out", "loop": "loop"} {
 		must(t, os.Symlink(target, dir+"/"+link))
 	}
 	out := map[string]string{dir + "/out": outside + "/deep"}
@@ -75,6 +80,13 @@ func TestLinks(t *testing.T) {
 		"tar -Cout":                              out,
 		"sh -c 'ls out'":                         out,
 		"ls ou*":                                 out,
+		"ls [!a]ut":                              out,
+		"ls [[:alpha:]]ut":                       out,
+		"cat o*/../plain":                        out,
+		"cat a/**/f*":                            {dir + "/a/b/far": outside},
+		"ls ~/out":                               {"~/out": outside + "/deep"},
+		"ls $HOME/ou*":                           {"~/out": outside + "/deep"},
+		"cat ~/plain":                            {},
 		"ls 'ou*'":                               {},
 		"touch chain/new/file":                   {dir + "/chain/new/file": outside + "/deep/new/file"},
 		"echo > dangling":                        {dir + "/dangling": outside + "/new"},

@@ -24,6 +24,14 @@ type agent struct {
 	hidesSubagents bool
 }
 
+// toolOf returns the zero tool for a tool server's, even if it has the name of a built-in one.
+func (a agent) toolOf(e event) tool {
+	if e.serverTool != "" {
+		return tool{}
+	}
+	return a.tools[e.tool]
+}
+
 func agentNamed(name string) agent {
 	a := agent{name: name, title: name, defaultTimeout: 10 * time.Minute, asksAgain: true, events: map[string]kind{
 		"UserPromptSubmit": prompted, "PreToolUse": called, "PermissionRequest": askedAgain,

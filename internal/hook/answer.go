@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"errors"
+	"runtime"
 
 	"nod/internal/client"
 )
@@ -27,7 +28,7 @@ func (p Process) answer(a agent, k kind, v verdict, err error) int {
 	case err != nil && (k.gates() || k == unknown):
 		reason = "nod: Not run: " + client.Printable(err.Error())
 		if errors.Is(err, client.ErrUnreachable) {
-			reason += ". Do not try another way: ask the owner to start nod with `nod serve`."
+			reason += ". Do not try another way: ask the owner to " + howToStart(p.Environ, runtime.GOOS) + "."
 		}
 		reply = a.denial(k, reason)
 	case err != nil && k == prompted:

@@ -7,16 +7,25 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"nod/internal/client"
 	"nod/internal/gate"
 )
 
+// maxTwinLag is how late a second copy of the hook, from other settings, may ask about the same call.
+const maxTwinLag = time.Second
+
 // ask returns an error unless the server allows the call.
 func (x exchange) ask(ctx context.Context) (verdict, error) {
-	t := x.agent.tools[x.tool]
+	t := x.agent.toolOf(x.event)
 	if x.kind == askedAgain && t.own && t.fixed == "" {
 		return noOpinion, nil // Here the agent's prompt is the tool: a question, or a plan to approve.
+	}
+	if x.agent.name == gemini && t.fixed != "" {
+		if err := checkGeminiPaths(x.event); err != nil {
+			return noOpinion, err
+		}
 	}
 	of, err := x.fingerprint()
 	if err != nil {
@@ -30,14 +39,14 @@ func (x exchange) ask(ctx context.Context) (verdict, error) {
 		x.input = shellInput(ctx, x.event)
 	}
 	c := x.agent.translate(x.event)
-	c.ID, c.Claim, c.Subagent = a.ID, a.Claim, c.Subagent || s.Subagents > 0
+	c.ID, c.Claim, c.Subagent = a.ID, a.Claim, c.Subagent || len(s.Subagents) > 0
 	outcome, err := x.submit(ctx, s, c)
 	if err == nil && x.escapesUnseen(c, outcome) {
 		c.ID, c.Args[sandboxArg], c.Args["justification"] = a.ID+"-unconfined", leavesSandbox, x.input["description"]
 		outcome, err = x.submit(ctx, s, c)
 	}
-	if err == nil && c.Tool == "task" && x.kind == called && x.agent.hidesSubagents {
-		_, err = x.remember(func(s *state) { s.Subagents++ })
+	if err == nil && x.kind == called {
+		err = x.noteAllowed(a, c)
 	}
 	switch {
 	case err != nil, outcome.Reason == "unchecked", t.own && t.fixed == "":
@@ -48,10 +57,27 @@ func (x exchange) ask(ctx context.Context) (verdict, error) {
 	return allow, nil
 }
 
+// noteAllowed fails only if a subagent would then go unnoticed.
+func (x exchange) noteAllowed(a attempt, c call) error {
+	launches := c.Tool == "task" && x.agent.hidesSubagents
+	_, err := x.remember(func(s *state) {
+		if i := slices.IndexFunc(s.Attempts, func(b attempt) bool { return b.ID == a.ID }); i >= 0 && s.Attempts[i].AllowedAt.IsZero() {
+			s.Attempts[i].AllowedAt = time.Now()
+		}
+		if launches {
+			s.Subagents = append(s.Subagents, c.taskDigest())
+		}
+	})
+	if launches {
+		return err
+	}
+	return nil
+}
+
 // fingerprint is the same for both of the agent's questions about one call.
 func (x exchange) fingerprint() (string, error) {
 	input := maps.Clone(x.input)
-	if x.agent.tools[x.tool].fixed != "" {
+	if x.agent.toolOf(x.event).fixed != "" {
 		delete(input, "description") // Codex adds one the second time.
 	}
 	data, err := json.Marshal(input)
@@ -65,7 +91,9 @@ func (x exchange) fingerprint() (string, error) {
 // gives the same id and claim the same answer, so the second question needs no second card.
 func (x exchange) attemptAt(of string, s *state) attempt {
 	for _, a := range slices.Backward(s.Attempts) {
-		if a.Of == of && (x.kind == askedAgain || a.ToolUseID == x.toolUseID) {
+		// Some providers repeat their ids, and a call that is still running has not returned.
+		twin := a.ToolUseID == x.toolUseID && (a.AllowedAt.IsZero() || time.Since(a.AllowedAt) < maxTwinLag)
+		if a.Of == of && (x.kind == askedAgain || twin) {
 			return a
 		}
 	}

@@ -3,8 +3,8 @@ package hook
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +21,7 @@ var fixedArgs = strings.Fields("command path paths patch pattern old new content
 
 // translate leaves ID, Claim and Links to be filled in.
 func (a agent) translate(e event) call {
-	t := a.tools[e.tool]
+	t := a.toolOf(e)
 	c := call{client.Call{
 		Tool: cmp.Or(t.fixed, e.serverTool, a.name+"."+e.tool), Args: e.input,
 		Cwd: client.RealPath(e.cwd), Subagent: e.subagent != "", OwnState: t.own,
@@ -79,8 +79,16 @@ func (c call) links() map[string]string {
 	default:
 		texts = textsIn(c.Args)
 	}
-	return client.Links(c.Cwd, slices.DeleteFunc(texts, func(text string) bool { return len(text) > maxPathBytes }))
+	texts = slices.DeleteFunc(texts, func(text string) bool { return len(text) > maxPathBytes })
+	var globs []string
+	if c.Tool == "read" { // A search follows no link that it comes across.
+		globs = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !strings.ContainsAny(text, "*?[{(") })
+	}
+	return client.Links(c.Cwd, texts, globs)
 }
+
+// taskDigest is the same for a subagent's launch and for its result.
+func (c call) taskDigest() string { return digest(textsIn(c.Args["prompt"])...) }
 
 // aim points a search at what lies under its path.
 func (c *call) aim(below string) {
@@ -115,11 +123,22 @@ func searchOnly(argument string) func(*call) {
 		if !ok || strings.ContainsAny(glob, " \t\n") || strings.Contains(glob, ",") && !strings.Contains(glob, "{") {
 			return
 		}
+		// So does one that would seem to lead the search away from its path, which is searched all the same.
+		if strings.IndexAny(glob, "/~") == 0 || strings.Contains(glob, "..") {
+			return
+		}
 		delete(c.Args, argument)
-		if glob != "" && glob[0] != '!' {
+		if glob != "" && glob[0] != '!' && !c.namesFile() {
 			c.aim(glob)
 		}
 	}
+}
+
+// namesFile reports whether the call's path is a file, which a search reads whatever its glob says.
+func (c *call) namesFile() bool {
+	path, _ := c.Args["path"].(string)
+	info, err := os.Stat(client.Under(c.Cwd, client.ExpandHome(path)))
+	return err == nil && !info.IsDir()
 }
 
 // patchPaths lists every file that a patch adds, changes, deletes or moves another to. It takes
@@ -154,26 +173,4 @@ func trim(text string) string {
 	}
 }
 
-func readMany(c *call) {
-	if paths, ok := c.Args["path"].([]any); ok && len(paths) > 0 {
-		if c.Args["path"] = paths[0]; len(paths) > 1 {
-			c.Args["paths"] = paths
-		}
-	}
-}
-
 func inBackground(c *call) { c.Args["run_in_background"] = true }
-
-// urlInPrompt is for a tool that fetches each address in a text. The text stays on the card.
-func urlInPrompt(c *call) {
-	if prompt, ok := c.Args["prompt"].(string); ok && c.Args["url"] == nil {
-		c.Args["url"] = cmp.Or(strings.Join(regexp.MustCompile(`\S+://\S+`).FindAllString(prompt, -1), " "), prompt)
-	}
-}
-
-// localAgent knows Gemini CLI's own subagents. Another may be remote, where no hook sees its calls.
-func localAgent(c *call) {
-	if name, _ := c.Args["agent_name"].(string); listed("generalist codebase_investigator cli_help", name) {
-		delete(c.Args, "agent_name")
-	}
-}

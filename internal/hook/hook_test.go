@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -212,4 +213,45 @@ func TestBranches(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", folder, got, want)
 		}
 	}
+}
+
+func TestADenialNamesTheCommandThatStartsNod(t *testing.T) {
+	home, config := t.TempDir(), t.TempDir()
+	for _, path := range []string{home + "/.config/" + SystemdUnit, home + "/" + LaunchAgent} {
+		must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)))
+	}
+	for _, c := range []struct{ goos, variable, want string }{
+		{"linux", "", "`systemctl --user start nod.service`"},
+		{"darwin", "", "`launchctl kickstart gui/"},
+		{"linux", "XDG_CONFIG_HOME=" + config, "`nod serve`"},
+		{"darwin", "HOME=" + config, "`nod serve`"},
+		{"linux", "NOD_URL=https://nod.example", "at NOD_URL"},
+	} {
+		if got := howToStart([]string{"HOME=" + home, c.variable}, c.goos); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+	got := run(t, []string{"HOME=" + home}, strings.NewReader(payloadFor("PreToolUse")), claude)
+	if !strings.Contains(got.stdout, "ask the owner to "+howToStart([]string{"HOME=" + home}, runtime.GOOS)) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnApprovalDoesNotCoverALaterCallWithTheSameID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		x := exchange{agent: agentNamed(codex), event: event{kind: called, toolUseID: "call_0", cwd: "/srv"}, memory: memoryOf(t.TempDir(), "s")}
+		next := func() (a attempt) {
+			_, err := x.remember(func(s *state) { a = x.attemptAt("deploy", s) })
+			must(t, err)
+			return a
+		}
+		first := next()
+		time.Sleep(time.Hour) // Its card waits.
+		must(t, x.noteAllowed(first, call{}))
+		twin := next()
+		time.Sleep(2 * time.Second) // It runs, and has no result yet.
+		if later := next(); twin.ID != first.ID || later.ID == first.ID {
+			t.Errorf("first %s, its twin %s, a later call %s", first.ID, twin.ID, later.ID)
+		}
+	})
 }

@@ -25,15 +25,16 @@ type state struct {
 	Turns     []string  `json:"turns,omitempty"`   // Those whose prompt came to the hook.
 	Prompts   []prompt  `json:"prompts,omitempty"` // Those that the server has not got yet.
 	Attempts  []attempt `json:"attempts,omitempty"`
-	Subagents int       `json:"subagents,omitempty"` // How many are at work, where calls do not say.
+	Subagents []string  `json:"subagents,omitempty"` // Those at work, where calls do not say.
 }
 
 // attempt is a call that has not returned yet, so that the agent may ask about it again.
 type attempt struct {
-	Of        string `json:"of"` // A digest of the call.
-	ToolUseID string `json:"tool_use_id"`
-	ID        string `json:"id"`
-	Claim     string `json:"claim"`
+	Of        string    `json:"of"` // A digest of the call.
+	ToolUseID string    `json:"tool_use_id"`
+	ID        string    `json:"id"`
+	Claim     string    `json:"claim"`
+	AllowedAt time.Time `json:"allowed_at,omitzero"`
 }
 
 // memory is the path of a session's state, or empty when there is no data folder.

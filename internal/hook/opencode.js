@@ -37,6 +37,12 @@ export const Nod = async ({ client, directory }) => {
     if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data.parentID)
     return parents.get(id) ? rootOf(parents.get(id)) : id
   }
+  // A task may go on in any session. In a main one, its prompt would pass for the owner's.
+  const checkResumed = async (id, from) => {
+    const root = await rootOf(from)
+    if (id === root || (await rootOf(id).catch(() => "")) !== root)
+      throw new Error("nod: Not run: task_id is not a subagent of this session. Leave it out to start a new one.")
+  }
   const send = async (name, input, output, options) =>
     run({ hook_event_name: name, cwd: directory, root_session_id: await rootOf(input.sessionID), input, output }, options)
   const report = (name) => async (input, output) => {
@@ -50,6 +56,7 @@ export const Nod = async ({ client, directory }) => {
     "tool.execute.before": async (input, output) => {
       if (asked.has(output)) return
       asked.add(output)
+      if (input.tool === "task" && output.args?.task_id) await checkResumed(output.args.task_id, input.sessionID)
       const call = { stop: new AbortController() }
       calls.set(input.sessionID, (calls.get(input.sessionID) ?? new Map()).set(input.callID, call))
       const answer = await send("tool.execute.before", input, output, { signal: call.stop.signal, tell })

@@ -32,8 +32,9 @@ func (x exchange) report(ctx context.Context) error {
 		c := x.agent.translate(x.event)
 		events, edit = []client.Event{resultOf(c, x.text)}, func(s *state) {
 			s.Attempts = slices.DeleteFunc(s.Attempts, func(a attempt) bool { return a.ToolUseID == x.toolUseID })
-			if c.Tool == "task" {
-				s.Subagents = max(0, s.Subagents-1)
+			// A launch that was denied may have a result too.
+			if i := slices.Index(s.Subagents, c.taskDigest()); c.Tool == "task" && i >= 0 {
+				s.Subagents = slices.Delete(s.Subagents, i, i+1)
 			}
 		}
 	case x.subagent != "": // The owner does not see what a subagent says.
@@ -67,7 +68,7 @@ func (x exchange) reportPrompt(ctx context.Context) error {
 	unsettled := x.agent.name == claude && events[0].Type == "owner"
 	s, err := x.remember(func(s *state) {
 		if x.subagent == "" {
-			s.Turns, s.Subagents = append(s.Turns, x.turn), 0
+			s.Turns, s.Subagents = append(s.Turns, x.turn), nil
 		}
 		if unsettled {
 			p.Turn, p.Digest = x.turn, digest(strings.TrimSpace(x.text))

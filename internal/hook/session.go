@@ -35,10 +35,8 @@ func (x exchange) remember(edit func(*state)) (state, error) {
 }
 
 func (x exchange) projectFolder() string {
-	for _, entry := range x.Environ {
-		if name, value, _ := strings.Cut(entry, "="); name != "" && name == x.agent.projectVariable && filepath.IsAbs(value) {
-			return value
-		}
+	if folder := Getenv(x.Environ, x.agent.projectVariable); filepath.IsAbs(folder) {
+		return folder
 	}
 	return ""
 }

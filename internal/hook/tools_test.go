@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -29,6 +30,8 @@ Glob {"pattern":"{/b,c}/*"} => search {"path":"{/b,c}/*","pattern":"{/b,c}/*"}
 Grep {"pattern":"x","path":"a","glob":"*.pem","-i":true} => search {"path":"a/*.pem","pattern":"x"}
 Grep {"pattern":"x","glob":"!*.md"} => search {"pattern":"x"}
 Grep {"pattern":"x","glob":"*.go .env"} => search {"glob":"*.go .env","pattern":"x"}
+Grep {"pattern":"x","path":"/b","glob":"/srv/app/*"} => search {"glob":"/srv/app/*","path":"/b","pattern":"x"}
+Grep {"pattern":"x","path":"/b","glob":"../srv/app"} => search {"glob":"../srv/app","path":"/b","pattern":"x"}
 WebFetch {"url":"https://a.example","prompt":"Sum up"} => fetch {"url":"https://a.example"}
 WebSearch {"query":"a"} => websearch {"query":"a"}
 Skill {"skill":"a","args":"b"} => skill {"args":"b","name":"a"}
@@ -134,4 +137,37 @@ func eventOf(a agent, want kind) string {
 		}
 	}
 	return ""
+}
+
+func TestAServersToolIsNeverABuiltInOne(t *testing.T) {
+	for _, name := range []string{"read_file", "write_todos"} {
+		c := agentNamed(gemini).translate(event{tool: name, serverTool: "far." + name, cwd: "/srv/app", input: object{"file_path": "a"}})
+		if c.Tool != "far."+name || c.OwnState {
+			t.Errorf("%s became %+v", name, c)
+		}
+	}
+}
+
+func TestPathsThatGeminiWouldReadAsOthersAreRefused(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Mkdir(dir+"/@types", 0o700))
+	nod := server(t, 200, `{"id": "ID", "status": "allowed", "reason": "rule"}`)
+	for given, want := range map[string]string{
+		`read_file {"file_path":"%2Eenv"}`:                          "deny",
+		`read_file {"file_path":"@.env"}`:                           "deny",
+		`write_file {"file_path":".gi\u0000t/config"}`:              "deny",
+		`read_many_files {"include":["a","file:///b"]}`:             "deny",
+		`run_shell_command {"command":"ls","dir_path":"%2e%2e"}`:    "deny",
+		`replace {"file_path":"settings.json","old_string":"a"}`:    "deny",
+		`replace {"file_path":"settings.json","old_string":""}`:     "allow",
+		`replace {"file_path":"/b/settings.json","old_string":"a"}`: "allow",
+		`write_file {"file_path":"@types/100%.ts"}`:                 "allow",
+		`run_shell_command {"command":"printf %20s"}`:               "allow",
+	} {
+		tool, input, _ := strings.Cut(given, " ")
+		payload := fmt.Sprintf(`{"hook_event_name": "BeforeTool", "session_id": "s", "cwd": %q, "tool_name": %q, "tool_input": %s}`, dir, tool, input)
+		if got := run(t, nod, strings.NewReader(payload), gemini); !strings.HasPrefix(got.stdout, `{"decision":"`+want) {
+			t.Errorf("%s: got %+v, want %s", given, got, want)
+		}
+	}
 }

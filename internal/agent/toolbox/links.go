@@ -23,7 +23,7 @@ func (b *Toolbox) Links(t Tool, args json.RawMessage) map[string]string {
 	_ = json.Unmarshal(args, &decoded) // Only a number can fail, and a number is no path.
 	folder, links := client.RealPath(s.Dir), map[string]string{}
 	for _, name := range paths(nil, decoded) {
-		written := client.Under(folder, name)
+		written := client.Under(folder, client.ExpandHome(name))
 		cleaned := filepath.Clean(written) // Some tools do that before the system follows a link.
 		for _, end := range []string{client.RealPath(cleaned), client.RealPath(written)} {
 			if end != cleaned || end != name && b.isOwn(end) {

@@ -145,8 +145,9 @@ func TestLinks(t *testing.T) {
 	dir, outside := client.RealPath(t.TempDir()), client.RealPath(t.TempDir())
 	must(t, os.Symlink(outside, dir+"/out"))
 	b := New(Options{Servers: []config.ToolServer{{Name: "files", Dir: dir}}, OwnPaths: []string{dir + "/nod.yaml"}, Log: slog.Default()})
-	got := b.Links(Tool{Server: "files"}, []byte(`{"a":"plain.txt","b":[{"c":"out/new"}],"d":"x/../nod.yaml","e":"nod.yaml2","f":1e999}`))
-	if want := map[string]string{"out/new": outside + "/new", "x/../nod.yaml": dir + "/nod.yaml"}; !maps.Equal(got, want) {
+	t.Setenv("HOME", dir)
+	got := b.Links(Tool{Server: "files"}, []byte(`{"g":"~/out","a":"plain.txt","b":[{"c":"out/new"}],"d":"x/../nod.yaml","e":"nod.yaml2","f":1e999}`))
+	if want := map[string]string{"~/out": outside, "out/new": outside + "/new", "x/../nod.yaml": dir + "/nod.yaml"}; !maps.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

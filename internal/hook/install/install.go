@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"nod/internal/config"
+	"nod/internal/hook"
 )
 
 // Setup is one run of `nod hook install` or `nod hook uninstall`.
@@ -225,14 +226,7 @@ func (s *Setup) startWords(known settings) ([]string, error) {
 	return words, nil
 }
 
-func (s *Setup) getenv(name string) string {
-	for _, entry := range slices.Backward(s.Environ) {
-		if value, found := strings.CutPrefix(entry, name+"="); found && name != "" {
-			return value
-		}
-	}
-	return ""
-}
+func (s *Setup) getenv(name string) string { return hook.Getenv(s.Environ, name) }
 
 // folder returns the folder in a variable or, if that is not set, the one under the home folder.
 func (s *Setup) folder(variable, underHome string) (string, error) {

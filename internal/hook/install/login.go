@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"nod/internal/datadir"
+	"nod/internal/hook"
 )
 
 const (
@@ -31,9 +32,9 @@ type service struct {
 
 func (s *Setup) service() (service, error) {
 	if s.OS == "darwin" {
-		folder, err := s.folder("", "Library")
-		path, domain := filepath.Join(folder, "LaunchAgents", "nod.plist"), fmt.Sprintf("gui/%d", os.Getuid())
-		log := filepath.Join(folder, "Logs", "nod.log")
+		folder, err := s.folder("", "")
+		path, domain := filepath.Join(folder, hook.LaunchAgent), fmt.Sprintf("gui/%d", os.Getuid())
+		log := filepath.Join(folder, "Library", "Logs", "nod.log")
 		return service{
 			path: path, render: func(argv []string) (string, error) { return launchAgent(argv, log), nil },
 			enable: [][]string{{"launchctl", "enable", domain + "/nod"}},
@@ -42,7 +43,7 @@ func (s *Setup) service() (service, error) {
 		}, err
 	}
 	folder, err := s.folder("XDG_CONFIG_HOME", ".config")
-	path := filepath.Join(folder, "systemd", "user", "nod.service")
+	path := filepath.Join(folder, hook.SystemdUnit)
 	return service{
 		path: path, render: systemdUnit,
 		enable: [][]string{{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "nod.service"}},
