@@ -113,6 +113,9 @@ func (a *Agent) Hear(ctx context.Context, sessionID string, m gate.Heard) error 
 				c.Sub.receive(ownerWroteMeanwhile+m.Text, room)
 			}
 		}
+		if r.Turn == nil {
+			r.Unknown = nil
+		}
 		r.begin()
 	})
 }

@@ -28,13 +28,14 @@ type record struct {
 	Turn   *turn  `json:"turn,omitempty"`
 	Paused bool   `json:"paused,omitempty"` // A pause ended a turn, which Resume goes on with.
 	Outbox []post `json:"outbox,omitempty"`
+	// Unknown holds the fingerprints of calls that may have run. None is made again until the owner's
+	// message starts a turn, which the end of a pause is not.
+	Unknown []string `json:"unknown,omitempty"`
 }
 
 type turn struct {
 	Steps  int  `json:"steps"`
 	Called bool `json:"called,omitempty"` // The model has yet to see what started or extended the turn.
-	// Unknown holds the fingerprints of calls that may have run. None is made again in this turn.
-	Unknown []string `json:"unknown,omitempty"`
 }
 
 // post is something that the chat has yet to be told. It is masked.
@@ -178,7 +179,7 @@ func (r *record) loseTrack(cause string) {
 func (r *record) unknown(c *call, cause string) {
 	c.finish("The outcome of this call is unknown: " + cause + ". " + mayHaveRun)
 	if !c.Tool.ReadOnly {
-		r.Turn.Unknown = append(r.Turn.Unknown, c.fingerprint())
+		r.Unknown = append(r.Unknown, c.fingerprint())
 	}
 	r.tell(warning("It is unknown whether %s ran: "+cause+". nod will not run it again by itself.", c.Shown))
 }

@@ -65,6 +65,22 @@ func TestACallInFlightIsUnknownAndNotRunAgain(t *testing.T) {
 	})
 }
 
+func TestTheEndOfAPauseRepeatsNoUnknownCall(t *testing.T) {
+	inScene(t, func(t *testing.T, s *scene) {
+		s.set(func() { s.judgeDown = true })
+		s.writes("Go", calls("files__slow", "files__list"))
+		pass(5 * time.Second)
+		s.nod.cutOff.Store(true)
+		s.nod = s.start()
+		pass(takeOverWithin)
+		s.writes("ok, continue", calls("files__slow"), says("I cannot tell"))
+		pass(time.Minute)
+		s.wantRan("slow")
+		has(t, s.told(), notRepeated, 1)
+		s.wantRest()
+	})
+}
+
 func TestASubagentsCardSurvivesARestart(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
 		s.writes("Go", calls(`task {"prompt":"Ask"}`), calls("files__ask"), says("Report"), says("Done"))

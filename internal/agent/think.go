@@ -140,7 +140,7 @@ func (r *runner) accept(ctx context.Context, task string, t *thread, reply model
 func (r *record) admit(c call) *call {
 	switch {
 	case c.Done:
-	case slices.Contains(r.Turn.Unknown, c.fingerprint()):
+	case slices.Contains(r.Unknown, c.fingerprint()):
 		c.finish(notRepeated)
 	case c.Builtin == askUser && r.Turn.Called:
 		c.finish(ownerWroteInstead)
