@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp-filesystem test-agents bench-hook
+.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp-filesystem test-agents bench bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -59,6 +59,11 @@ test-mcp-filesystem: ## Test the chat agent against a third party's MCP server; 
 
 test-agents: ## Gate real coding agents, offline; needs Linux, npm and Python 3.12. AGENTS=claude picks some
 	@e2e/agents/run.sh $(AGENTS)
+
+bench: ## Measure speed and memory against baselines; needs redis-server and Python 3.10. BENCH=Calls picks some
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	python3 -m venv "$$dir" && "$$dir/bin/pip" install --quiet --disable-pip-version-check -r e2e/bench/requirements.txt && \
+	NOD_BENCH_PYTHON="$$dir/bin/python" go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./e2e/bench
 
 bench-hook: ## Time the hook against cc-safety-net; needs Linux and npm
 	@e2e/agents/run.sh bench

@@ -148,17 +148,7 @@ func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Ga
 }
 
 func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {
-	parts := gate.Config{
-		Surfaces: map[string]surfaces.Surface{},
-		Policy:   serve.Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
-		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
-		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
-		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
-		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
-		Retention: cfg.Retention, JudgeRequests: cfg.Limits.JudgeRequests, WaitingCalls: cfg.Limits.WaitingCalls,
-		// Slack hands each event to one of a bot's connections, so every replica may have one.
-		Replicated: cfg.Redis.On(), Exclusive: []string{"telegram", "discord"},
-	}
+	parts := serve.GateConfig(cfg, address)
 	var logs io.Writer = os.Stderr
 	if cfg.Console {
 		surface := console.New(console.Options{Run: terminal.Run})

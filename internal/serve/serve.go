@@ -16,6 +16,8 @@ import (
 	"nod/auto"
 	"nod/internal/config"
 	"nod/internal/datadir"
+	"nod/internal/gate"
+	"nod/surfaces"
 )
 
 // Listen opens the API's port. It also returns the HOST:PORT at which local clients reach it.
@@ -63,6 +65,21 @@ func Policy(cfg config.Config, address string) auto.Policy {
 		Rules: cfg.Rules, Guidance: cfg.Guidance, AssessSubagents: cfg.Subagents == "assess",
 		YesAt: cfg.Judge.YesAt, NoAt: cfg.Judge.NoAt,
 		OwnPaths: slices.Compact(paths), OwnAddress: address,
+	}
+}
+
+// GateConfig is the part of a gate's configuration that the settings alone supply.
+func GateConfig(cfg config.Config, address string) gate.Config {
+	return gate.Config{
+		Surfaces: map[string]surfaces.Surface{},
+		Policy:   Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
+		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
+		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
+		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
+		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
+		Retention: cfg.Retention, JudgeRequests: cfg.Limits.JudgeRequests, WaitingCalls: cfg.Limits.WaitingCalls,
+		// Slack hands each event to one of a bot's connections, so every replica may have one.
+		Replicated: cfg.Redis.On(), Exclusive: []string{"telegram", "discord"},
 	}
 }
 
