@@ -43,11 +43,11 @@ func untrue(m faketelegram.Message, final map[string]string) string {
 	return ""
 }
 
-// orphaned reports whether a replica may have been killed between posting a message and storing
-// its id. Nothing can edit such a message until someone clicks it.
-func orphaned(m faketelegram.Message, kills []time.Time) bool {
-	return m.Edits == 0 && len(m.Buttons) > 0 && slices.ContainsFunc(kills, func(killed time.Time) bool {
+// orphaned reports whether a replica may have been killed or frozen between posting a message and
+// learning or storing its id. Nothing can edit such a message until someone clicks it.
+func orphaned(m faketelegram.Message, halts []time.Time) bool {
+	return m.Edits == 0 && len(m.Buttons) > 0 && slices.ContainsFunc(halts, func(halted time.Time) bool {
 		// Telegram's dates are whole seconds, and storing may have been held up by a lost reply.
-		return m.At.After(killed.Add(-4*time.Second)) && m.At.Before(killed.Add(time.Second))
+		return m.At.After(halted.Add(-4*time.Second)) && m.At.Before(halted.Add(time.Second))
 	})
 }

@@ -143,14 +143,14 @@ func (w *world) cardFaults(final map[string]string) (found []string) {
 				if fault := untrue(m, final); fault != "" {
 					found = append(found, fault)
 				}
-				if key := [2]int{owner, m.ID}; orphaned(m, w.kills) && !clicked[key] {
+				if key := [2]int{owner, m.ID}; orphaned(m, w.halts) && !clicked[key] {
 					clicked[key] = true
 					w.click(ctx, card{Message: m, owner: owner}, m.Buttons[0].Data)
 				}
 			}
 		}
 	}
-	w.count("cards orphaned by a kill, and ended by a click", len(clicked))
+	w.count("cards orphaned by a kill or freeze, and ended by a click", len(clicked))
 	return found
 }
 

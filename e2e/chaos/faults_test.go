@@ -27,8 +27,7 @@ type fault struct {
 var faults = []fault{
 	{"kill -9 of the lease holder", func(w *world, _ *rand.Rand) {
 		r := w.holder()
-		w.kill(r)
-		w.awaitTakeover(r, w.kills[len(w.kills)-1])
+		w.awaitTakeover(r, w.kill(r))
 		r.start()
 	}},
 	{"kill -9 of another replica", func(w *world, dice *rand.Rand) {
@@ -42,6 +41,7 @@ var faults = []fault{
 		r.signal(syscall.SIGSTOP)
 		w.awaitTakeover(r, stopped)
 		time.Sleep(freezeFor - time.Since(stopped))
+		w.halts = append(w.halts, stopped, time.Now())
 		r.signal(syscall.SIGCONT)
 		eventually(w.t, "the thawed replica to give up its lease", func() bool { return !r.holdsLease() })
 	}},
@@ -80,9 +80,11 @@ func schedule(dice *rand.Rand, n int) (list []fault) {
 	return list[:n]
 }
 
-func (w *world) kill(r *replica) {
-	w.kills = append(w.kills, time.Now())
+func (w *world) kill(r *replica) (at time.Time) {
+	at = time.Now()
+	w.halts = append(w.halts, at)
 	r.end(syscall.SIGKILL)
+	return at
 }
 
 func (w *world) loseReplies(network *lossy) {

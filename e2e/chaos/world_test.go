@@ -57,7 +57,7 @@ type world struct {
 	client         *http.Client
 	history        *history
 	calls          map[string]*call // Fixed before the run.
-	kills          []time.Time
+	halts          []time.Time
 	takeovers      []time.Duration
 
 	mu     sync.Mutex

@@ -13,7 +13,9 @@ import (
 const (
 	sendTimeout = 8 * time.Second
 	// sendLease is how long other processes leave a post to the one that is sending it.
-	sendLease      = sendTimeout + time.Second
+	sendLease = sendTimeout + time.Second
+	// sendGrace is how long a send that is under way may go on once nod is stopping.
+	sendGrace      = time.Second
 	sendAttempts   = 5
 	firstSendRetry = 250 * time.Millisecond
 	maxRetryAfter  = 10 * time.Minute

@@ -40,8 +40,12 @@ type delivery struct {
 
 // deliver posts or edits the oldest thing that a session owes to a chat. Its commit queues the next.
 func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
+	// A post that is cut off may still arrive, and nothing could edit it.
+	finishing, abandon := outlasting(ctx, sendGrace)
+	defer abandon()
 	// A process that stalls past its lease does not go on to send.
-	leased, cancel := context.WithTimeout(ctx, sendLease)
+	leaseEnd := time.Now().Add(sendLease)
+	leased, cancel := context.WithDeadline(finishing, leaseEnd)
 	defer cancel()
 	d, err := g.nextDelivery(leased, key, chatID)
 	if err != nil || d == nil {
@@ -57,10 +61,14 @@ func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
 		failure = g.edit(leased, chatID, d.ref.Message, d.card)
 	}
 	if failure != nil && !errors.Is(failure, surfaces.ErrPermanent) {
-		return failure
+		if isNew || time.Now().Before(leaseEnd) {
+			return failure
+		}
+		// The edit may have arrived all the same, after another replica's. Nobody knows what the message shows.
+		d.version, failure = 0, nil
 	}
 	// The chat has it now. Say so even if nod is stopping or the store falters, or it would be posted twice.
-	err = persist(ctx, job{send: func(ctx context.Context) error {
+	note := func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 		defer cancel()
 		if isNew && failure == nil {
@@ -70,8 +78,24 @@ func (g *Gate) deliver(ctx context.Context, key, chatID string) error {
 			isNew = false
 		}
 		return g.noteDelivery(ctx, chatID, d, failure)
+	}
+	err = persist(ctx, job{send: func(ctx context.Context) error {
+		err := note(ctx)
+		if err != nil {
+			g.awaitChat(ctx, chatID)
+		}
+		return err
 	}})
 	return cmp.Or(err, failure)
+}
+
+// awaitChat returns when the store answers for a chat. Until then, nothing can be posted there anyway.
+func (g *Gate) awaitChat(ctx context.Context, chatID string) {
+	for {
+		if _, err := g.cfg.Store.Load(ctx, chatKey(chatID)); err == nil || !sleep(ctx, firstSendRetry) {
+			return
+		}
+	}
 }
 
 func (g *Gate) noteDelivery(ctx context.Context, chatID string, d *delivery, failure error) error {

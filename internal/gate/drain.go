@@ -39,3 +39,10 @@ func both(a, b context.Context) (context.Context, context.CancelFunc) {
 	release := context.AfterFunc(b, cancel)
 	return ctx, func() { release(); cancel() }
 }
+
+// outlasting returns a context that ends a while after ctx does.
+func outlasting(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	release := context.AfterFunc(ctx, func() { sleep(later, by); cancel() })
+	return later, func() { release(); cancel() }
+}
