@@ -22,8 +22,14 @@ func TestOutage(t *testing.T) {
 	survivesOutage(t, server, redis.Options{URL: server.URL()}, server.Addr())
 }
 
+// stoppable is a server, or all the nodes of a Cluster.
+type stoppable interface {
+	Stop()
+	Restart()
+}
+
 // survivesOutage stops and restarts the server under two stores, as under two replicas.
-func survivesOutage(t *testing.T, server *testredis.Server, o redis.Options, name string) {
+func survivesOutage(t *testing.T, server stoppable, o redis.Options, name string) {
 	ctx := t.Context()
 	writer, watcher := open(t, o), open(t, o)
 	hears := watch(t, watcher)
