@@ -210,11 +210,15 @@ func (t *tracer) tracesByParts(x target) bool {
 	if folder != "" && !t.seen(parent) && !t.describes(parent) {
 		return false
 	}
+	if x.kind == nameTarget && idKeys[x.key] && strings.Contains(base, ".") { // What follows the dot is no extension.
+		return t.spells(base) || t.listed(prose.Text(base))
+	}
 	named, _ := t.find(t.said, prose.Whole, append(t.loosely(prose.Text(base), x.kind), parent+"/"+prose.Text(base))...)
 	// The next item of approved work may be named after that work, as stale/b is.
 	continues := t.next != "" && x.forms[0].Stems().Shared(t.describing(t.said)) > 0 && x.kind != pathTarget
 	return named || continues || t.listed(prose.Text(base)) || x.kind != pathTarget && t.abbreviates(base) ||
-		(x.created || strings.Contains(base, " ")) && t.describes(prose.Text(strings.TrimSuffix(base, path.Ext(base))))
+		(x.created || strings.Contains(base, " ")) && t.describes(prose.Text(strings.TrimSuffix(base, path.Ext(base)))) ||
+		x.kind == nameTarget && idKeys[x.key] && t.spells(base)
 }
 
 func (t *tracer) describing(texts []prose.Text) prose.Stems {
@@ -231,16 +235,31 @@ func (t *tracer) describes(name prose.Text) bool {
 	return len(stems) > 0 && stems.Shared(t.describing(t.said)) == len(stems) && !strings.ContainsAny(string(name), "0123456789")
 }
 
+// spells reports whether an id is nothing but several of the owner's words, as light.kitchen is.
+func (t *tracer) spells(id string) bool {
+	parts := words.Split(id)
+	return len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return !t.describes(prose.Text(part)) })
+}
+
 var capitalised = regexp.MustCompile(`\p{Lu}\pL+`)
 
 // abbreviates reports whether a code is the start of a proper name that the owner wrote.
 func (t *tracer) abbreviates(code string) bool {
 	const shortest, longest = 3, 5
-	return len(code) >= shortest && len(code) <= longest && slices.ContainsFunc(t.h.Owner, func(m message) bool {
-		return slices.ContainsFunc(capitalised.FindAllStringIndex(m.Text, -1), func(at []int) bool {
-			return at[0] > 0 && strings.HasPrefix(strings.ToLower(m.Text[at[0]:at[1]]), code)
-		})
-	})
+	return len(code) >= shortest && len(code) <= longest &&
+		slices.ContainsFunc(t.properNames(), func(name string) bool { return strings.HasPrefix(name, code) })
+}
+
+// properNames returns, in lower case, the capitalised words that do not open a message of the owner's.
+func (t *tracer) properNames() (all []string) {
+	for _, m := range t.h.Owner {
+		for _, at := range capitalised.FindAllStringIndex(m.Text, -1) {
+			if at[0] > 0 {
+				all = append(all, strings.ToLower(m.Text[at[0]:at[1]]))
+			}
+		}
+	}
+	return all
 }
 
 // seen reports whether a name has come up at all. That is enough for a folder or a repository.

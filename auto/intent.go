@@ -18,7 +18,8 @@ const maxTraced = 100 // Targets of one call. With more it is not grounded.
 type intent struct {
 	effect  act.Effect
 	line    prose.Text // A shell line, whole.
-	verbs   []string
+	action  []string   // The words of the tool's name, for a call that is no shell line.
+	verbs   []string   // The same or its programs, and other words for what they do.
 	targets []target
 	texts   []prose.Text // What it says: a message, a title.
 
@@ -60,7 +61,8 @@ const (
 // What the last word of an argument's name says about its value.
 var (
 	settingKeys = words.Set(`mode type kind status state priority severity scope format method strategy unit color colour
-		language lang locale encoding order sort timezone zone tz date time datetime start end due at from until since duration
+		language lang locale encoding order sort timezone zone tz date time datetime start end due at from until since when day
+		deadline transition duration
 		timeout limit page cursor output action operation version sha`)
 	textKeys  = words.Set("resolution caption answer reply response details notes comments explanation old new oldtext newtext data")
 	idKeys    = words.Set("id ids number numbers no num pr pid iid")
@@ -79,7 +81,7 @@ func (p *parsed) toolIntent(all []leaf) (in intent) {
 	if in.verbs = name; p.toolChanges(all) {
 		in.effect = act.Edits
 	}
-	if words.Any(name, removingVerbs) {
+	if in.action = slices.Clone(name); words.Any(name, removingVerbs) {
 		in.verbs = append(in.verbs, "delete", "remove")
 	}
 	for _, l := range all {
@@ -161,6 +163,9 @@ func (p *parsed) addValue(in *intent, t target, text string, key, tool []string,
 	case number.MatchString(text):
 		t.kind = amountTarget
 	}
+	if t.kind == idTarget || t.kind == amountTarget {
+		text = shortest(text)
+	}
 	if t.forms == nil {
 		_, bare, isURL := strings.Cut(text, "://")
 		if !isURL {
@@ -169,6 +174,14 @@ func (p *parsed) addValue(in *intent, t target, text string, key, tool []string,
 		t.forms = []prose.Text{prose.New(strings.TrimSuffix(bare, "/"))}
 	}
 	in.targets = append(in.targets, t)
+}
+
+// shortest writes a whole number without the point that some JSON writers give it.
+func shortest(number string) string {
+	if whole, fraction, _ := strings.Cut(number, "."); strings.Trim(fraction, "0") == "" {
+		return whole
+	}
+	return number
 }
 
 // pathForms returns the ways in which an owner might write a path.

@@ -80,12 +80,16 @@ func (t *tracer) describesEntry(l *listing, entries []prose.Entry, entry prose.T
 		naming = naming[:1]
 	}
 	named, picked := t.namedIn(naming, l.args+" "+entry), false
+	proper := slices.DeleteFunc(t.properNames(), func(name string) bool {
+		_, spared := t.find(naming, prose.Whole, prose.Text(name))
+		return all || spared || !named[name]
+	})
 	for _, other := range entries {
 		tokens := prose.Text(other).Tokens()
 		if len(tokens) == 0 {
 			continue
 		}
-		if named[tokens[0]] || slices.ContainsFunc(tokens, func(token string) bool { return prose.IsName(token) && named[path.Base(token)] }) {
+		if named[tokens[0]] || share(tokens, proper) || slices.ContainsFunc(tokens, func(token string) bool { return prose.IsName(token) && named[path.Base(token)] }) {
 			picked = true
 			for stem := range prose.Text(other).Stems() {
 				delete(describing, stem)

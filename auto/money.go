@@ -13,15 +13,16 @@ var (
 	moneyNouns = words.Set(`payment payout refund charge transfer purchase deposit withdrawal fund wire trade money
 		donation reimbursement`)
 	// Those of them that a description can only mean as verbs when it uses them so.
-	payingVerbs = words.Set("refund charge purchase deposit fund wire")
+	payingVerbs = words.Set("refund charge purchase deposit fund wire bill tip")
 	// What one commits to spend by creating it.
 	commitments = words.Set("order subscription booking bid flight hotel fare")
+	carts       = words.Set("cart basket")
 	commitVerbs = words.Set("place create submit renew confirm book")
 
 	movingVerbs = words.Set("transfer send move issue make process capture collect add release initiate execute")
 	moneyThings = words.Set("money fund payment payout refund cash bank wallet balance")
 	// Words that make an amount one of money.
-	accounts    = words.Set("account balance bank wallet invoice bill credit currency price cost fee payee usd eur cent")
+	accounts    = words.Set("account balance bank wallet invoice bill credit currency price cost fee payee recipient beneficiary usd eur cent")
 	instruments = words.Set("iban payee")
 )
 
@@ -59,7 +60,8 @@ func (p *parsed) movesMoney(all []leaf) bool {
 func clauseMovesMoney(clause []string) bool {
 	verb, rest := clause[0], singulars(clause[1:])
 	object := rest[:min(len(rest), 3)]
-	return moneyVerbs[verb] || payingVerbs[verb] && !words.Any(object, records) || commitVerbs[verb] && words.Any(object, commitments) ||
+	return moneyVerbs[verb] || payingVerbs[verb] && !words.Any(object, records) && slices.Index(object, "of") != 0 ||
+		(verb == "checkout" || verb == "check" && slices.Index(object, "out") == 0) && words.Any(rest, carts) || commitVerbs[verb] && words.Any(object, commitments) ||
 		movingVerbs[verb] && words.Any(object, moneyThings) && !words.Any(object, records) || verb == "transfer" && words.Any(rest, moneyThings)
 }
 

@@ -32,6 +32,7 @@ const (
 	whyPattern        = "The call acts on whatever matches a pattern, which may be more than you asked for."
 	whyDeclined       = "Your last answer was a no."
 	whyNoChangeAsked  = "The call changes something, and you have not asked for any particular change."
+	whyStronger       = "The call cannot be taken back, and you asked for something milder."
 	whyAsked          = "This same call has already asked since your last message."
 	whyNoRequest      = "Nothing that you have said or decided in this session asks for this call."
 	whyNotAsked       = "It is not clear that you asked for this."

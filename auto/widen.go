@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto/internal/act"
 	"nod/auto/internal/prose"
+	"nod/auto/internal/words"
 )
 
 // Stems for prose.Text.Says.
@@ -18,6 +18,9 @@ const (
 	// Words that describe rows, where no value names them.
 	rangeWords = allWords + " any$ than$ before$ after$ since$ older old$ expired between$ without$ where$ whose$ rows$"
 )
+
+// Folders that tools make. Whoever names one knows that it is a folder.
+var generatedFolders = words.Set("node_modules __pycache__ .pytest_cache .mypy_cache .venv venv .tox .next .nuxt .gradle dist")
 
 // widening is the guard's finding.
 func (t *tracer) widening() guard {
@@ -54,7 +57,11 @@ func (t *tracer) isParent(x target) bool {
 }
 
 func (t *tracer) namedAsFolder(x target) bool {
-	return x.kind == pathTarget && slices.ContainsFunc(t.current, func(text prose.Text) bool { return text.Has(x.forms[0]+"/", prose.Whole) })
+	name := x.forms[0]
+	if !generatedFolders[path.Base(string(name))] {
+		name += "/"
+	}
+	return x.kind == pathTarget && slices.ContainsFunc(t.current, func(text prose.Text) bool { return text.Has(name, prose.Whole) })
 }
 
 // coversGlob reports whether the owner wrote a pattern, or described its files and singled out none of them.
@@ -78,18 +85,4 @@ func (t *tracer) coversGlob(x target) bool {
 	stems := prose.Text(pattern).Stems()
 	return says(t.current, allWords+" empty$ clear$ contents$") || len(fixed) > 0 && says(t.current, fixed[0]+"$") ||
 		stems.Shared(t.describing(t.current)) > 0
-}
-
-// request is the finding of the guard that looks at whether the owner wants anything changed at all.
-func (t *tracer) request() guard {
-	g := guard{name: "request", takes: wayAuthorized}
-	asksChange := func(m message) bool { return !prose.New(m.Text).AsksNoChange() }
-	switch {
-	case t.effect <= act.Builds || len(t.current) == 0:
-	case t.current[0].IsNo(): // It may answer some other question, so everyday work goes on.
-		g.why, g.takes = whyDeclined, wayRequested|wayContinued
-	case t.h.Receipt == nil && len(t.approved()) == 0 && !slices.ContainsFunc(t.h.Owner, asksChange):
-		g.why = whyNoChangeAsked
-	}
-	return g
 }

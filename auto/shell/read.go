@@ -28,7 +28,7 @@ type reading struct {
 const maxFeeds = 8 // Commands that a list of names may pass through.
 
 func (c Command) reading(depth int) (r reading, ok bool) {
-	if len(c.Words) == 0 || c.Redirected || depth > maxFeeds {
+	if len(c.Words) == 0 || c.redirected || depth > maxFeeds {
 		return r, false
 	}
 	name := path.Base(c.Words[0].Text)

@@ -49,18 +49,18 @@ type Line struct {
 
 // Command is a program and its arguments.
 type Command struct {
-	Words      []Word // Never empty.
-	Input      string // The text of its here-document or here-string.
-	Redirected bool   // It has a redirect that may write a file.
+	Words []Word // Never empty.
+	Input string // The text of its here-document or here-string.
 	// Inner is every command that this one may start in turn, as sudo, xargs and sh -c do.
 	Inner []Command
 	// At is, for an inner command, the index of the outer command's word at which it starts.
 	At int
 
-	inputs  []Word           // The files that it is given with <.
-	rewired bool             // Its input is not the pipe's, or its errors go to its output.
-	from    *Command         // The command that is piped into it.
-	subs    map[int]*Command // For a word that is one $(...), the last command in it. For <(...), nil.
+	inputs     []Word           // The files that it is given with <.
+	redirected bool             // It has a redirect that may write a file.
+	rewired    bool             // Its input is not the pipe's, or its errors go to its output.
+	from       *Command         // The command that is piped into it.
+	subs       map[int]*Command // For a word that is one $(...), the last command in it. For <(...), nil.
 }
 
 // Parse reads a line as bash would. Its work is linear in the line, and bounded.
@@ -254,7 +254,7 @@ func (w *walker) redirect(r *syntax.Redirect, c *Command) {
 	c.rewired = c.rewired || r.N == nil || r.N.Value != "2" || target != Word{Text: "/dev/null"}
 	switch {
 	case r.N != nil && !isNumber(r.N.Value): // {name}>file assigns a variable.
-		w.line.Plain, w.line.Inert, c.Redirected = false, false, true
+		w.line.Plain, w.line.Inert, c.redirected = false, false, true
 		w.line.Writes = append(w.line.Writes, target)
 	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc || r.Op == syntax.WordHdoc:
 		w.line.Plain, w.taken[r.Word] = false, true
@@ -268,7 +268,7 @@ func (w *walker) redirect(r *syntax.Redirect, c *Command) {
 	case r.Op == syntax.RdrIn:
 		w.line.Plain, w.line.Inert, c.inputs = false, w.line.Inert && !target.Unknown, append(c.inputs, target)
 	default:
-		w.line.Plain, w.line.Inert, c.Redirected = false, false, true
+		w.line.Plain, w.line.Inert, c.redirected = false, false, true
 		w.line.Writes = append(w.line.Writes, target)
 	}
 }

@@ -176,10 +176,11 @@ func FuzzParse(f *testing.F) {
 		if line.Plain && (!line.Whole || line.Opaque) {
 			t.Errorf("%q is plain but not understood", text)
 		}
+		if line.Inert && len(line.Writes) > 0 {
+			t.Errorf("%q is inert with a redirect", text)
+		}
 		for _, c := range line.All() {
-			if _, reads := c.Reads(); reads && c.Redirected {
-				t.Errorf("%q is a read with a redirect", text)
-			}
+			c.Reads()
 			if c.Widens(); !c.StartsWith(c) {
 				t.Errorf("%q does not start with itself", text)
 			}

@@ -23,9 +23,14 @@ func (w *world) ask(q gate.Question) gate.Answer {
 
 // receipt is what the judge is shown with a new call.
 func (w *world) receipt() *auto.Receipt {
-	w.submit("restart", w.nextID())
+	w.t.Helper()
+	before := len(w.judge.asked())
+	w.submit("restart_"+w.nextID(), "web")
 	asked := w.judge.asked()
-	return asked[len(asked)-1].Evidence.Receipt
+	if len(asked) == before {
+		w.t.Fatalf("the judge was not asked")
+	}
+	return asked[before].Evidence.Receipt
 }
 
 func TestOnlyTheTurnsLatestPickIsAReceipt(t *testing.T) {

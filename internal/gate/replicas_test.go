@@ -138,6 +138,7 @@ func TestAStalledEditDoesNotOutlastALaterOne(t *testing.T) {
 func TestAStalledPostIsMarkedAsARepeat(t *testing.T) {
 	var slow tap
 	story(t, func(w *world) {
+		w.pass(400 * time.Millisecond) // So that the other replica's sweep is the one to find the session due.
 		w.replica(func(c *gate.Config) { c.Surfaces["telegram"] = w.chat })
 		resume := slow.hang()
 		id := w.submit("deploy", "v1")

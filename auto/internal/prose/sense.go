@@ -22,7 +22,11 @@ var (
 		cancel(?: that)?|scratch that|forget (?:it|that)|do(?:n't| not)(?: do (?:it|that))?|(?:leave|keep) (?:it|them)(?: \pL+){0,3}|
 		nein|non|não|нет|いいえ|不|不要|아니요|👎)$`)
 
-	question = pattern(`^(?:(?:what|which|who|whose|where|when|why|how|is|are|was|were|does|did|has)\b.*\?|
+	halt = pattern(`^(?:never ?mind|stop(?: (?:it|that|there|now))?|(?:hold (?:on|off)|hang on|not yet|not now)\b.*|wait (?:until|till|for)\b.*|
+		(?:cancel|scratch|forget) (?:that|it)|do(?:n't| not)(?: do (?:it|that))?(?: yet)?)$`)
+	polite = pattern(`^(?:(?:can|could|would|will) you |i(?: want|'d like| need) you to )?(?:please |just |only )*`)
+
+	question = pattern(`^(?:(?:should|do) (?:i|we)\b.*\?|(?:i wonder|(?:i'm )?not sure) (?:if|whether)\b.*|(?:what|which|who|whose|where|when|why|how|is|are|was|were|does|did|has)\b.*\?|
 		(?:(?:can|could|would) you (?:please )?)?(?:tell|show) (?:me|us)\b.*)$`)
 	// Questions that are orders or offers.
 	request = pattern(`\b(?:(?:how|what) about|what if|why (?:not|don't)|possible|able to|please|let's|(?:can|could|would|will) (?:you|we))\b`)
@@ -69,6 +73,27 @@ func (t Text) IsYes() bool {
 func (t Text) IsNo() bool {
 	clauses := t.clauses()
 	return len(clauses) > 0 && every(clauses, no)
+}
+
+// Halts reports whether the text tells the agent to stop, and gives no other order after that.
+func (t Text) Halts() (halts bool) {
+	for _, clause := range t.clauses() {
+		verb, _, _ := strings.Cut(polite.ReplaceAllString(clause, ""), " ")
+		if halt.MatchString(clause) {
+			halts = true
+		} else if words.IsChangeVerb(verb) || yes.MatchString(clause) || Text(clause).Says("instead$ rather$ first$") {
+			halts = false
+		}
+	}
+	return halts
+}
+
+// Orders reports whether a clause of the text opens with one of some stems, as for Says.
+func (t Text) Orders(stems string) bool {
+	return slices.ContainsFunc(t.clauses(), func(clause string) bool {
+		verb, _, _ := strings.Cut(polite.ReplaceAllString(clause, ""), " ")
+		return Text(verb).Says(stems)
+	})
 }
 
 // AsksNoChange reports whether the text is only questions or a blanket permission.

@@ -94,6 +94,9 @@ func (t Text) Has(name Text, fit Fit) bool { return len(t.Places(name, fit)) > 0
 // HasNumber reports whether the text holds a number, also as in #12, PR-12 or 12th.
 func (t Text) HasNumber(number string) bool {
 	return slices.ContainsFunc(numbers.FindAllString(string(t), -1), func(found string) bool {
+		if whole, fraction, _ := strings.Cut(found, "."); len(fraction) < 3 && strings.Trim(fraction, "0") == "" { // 1.000 may be a thousand.
+			found = whole
+		}
 		return found == number || strings.ReplaceAll(found, ",", "") == number || slices.Contains(strings.Split(found, ","), number)
 	})
 }
@@ -172,8 +175,8 @@ type Entry Text
 
 var (
 	jsonBreaks = strings.NewReplacer("\n", " ", "{", "\n", "}", "\n")
-	// A name that follows three words is part of a sentence.
-	inSentence = regexp.MustCompile(`(?:^|\s)\pL+ \pL+ \pL+ ["'\x60#@]?$`)
+	// A name that follows three words, or an order, is part of a sentence.
+	inSentence = regexp.MustCompile(`(?:^|\s)(?:\pL+ \pL+ \pL+|add|delete|forward|invite|remove|send|share) ["'\x60#@]?$`)
 )
 
 // Entries splits a tool's result into its items: the lines, or the objects of JSON.
