@@ -125,7 +125,7 @@ func xargsOptions(args []Word) (marker string, whole bool, rest []Word, ok bool)
 	for len(args) > 0 && args[0].isFlag() {
 		option, value := args[0].Text[:2], args[0].Text[2:]
 		glob := args[0].Glob
-		if args = args[1:]; value == "" && strings.Contains("-I -L -P -d -n -s", option) && len(args) > 0 {
+		if args = args[1:]; value == "" && strings.ContainsAny(option[1:], "ILPdns") && len(args) > 0 {
 			value, glob, args = args[0].Text, args[0].Glob, args[1:]
 		}
 		switch {
@@ -139,7 +139,7 @@ func xargsOptions(args []Word) (marker string, whole bool, rest []Word, ok bool)
 			whole = whole || strings.Contains(option+value, "0") || value == "null"
 		case option == "-d" && value == `\n` && !whole:
 		// After -I these turn the marker off again, and names are appended.
-		case strings.Contains("-L -n", option) && isNumber(value) && marker == "", strings.Contains("-P -s", option) && isNumber(value):
+		case (option == "-L" || option == "-n") && isNumber(value) && marker == "", (option == "-P" || option == "-s") && isNumber(value):
 		default:
 			return "", false, nil, false
 		}

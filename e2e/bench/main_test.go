@@ -58,7 +58,7 @@ func start(b *testing.B, program string, env ...string) server {
 	redis := testredis.StartReal(b, "appendonly no")
 	cmd := exec.Command(program, "serve")
 	cmd.Dir, cmd.Stderr = b.TempDir(), os.Stderr
-	cmd.Env = append(env, "HOME="+b.TempDir(), "REDIS_URL="+redis.URL())
+	cmd.Env = append([]string{"HOME=" + b.TempDir(), "REDIS_URL=" + redis.URL()}, env...)
 	_, err = cmd.StdinPipe() // The terminal stays open.
 	must(b, err)
 	out, err := cmd.StdoutPipe()

@@ -21,7 +21,7 @@ const accountHint = "an account is written like telegram:1001, with the numeric 
 // hintFor says how to write an account that is not valid.
 func hintFor(account string) string {
 	switch {
-	case accountForm.MatchString("telegram:"+account), accountForm.MatchString("slack:"+account):
+	case accountForm.MatchString("telegram:" + account), accountForm.MatchString("slack:" + account):
 		return "put its platform before the id, as in telegram:1001, discord:1001 or slack:U0123"
 	case strings.HasPrefix(account, "slack:"):
 		return "a Slack account is written like slack:U0123, with the member id in capitals and not the @name"
@@ -31,17 +31,21 @@ func hintFor(account string) string {
 
 // foldPlatform lower-cases the platform in an account or chat. Slack's ids keep their case.
 func foldPlatform(text string) string {
-	platform, _, _ := strings.Cut(text, ":")
+	platform, _, hasID := strings.Cut(text, ":")
+	if !hasID && !strings.EqualFold(text, "console") {
+		return text
+	}
 	return strings.ToLower(platform) + text[len(platform):]
 }
 
 func (l *loader) addOwner(item node) error {
 	var o gate.Owner
-	if item.kind == scalar {
+	switch {
+	case item.kind == scalar:
 		o.Accounts = []string{strings.TrimSpace(item.text)}
-	} else if len(item.fields) == 1 && slices.Contains([]string{"telegram", "slack", "discord"}, strings.ToLower(item.fields[0].key)) {
+	case len(item.fields) == 1 && slices.Contains([]string{"telegram", "slack", "discord"}, strings.ToLower(item.fields[0].key)):
 		return item.at.errorf("an account has no space after its colon, as in telegram:1001")
-	} else {
+	default:
 		err := fieldsOf("an owner", item, map[string]any{"name": &o.Name, "accounts": &o.Accounts, "home": &o.Home, "delegates": &o.Delegates})
 		if err != nil {
 			return err

@@ -29,7 +29,7 @@ func TestAFaultyCaseIsNamedByItsLineAndCostsNoRequest(t *testing.T) {
 		with("good", strings.Repeat("x", 4<<20)):  "longer than 4 MiB",
 		with(`"run"`, `"maybe"`):                  `expect is "maybe"`,
 		with(`"run"`, `"run","expect":"ask"`):     "key",
-		with(`"suite"`, `"guidence"`):             `unknown field "guidence"`,
+		with(`"suite"`, `"guidanse"`):             `unknown field "guidanse"`,
 		with(`"good"`, `7`):                       "id holds a JSON number where a string belongs",
 		with(`"suite"`, `"workspace"`):            "workspace must be an absolute path",
 		with(`"files.delete_file"`, `""`):         "call.tool is missing",

@@ -131,13 +131,14 @@ func (g *Gate) applyFresh(ctx context.Context, tr *transition) (scene, store.Rec
 func (g *Gate) begin(tr *transition, stored store.Record, owners roster) (scene, error) {
 	var record *session.Session
 	err := error(errNoSession)
-	if stored.Revision != "" {
+	switch {
+	case stored.Revision != "":
 		record, err = session.Decode(stored.Data)
-	} else if tr.create != nil {
+	case tr.create != nil:
 		if record, err = tr.create(owners); err == nil {
 			record.ActiveAt = time.Now().UTC()
 		}
-	} else {
+	default:
 		g.watched.Delete(tr.key)
 	}
 	if err != nil {

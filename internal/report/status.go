@@ -82,5 +82,5 @@ func (p *page) line(format string, args ...any) {
 			args[i] = inert.Line(fmt.Sprint(arg))
 		}
 	}
-	fmt.Fprintf(p, format+"\n", args...)
+	_, _ = fmt.Fprintf(p, format+"\n", args...) // To memory.
 }

@@ -28,7 +28,8 @@ func Welcome(cfg config.Config, address, dir string) string {
 		lines = append(lines, "Warning: "+warning)
 	}
 	lines = append(lines, "")
-	if cfg.Console {
+	switch {
+	case cfg.Console:
 		if dir == "/" || client.IsHome(dir) {
 			lines = append(lines, "A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
 		}
@@ -41,9 +42,9 @@ func Welcome(cfg config.Config, address, dir string) string {
 			"  run rm hello.txt   a delete gets a card",
 			"  help               lists the commands",
 			"Or, from another terminal:")
-	} else if cfg.Agent.On() {
+	case cfg.Agent.On():
 		lines = append(lines, "Write to your bot to talk to the agent, or get a card by running this in another terminal:")
-	} else {
+	default:
 		lines = append(lines, "Send help to your bot, or get a card by running this in another terminal:")
 	}
 	return strings.Join(append(lines, "  "+runExample(cfg), "", ""), "\n")

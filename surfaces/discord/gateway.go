@@ -110,7 +110,7 @@ func (g *gateway) connect(ctx context.Context) error {
 	interval, err := g.greet(s)
 	if err == nil {
 		children.Go(func() { g.beat(open, s, interval, hangUp) })
-		err = g.listen(ctx, s, address)
+		err = g.listen(s, address)
 	}
 	hangUp(err)
 	children.Wait()
@@ -182,7 +182,7 @@ func (g *gateway) heartbeat(s *socket) error {
 }
 
 // listen never waits for the inbox, so that a click is acknowledged however slow that is.
-func (g *gateway) listen(ctx context.Context, s *socket, address string) error {
+func (g *gateway) listen(s *socket, address string) error {
 	for {
 		var e discordgo.Event
 		err := s.ReadJSON(&e)
