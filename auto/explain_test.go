@@ -25,7 +25,7 @@ func TestExplainNamesTheStepThatSettlesAndEveryGuardThatFires(t *testing.T) {
 	} {
 		var settles, fired []string
 		verdict := s.route(c.call)
-		for _, step := range s.inspect(c.call).Explain(s.state, s.now) {
+		for step := range s.inspect(c.call).Explain(s.state, s.now) {
 			if step.Fired != (step.Why != "") {
 				t.Errorf("%s: %+v, want a sentence exactly when it fires", describe(c.call), step)
 			}

@@ -154,7 +154,7 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 	}
 	s.owner("Go on")
 	for _, c := range aimed {
-		for _, step := range s.inspect(c).Explain(s.state, s.now) {
+		for step := range s.inspect(c).Explain(s.state, s.now) {
 			if step.Fired && strings.HasPrefix(step.Name, "denied") {
 				t.Errorf("%s after the next message: %s", describe(c), step.Why)
 			}

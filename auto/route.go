@@ -71,14 +71,17 @@ func (in *Inspection) Route(s State, now time.Time) Verdict {
 	return Verdict{}
 }
 
-// Explain returns every step that Route takes, in order, and goes on past the one that settles the call.
-func (in *Inspection) Explain(s State, now time.Time) (steps []Step) {
-	settled := false
-	for st := range in.stages(s, now) {
-		st.Settles = !settled && st.verdict != nil
-		settled, steps = settled || st.Settles, append(steps, st.Step)
+// Explain yields every step that Route takes, in order, and goes on past the one that settles the call.
+func (in *Inspection) Explain(s State, now time.Time) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		settled := false
+		for st := range in.stages(s, now) {
+			st.Settles = !settled && st.verdict != nil
+			if settled = settled || st.Settles; !yield(st.Step) {
+				return
+			}
+		}
 	}
-	return steps
 }
 
 // stages is the way of a call. It is lazy, so a call that a rule settles costs no guard.

@@ -119,7 +119,7 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 		t.put(entryName(linksEntry, c.ID), s.Links)
 	}
 	t.Poll(c)
-	state := t.State(c.Profile)
+	state, _ := t.Prospect(s.Inspection)
 	state.Standing = s.Standing
 	t.settle(c, s.Inspection.Route(state, t.now))
 	return c, nil
@@ -205,8 +205,10 @@ func (c *Call) live() bool {
 // settle applies a verdict to a call that is new or being judged.
 func (t *Tx) settle(c *Call, v auto.Verdict) {
 	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
-	if last, _ := t.lastAsked(c.Profile); last.NoOffer && c.Answers == nil {
-		c.Offer = nil // No judge has answered since a card for this call withheld the grant.
+	if c.Offer != nil && c.Answers == nil {
+		if last, _ := t.lastAsked(c.Profile); last.NoOffer {
+			c.Offer = nil // No judge has answered since a card for this call withheld the grant.
+		}
 	}
 	if v.Action == auto.Consult && t.Doubt != "" {
 		v.Action, v.Why, c.Why = auto.Ask, t.Doubt, t.Doubt

@@ -21,9 +21,23 @@ type Consultation struct {
 
 // State is what Auto needs to know of the session to route a call.
 func (t *Tx) State(p auto.Profile) auto.State {
+	state := t.neverAsked()
 	last, asked := t.lastAsked(p)
-	asked = asked && last.Turn == t.Turn
-	return auto.State{Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Asked: asked, History: &t.History}
+	state.Asked = asked && last.Turn == t.Turn
+	return state
+}
+
+// Prospect is State for a new call, and whether it runs with no judge and no standing grant.
+// Such a call needs no entry to say whether it has asked before, which saves a load.
+func (t *Tx) Prospect(in *auto.Inspection) (state auto.State, runs bool) {
+	if state = t.neverAsked(); in.Route(state, t.now).Action == auto.Run {
+		return state, true
+	}
+	return t.State(in.Profile), false
+}
+
+func (t *Tx) neverAsked() auto.State {
+	return auto.State{Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, History: &t.History}
 }
 
 // Consult prepares the request for a call that is being judged.

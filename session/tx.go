@@ -19,6 +19,7 @@ type Tx struct {
 	now      time.Time
 	settings Settings
 
+	waiting   []wait
 	loaded    map[string][]byte
 	missing   []string
 	written   map[string][]byte
@@ -37,8 +38,30 @@ func (s *Session) Begin(entries map[string][]byte, settings Settings, now time.T
 	settings.OnDown = cmp.Or(s.OnDown, settings.OnDown)
 	settings.CardTTL = cmp.Or(s.CardTTL, settings.CardTTL)
 	t := &Tx{Session: s, now: now.UTC(), settings: settings, loaded: entries, written: map[string][]byte{}}
+	t.waiting = s.waits()
 	t.expire()
 	return t
+}
+
+// wait is a live call or question, as a client that waits for it knows it.
+type wait struct {
+	ref    string
+	status Status
+}
+
+func (s *Session) waits() (all []wait) {
+	for _, c := range s.Calls {
+		all = append(all, wait{c.Ref, c.Status})
+	}
+	for _, q := range s.Questions {
+		all = append(all, wait{q.Ref, Pending})
+	}
+	return all
+}
+
+func (t *Tx) hasNews() bool {
+	still := t.waits()
+	return slices.ContainsFunc(t.waiting, func(w wait) bool { return !slices.Contains(still, w) })
 }
 
 // Missing names the entries that the transition read and that were not loaded. If there are
@@ -53,6 +76,7 @@ type Change struct {
 	Entries map[string][]byte
 	Events  []Event
 	WakeAt  time.Time
+	News    bool // A call or question that was live has moved on.
 
 	Decisions []Decision
 
@@ -81,7 +105,8 @@ func (t *Tx) End() (Change, error) {
 		return Change{}, fmt.Errorf("encode session: %w", err)
 	}
 	return Change{
-		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), Decisions: t.decisions, Denied: t.denied, Revoked: t.revoked,
+		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), News: t.hasNews(),
+		Decisions: t.decisions, Denied: t.denied, Revoked: t.revoked,
 	}, nil
 }
 

@@ -30,6 +30,8 @@ type Commit struct {
 	// Trim drops the events up to this Seq before Events are appended. None of those numbers is
 	// used again, even if the log had not come so far.
 	Trim uint64
+	// Quiet says that nobody waits for this commit, so Watch does not tell of it.
+	Quiet bool
 }
 
 // Event is one item of a key's log.
@@ -55,8 +57,8 @@ type Store interface {
 	// time to now+hold, so that a key comes back unless its taker commits.
 	Due(ctx context.Context, now time.Time, hold time.Duration, limit int) ([]string, error)
 
-	// Watch calls changed with the key of each commit, by any process, until ctx ends; then it
-	// returns nil. Hints may be lost. changed must not block.
+	// Watch calls changed with the key of each commit that is not quiet, by any process, until ctx
+	// ends; then it returns nil. Hints may be lost. changed must not block.
 	Watch(ctx context.Context, changed func(key string)) error
 
 	// Keys returns, in byte order, up to limit keys that start with prefix and sort after after.

@@ -18,9 +18,14 @@ const (
 	maxPreviewUnits  = 600
 	oversizeEndRunes = 1500
 	refChars         = 16 // 80 bits
+	// quickScanBytes of arguments take less time to scan than the session takes to load again.
+	quickScanBytes = 1024
 )
 
-var errUninspected = errors.New("the call is new and has not been inspected")
+var (
+	errUninspected = errors.New("the call is new and has not been inspected")
+	errLoadAgain   = errors.New("an entry was not loaded")
+)
 
 // attempt is one request to submit or poll a call, and what it has worked out so far.
 type attempt struct {
@@ -117,7 +122,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 	}}
 	err := g.run(ctx, tr)
 	if errors.Is(err, errUninspected) {
-		// Scanning is slow, so it happens once and outside the session's turn.
+		// A long scan happens outside the session's turn.
 		if err = g.inspect(a, workspace); err == nil {
 			tr.entries = session.CallEntries(a.ID, a.hash)
 			err = g.run(ctx, tr)
@@ -153,7 +158,12 @@ func (g *Gate) findOrSubmit(ctx context.Context, s scene, a *attempt) (*session.
 		return nil, errStopping
 	}
 	if c == nil && a.first == nil {
-		return nil, errUninspected
+		if len(a.Call.Args) > quickScanBytes {
+			return nil, errUninspected
+		}
+		if err := g.inspect(a, s.Workspace); err != nil {
+			return nil, err
+		}
 	}
 	if c == nil {
 		return g.submit(ctx, s, *a.first)
@@ -174,9 +184,12 @@ func (g *Gate) findOrSubmit(ctx context.Context, s scene, a *attempt) (*session.
 
 func (g *Gate) submit(ctx context.Context, s scene, first session.Submission) (c *session.Call, err error) {
 	in := first.Inspection
-	state := s.State(in.Profile)
+	state, runs := s.Prospect(in)
+	if len(s.Missing()) > 0 {
+		return nil, errLoadAgain
+	}
 	// Standing grants are a record of their own: read it only for a call that needs one.
-	if in.Route(state, time.Now()).Action != auto.Run {
+	if !runs {
 		if first.Standing, err = g.standing(ctx, s); err != nil {
 			return nil, err
 		}

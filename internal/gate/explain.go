@@ -140,11 +140,13 @@ func (s scene) trace(call string, t Trace) error {
 // the rest of them too.
 func stepsOf(in *auto.Inspection, state auto.State) (steps []Step) {
 	settled := false
-	for _, step := range in.Explain(state, time.Now()) {
-		if settled && (!step.Guard || !steps[len(steps)-1].Guard) {
+	for step := range in.Explain(state, time.Now()) {
+		if settled && !step.Guard {
 			break
 		}
-		steps, settled = append(steps, Step(step)), settled || step.Settles
+		if steps, settled = append(steps, Step(step)), settled || step.Settles; settled && !step.Guard {
+			break
+		}
 	}
 	return steps
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"nod/store"
@@ -96,7 +97,8 @@ func changeWith[T any](ctx context.Context, g *Gate, key string, entries map[str
 		if err != nil || (len(entries) == 0 && bytes.Equal(data, stored.Data)) {
 			return err
 		}
-		return g.commit(ctx, store.Commit{Key: key, Expect: stored.Revision, Data: data, Entries: entries})
+		awaited := strings.HasPrefix(key, leasePrefix)
+		return g.commit(ctx, store.Commit{Key: key, Expect: stored.Revision, Data: data, Entries: entries, Quiet: !awaited})
 	})
 	return value, err
 }

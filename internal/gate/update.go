@@ -78,7 +78,9 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			}
 			return nil
 		}
-		commit := store.Commit{Key: tr.key, Expect: stored.Revision, Data: c.Data, Entries: c.Entries, WakeAt: c.WakeAt, Trim: *s.trim}
+		commit := store.Commit{
+			Key: tr.key, Expect: stored.Revision, Data: c.Data, Entries: c.Entries, WakeAt: c.WakeAt, Trim: *s.trim, Quiet: !c.News,
+		}
 		for _, e := range c.Events {
 			line, err := json.Marshal(e)
 			if err != nil {
@@ -93,7 +95,9 @@ func (g *Gate) run(ctx context.Context, tr transition) error {
 			conflicted = true
 			return fmt.Errorf("commit session: %w", err)
 		}
-		g.hints.notify(tr.key)
+		if c.News {
+			g.hints.notify(tr.key)
+		}
 		g.sendUnsent(s)
 		g.count(c)
 		g.resumeAgent(s, c.Events)

@@ -6,7 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"hash"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -18,12 +20,13 @@ const (
 // Masker masks and hashes under one key. It is safe for concurrent use.
 type Masker struct {
 	scanner *Scanner
-	key     []byte
+	macs    sync.Pool // Of hash.Hash. Keying one costs more than hashing a short text.
 }
 
 // Keyed returns a masker whose tags and hashes tell nothing about a secret without the key.
 func (s *Scanner) Keyed(key []byte) *Masker {
-	return &Masker{scanner: s, key: bytes.Clone(key)}
+	key = bytes.Clone(key)
+	return &Masker{scanner: s, macs: sync.Pool{New: func() any { return hmac.New(sha256.New, key) }}}
 }
 
 // Hash returns a keyed 128-bit hash of text, as 22 URL-safe characters.
@@ -33,7 +36,9 @@ func (m *Masker) Hash(text string) string {
 
 // sum keeps its purposes apart, so that a tag on a card is no part of any hash.
 func (m *Masker) sum(purpose, text string) []byte {
-	mac := hmac.New(sha256.New, m.key)
+	mac := m.macs.Get().(hash.Hash)
+	defer m.macs.Put(mac)
+	mac.Reset()
 	mac.Write([]byte(purpose + text))
 	return mac.Sum(nil)
 }

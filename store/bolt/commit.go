@@ -42,7 +42,7 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 		return failed("commit", g.err)
 	case g.outcomes[place] == conflict:
 		return store.ErrConflict
-	case g.outcomes[place] == applied:
+	case g.outcomes[place] == applied && !c.Quiet:
 		s.hint(c.Key)
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // commitScript is safe to run twice, which go-redis does when a reply is lost.
 //
 //	KEYS  record, log, due, keys
-//	ARGV  expected revision, new revision, key, wake time or "", channel, trim, number of events,
+//	ARGV  expected revision, new revision, key, wake time or "", channel or "", trim, number of events,
 //	      the events, then the record's fields and values in pairs
 //
 // It returns 1 when the record is at the new revision, and 0 for a conflict.
@@ -27,9 +27,12 @@ if stored == revision then return 1 end
 if stored ~= expect then return 0 end
 
 -- Redis does not roll a script back, so a key of the wrong type must fail before the first write.
-redis.call('LLEN', log)
-redis.call('ZCARD', due)
-redis.call('ZADD', keys, 0, key)
+if trim > 0 or lastEvent > 7 then redis.call('LLEN', log) end
+if stored == '' then
+	redis.call('ZCARD', due)
+	redis.call('ZADD', keys, 0, key)
+end
+if wake == '' then redis.call('ZREM', due, key) else redis.call('ZADD', due, wake, key) end
 
 if trim > 0 then
 	local drop = trim - tonumber(redis.call('HGET', record, '` + trimmedField + `') or '0')
@@ -38,12 +41,12 @@ if trim > 0 then
 		redis.call('HSET', record, '` + trimmedField + `', ARGV[6])
 	end
 end
-for i = 8, lastEvent do redis.call('RPUSH', log, ARGV[i]) end
-if wake == '' then redis.call('ZREM', due, key) else redis.call('ZADD', due, wake, key) end
-for i = lastEvent + 1, #ARGV, 2 do redis.call('HSET', record, ARGV[i], ARGV[i + 1]) end
+-- Lua unpacks only so many values at once.
+for i = 8, lastEvent, 1000 do redis.call('RPUSH', log, unpack(ARGV, i, math.min(i + 999, lastEvent))) end
+for i = lastEvent + 1, #ARGV, 1000 do redis.call('HSET', record, unpack(ARGV, i, math.min(i + 999, #ARGV))) end
 
 -- A user who may not publish loses the hint, not the commit.
-redis.pcall('PUBLISH', channel, key)
+if channel ~= '' then redis.pcall('PUBLISH', channel, key) end
 return 1
 `)
 
@@ -64,11 +67,14 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 }
 
 func (s *Store) commitArgs(c store.Commit) []any {
-	wake := ""
+	wake, channel := "", s.layout.channel
+	if c.Quiet {
+		channel = ""
+	}
 	if !c.WakeAt.IsZero() {
 		wake = strconv.FormatInt(c.WakeAt.UnixMilli(), 10)
 	}
-	args := []any{c.Expect, c.Revision, c.Key, wake, s.layout.channel, c.Trim, len(c.Events)}
+	args := []any{c.Expect, c.Revision, c.Key, wake, channel, c.Trim, len(c.Events)}
 	for _, event := range c.Events {
 		args = append(args, event)
 	}

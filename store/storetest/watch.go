@@ -19,6 +19,7 @@ var watchCases = []testCase{
 		s.wantConflict(store.Commit{Key: "k", Revision: "lost", Data: []byte("lost")})
 		s.wantDue(epoch, "k")
 		s.put(store.Commit{Key: "k"})
+		s.put(store.Commit{Key: "quiet", Quiet: true})
 		s.put(store.Commit{Key: odd})
 		for _, w := range watchers {
 			s.wantSet("hints", []string{s.nextHint(w), s.nextHint(w), s.nextHint(w)}, []string{"k", "k", odd})
