@@ -149,8 +149,10 @@ func fold(name string) string {
 // loose is a clean path in the form that guards compare: folded, with all home folders as one.
 func loose(name string) string {
 	name = fold(name)
-	if home := homePrefix.FindString(name[:min(len(name), maxPathBytes)]); home != "" {
-		return path.Join(someHome, name[len(home):])
+	if strings.Contains(name, "/home/") || strings.Contains(name, "/users/") || strings.Contains(name, "/root") { // Spares most the pattern.
+		if home := homePrefix.FindString(name[:min(len(name), maxPathBytes)]); home != "" {
+			return path.Join(someHome, name[len(home):])
+		}
 	}
 	if rest, ok := strings.CutPrefix(name, "/private/"); ok { // macOS keeps /etc, /tmp and /var there.
 		return "/" + rest

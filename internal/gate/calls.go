@@ -89,7 +89,7 @@ func checkSubmission(s Submission) error {
 func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, error) {
 	var (
 		outcome   Outcome
-		poll      = slowPoll
+		poll      = g.pollEvery()
 		workspace string
 		follow    func(context.Context)
 	)
@@ -112,7 +112,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 			follow = g.followUp(s, c, a.first.Inspection)
 		}
 		if c.AbandonAfter > 0 {
-			poll = min(slowPoll, c.AbandonAfter/4)
+			poll = min(poll, c.AbandonAfter/4)
 		}
 		s.Poll(c)
 		if outcome = outcomeOf(s, c, s.Claim(c, a.claim, g.deniedToday(s, c, a))); outcome.Status == Pending {

@@ -6,7 +6,16 @@ import (
 	"time"
 )
 
-const slowPoll = time.Second
+// A waiter polls in case a hint was lost: every second, or less often when many wait.
+const (
+	slowPoll     = time.Second
+	slowestPoll  = 10 * time.Second
+	pollsASecond = 200
+)
+
+func (g *Gate) pollEvery() time.Duration {
+	return min(max(slowPoll, time.Duration(len(g.waiters))*time.Second/pollsASecond), slowestPoll)
+}
 
 // await calls poll whenever key changes, and when the time that poll returned has passed, until
 // it returns zero or fails. When wait is over or ctx ends, the last poll stands.

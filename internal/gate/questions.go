@@ -50,7 +50,7 @@ func (g *Gate) Ask(ctx context.Context, c Caller, id string, q Question) (Answer
 			return 0, err
 		case !asked.Ended:
 			answer = Answer{Status: Pending}
-			return slowPoll, nil
+			return g.pollEvery(), nil
 		case asked.Selected > 0:
 			answer = Answer{Status: "answered", Selected: q.Options[asked.Selected-1]}
 		default:
