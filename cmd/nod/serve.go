@@ -118,6 +118,7 @@ func (s *serveCommand) Run() (err error) {
 		group.Go(func() error { return run(ctx) })
 	}
 	group.Go(func() error { return api.New(g, tokens, metrics, parts.Log).Run(ctx, listener) })
+	group.Go(func() error { serve.PaceCollector(ctx); return nil })
 	group.Go(func() error { return reloader.Run(ctx, g, cfg, parts.Log, stop) })
 	return group.Wait()
 }

@@ -87,6 +87,7 @@ func serveGate() error {
 	if err != nil {
 		return err
 	}
+	go serve.PaceCollector(ctx)
 	failed := make(chan error, 2)
 	go func() { failed <- g.Run(ctx) }()
 	<-platform.ready

@@ -35,7 +35,7 @@ type attempt struct {
 	claim  string // Hashed. A request without one gets its own, which no other can repeat.
 	hash   string
 
-	first   *session.Submission // Set if this request found the call to be new.
+	first   *session.Submission // Set during the pass that finds the call to be new.
 	terms   *terms              // Those under which it was inspected.
 	started bool                // Whether the work that follows a first post has begun.
 
@@ -140,7 +140,8 @@ func (g *Gate) post(ctx context.Context, a *attempt) (Outcome, time.Duration, er
 	if a.first != nil && !a.started {
 		g.latest.Store(new(a.key))
 	}
-	if a.started = true; follow != nil {
+	a.started, a.first = true, nil // A request that waits need not hold its inspection.
+	if follow != nil {
 		turn := a.turn
 		a.turn = slot{of: g.judges}
 		g.spawn(func(ctx context.Context) { defer turn.release(); follow(ctx) })
