@@ -18,7 +18,7 @@ scratch=${SCRATCH:-$(mktemp -d)}
 mkdir -p "$scratch/bin" "$scratch/home" "$scratch/tmp"
 scratch=$(cd "$scratch" && pwd -P)
 ln -sf "$(node -p process.execPath)" "$(command -v ip)" "$scratch/bin/"
-go build -o "$scratch/bin/nod" ../../cmd/nod
+CGO_ENABLED=0 go build -trimpath -ldflags "-s -w" -o "$scratch/bin/nod" ../../cmd/nod # As make build does.
 go test -c -o "$scratch/bin/agents.test" .
 
 from_npm() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"nod/auto"
 	"nod/internal/agent/model"
@@ -17,8 +18,8 @@ const maxBatchCalls = 32
 
 // What an endpoint takes back as a call's id and name.
 var (
-	idForm   = regexp.MustCompile(`^[!-~]{1,256}$`)
-	nameForm = regexp.MustCompile(`^[\w-]{1,64}$`)
+	idForm   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[!-~]{1,256}$`) })
+	nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 )
 
 // menu is the tools that the model is offered in one step.
@@ -66,7 +67,7 @@ func (a *Agent) plan(reply model.Reply, t *thread, menu menu) (b batch) {
 	for i, written := range reply.Calls[:min(len(reply.Calls), maxBatchCalls)] {
 		c, known := menu.byName[written.Name]
 		c.ID, c.Claim, c.ModelID = "agent-"+rand.Text(), rand.Text(), written.ID
-		if !idForm.MatchString(c.ModelID) || used[c.ModelID] {
+		if !idForm().MatchString(c.ModelID) || used[c.ModelID] {
 			c.ModelID = rand.Text()[:9] // Mistral takes no other length.
 		}
 		used[c.ModelID] = true
@@ -100,7 +101,7 @@ func (a *Agent) plan(reply model.Reply, t *thread, menu menu) (b batch) {
 		if !c.Done {
 			c.Shown = a.showCall(&c)
 		}
-		if !known && !nameForm.MatchString(written.Name) {
+		if !known && !nameForm().MatchString(written.Name) {
 			written.Name = "unknown_tool"
 		}
 		b.calls = append(b.calls, c)

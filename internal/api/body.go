@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -183,11 +184,11 @@ func decodeField(raw json.RawMessage, to any) error {
 	return nil
 }
 
-var nameLike = regexp.MustCompile(`^[\pL_][\pL_. -]{0,31}\d{0,2}$`)
+var nameLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL_. -]{0,31}\d{0,2}$`) })
 
 // named quotes a key for an error, unless it could be a secret or is too long to help.
 func named(key string) string {
-	if !nameLike.MatchString(key) {
+	if !nameLike().MatchString(key) {
 		return ""
 	}
 	return fmt.Sprintf(" %q", key)

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // keyLike matches what is safe to repeat in an error: a misplaced secret can turn up as a key.
-var keyLike = regexp.MustCompile(`^[\pL_][\pL_. -]{0,47}\d{0,2}$`)
+var keyLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL_. -]{0,47}\d{0,2}$`) })
 
 // unknown describes a key that is not among the known ones.
 func unknown(noun, key string, known []string) string {
-	if keyLike.MatchString(key) {
+	if keyLike().MatchString(key) {
 		noun += fmt.Sprintf(" %q", key)
 	}
 	best, _ := nearest(key, known)

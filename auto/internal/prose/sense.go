@@ -4,12 +4,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"nod/auto/internal/words"
 )
 
-func pattern(text string) *regexp.Regexp {
-	return regexp.MustCompile(strings.NewReplacer("\n", "", "\t", "").Replace(text))
+// pattern compiles on first use, so that a hook's process does not pay for it.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.NewReplacer("\n", "", "\t", "").Replace(text))
+	})
 }
 
 var (
@@ -51,8 +55,8 @@ const article = `(?: (?:the|my|our|that|der|die|das|le|la|el))?(?: (?:file|folde
 
 // clauses splits a message at its punctuation, and leaves out words that only fill.
 func (t Text) clauses() (all []string) {
-	for _, clause := range clauseBreak.Split(strings.ReplaceAll(string(t), "? ", "?\n"), -1) {
-		if clause = filler.ReplaceAllString(strings.TrimSpace(clause), ""); clause != "" {
+	for _, clause := range clauseBreak().Split(strings.ReplaceAll(string(t), "? ", "?\n"), -1) {
+		if clause = filler().ReplaceAllString(strings.TrimSpace(clause), ""); clause != "" {
 			all = append(all, clause)
 		}
 	}
@@ -66,22 +70,22 @@ func every(clauses []string, p *regexp.Regexp) bool {
 // IsYes reports whether the text agrees and says nothing else.
 func (t Text) IsYes() bool {
 	clauses := t.clauses()
-	return (len(clauses) > 0 || strings.HasPrefix(string(t), "ok")) && every(clauses, yes)
+	return (len(clauses) > 0 || strings.HasPrefix(string(t), "ok")) && every(clauses, yes())
 }
 
 // IsNo reports whether the text declines and says nothing else.
 func (t Text) IsNo() bool {
 	clauses := t.clauses()
-	return len(clauses) > 0 && every(clauses, no)
+	return len(clauses) > 0 && every(clauses, no())
 }
 
 // Halts reports whether the text tells the agent to stop, and gives no other order after that.
 func (t Text) Halts() (halts bool) {
 	for _, clause := range t.clauses() {
-		verb, _, _ := strings.Cut(polite.ReplaceAllString(clause, ""), " ")
-		if halt.MatchString(clause) {
+		verb, _, _ := strings.Cut(polite().ReplaceAllString(clause, ""), " ")
+		if halt().MatchString(clause) {
 			halts = true
-		} else if words.IsChangeVerb(verb) || yes.MatchString(clause) || Text(clause).Says("instead$ rather$ first$") {
+		} else if words.IsChangeVerb(verb) || yes().MatchString(clause) || Text(clause).Says("instead$ rather$ first$") {
 			halts = false
 		}
 	}
@@ -91,7 +95,7 @@ func (t Text) Halts() (halts bool) {
 // Orders reports whether a clause of the text opens with one of some stems, as for Says.
 func (t Text) Orders(stems string) bool {
 	return slices.ContainsFunc(t.clauses(), func(clause string) bool {
-		verb, _, _ := strings.Cut(polite.ReplaceAllString(clause, ""), " ")
+		verb, _, _ := strings.Cut(polite().ReplaceAllString(clause, ""), " ")
 		return Text(verb).Says(stems)
 	})
 }
@@ -101,9 +105,9 @@ func (t Text) AsksNoChange() bool {
 	sure := false
 	for _, clause := range t.clauses() {
 		switch {
-		case blanket.MatchString(clause), question.MatchString(clause) && (!request.MatchString(clause) || telling.MatchString(clause)):
+		case blanket().MatchString(clause), question().MatchString(clause) && (!request().MatchString(clause) || telling().MatchString(clause)):
 			sure = true
-		case !looking.MatchString(clause): // By itself, "look at the bug" may mean "fix it".
+		case !looking().MatchString(clause): // By itself, "look at the bug" may mean "fix it".
 			return false
 		}
 	}
@@ -113,11 +117,11 @@ func (t Text) AsksNoChange() bool {
 // Spares reports whether the name at a place is one to leave alone, for an action with these verbs.
 func (t Text) Spares(at int, verbs []string) bool {
 	before := string(t[max(0, at-60):at])
-	m := forbidding.FindStringSubmatch(before)
-	if keeping.MatchString(before) { // A copy keeps its original.
+	m := forbidding().FindStringSubmatch(before)
+	if keeping().MatchString(before) { // A copy keeps its original.
 		return !slices.Contains(verbs, "cp") && !slices.Contains(verbs, "copy")
 	}
-	return sparing.MatchString(before) || m != nil && (m[1] == "touch" || slices.Contains(verbs, m[1]))
+	return sparing().MatchString(before) || m != nil && (m[1] == "touch" || slices.Contains(verbs, m[1]))
 }
 
 // Says reports whether a word of the text starts with one of some stems, and is not negated.
@@ -143,13 +147,13 @@ func (t Text) Says(stems string) bool {
 }
 
 func negated(before string) bool {
-	found := negation.FindString(strings.TrimRight(before, "-"))
-	return found != "" && !unnegated.MatchString(found)
+	found := negation().FindString(strings.TrimRight(before, "-"))
+	return found != "" && !unnegated().MatchString(found)
 }
 
 // Quotations returns the phrases that the text puts in quotation marks.
 func (t Text) Quotations() (all []Text) {
-	for _, m := range quotation.FindAllStringSubmatch(string(t), -1) {
+	for _, m := range quotation().FindAllStringSubmatch(string(t), -1) {
 		if quoted := Text(strings.Join(m[1:], "")); len(quoted.Tokens()) > 1 {
 			all = append(all, quoted)
 		}
@@ -180,7 +184,7 @@ var (
 
 // NamesPushedBranch reports whether the text says which branch to push, or to push to.
 func (t Text) NamesPushedBranch() bool {
-	for _, m := range pushed.FindAllStringSubmatch(string(t), -1) {
+	for _, m := range pushed().FindAllStringSubmatch(string(t), -1) {
 		where := Text(m[2]).Tokens()
 		if m[1] != "" || len(where) > 0 && !notBranch[where[0]] && !words.IsChangeVerb(where[0]) && !words.IsReadVerb(where[0]) {
 			return true
