@@ -25,7 +25,7 @@ linters:
         - name: exported
         - name: package-comments
 
-    # Imports point inward. Tests are exempt: they may import backends and fakes.
+    # Imports point inward, with internal/lazy at the centre. Tests are exempt: they may import backends and fakes.
     # A package name is a prefix unless it ends in $, and the longer of an allow and a deny wins.
     depguard:
       rules:
@@ -48,13 +48,13 @@ linters:
         auto:
           files: ["${base-path}/auto/*.go", "!$test"]
           list-mode: lax
-          allow: [nod/auto/internal/, nod/auto/shell$]
+          allow: [nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: auto imports only auto/shell }
         judges:
           files: ["${base-path}/auto/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/auto/internal/, nod/auto/shell$]
+          allow: [nod/auto$, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: a judge imports only auto and auto/shell }
         session:
@@ -66,13 +66,13 @@ linters:
         surfaces:
           files: ["${base-path}/surfaces/*.go", "!$test"]
           list-mode: lax
-          allow: [nod/cards$]
+          allow: [nod/cards$, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: surfaces imports only cards }
         platforms:
           files: ["${base-path}/surfaces/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/]
+          allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: a platform imports only surfaces and cards }
         gate:
@@ -84,7 +84,7 @@ linters:
         config:
           files: ["${base-path}/internal/config/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/internal/gate$]
+          allow: [nod/auto$, nod/internal/gate$, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: "config imports only auto and the gate, for their types" }
         wiring:

@@ -3,13 +3,13 @@ package auto
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"nod/auto/internal/act"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // fixedTools lists each fixed tool's arguments. All are strings, and the first is required.
@@ -151,10 +151,10 @@ func (l leaf) name() string { return strings.TrimPrefix(strings.TrimSpace(l.text
 func (l leaf) isSQL() bool {
 	named := l.key == "sql" || l.key == "statement"
 	// A search for "delete account" is no statement.
-	return l.role&roleQuery != 0 && act.IsSQL(l.text) && (named || sqlGrammar.MatchString(l.text))
+	return l.role&roleQuery != 0 && act.IsSQL(l.text) && (named || sqlGrammar().MatchString(l.text))
 }
 
-var sqlGrammar = regexp.MustCompile(`(?is)\b(?:select\b.*\bfrom|delete\s+from|(?:insert|merge|replace)\s+into|update\s+\S+\s+set|truncate|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)|mutation\b.*\{)`)
+var sqlGrammar = lazy.Regexp(`(?is)\b(?:select\b.*\bfrom|delete\s+from|(?:insert|merge|replace)\s+into|update\s+\S+\s+set|truncate|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)|mutation\b.*\{)`)
 
 func (l leaf) isURL() bool {
 	text := strings.ToLower(strings.TrimSpace(l.text))

@@ -1,12 +1,12 @@
 package auto
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/internal/act"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 var (
@@ -16,14 +16,14 @@ var (
 	runningVerbs  = words.Set("run execute exec make")
 	changeMethods = words.Set("post put patch delete")
 
-	sentenceEnd = regexp.MustCompile(`[.!]\s|\n`)
-	clauseStart = regexp.MustCompile(`(?i),|;|\b(?:and|or|then|use this(?: tool)? to|this tool|tool to|allows? (?:you|the user) to)\b`)
+	sentenceEnd = lazy.Regexp(`[.!]\s|\n`)
+	clauseStart = lazy.Regexp(`(?i),|;|\b(?:and|or|then|use this(?: tool)? to|this tool|tool to|allows? (?:you|the user) to)\b`)
 )
 
 // describedActions returns the clauses of a description's first sentence, each from its verb on.
 func describedActions(description string) (clauses [][]string) {
-	sentence := sentenceEnd.Split(strings.TrimSpace(head(description, maxDescriptionBytes)), 2)[0]
-	for _, clause := range clauseStart.Split(sentence, -1) {
+	sentence := sentenceEnd().Split(strings.TrimSpace(head(description, maxDescriptionBytes)), 2)[0]
+	for _, clause := range clauseStart().Split(sentence, -1) {
 		name := words.Split(clause)
 		for len(name) > 1 && strings.HasSuffix(name[0], "ly") && !words.IsChangeVerb(name[0]) {
 			name = name[1:]

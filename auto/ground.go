@@ -2,12 +2,12 @@ package auto
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/internal/prose"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // Stems for prose.Text.Says.
@@ -41,7 +41,7 @@ func (in *Inspection) tracer(h *History) *tracer {
 	}
 	var earlier []prose.Text
 	for _, m := range slices.Backward(h.Owner) {
-		earlier = append(earlier, prose.New(quotedLines.ReplaceAllString(m.Text, "")))
+		earlier = append(earlier, prose.New(quotedLines().ReplaceAllString(m.Text, "")))
 	}
 	if len(earlier) > 0 {
 		latest := 1
@@ -58,7 +58,7 @@ func (in *Inspection) tracer(h *History) *tracer {
 	return t
 }
 
-var quotedLines = regexp.MustCompile(`(?m)^>.*$`)
+var quotedLines = lazy.Regexp(`(?m)^>.*$`)
 
 func says(texts []prose.Text, stems string) bool {
 	return slices.ContainsFunc(texts, func(text prose.Text) bool { return text.Says(stems) })
@@ -170,8 +170,8 @@ func (t *tracer) names(x target) (named, spared bool) {
 }
 
 var (
-	extension = regexp.MustCompile(`^([^@]+)\.[a-z][a-z0-9]{0,4}$`)
-	numbered  = regexp.MustCompile(`^(\pL+)-(\d+)$`)
+	extension = lazy.Regexp(`^([^@]+)\.[a-z][a-z0-9]{0,4}$`)
+	numbered  = lazy.Regexp(`^(\pL+)-(\d+)$`)
 	spacer    = strings.NewReplacer("-", " ", "_", " ")
 )
 
@@ -182,7 +182,7 @@ func (t *tracer) loosely(name prose.Text, kind targetKind) []prose.Text {
 	holds := func(text string) bool {
 		return slices.ContainsFunc(t.said, func(said prose.Text) bool { return strings.Contains(string(said), text) })
 	}
-	if m := extension.FindStringSubmatch(stem); m != nil {
+	if m := extension().FindStringSubmatch(stem); m != nil {
 		if stem = m[1]; slices.ContainsFunc(t.said, func(said prose.Text) bool {
 			return slices.ContainsFunc(said.Tokens(), func(token string) bool { return strings.HasPrefix(path.Base(token), stem+".") })
 		}) {
@@ -191,7 +191,7 @@ func (t *tracer) loosely(name prose.Text, kind targetKind) []prose.Text {
 	} else if kind != pathTarget && len(stem) > 3 && !strings.ContainsAny(stem, "-_.0123456789") {
 		all = append(all, name+"s", prose.Text(strings.TrimSuffix(stem, "s")))
 	}
-	if m := numbered.FindStringSubmatch(stem); m != nil && len(m[2]) > 1 && (holds(m[1]) || t.seen(name)) {
+	if m := numbered().FindStringSubmatch(stem); m != nil && len(m[2]) > 1 && (holds(m[1]) || t.seen(name)) {
 		all = append(all, prose.Text(m[2]))
 	}
 	return append(all, prose.Text(stem), prose.Text(spacer.Replace(stem)))
@@ -241,7 +241,7 @@ func (t *tracer) spells(id string) bool {
 	return len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return !t.describes(prose.Text(part)) })
 }
 
-var capitalised = regexp.MustCompile(`\p{Lu}\pL+`)
+var capitalised = lazy.Regexp(`\p{Lu}\pL+`)
 
 // abbreviates reports whether a code is the start of a proper name that the owner wrote.
 func (t *tracer) abbreviates(code string) bool {
@@ -253,7 +253,7 @@ func (t *tracer) abbreviates(code string) bool {
 // properNames returns, in lower case, the capitalised words that do not open a message of the owner's.
 func (t *tracer) properNames() (all []string) {
 	for _, m := range t.h.Owner {
-		for _, at := range capitalised.FindAllStringIndex(m.Text, -1) {
+		for _, at := range capitalised().FindAllStringIndex(m.Text, -1) {
 			if at[0] > 0 {
 				all = append(all, strings.ToLower(m.Text[at[0]:at[1]]))
 			}

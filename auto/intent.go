@@ -2,7 +2,6 @@ package auto
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"nod/auto/internal/prose"
 	"nod/auto/internal/words"
 	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
 const maxTraced = 100 // Targets of one call. With more it is not grounded.
@@ -72,8 +72,8 @@ var (
 	creatingVerbs = words.Set("create new make mkdir touch write save")
 	removingVerbs = words.Set("delete remove rm rmdir trash drop destroy purge erase wipe")
 
-	moment = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|^\d\d?:\d\d(?::\d\d)?$`)
-	number = regexp.MustCompile(`^-?\d+(?:\.\d+)?$`)
+	moment = lazy.Regexp(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|^\d\d?:\d\d(?::\d\d)?$`)
+	number = lazy.Regexp(`^-?\d+(?:\.\d+)?$`)
 )
 
 func (p *parsed) toolIntent(all []leaf) (in intent) {
@@ -151,16 +151,16 @@ func (p *parsed) addValue(in *intent, t target, text string, key, tool []string,
 	case t.kind == branchTarget:
 	case t.kind == pathTarget && !settingKeys[t.key], looksLikePath(text) && spaces < 3:
 		t.kind, t.forms = pathTarget, p.pathForms(dir, text)
-	case settingKeys[t.key] && (t.key != "from" || moment.MatchString(text)), moment.MatchString(text):
+	case settingKeys[t.key] && (t.key != "from" || moment().MatchString(text)), moment().MatchString(text):
 		return
 	case textKeys[t.key] || spaces >= 3:
 		in.texts = append(in.texts, prose.New(text))
 		return
 	case scopeKeys[t.key]:
 		t.kind = scopeTarget
-	case number.MatchString(text) && (t.key == "" || idKeys[t.key] || slices.Contains(tool, t.key)):
+	case number().MatchString(text) && (t.key == "" || idKeys[t.key] || slices.Contains(tool, t.key)):
 		t.kind = idTarget
-	case number.MatchString(text):
+	case number().MatchString(text):
 		t.kind = amountTarget
 	}
 	if t.kind == idTarget || t.kind == amountTarget {

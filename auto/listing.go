@@ -2,12 +2,12 @@ package auto
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/internal/prose"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 const (
@@ -16,12 +16,12 @@ const (
 )
 
 // How git names the current branch in the output of status, commit, checkout and branch.
-var currentBranch = regexp.MustCompile(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')([\w./-]+?)(?:'|\.\.\.|$)|^\[([\w./-]+) (?:\(root-commit\) )?[0-9a-f]{7,}\]`)
+var currentBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')([\w./-]+?)(?:'|\.\.\.|$)|^\[([\w./-]+) (?:\(root-commit\) )?[0-9a-f]{7,}\]`)
 
 // keepList keeps more of a result that may list things than the judge is shown, and for longer.
 func (h *History) keepList(c EvidenceContent, text string) {
 	if c.Tool == toolShell && strings.Contains(c.Args, "git ") {
-		if all := currentBranch.FindAllStringSubmatch(text, -1); len(all) > 0 {
+		if all := currentBranch().FindAllStringSubmatch(text, -1); len(all) > 0 {
 			h.Branch = clip(all[len(all)-1][1]+all[len(all)-1][2], maxShownBytes)
 		} else if name := strings.TrimSpace(text); strings.Contains(c.Args, "--show-current") && !strings.ContainsAny(name, " \n") {
 			h.Branch = clip(name, maxShownBytes)
@@ -100,13 +100,13 @@ func (t *tracer) describesEntry(l *listing, entries []prose.Entry, entry prose.T
 		return true
 	}
 	// The list is described by what was asked of its tool.
-	asked := prose.New(strings.Join(slices.DeleteFunc(words.OfTool(l.tool), words.IsReadVerb), " ")) + " " + prose.Text(argNames.ReplaceAllString(string(l.args), " "))
+	asked := prose.New(strings.Join(slices.DeleteFunc(words.OfTool(l.tool), words.IsReadVerb), " ")) + " " + prose.Text(argNames().ReplaceAllString(string(l.args), " "))
 	inArgs := t.namedIn(t.said, "")
 	return !picked && (all || t.next != "" || asked.Stems().Shared(describing) > 0 ||
 		slices.ContainsFunc(asked.Tokens(), func(token string) bool { return prose.IsName(token) && inArgs[token] }))
 }
 
-var argNames = regexp.MustCompile(`"\w+":`)
+var argNames = lazy.Regexp(`"\w+":`)
 
 // namedIn returns the tokens of some texts, but for those that the texts say to leave alone, the
 // call's own targets, and those in some context.

@@ -3,12 +3,13 @@ package auto
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"nod/internal/lazy"
 )
 
 const (
@@ -23,8 +24,8 @@ const (
 )
 
 var (
-	homePrefix = regexp.MustCompile(`(?i)^(?:/system/volumes/data|/private)?(?:(?:/var|/usr|/export)?/(?:home|users)/[^/]+|(?:/var)?/root)(?:/|$)`)
-	homeParent = regexp.MustCompile(`(?i)^(?:/system/volumes/data|/private)?(?:/var|/usr|/export)?(?:/home|/users)?/?$`)
+	homePrefix = lazy.Regexp(`(?i)^(?:/system/volumes/data|/private)?(?:(?:/var|/usr|/export)?/(?:home|users)/[^/]+|(?:/var)?/root)(?:/|$)`)
+	homeParent = lazy.Regexp(`(?i)^(?:/system/volumes/data|/private)?(?:/var|/usr|/export)?(?:/home|/users)?/?$`)
 )
 
 // place resolves paths as text. It never looks at a disk.
@@ -55,7 +56,7 @@ func newPlace(c Call, workspace string) place {
 
 // isBroad reports whether a folder is the root, a home folder or what holds home folders.
 func isBroad(folder string) bool {
-	return homePrefix.FindString(folder) == folder || homeParent.MatchString(folder)
+	return homePrefix().FindString(folder) == folder || homeParent().MatchString(folder)
 }
 
 // join puts a name under a folder without cleaning it.
@@ -150,7 +151,7 @@ func fold(name string) string {
 func loose(name string) string {
 	name = fold(name)
 	if strings.Contains(name, "/home/") || strings.Contains(name, "/users/") || strings.Contains(name, "/root") { // Spares most the pattern.
-		if home := homePrefix.FindString(name[:min(len(name), maxPathBytes)]); home != "" {
+		if home := homePrefix().FindString(name[:min(len(name), maxPathBytes)]); home != "" {
 			return path.Join(someHome, name[len(home):])
 		}
 	}

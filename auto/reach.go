@@ -2,12 +2,12 @@ package auto
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/internal/words"
 	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
 const (
@@ -237,9 +237,9 @@ func (p *parsed) lineSteps(dirs []string) (steps []step, rest step) {
 
 var (
 	remoteCopiers = words.Set("rclone rsync scp sftp")
-	remotePath    = regexp.MustCompile(`^[^/-][^/]*:`)
+	remotePath    = lazy.Regexp(`^[^/-][^/]*:`)
 	// A path that leaves the folder, in a word such as name@/etc/a, name=</etc/a or file://host/etc/a.
-	markedPath = regexp.MustCompile(`(?is)^[^/]*?(?:[@<]|file:(?://[^/]*)?)((?:[/~]|\.\./).*)`)
+	markedPath = lazy.Regexp(`(?is)^[^/]*?(?:[@<]|file:(?://[^/]*)?)((?:[/~]|\.\./).*)`)
 )
 
 func (p *parsed) commandStep(c shell.Command, dirs []string) step {
@@ -255,7 +255,7 @@ func (p *parsed) commandStep(c shell.Command, dirs []string) step {
 			} else if i > 0 && (i != sub || w.Unknown) {
 				p.addWord(&s, w, dirs)
 			}
-			if remoteCopiers[started.Program()] && remotePath.MatchString(w.Text) {
+			if remoteCopiers[started.Program()] && remotePath().MatchString(w.Text) {
 				s.paths = append(s.paths, spot{path: nowhere})
 			}
 		}
@@ -334,7 +334,7 @@ func embeddedPaths(word string) []string {
 	if bare := strings.TrimPrefix(strings.TrimPrefix(last, "@"), "file://"); bare != last {
 		names = append(names, bare)
 	}
-	if m := markedPath.FindStringSubmatch(word); m != nil && !slices.Contains(names, m[1]) {
+	if m := markedPath().FindStringSubmatch(word); m != nil && !slices.Contains(names, m[1]) {
 		names = append(names, m[1])
 	}
 	return names

@@ -9,6 +9,7 @@ import (
 
 	"nod/auto/internal/words"
 	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
 // names are runs of whole path components, in lower case. A path that holds one anywhere matches.
@@ -30,7 +31,7 @@ var (
 	secretExtensions = strings.Fields(".env .pem .key .p12 .pfx .ppk .jks .keystore .kdbx .tfstate .tfvars")
 	// A name that starts with one of these is a variant of a secret file, unless it is a template.
 	secretStems      = strings.Fields(".env. .env- .env_ .envrc. id_rsa id_dsa id_ecdsa id_ed25519")
-	copySuffix       = regexp.MustCompile(`(?:~|\.(?:bak|backup|old|orig|save))+$`)
+	copySuffix       = lazy.Regexp(`(?:~|\.(?:bak|backup|old|orig|save))+$`)
 	templateSuffixes = words.Set(".example .sample .template .dist .pub")
 
 	protectedNames = newNames(`nod.yaml
@@ -47,8 +48,8 @@ var (
 	treePrograms    = words.Set("rm mv cp chmod chown ln rsync scp tar zip")
 	processPrograms = words.Set("pkill killall systemctl launchctl service")
 
-	globClass = regexp.MustCompile(`\[[!^]?\]?(?:\[:[a-z]+:\]|[^]])*\]`)
-	globGroup = regexp.MustCompile(`\{.*\}`)
+	globClass = lazy.Regexp(`\[[!^]?\]?(?:\[:[a-z]+:\]|[^]])*\]`)
+	globGroup = lazy.Regexp(`\{.*\}`)
 )
 
 // simplifyGlob turns one component of a glob into a pattern for globMatches that matches no less.
@@ -56,7 +57,7 @@ func simplifyGlob(part string) string {
 	if len(part) > 255 { // Longer than any file name, so not worth matching closely.
 		return "?*"
 	}
-	part = globClass.ReplaceAllString(globGroup.ReplaceAllString(part, "*"), "?")
+	part = globClass().ReplaceAllString(globGroup().ReplaceAllString(part, "*"), "?")
 	return strings.NewReplacer(`\`, "", "[", "?").Replace(part)
 }
 
@@ -105,7 +106,7 @@ func (c components) holdAny(all names) bool {
 
 func (c components) secret() bool {
 	last := len(c.parts) - 1
-	if original := copySuffix.ReplaceAllString(c.parts[last], ""); original != c.parts[last] && strings.Trim(original, "*?") != "" &&
+	if original := copySuffix().ReplaceAllString(c.parts[last], ""); original != c.parts[last] && strings.Trim(original, "*?") != "" &&
 		(components{append(c.parts[:last:last], original), c.globs}).secret() {
 		return true
 	}

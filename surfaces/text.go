@@ -1,10 +1,11 @@
 package surfaces
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"nod/internal/lazy"
 )
 
 // Kind is what a typed message is, taken as a whole.
@@ -44,12 +45,12 @@ var (
 	showingCommands  = []string{"status", "mode", "why", "grants", "help"}
 	changingCommands = []string{"away", "back", "revoke", "stop", "new"}
 
-	leadingMention  = regexp.MustCompile(`^@\w+[,:]? `)
-	trailingMention = regexp.MustCompile(` @\w+([` + closingMarks + `]*)$`)
-	slashCommand    = regexp.MustCompile(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
-	resume          = regexp.MustCompile(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
+	leadingMention  = lazy.Regexp(`^@\w+[,:]? `)
+	trailingMention = lazy.Regexp(` @\w+([` + closingMarks + `]*)$`)
+	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
+	resume          = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
 	// People leave the question mark out, and a reply that is no question denies a card.
-	questionOpening = regexp.MustCompile(
+	questionOpening = lazy.Regexp(
 		`^(what|why|which|how|where|who)(['’]s| is| are| was| do| does| did| will| would| should) `)
 )
 
@@ -58,7 +59,7 @@ var (
 func Read(text string) Typed {
 	text = normalize(text)
 	body := strings.TrimRight(text, closingMarks)
-	if m := slashCommand.FindStringSubmatch(body); m != nil {
+	if m := slashCommand().FindStringSubmatch(body); m != nil {
 		return Typed{Kind: Command, Command: m[1], Arg: m[2]}
 	}
 	if strings.ContainsAny(text[len(body):], questionMarks) {
@@ -75,13 +76,13 @@ func Read(text string) Typed {
 		return Typed{Kind: Yes}
 	case slices.Contains(noes, phrase):
 		return Typed{Kind: No}
-	case resume.MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
+	case resume().MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
 		return Typed{Kind: Resume}
 	case slices.Contains(showingCommands, phrase), slices.Contains(changingCommands, phrase):
 		return Typed{Kind: Command, Command: phrase}
 	case len(words) == 2 && strings.TrimSuffix(words[0], ":") == "mode":
 		return Typed{Kind: Command, Command: "mode", Arg: words[1]}
-	case questionOpening.MatchString(phrase):
+	case questionOpening().MatchString(phrase):
 		return Typed{Kind: Question}
 	}
 	return Typed{}
@@ -97,7 +98,7 @@ func normalize(text string) string {
 		return unicode.ToLower(r)
 	}, text)
 	text = strings.Join(strings.Fields(text), " ")
-	return trailingMention.ReplaceAllString(leadingMention.ReplaceAllString(text, ""), "$1")
+	return trailingMention().ReplaceAllString(leadingMention().ReplaceAllString(text, ""), "$1")
 }
 
 // isSeparator includes quotation marks, since the notice shows "ok, continue" in them.

@@ -1,12 +1,12 @@
 package literal
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // order is an action on some items, as the owner gave it or as a call would carry it out.
@@ -28,10 +28,10 @@ const itemPattern = "\"[^\"\n]+\"|`[^`\n]+`|'[^'\n]+'|“[^”\n]+”|[^\\s,\"`'
 
 var (
 	// Without "and" before the last item, "delete a, tomorrow" would be a list.
-	orderPattern = regexp.MustCompile(strings.ReplaceAll(
+	orderPattern = lazy.Regexp(strings.ReplaceAll(
 		`^(?i:please,? +)?([A-Za-z]+) +(ITEM(?:(?:, *ITEM)*,? +(?i:and) +ITEM)?)(?: +(?i:to) +(ITEM))?$`,
 		"ITEM", "(?:"+itemPattern+")"))
-	items = regexp.MustCompile(itemPattern)
+	items = lazy.Regexp(itemPattern)
 
 	// Words that point at something, or qualify the order, instead of naming a thing.
 	notNames = words.Set(`it them this that these those all everything anything something nothing none both neither
@@ -43,13 +43,13 @@ func readOrder(message string) (o order, ok bool) {
 	if strings.HasSuffix(message, ".") || strings.HasSuffix(message, "!") {
 		message = message[:len(message)-1]
 	}
-	m := orderPattern.FindStringSubmatch(message)
+	m := orderPattern().FindStringSubmatch(message)
 	if m == nil {
 		return order{}, false
 	}
 	verb := strings.ToLower(m[1])
 	o.action = actions[verb]
-	written := items.FindAllString(m[2], -1)
+	written := items().FindAllString(m[2], -1)
 	if n := len(written); n > 1 {
 		written = slices.Delete(written, n-2, n-1) // The "and".
 	}

@@ -5,21 +5,20 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"nod/auto"
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
+	"nod/internal/lazy"
 )
 
 const maxBatchCalls = 32
 
 // What an endpoint takes back as a call's id and name.
 var (
-	idForm   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[!-~]{1,256}$`) })
-	nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+	idForm   = lazy.Regexp(`^[!-~]{1,256}$`)
+	nameForm = lazy.Regexp(`^[\w-]{1,64}$`)
 )
 
 // menu is the tools that the model is offered in one step.

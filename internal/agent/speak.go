@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"nod/cards"
 	"nod/internal/agent/markdown"
 	"nod/internal/gate"
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -33,7 +33,7 @@ const (
 )
 
 // A reply may be split before any line, so one that opens as nod's do gets a mark of its own.
-var likeNods = regexp.MustCompile(`(?i)^\PL*(?:(?:tool|why|paused) ?:|(?:allowed|denied|waiting for you|ran)\b)|· (?:you said|the agent asks)`)
+var likeNods = lazy.Regexp(`(?i)^\PL*(?:(?:tool|why|paused) ?:|(?:allowed|denied|waiting for you|ran)\b)|· (?:you said|the agent asks)`)
 
 // speak delivers the outbox, and returns the record as it is once that is empty.
 func (r *runner) speak(ctx context.Context) (*record, error) {
@@ -90,7 +90,7 @@ func (r *runner) setApart(lines []cards.Line) (marked []cards.Line) {
 		switch isBlock := len(line) > 0 && line[0].Style == cards.Block; {
 		case isBlock && i == 0:
 			marked = append(marked, cards.Line{{Text: speechMark}})
-		case !isBlock && (i == 0 || likeNods.MatchString(norm.NFKC.String(textOf(line)))):
+		case !isBlock && (i == 0 || likeNods().MatchString(norm.NFKC.String(textOf(line)))):
 			line = slices.Concat(cards.Line{{Text: speechMark}}, line)
 		}
 		marked = append(marked, line)

@@ -8,14 +8,13 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"nod/internal/config"
+	"nod/internal/lazy"
 )
 
 const (
@@ -184,7 +183,7 @@ func decodeField(raw json.RawMessage, to any) error {
 	return nil
 }
 
-var nameLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL_. -]{0,31}\d{0,2}$`) })
+var nameLike = lazy.Regexp(`^[\pL_][\pL_. -]{0,31}\d{0,2}$`)
 
 // named quotes a key for an error, unless it could be a secret or is too long to help.
 func named(key string) string {

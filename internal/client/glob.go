@@ -3,15 +3,16 @@ package client
 import (
 	"os"
 	"path"
-	"regexp"
 	"strings"
+
+	"nod/internal/lazy"
 )
 
 // maxListings bounds the folders that are read for one glob.
 const maxListings = 10_000
 
 // unsure is what shells and tools read in different ways, or what quotes may have made literal.
-var unsure = regexp.MustCompile(`[[{(].*[]})]|[[\\]`)
+var unsure = lazy.Regexp(`[[{(].*[]})]|[[\\]`)
 
 // mayMatch returns every path that some shell or tool could expand a glob to, and perhaps more.
 // It keeps each .., which after a link is the parent of its target. all is false if it gave up.
@@ -23,7 +24,7 @@ func mayMatch(glob string) (paths []string, all bool) {
 			paths = append(paths, folder)
 			return
 		}
-		pattern := unsure.ReplaceAllString(parts[0], "*")
+		pattern := unsure().ReplaceAllString(parts[0], "*")
 		if !strings.ContainsAny(pattern, "*?") {
 			walk(folder+"/"+parts[0], parts[1:])
 			return

@@ -1,13 +1,14 @@
 package client
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"nod/internal/lazy"
 )
 
 var (
-	plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+	plainWord = lazy.Regexp(`^[\pL\pN_@%+=:,./-]+$`)
 	// keywords are the plain words that a shell does not read as a program's name.
 	keywords = strings.Fields(`case coproc declare do done elif else esac export fi for function if in
 		let local nameref readonly select then time typeset until while @test`)
@@ -18,7 +19,7 @@ func Quote(argv ...string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
 		special := i == 0 && (strings.ContainsAny(word, "=%") || slices.Contains(keywords, word))
-		if special || !plainWord.MatchString(word) {
+		if special || !plainWord().MatchString(word) {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		words[i] = word

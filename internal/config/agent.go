@@ -5,11 +5,12 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"nod/internal/lazy"
 )
 
 // Agent is the chat agent.
@@ -42,18 +43,18 @@ type ToolServer struct {
 
 var (
 	// With no dot in a server's name, server.tool can be read in only one way.
-	serverName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
-	pairName   = regexp.MustCompile(`^[\w.-]+$`)
-	reference  = regexp.MustCompile(`\$\{(\w+)\}`)
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn`)
-	plainWords = regexp.MustCompile(`^[a-z]+(?:[ ,./_-][a-z]+)*$`)
+	serverName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
+	pairName   = lazy.Regexp(`^[\w.-]+$`)
+	reference  = lazy.Regexp(`\$\{(\w+)\}`)
+	secretName = lazy.Regexp(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn`)
+	plainWords = lazy.Regexp(`^[a-z]+(?:[ ,./_-][a-z]+)*$`)
 
 	// A list of what may pass, since no list of what may not would know every secret.
 	inherited = []string{"HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"}
 )
 
 func (l *loader) addServer(item field) error {
-	if !serverName.MatchString(item.key) {
+	if !serverName().MatchString(item.key) {
 		return item.at.errorf("a tool server's name must be up to 24 letters, digits, - and _, and start with a letter")
 	}
 	if slices.ContainsFunc(l.Agent.Servers, func(s ToolServer) bool { return strings.EqualFold(s.Name, item.key) }) {
@@ -109,7 +110,7 @@ func arguments(to *[]string) func(field) error {
 
 func pairs(to *map[string]string) func(field) error {
 	return func(f field) error {
-		malformed := func(p field) bool { return p.value.kind != scalar || !pairName.MatchString(p.key) }
+		malformed := func(p field) bool { return p.value.kind != scalar || !pairName().MatchString(p.key) }
 		if f.value.kind != mapping || slices.ContainsFunc(f.value.fields, malformed) {
 			return f.at.errorf(`%s must be names with single values, such as {NAME: "${VALUE}"}`, f.key)
 		}
@@ -151,7 +152,7 @@ func (l *loader) resolveServer(s *ToolServer, at place) error {
 	for _, values := range []map[string]string{s.Env, s.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			missing := false
-			values[name] = reference.ReplaceAllStringFunc(values[name], func(ref string) string {
+			values[name] = reference().ReplaceAllStringFunc(values[name], func(ref string) string {
 				value := l.variable(strings.Trim(ref, "${}"))
 				missing = missing || value == ""
 				return value
@@ -197,7 +198,7 @@ func (l *loader) keepServerSecret(name, value string) {
 	if isURL {
 		l.keepSecret(value, true)
 	}
-	if !secretName.MatchString(name) && (isURL || filepath.IsAbs(value) || plainWords.MatchString(value)) {
+	if !secretName().MatchString(name) && (isURL || filepath.IsAbs(value) || plainWords().MatchString(value)) {
 		return
 	}
 	l.keepSecret(value, false)

@@ -1,8 +1,9 @@
 package config
 
 import (
-	"regexp"
 	"strings"
+
+	"nod/internal/lazy"
 )
 
 // variable is one NAME=value, from .env or the environment.
@@ -16,11 +17,11 @@ type variable struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`^(?:export\s+)?([\w.-]+)[\s\p{Zs}]*[=:](.*)$`)
-	comment    = regexp.MustCompile(`[\s\p{Zs}]#.*`)
-	inQuotes   = regexp.MustCompile(`(?s)^(?:'[^']*'|"(?:[^"\\]|\\.)*")`)
+	assignment = lazy.Regexp(`^(?:export\s+)?([\w.-]+)[\s\p{Zs}]*[=:](.*)$`)
+	comment    = lazy.Regexp(`[\s\p{Zs}]#.*`)
+	inQuotes   = lazy.Regexp(`(?s)^(?:'[^']*'|"(?:[^"\\]|\\.)*")`)
 	// Only upper-case names are expanded without braces, so that most passwords need no quotes.
-	special = regexp.MustCompile(`\\[$n"\\]|\$\{[^}]*\}?|\$[A-Z_][A-Z0-9_]*`)
+	special = lazy.Regexp(`\\[$n"\\]|\$\{[^}]*\}?|\$[A-Z_][A-Z0-9_]*`)
 )
 
 // parseDotenv reads a .env file. It is not left to a library because those lose line numbers,
@@ -45,19 +46,19 @@ func parseDotenv(path, text string, environ map[string]string) ([]variable, erro
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		match := assignment.FindStringSubmatch(line)
+		match := assignment().FindStringSubmatch(line)
 		if match == nil {
 			return nil, at.errorf("expected NAME=value, or a comment that starts with #")
 		}
 		v := variable{at: at, name: match[1]}
 		raw := strings.TrimSpace(match[2])
 		if !strings.HasPrefix(raw, `"`) && !strings.HasPrefix(raw, "'") {
-			v.value, v.fault = expand(strings.TrimSpace(comment.ReplaceAllString(match[2], "")), false, lookup)
+			v.value, v.fault = expand(strings.TrimSpace(comment().ReplaceAllString(match[2], "")), false, lookup)
 			variables = append(variables, v)
 			continue
 		}
 		rest := raw + "\n" + strings.Join(lines[i+1:], "\n")
-		value := inQuotes.FindString(rest)
+		value := inQuotes().FindString(rest)
 		after, _, _ := strings.Cut(rest[len(value):], "\n")
 		if after = strings.TrimSpace(after); value == "" || after != "" && after[0] != '#' {
 			return nil, at.errorf("a quoted value must end with its closing quote")
@@ -74,7 +75,7 @@ func parseDotenv(path, text string, environ map[string]string) ([]variable, erro
 
 // expand replaces $NAME and ${NAME}, and reads the escapes that double quotes allow.
 func expand(raw string, escapes bool, lookup func(string) (string, bool)) (value, fault string) {
-	value = special.ReplaceAllStringFunc(raw, func(s string) string {
+	value = special().ReplaceAllStringFunc(raw, func(s string) string {
 		switch {
 		case s[0] == '$':
 			found, ok := lookup(strings.Trim(s, "${}"))

@@ -2,10 +2,11 @@ package config
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"nod/internal/lazy"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 )
 
 var (
-	durationPart  = regexp.MustCompile(`^(\d+(?:\.\d+)?|\.\d+)[\s\p{Zs}]*(\pL+)[\s\p{Zs}]*`)
+	durationPart  = lazy.Regexp(`^(\d+(?:\.\d+)?|\.\d+)[\s\p{Zs}]*(\pL+)[\s\p{Zs}]*`)
 	durationUnits = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "ms": time.Millisecond,
 		"s": time.Second, "sec": time.Second, "secs": time.Second, "second": time.Second, "seconds": time.Second,
@@ -41,7 +42,7 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 	var total time.Duration
 	for text != "" {
-		match := durationPart.FindStringSubmatch(text)
+		match := durationPart().FindStringSubmatch(text)
 		if match == nil {
 			return 0, errDuration
 		}

@@ -8,13 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"nod/internal/lazy"
 )
 
 const (
@@ -100,13 +101,13 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 	return yamlPath, dotenvPath, nil
 }
 
-var ownVariable = regexp.MustCompile(`(?im)^\s*(export\s+)?(NOD_|(TELEGRAM|SLACK|DISCORD)_(BOT|APP)_TOKEN)`)
+var ownVariable = lazy.Regexp(`(?im)^\s*(export\s+)?(NOD_|(TELEGRAM|SLACK|DISCORD)_(BOT|APP)_TOKEN)`)
 
 // isAnotherPrograms reports whether a folder has a .env with nothing that is only nod's, and no
 // nod.yaml. Such a project must not hide the user's tokens.
 func isAnotherPrograms(folder string) bool {
 	text, err := readText(filepath.Join(folder, dotenvName))
-	return err == nil && !ownVariable.MatchString(text) && !present(filepath.Join(folder, yamlName))
+	return err == nil && !ownVariable().MatchString(text) && !present(filepath.Join(folder, yamlName))
 }
 
 func (l *loader) addPlaces(folders ...string) {

@@ -2,11 +2,11 @@ package config
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto"
+	"nod/internal/lazy"
 )
 
 // words reads a list of single values, or one value that holds them with commas between.
@@ -66,7 +66,7 @@ func (f field) text(name string) (string, error) {
 }
 
 // pasted matches what a web page or a word processor leaves in a pattern.
-var pasted = regexp.MustCompile(`^[“”‘’„]|[\x{a0}\x{200b}\x{2060}\x{feff}]`)
+var pasted = lazy.Regexp(`^[“”‘’„]|[\x{a0}\x{200b}\x{2060}\x{feff}]`)
 
 func (l *loader) addRule(item node) error {
 	var rule auto.Rule
@@ -87,7 +87,7 @@ func (l *loader) addRule(item node) error {
 		return err
 	}
 	patterns := slices.AppendSeq([]string{rule.Tool, rule.Command}, maps.Values(rule.Args))
-	if slices.ContainsFunc(patterns, pasted.MatchString) {
+	if slices.ContainsFunc(patterns, pasted().MatchString) {
 		return item.at.errorf("rule %d holds a curly quote, a no-break space or an invisible character, so it would not match: type it again", len(l.Rules)+1)
 	}
 	rule.Action = strings.ToLower(rule.Action)
@@ -140,7 +140,7 @@ func (l *loader) checkTokens() error {
 			return err
 		}
 		// With no owners, the owner is whoever pairs, so any account may turn out to be theirs.
-		paired := len(l.Owners) == 0 && accountForm.MatchString(t.Owner)
+		paired := len(l.Owners) == 0 && accountForm().MatchString(t.Owner)
 		if t.Owner != "" && !paired && !l.isOwner(t.Owner) {
 			return l.tokensAt[i].errorf("this token's owner is neither the name nor an account of anyone in owners")
 		}

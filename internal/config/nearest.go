@@ -2,13 +2,13 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"nod/internal/lazy"
 )
 
 // keyLike matches what is safe to repeat in an error: a misplaced secret can turn up as a key.
-var keyLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL_. -]{0,47}\d{0,2}$`) })
+var keyLike = lazy.Regexp(`^[\pL_][\pL_. -]{0,47}\d{0,2}$`)
 
 // unknown describes a key that is not among the known ones.
 func unknown(noun, key string, known []string) string {

@@ -3,17 +3,17 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"nod/internal/gate"
+	"nod/internal/lazy"
 )
 
 var (
-	accountForm = regexp.MustCompile(`^(?:console|(?:telegram|discord):[1-9]\d{0,18}|slack:[UW][A-Z0-9]+)$`)
-	chatForm    = regexp.MustCompile(`^(?:console|telegram:-?[1-9]\d{0,17}(?::[1-9]\d{0,9})?|discord:[1-9]\d{0,18}|slack:[A-Z][A-Z0-9]+(?::[\d.]+)?)$`)
+	accountForm = lazy.Regexp(`^(?:console|(?:telegram|discord):[1-9]\d{0,18}|slack:[UW][A-Z0-9]+)$`)
+	chatForm    = lazy.Regexp(`^(?:console|telegram:-?[1-9]\d{0,17}(?::[1-9]\d{0,9})?|discord:[1-9]\d{0,18}|slack:[A-Z][A-Z0-9]+(?::[\d.]+)?)$`)
 )
 
 const accountHint = "an account is written like telegram:1001, with the numeric id and not the @name"
@@ -21,7 +21,7 @@ const accountHint = "an account is written like telegram:1001, with the numeric 
 // hintFor says how to write an account that is not valid.
 func hintFor(account string) string {
 	switch {
-	case accountForm.MatchString("telegram:" + account), accountForm.MatchString("slack:" + account):
+	case accountForm().MatchString("telegram:" + account), accountForm().MatchString("slack:" + account):
 		return "put its platform before the id, as in telegram:1001, discord:1001 or slack:U0123"
 	case strings.HasPrefix(account, "slack:"):
 		return "a Slack account is written like slack:U0123, with the member id in capitals and not the @name"
@@ -93,7 +93,7 @@ func (l *loader) checkOwners() error {
 	}
 	for i, o := range l.Owners {
 		for j, delegate := range o.Delegates {
-			if account := foldPlatform(delegate); accountForm.MatchString(account) {
+			if account := foldPlatform(delegate); accountForm().MatchString(account) {
 				o.Delegates[j] = account
 			} else if !l.isOwner(delegate) {
 				return l.ownersAt[i].errorf("owners, item %d: delegate %d is neither an owner's name nor an account (%s)", i+1, j+1, accountHint)
@@ -109,18 +109,18 @@ func completeOwner(o *gate.Owner) error {
 		return fmt.Errorf("accounts is missing: %s", accountHint)
 	}
 	for i, account := range o.Accounts {
-		if o.Accounts[i] = foldPlatform(account); !accountForm.MatchString(o.Accounts[i]) {
+		if o.Accounts[i] = foldPlatform(account); !accountForm().MatchString(o.Accounts[i]) {
 			return fmt.Errorf("account %d is not valid: %s", i+1, hintFor(o.Accounts[i]))
 		}
 	}
-	if o.Home = foldPlatform(o.Home); o.Home != "" && !chatForm.MatchString(o.Home) {
+	if o.Home = foldPlatform(o.Home); o.Home != "" && !chatForm().MatchString(o.Home) {
 		return errors.New("home must be a chat, such as telegram:1001, the group telegram:-100200 or its topic telegram:-100200:2493")
 	}
 	if o.Name == "" {
 		o.Name = o.Accounts[0]
 	}
 	// Wherever an owner is named an account will do too, so the two must not be confused.
-	confusing := strings.Contains(o.Name, ":") || accountForm.MatchString(strings.ToLower(o.Name))
+	confusing := strings.Contains(o.Name, ":") || accountForm().MatchString(strings.ToLower(o.Name))
 	if confusing && !slices.Contains(o.Accounts, o.Name) || strings.ContainsFunc(o.Name, unicode.IsControl) {
 		return errors.New(`name must be one line, with no colon, and not "console"`)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/internal/lazy"
 )
 
 // setting is one key. An error from set continues a sentence that starts with the key's name.
@@ -116,16 +117,16 @@ func matching(to *string, pattern *regexp.Regexp, fault string) func(string) err
 }
 
 var (
-	tokenForm  = regexp.MustCompile(`^[!#-&(-~]+$`)
-	prefixForm = regexp.MustCompile(`^[^{}\s]+$`)
+	tokenForm  = lazy.Regexp(`^[!#-&(-~]+$`)
+	prefixForm = lazy.Regexp(`^[^{}\s]+$`)
 )
 
 func token(to *string) func(string) error {
-	return matching(to, tokenForm, "must be one word of ASCII, with no spaces or quotes in it")
+	return matching(to, tokenForm(), "must be one word of ASCII, with no spaces or quotes in it")
 }
 
 func redisPrefix(to *string) func(string) error {
-	return matching(to, prefixForm, "must hold no spaces or braces")
+	return matching(to, prefixForm(), "must hold no spaces or braces")
 }
 
 func oneOf[T ~string](to *T, choices ...T) func(string) error {

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	yamltoken "github.com/goccy/go-yaml/token"
+
+	"nod/internal/lazy"
 )
 
 type kind int
@@ -40,7 +41,7 @@ type field struct {
 }
 
 // quoted matches the parts of the parser's messages that repeat the source.
-var quoted = regexp.MustCompile(` ?"(?:[^"\\]|\\.)*"`)
+var quoted = lazy.Regexp(` ?"(?:[^"\\]|\\.)*"`)
 
 // parseYAML reads the one document in text.
 func parseYAML(path, text string) (node, error) {
@@ -56,7 +57,7 @@ func parseYAML(path, text string) (node, error) {
 			return node{}, place{file: path}.errorf("this is not valid YAML")
 		}
 		at := place{file: path, line: syntax.GetToken().Position.Line}
-		cause := quoted.ReplaceAllString(syntax.GetMessage(), "")
+		cause := quoted().ReplaceAllString(syntax.GetMessage(), "")
 		if before, _, found := strings.Cut(text, "\u00a0"); found {
 			cause += fmt.Sprintf(" (line %d has a no-break space: type a plain one)", strings.Count(before, "\n")+1)
 		}

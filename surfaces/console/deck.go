@@ -2,11 +2,11 @@ package console
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/cards"
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -90,32 +90,32 @@ type reading struct {
 }
 
 var (
-	codeForm  = regexp.MustCompile(`^(\d+)([a-z]+)$`)
-	replyForm = regexp.MustCompile(`^#(\d+):?\s+(.+)$`)
+	codeForm  = lazy.Regexp(`^(\d+)([a-z]+)$`)
+	replyForm = lazy.Regexp(`^#(\d+):?\s+(.+)$`)
 	// These are meant for a card whatever is open: "#3", "#3a", "3a.", "3 a", "#3 a".
-	surelyMistyped = regexp.MustCompile(`^#(\d+)|^(\d+)(?:[a-z]+|\W+[a-z])\W*$`)
+	surelyMistyped = lazy.Regexp(`^#(\d+)|^(\d+)(?:[a-z]+|\W+[a-z])\W*$`)
 	// These may be ordinary words, unless that card is open: "3", "3a please", "3 some note", "a3".
-	perhapsMistyped = regexp.MustCompile(`^(\d+)[a-z]{0,2}[.,:)]?(?:\s|$)|^[a-z] ?(\d+)$`)
+	perhapsMistyped = lazy.Regexp(`^(\d+)[a-z]{0,2}[.,:)]?(?:\s|$)|^[a-z] ?(\d+)$`)
 )
 
 // read never takes a near miss of a code or a reply for a click, a reply or an ordinary message.
 func (d *deck) read(line string) reading {
 	lower := strings.ToLower(line)
-	if m := codeForm.FindStringSubmatch(lower); m != nil {
+	if m := codeForm().FindStringSubmatch(lower); m != nil {
 		if e := d.byNumber[m[1]]; e != nil && e.data[m[2]] != "" {
 			return reading{card: e, data: e.data[m[2]]}
 		}
 	}
-	if m := replyForm.FindStringSubmatch(line); m != nil {
+	if m := replyForm().FindStringSubmatch(line); m != nil {
 		// A lone letter is a code with a space in it, unless it is "y", "n" or "?".
 		if e := d.byNumber[m[1]]; e != nil && (len(m[2]) > 1 || surfaces.Read(m[2]).Kind != surfaces.Other) {
 			return reading{card: e, text: m[2]}
 		}
 	}
-	if m := surelyMistyped.FindStringSubmatch(lower); m != nil {
+	if m := surelyMistyped().FindStringSubmatch(lower); m != nil {
 		return d.mistyped(m[1] + m[2])
 	}
-	if m := perhapsMistyped.FindStringSubmatch(lower); m != nil {
+	if m := perhapsMistyped().FindStringSubmatch(lower); m != nil {
 		if e := d.byNumber[m[1]+m[2]]; e != nil && e.open {
 			return d.mistyped(e.number)
 		}

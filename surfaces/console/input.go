@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -101,10 +101,10 @@ func readLines(ctx context.Context, in io.Reader, lines chan<- line) {
 	}
 }
 
-var runForm = regexp.MustCompile(`^(?i:/?run)(?:\s+(.*))?$`)
+var runForm = lazy.Regexp(`^(?i:/?run)(?:\s+(.*))?$`)
 
 func (c *Console) handle(ctx context.Context, in surfaces.Inbox, l line, commands *sync.WaitGroup) {
-	switch run := runForm.FindStringSubmatch(l.text); {
+	switch run := runForm().FindStringSubmatch(l.text); {
 	case l.tooLong:
 		c.say(fmt.Sprintf("Nothing was done: a line may have at most %d KiB.", maxLineBytes>>10))
 	case l.text == "":

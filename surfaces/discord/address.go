@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	snowflake      = regexp.MustCompile(`^[1-9][0-9]{0,19}$`)
+	snowflake      = lazy.Regexp(`^[1-9][0-9]{0,19}$`)
 	errNoMessageID = fmt.Errorf("%w: that is not the id of a Discord message", surfaces.ErrPermanent)
 )
 
@@ -41,7 +41,7 @@ type channel struct {
 // channelOf finds the channel to write to. An id does not show whether it is a user's or a channel's.
 func (s *surface) channelOf(ctx context.Context, chat string) (string, error) {
 	id, ours := strings.CutPrefix(chat, prefix)
-	if !ours || !snowflake.MatchString(id) {
+	if !ours || !snowflake().MatchString(id) {
 		return "", fmt.Errorf("%w: %q is not of the form discord:USERID or discord:CHANNELID", surfaces.ErrPermanent, chat)
 	}
 	if known := s.channels.get(chat, s.now()); known.channel != "" || known.err != nil {
@@ -72,7 +72,7 @@ func (s *surface) resolve(ctx context.Context, id string) (string, error) {
 	err = s.api.call(ctx, request{
 		method: http.MethodPost, url: discordgo.EndpointUserChannels("@me"), bucket: "open", body: map[string]string{"recipient_id": id},
 	}, &c)
-	if err == nil && !snowflake.MatchString(c.ID) {
+	if err == nil && !snowflake().MatchString(c.ID) {
 		err = errors.New("the answer names no channel")
 	}
 	if err != nil {

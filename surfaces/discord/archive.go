@@ -30,7 +30,7 @@ func (s *surface) Earlier(ctx context.Context, chat, before string, limit int) (
 
 // earlier lists the newest first, as Discord does.
 func (s *surface) earlier(ctx context.Context, chat, before string, limit int) (found []surfaces.Message, _ error) {
-	if !snowflake.MatchString(before) {
+	if !snowflake().MatchString(before) {
 		return nil, errNoMessageID
 	}
 	channel, err := s.channelOf(ctx, chat)

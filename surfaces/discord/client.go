@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -48,10 +48,10 @@ type request struct {
 	interaction string
 }
 
-var tokenForm = regexp.MustCompile(`^(?:Bot )?([\w.-]+)$`)
+var tokenForm = lazy.Regexp(`^(?:Bot )?([\w.-]+)$`)
 
 func newClient(token, base string, now func() time.Time) (*client, error) {
-	parts := tokenForm.FindStringSubmatch(strings.TrimSpace(token))
+	parts := tokenForm().FindStringSubmatch(strings.TrimSpace(token))
 	if parts == nil {
 		return nil, errors.New("the Discord token is malformed: copy it from the Bot page of the developer portal")
 	}

@@ -117,7 +117,7 @@ func (s *surface) Edit(ctx context.Context, chat, message string, c cards.Card) 
 }
 
 func (s *surface) edit(ctx context.Context, chat, message string, c cards.Card) error {
-	if !snowflake.MatchString(message) {
+	if !snowflake().MatchString(message) {
 		return errNoMessageID
 	}
 	body, err := render(c)

@@ -1,11 +1,11 @@
 package discord
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"nod/cards"
+	"nod/internal/lazy"
 )
 
 // markdown writes the card's lines so that Discord shows their text as it is.
@@ -67,10 +67,10 @@ func markLine(line cards.Line) string {
 }
 
 var (
-	lineMark   = regexp.MustCompile(`(?m)^([\s\p{Z}]*)([#>+-])`)
-	listNumber = regexp.MustCompile(`(?m)^([\s\p{Z}]*\d+)\.(\s|$)`)
+	lineMark   = lazy.Regexp(`(?m)^([\s\p{Z}]*)([#>+-])`)
+	listNumber = lazy.Regexp(`(?m)^([\s\p{Z}]*\d+)\.(\s|$)`)
 	// Clients draw invitations, gifts and message links by themselves, whatever the flags say.
-	discordHost = regexp.MustCompile(`(?i)(discord(?:app)?)\.`)
+	discordHost = lazy.Regexp(`(?i)(discord(?:app)?)\.`)
 )
 
 // escape puts a backslash before whatever could start markup. The start of text counts as the
@@ -85,9 +85,9 @@ func escape(text string) string {
 		}
 		b.WriteRune(r)
 	}
-	text = lineMark.ReplaceAllString(b.String(), `$1\$2`)
-	text = listNumber.ReplaceAllString(text, `$1\.$2`)
-	return discordHost.ReplaceAllString(text, `$1\.`)
+	text = lineMark().ReplaceAllString(b.String(), `$1\$2`)
+	text = listNumber().ReplaceAllString(text, `$1\.$2`)
+	return discordHost().ReplaceAllString(text, `$1\.`)
 }
 
 // code has no way to escape a backtick within, so each one stands between two pieces of code.

@@ -1,13 +1,13 @@
 package discord
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
@@ -48,9 +48,9 @@ type message struct {
 }
 
 var (
-	mention      = regexp.MustCompile(`<@!?(\d+)>([,:]? ?)`)
-	blockQuote   = regexp.MustCompile(`(?m)^\s*(>|>>>)\s`)
-	slashCommand = regexp.MustCompile(`^/\w+[.,!?]*(\s|$)`)
+	mention      = lazy.Regexp(`<@!?(\d+)>([,:]? ?)`)
+	blockQuote   = lazy.Regexp(`(?m)^\s*(>|>>>)\s`)
+	slashCommand = lazy.Regexp(`^/\w+[.,!?]*(\s|$)`)
 )
 
 // isWritten leaves out Discord's own notices, which name a person as their author. The one for a
@@ -66,8 +66,8 @@ func (m *message) read(chat, bot string, direct bool) surfaces.Message {
 	text, mentioned := m.withoutMentions(bot)
 	out := surfaces.Message{
 		ID: m.ID, Chat: chat, From: prefix + m.Author.ID, Text: text, At: m.Timestamp, Direct: direct,
-		Addressed: direct || mentioned || slashCommand.MatchString(text),
-		Relayed:   blockQuote.MatchString(m.Content) || blockQuote.MatchString(text),
+		Addressed: direct || mentioned || slashCommand().MatchString(text),
+		Relayed:   blockQuote().MatchString(m.Content) || blockQuote().MatchString(text),
 	}
 	if m.Reference.Type != 0 || len(m.Snapshots) > 0 {
 		out.Relayed = true
@@ -83,8 +83,8 @@ func (m *message) read(chat, bot string, direct bool) surfaces.Message {
 // withoutMentions cuts out the bot's mentions, reports whether there was one, and writes other
 // people's as they looked to the writer.
 func (m *message) withoutMentions(bot string) (text string, mentioned bool) {
-	text = mention.ReplaceAllStringFunc(m.Content, func(found string) string {
-		parts := mention.FindStringSubmatch(found)
+	text = mention().ReplaceAllStringFunc(m.Content, func(found string) string {
+		parts := mention().FindStringSubmatch(found)
 		id, after := parts[1], parts[2]
 		if id == bot {
 			mentioned = true

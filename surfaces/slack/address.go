@@ -3,21 +3,21 @@ package slack
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
 
+	"nod/internal/lazy"
 	"nod/surfaces"
 )
 
 const prefix = "slack:"
 
 var (
-	chatForm      = regexp.MustCompile(`^slack:(?:([UW][A-Z0-9]+)|([CG][A-Z0-9]+))(?::(\d+\.\d{6}))?$`)
-	timestampForm = regexp.MustCompile(`^(\d{1,12})\.(\d{6})$`)
+	chatForm      = lazy.Regexp(`^slack:(?:([UW][A-Z0-9]+)|([CG][A-Z0-9]+))(?::(\d+\.\d{6}))?$`)
+	timestampForm = lazy.Regexp(`^(\d{1,12})\.(\d{6})$`)
 )
 
 // place is a chat in Slack's own terms, in which a direct chat is a channel too.
@@ -49,7 +49,7 @@ func (p place) inThread() slack.MsgOption {
 
 // parseChat returns either a user or a channel.
 func parseChat(chat string) (user, channel, thread string, err error) {
-	parts := chatForm.FindStringSubmatch(chat)
+	parts := chatForm().FindStringSubmatch(chat)
 	if parts == nil {
 		return "", "", "", fmt.Errorf("%w: %q is not of the form slack:U0123, slack:C0123 or slack:C0123:1700000000.000100",
 			surfaces.ErrPermanent, chat)
@@ -67,7 +67,7 @@ func (s *surface) locate(ctx context.Context, chat string) (place, error) {
 
 // timeOf reads a message's timestamp, which is also its id. A malformed one gives the zero time.
 func timeOf(ts string) time.Time {
-	parts := timestampForm.FindStringSubmatch(ts)
+	parts := timestampForm().FindStringSubmatch(ts)
 	if parts == nil {
 		return time.Time{}
 	}

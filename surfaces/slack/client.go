@@ -6,13 +6,14 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
+
+	"nod/internal/lazy"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 var (
-	tokenForm      = regexp.MustCompile(`^[\w.-]+$`)
+	tokenForm      = lazy.Regexp(`^[\w.-]+$`)
 	errEmptyAnswer = errors.New("the answer lacks what was asked for")
 )
 
@@ -42,10 +43,10 @@ type identity struct{ user, bot, name, team string }
 
 func newClient(o Options) (*client, error) {
 	bot, app := strings.TrimSpace(o.BotToken), strings.TrimSpace(o.AppToken)
-	if !tokenForm.MatchString(bot) || strings.HasPrefix(bot, "xapp-") {
+	if !tokenForm().MatchString(bot) || strings.HasPrefix(bot, "xapp-") {
 		return nil, errors.New("the Slack bot token is missing or malformed: it starts with xoxb-, and is under OAuth & Permissions in the app's settings")
 	}
-	if !tokenForm.MatchString(app) || strings.HasPrefix(app, "xox") {
+	if !tokenForm().MatchString(app) || strings.HasPrefix(app, "xox") {
 		return nil, errors.New("the Slack app token is missing or malformed: it starts with xapp-, and is under Basic Information in the app's settings")
 	}
 	base := cmp.Or(o.APIURL, slack.APIURL)

@@ -3,25 +3,26 @@ package slack
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nod/internal/lazy"
 )
 
 var (
 	// Slack escapes what a person types, so every angle bracket left is its own.
-	token     = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
-	mention   = regexp.MustCompile(`<@(\w+)(?:\|[^<>]*)?>([,:] |[,:]$| )?`)
-	scheme    = regexp.MustCompile(`^(?:https?://|mailto:|tel:)`)
-	quoteLine = regexp.MustCompile(`(?m)^[ \t]*(?:&gt;|>)`)
+	token     = lazy.Regexp(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	mention   = lazy.Regexp(`<@(\w+)(?:\|[^<>]*)?>([,:] |[,:]$| )?`)
+	scheme    = lazy.Regexp(`^(?:https?://|mailto:|tel:)`)
+	quoteLine = lazy.Regexp(`(?m)^[ \t]*(?:&gt;|>)`)
 	unescape  = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
 )
 
 // withoutMentions cuts each mention of user out of markup, and reports whether there was one.
 func withoutMentions(markup, user string) (_ string, found bool) {
-	return mention.ReplaceAllStringFunc(markup, func(whole string) string {
-		if mention.FindStringSubmatch(whole)[1] != user {
+	return mention().ReplaceAllStringFunc(markup, func(whole string) string {
+		if mention().FindStringSubmatch(whole)[1] != user {
 			return whole
 		}
 		found = true
@@ -31,8 +32,8 @@ func withoutMentions(markup, user string) (_ string, found bool) {
 
 // unmark turns Slack's markup back into what was typed, as far as it can be told.
 func unmark(markup string) string {
-	return unescape.Replace(token.ReplaceAllStringFunc(markup, func(whole string) string {
-		parts := token.FindStringSubmatch(whole)
+	return unescape.Replace(token().ReplaceAllStringFunc(markup, func(whole string) string {
+		parts := token().FindStringSubmatch(whole)
 		target, label := parts[1], parts[2]
 		switch {
 		case strings.HasPrefix(target, "#"):
@@ -43,7 +44,7 @@ func unmark(markup string) string {
 			return "@" + strings.TrimPrefix(cmp.Or(label, target[1:]), "@")
 		case label == "":
 			return target
-		case label == target, label == scheme.ReplaceAllString(target, ""), strings.HasPrefix(target, "tel:"):
+		case label == target, label == scheme().ReplaceAllString(target, ""), strings.HasPrefix(target, "tel:"):
 			return label // Slack made the link, as it does of a file named run.sh.
 		}
 		return label + " (" + target + ")"
@@ -72,7 +73,7 @@ func withEmoji(text string, blocks any) string {
 }
 
 func quotes(markup string, blocks any) bool {
-	return quoteLine.MatchString(markup) || len(elements(blocks, "rich_text_quote")) > 0
+	return quoteLine().MatchString(markup) || len(elements(blocks, "rich_text_quote")) > 0
 }
 
 // blockTexts is what an app's blocks say beyond its message's text, which is often a mere summary.

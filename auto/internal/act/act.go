@@ -10,6 +10,7 @@ import (
 
 	"nod/auto/internal/words"
 	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
 // Effect is the most that a command is seen to do. Greater is further from harmless.
@@ -52,8 +53,8 @@ var (
 	// Subcommands that show something, besides the verbs that do in any name.
 	showing = words.Set("cat checks diff events help history info inspect log logs ls outdated plan ps stats status top tree version whoami why")
 
-	curlSends = regexp.MustCompile(`^(?:-[a-zA-Z]*[cdDFKoOQTX]|--(?:data|form|json|upload|request|output|remote-name|config|cookie-jar|dump|trace|quote))`)
-	inPlace   = regexp.MustCompile(`^(?:-[a-zA-Z]*i|--in-place)`)
+	curlSends = lazy.Regexp(`^(?:-[a-zA-Z]*[cdDFKoOQTX]|--(?:data|form|json|upload|request|output|remote-name|config|cookie-jar|dump|trace|quote))`)
+	inPlace   = lazy.Regexp(`^(?:-[a-zA-Z]*i|--in-place)`)
 )
 
 // Act is what one command does.
@@ -148,9 +149,9 @@ func wrapperEffect(c shell.Command) Effect {
 func effect(c shell.Command) Effect {
 	program, name := c.Program(), commandName(c)
 	switch {
-	case program == "curl" && !matches(c, curlSends), program == "date" && !slices.ContainsFunc(c.Words[1:], setsDate):
+	case program == "curl" && !matches(c, curlSends()), program == "date" && !slices.ContainsFunc(c.Words[1:], setsDate):
 		return Looks
-	case program == "sed" && !matches(c, inPlace), program == "sort", program == "rg":
+	case program == "sed" && !matches(c, inPlace()), program == "sort", program == "rg":
 		return lookUnlessKnown(c)
 	case discarders[program]:
 		return Discards
@@ -200,9 +201,9 @@ func commandName(c shell.Command) (name []string) {
 	return name
 }
 
-var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:_-]*$`)
+var subcommand = lazy.Regexp(`^[a-z][a-z0-9:_-]*$`)
 
-func isSubcommand(text string) bool { return subcommand.MatchString(text) }
+func isSubcommand(text string) bool { return subcommand().MatchString(text) }
 
 // shows reports whether the first verb in a command's name only looks.
 func shows(name []string) bool {

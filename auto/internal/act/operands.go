@@ -1,12 +1,12 @@
 package act
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/internal/words"
 	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
 var (
@@ -20,9 +20,9 @@ var (
 	// Programs in which -f forces and -r recurses. In many others they name a file.
 	filePrograms = words.Set("chgrp chmod chown cp gunzip gzip ln mv rm rsync scp shred")
 
-	forceOption     = regexp.MustCompile(`^--?(?:force.*|hard|mirror|no-verify|no-preserve-root|auto-approve)$|^--(?:fo|for|forc|overwrite)$`)
-	recursiveOption = regexp.MustCompile(`^--(?:rec|recu|recur|recurs.*|all|all-namespaces|cascade)$`)
-	address         = regexp.MustCompile(`(?:^|[\s'"(=])((?:~?/|https?://)[\w.-]+/[^\s'"),;]*)`)
+	forceOption     = lazy.Regexp(`^--?(?:force.*|hard|mirror|no-verify|no-preserve-root|auto-approve)$|^--(?:fo|for|forc|overwrite)$`)
+	recursiveOption = lazy.Regexp(`^--(?:rec|recu|recur|recurs.*|all|all-namespaces|cascade)$`)
+	address         = lazy.Regexp(`(?:^|[\s'"(=])((?:~?/|https?://)[\w.-]+/[^\s'"),;]*)`)
 )
 
 // operands returns what a command names, without its subcommands.
@@ -43,7 +43,7 @@ func operands(c shell.Command) (all []Target) {
 			w.Text = value
 			all = append(all, Target{Word: w, Option: strings.TrimLeft(name, "-")})
 		case strings.HasPrefix(w.Text, "--"):
-			if kind != shell.Utility && !forceOption.MatchString(w.Text) && !recursiveOption.MatchString(w.Text) {
+			if kind != shell.Utility && !forceOption().MatchString(w.Text) && !recursiveOption().MatchString(w.Text) {
 				option = w.Text[2:]
 			}
 		case isOption(w):
@@ -71,7 +71,7 @@ func operands(c shell.Command) (all []Target) {
 
 // inScript returns the absolute paths and the URLs in a script.
 func inScript(script shell.Word) (all []Target) {
-	for _, m := range address.FindAllStringSubmatch(script.Text, -1) {
+	for _, m := range address().FindAllStringSubmatch(script.Text, -1) {
 		all = append(all, Target{Word: shell.Word{Text: m[1]}})
 	}
 	return all
@@ -110,10 +110,10 @@ func widens(c shell.Command) (force, recursive string) {
 	for _, w := range c.Words[1:] {
 		name, _, _ := strings.Cut(w.Text, "=")
 		short := isOption(w) && w.Text[1] != '-' && (filePrograms[program] || removes)
-		if forceOption.MatchString(name) || short && strings.Contains(name, "f") || program == "rsync" && strings.HasPrefix(name, "--del") {
+		if forceOption().MatchString(name) || short && strings.Contains(name, "f") || program == "rsync" && strings.HasPrefix(name, "--del") {
 			force = name
 		}
-		if recursiveOption.MatchString(name) || short && (strings.Contains(name, "R") || strings.Contains(name, "r") && program != "chmod") ||
+		if recursiveOption().MatchString(name) || short && (strings.Contains(name, "R") || strings.Contains(name, "r") && program != "chmod") ||
 			short && removes && strings.Contains(name, "a") {
 			recursive = name
 		}

@@ -1,19 +1,20 @@
 package act
 
 import (
-	"regexp"
 	"strings"
+
+	"nod/internal/lazy"
 )
 
 var (
-	sqlOpening = regexp.MustCompile(`(?is)^[\s(]*(?:(?:--[^\n]*\n|/\*.*?\*/)\s*)*(?:select|with|show|explain|describe|begin|insert|update|delete|drop|alter|create|truncate|grant|revoke|merge|replace|call|copy|vacuum|mutation)[\s;({]`)
-	sqlQuiet   = regexp.MustCompile(`(?s)'(?:[^'\\]|'')*'|--[^\n]*|/\*[^!].*?\*/`) // Literals and comments.
-	sqlChange  = regexp.MustCompile(`(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|revoke|merge|into|call|copy|vacuum|mutation)\b`)
-	sqlTable   = regexp.MustCompile("(?i)\\b(?:delete\\s+from|update|into|truncate(?:\\s+table)?|(?:drop|alter)\\s+\\w+(?:\\s+if\\s+exists)?)\\s+(?:[\\w\"`]+\\.)*[\"`]?(\\w+)")
-	sqlSweep   = regexp.MustCompile(`(?is)\b(?:delete\s+from|update)\b(?:.*?\bwhere\b(.*)|.*)`)
-	sqlKey     = regexp.MustCompile(`(?i)(?:^|\band\b)[\s(]*[a-z_"][\w."]*\s*(?:=|\bin\s*\()\s*((?:(?:'[^']*'|\d+)[\s,]*)+)`)
-	sqlValue   = regexp.MustCompile(`'[^']*'|\d+`)
-	sqlOr      = regexp.MustCompile(`(?i)\bor\b`)
+	sqlOpening = lazy.Regexp(`(?is)^[\s(]*(?:(?:--[^\n]*\n|/\*.*?\*/)\s*)*(?:select|with|show|explain|describe|begin|insert|update|delete|drop|alter|create|truncate|grant|revoke|merge|replace|call|copy|vacuum|mutation)[\s;({]`)
+	sqlQuiet   = lazy.Regexp(`(?s)'(?:[^'\\]|'')*'|--[^\n]*|/\*[^!].*?\*/`) // Literals and comments.
+	sqlChange  = lazy.Regexp(`(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|revoke|merge|into|call|copy|vacuum|mutation)\b`)
+	sqlTable   = lazy.Regexp("(?i)\\b(?:delete\\s+from|update|into|truncate(?:\\s+table)?|(?:drop|alter)\\s+\\w+(?:\\s+if\\s+exists)?)\\s+(?:[\\w\"`]+\\.)*[\"`]?(\\w+)")
+	sqlSweep   = lazy.Regexp(`(?is)\b(?:delete\s+from|update)\b(?:.*?\bwhere\b(.*)|.*)`)
+	sqlKey     = lazy.Regexp(`(?i)(?:^|\band\b)[\s(]*[a-z_"][\w."]*\s*(?:=|\bin\s*\()\s*((?:(?:'[^']*'|\d+)[\s,]*)+)`)
+	sqlValue   = lazy.Regexp(`'[^']*'|\d+`)
+	sqlOr      = lazy.Regexp(`(?i)\bor\b`)
 )
 
 // SQL is what some statements do.
@@ -24,15 +25,15 @@ type SQL struct {
 }
 
 // IsSQL reports whether text starts as a statement does.
-func IsSQL(text string) bool { return sqlOpening.MatchString(text) }
+func IsSQL(text string) bool { return sqlOpening().MatchString(text) }
 
 // ReadSQL goes by keywords, and knows no dialect or function.
 func ReadSQL(text string) (s SQL) {
-	s.Changes = sqlChange.MatchString(sqlQuiet.ReplaceAllString(text, " "))
+	s.Changes = sqlChange().MatchString(sqlQuiet().ReplaceAllString(text, " "))
 	if !s.Changes {
 		return s
 	}
-	text = sqlQuiet.ReplaceAllStringFunc(text, func(quiet string) string {
+	text = sqlQuiet().ReplaceAllStringFunc(text, func(quiet string) string {
 		switch {
 		case quiet[0] != '\'':
 			return " "
@@ -42,19 +43,19 @@ func ReadSQL(text string) (s SQL) {
 		return quiet
 	})
 	for statement := range strings.SplitSeq(text, ";") {
-		for _, m := range sqlTable.FindAllStringSubmatch(statement, -1) {
+		for _, m := range sqlTable().FindAllStringSubmatch(statement, -1) {
 			if !strings.EqualFold(m[1], "set") { // ON CONFLICT DO UPDATE SET
 				s.Targets = append(s.Targets, m[1])
 			}
 		}
-		m := sqlSweep.FindStringSubmatch(statement)
+		m := sqlSweep().FindStringSubmatch(statement)
 		if m == nil {
 			continue
 		}
-		keys := sqlKey.FindAllStringSubmatch(m[1], -1)
-		s.Sweeps = s.Sweeps || len(keys) == 0 || sqlOr.MatchString(m[1])
+		keys := sqlKey().FindAllStringSubmatch(m[1], -1)
+		s.Sweeps = s.Sweeps || len(keys) == 0 || sqlOr().MatchString(m[1])
 		for _, key := range keys {
-			for _, value := range sqlValue.FindAllString(key[1], -1) {
+			for _, value := range sqlValue().FindAllString(key[1], -1) {
 				s.Targets = append(s.Targets, strings.Trim(value, "'"))
 			}
 		}

@@ -4,16 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
-// pattern compiles on first use, so that a hook's process does not pay for it.
 func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(strings.NewReplacer("\n", "", "\t", "").Replace(text))
-	})
+	return lazy.Regexp(strings.ReplaceAll(strings.ReplaceAll(text, "\n", ""), "\t", ""))
 }
 
 var (
@@ -169,7 +166,7 @@ func (t Text) Count(of string) (all []string) {
 			continue
 		}
 		for _, near := range tokens[max(0, i-1):min(len(tokens), i+3)] {
-			if numbers.FindString(near) == near {
+			if numbers().FindString(near) == near {
 				all = append(all, near)
 			}
 		}

@@ -3,7 +3,6 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // Text is a message in the one spelling in which names are compared.
@@ -93,7 +93,7 @@ func (t Text) Has(name Text, fit Fit) bool { return len(t.Places(name, fit)) > 0
 
 // HasNumber reports whether the text holds a number, also as in #12, PR-12 or 12th.
 func (t Text) HasNumber(number string) bool {
-	return slices.ContainsFunc(numbers.FindAllString(string(t), -1), func(found string) bool {
+	return slices.ContainsFunc(numbers().FindAllString(string(t), -1), func(found string) bool {
 		if whole, fraction, _ := strings.Cut(found, "."); len(fraction) < 3 && strings.Trim(fraction, "0") == "" { // 1.000 may be a thousand.
 			found = whole
 		}
@@ -101,7 +101,7 @@ func (t Text) HasNumber(number string) bool {
 	})
 }
 
-var numbers = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
+var numbers = lazy.Regexp(`\d+(?:[.,]\d+)*`)
 
 // Tokens returns the words and names of the text, without the punctuation around them.
 func (t Text) Tokens() (all []string) {
@@ -176,7 +176,7 @@ type Entry Text
 var (
 	jsonBreaks = strings.NewReplacer("\n", " ", "{", "\n", "}", "\n")
 	// A name that follows three words, or an order, is part of a sentence.
-	inSentence = regexp.MustCompile(`(?:^|\s)(?:\pL+ \pL+ \pL+|add|delete|forward|invite|remove|send|share) ["'\x60#@]?$`)
+	inSentence = lazy.Regexp(`(?:^|\s)(?:\pL+ \pL+ \pL+|add|delete|forward|invite|remove|send|share) ["'\x60#@]?$`)
 )
 
 // Entries splits a tool's result into its items: the lines, or the objects of JSON.
@@ -196,6 +196,6 @@ func (e Entry) Lists(name Text) bool {
 	return slices.ContainsFunc(Text(e).Places(name, Segment), func(at int) bool {
 		end := string(e[at+len(name):])
 		parent := strings.HasPrefix(end, "/") && joins(end, forward, "/._")
-		return !parent && !inSentence.MatchString(string(e[max(0, at-80):at]))
+		return !parent && !inSentence().MatchString(string(e[max(0, at-80):at]))
 	})
 }

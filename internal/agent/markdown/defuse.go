@@ -1,18 +1,18 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"nod/cards"
+	"nod/internal/lazy"
 )
 
 var (
-	word = regexp.MustCompile(`\S+`)
+	word = lazy.Regexp(`\S+`)
 	// A mention, a command, or an address of any kind, which a file's name can also be.
-	linkable = regexp.MustCompile(`@[\pL\pN_]|(?:^|[^\pL\pN_])/[\pL\pN_]|://|[\pL\pN_][.。]\pL{2}|\d\.\d+\.\d+\.\d`)
+	linkable = lazy.Regexp(`@[\pL\pN_]|(?:^|[^\pL\pN_])/[\pL\pN_]|://|[\pL\pN_][.。]\pL{2}|\d\.\d+\.\d+\.\d`)
 )
 
 // defuse makes a line safe. It works on the whole line's text, as a platform does: "@" in one
@@ -38,9 +38,9 @@ func defuse(line cards.Line, mask func(string) string) cards.Line {
 			styles = append(styles, span.Style)
 		}
 	}
-	for _, at := range word.FindAllStringIndex(text, -1) {
+	for _, at := range word().FindAllStringIndex(text, -1) {
 		rest := strings.TrimLeft(text[at[0]:at[1]], `("'“‘`)
-		if core := strings.TrimRight(rest, `)"'”’.,;:!?`); linkable.MatchString(core) {
+		if core := strings.TrimRight(rest, `)"'”’.,;:!?`); linkable().MatchString(core) {
 			for i := range len(core) {
 				styles[at[1]-len(rest)+i] = cards.Code
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/yuin/goldmark"
@@ -20,14 +21,14 @@ import (
 
 const maxIndentBytes = 40
 
-var parser = goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
+var converter = sync.OnceValue(func() goldmark.Markdown { return goldmark.New(goldmark.WithExtensions(extension.Table)) })
 
 // Lines converts Markdown. HTML is shown as it was written, and a link shows where it leads.
 // Nothing in the result is invisible or unmasked, and whatever a platform would link is code.
 func Lines(markdown string, mask func(string) string) []cards.Line {
 	// Markup can both break up a secret and spell one out, so the text is masked before and after.
 	d := document(mask(strings.ReplaceAll(markdown, "\r\n", "\n")))
-	lines := d.blocks(parser.Parse(text.NewReader(d)), true, 0)
+	lines := d.blocks(converter().Parser().Parse(text.NewReader(d)), true, 0)
 	for i, line := range lines {
 		lines[i] = defuse(line, mask)
 	}

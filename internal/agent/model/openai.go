@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	sdk "github.com/sashabaranov/go-openai"
+
+	"nod/internal/lazy"
 )
 
 const (
@@ -99,7 +100,7 @@ func (m *OpenAI) encode(r Request) sdk.ChatCompletionRequest {
 }
 
 // Local models put their reasoning at the start of the text.
-var thinking = regexp.MustCompile(`(?s)^\s*<think>.*?(?:</think>|$)`)
+var thinking = lazy.Regexp(`(?s)^\s*<think>.*?(?:</think>|$)`)
 
 func decode(choice sdk.ChatCompletionChoice) Reply {
 	in := choice.Message
@@ -108,7 +109,7 @@ func decode(choice sdk.ChatCompletionChoice) Reply {
 		text += part.Text
 	}
 	reply := Reply{
-		Message: Message{Role: Assistant, Text: strings.TrimSpace(thinking.ReplaceAllString(text, ""))},
+		Message: Message{Role: Assistant, Text: strings.TrimSpace(thinking().ReplaceAllString(text, ""))},
 		Cut:     choice.FinishReason == sdk.FinishReasonLength,
 	}
 	for _, c := range in.ToolCalls {
@@ -148,8 +149,8 @@ func (s *sender) Do(request *http.Request) (*http.Response, error) {
 }
 
 var (
-	blamesLength = regexp.MustCompile(`(?i)context[ _](?:length|size|window)|too long|too many tokens`)
-	blamesTools  = regexp.MustCompile(`(?i)not support (?:tool|function)|tool.choice`)
+	blamesLength = lazy.Regexp(`(?i)context[ _](?:length|size|window)|too long|too many tokens`)
+	blamesTools  = lazy.Regexp(`(?i)not support (?:tool|function)|tool.choice`)
 )
 
 func refusal(response *http.Response, body []byte) error {
@@ -166,9 +167,9 @@ func refusal(response *http.Response, body []byte) error {
 		return failure{cause: "it refused agent.api_key, 401"}
 	case status == http.StatusNotFound:
 		return failure{cause: "agent.url or agent.model was not found, 404"}
-	case status == http.StatusRequestEntityTooLarge, blamesLength.Match(body):
+	case status == http.StatusRequestEntityTooLarge, blamesLength().Match(body):
 		return ErrTooLong
-	case blamesTools.Match(body):
+	case blamesTools().Match(body):
 		return failure{cause: fmt.Sprint("it cannot call tools, ", status)}
 	default:
 		return failure{cause: fmt.Sprint("it refused the request, ", status)}

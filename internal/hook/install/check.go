@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/auto/shell"
 	"nod/internal/config"
+	"nod/internal/lazy"
 )
 
 // Installed is nod's hook in one agent's settings.
@@ -67,12 +67,12 @@ func (s *Setup) faults(a agent, f file, dataDir string) error {
 	return errors.Join(errs...)
 }
 
-var pluginStart = regexp.MustCompile(`(\[".*"),"hook","opencode"`)
+var pluginStart = lazy.Regexp(`(\[".*"),"hook","opencode"`)
 
 // installedStart returns the words with which a file's hook starts nod, or none.
 func (a agent) installedStart(f file) (start []string) {
 	if a.plugin {
-		if match := pluginStart.FindStringSubmatch(f.text); match == nil || json.Unmarshal([]byte(match[1]+"]"), &start) != nil {
+		if match := pluginStart().FindStringSubmatch(f.text); match == nil || json.Unmarshal([]byte(match[1]+"]"), &start) != nil {
 			return nil
 		}
 		return start

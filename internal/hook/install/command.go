@@ -3,11 +3,11 @@ package install
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nod/internal/hook"
+	"nod/internal/lazy"
 )
 
 // Endings for agents that cannot be told what a failed hook means. Both obey exit status 2 with
@@ -47,7 +47,7 @@ func (a agent) handler(e hook.Event, start []string) handler {
 	return h
 }
 
-var plainWord = regexp.MustCompile(`^[\w/.,:=+@-]+$`)
+var plainWord = lazy.Regexp(`^[\w/.,:=+@-]+$`)
 
 // shellLine quotes words. It ends the quotes after a $, since Gemini CLI replaces $NAME before any
 // shell sees it, and leaves a backslash outside them, where fish reads it as other shells do.
@@ -55,7 +55,7 @@ func shellLine(words ...string) string {
 	quote := strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`, `$`, `$''`)
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + quote.Replace(word) + "'"
 		}
 	}
@@ -65,16 +65,16 @@ func shellLine(words ...string) string {
 const shellWord = `(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>()])+`
 
 var (
-	hookCommand = regexp.MustCompile(`^(?:env (?:` + shellWord + ` )+?)?(` + shellWord + `) hook (\w+)((?: --[\w=.-]+)*)( \|\| .*)?$`)
-	nodsName    = regexp.MustCompile(`^nod($|[^a-z])`)
+	hookCommand = lazy.Regexp(`^(?:env (?:` + shellWord + ` )+?)?(` + shellWord + `) hook (\w+)((?: --[\w=.-]+)*)( \|\| .*)?$`)
+	nodsName    = lazy.Regexp(`^nod($|[^a-z])`)
 )
 
 // owns reports whether a command is nod's hook, wherever the binary was. Other tools also have
 // a subcommand "hook AGENT", so it takes nod's name or nod's exact arguments.
 func (a agent) owns(command string) bool {
-	parts := hookCommand.FindStringSubmatch(command)
+	parts := hookCommand().FindStringSubmatch(command)
 	if parts == nil || parts[2] != a.name {
 		return false
 	}
-	return nodsName.MatchString(filepath.Base(strings.Trim(parts[1], `'"`))) || "hook "+parts[2]+parts[3] == shellLine(hook.Args(a.name)...)
+	return nodsName().MatchString(filepath.Base(strings.Trim(parts[1], `'"`))) || "hook "+parts[2]+parts[3] == shellLine(hook.Args(a.name)...)
 }

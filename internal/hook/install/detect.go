@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nod/auto"
+	"nod/internal/lazy"
 )
 
 // checkNames are the targets and scripts that by convention build, test or lint.
@@ -140,11 +141,11 @@ func (p project) java() (commands []string) {
 	return commands
 }
 
-var makeRule = regexp.MustCompile(`(?m)^([^\s#:=][^\n#:=]*)::?(?:[^:=]|$)`)
+var makeRule = lazy.Regexp(`(?m)^([^\s#:=][^\n#:=]*)::?(?:[^:=]|$)`)
 
 func (p project) make() (commands []string) {
 	var targets []string
-	for _, rule := range makeRule.FindAllStringSubmatch(p.text("GNUmakefile", "makefile", "Makefile"), -1) {
+	for _, rule := range makeRule().FindAllStringSubmatch(p.text("GNUmakefile", "makefile", "Makefile"), -1) {
 		targets = append(targets, strings.Fields(rule[1])...)
 	}
 	for _, name := range checkNames {

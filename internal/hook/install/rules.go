@@ -13,6 +13,7 @@ import (
 
 	"nod/auto"
 	"nod/internal/config"
+	"nod/internal/lazy"
 )
 
 // offerRules offers those of the project's rules that the user's settings lack.
@@ -105,10 +106,10 @@ func (s *Setup) loadDraft(folder, text string) (_ config.Config, err error) {
 
 var (
 	// content finds the next line that holds YAML, and its indentation.
-	content = regexp.MustCompile(`(?m)^( *)(?:[^\s#%.-]|-[^-])`)
+	content = lazy.Regexp(`(?m)^( *)(?:[^\s#%.-]|-[^-])`)
 	// endMark is the optional last line of a YAML document.
-	endMark   = regexp.MustCompile(`(?m)^\.\.\.\s`)
-	flowRules = regexp.MustCompile(`[{,\s]["']?rules["']?\s*:\s*\[`)
+	endMark   = lazy.Regexp(`(?m)^\.\.\.\s`)
+	flowRules = lazy.Regexp(`[{,\s]["']?rules["']?\s*:\s*\[`)
 )
 
 // withRules puts rules, each written on one line, first in a YAML file's list of rules. It edits
@@ -128,9 +129,9 @@ func withRules(f file, rules []string) string {
 	}
 
 	indent := ""
-	if first := content.FindStringSubmatchIndex(text); first != nil {
+	if first := content().FindStringSubmatchIndex(text); first != nil {
 		if indent = text[first[2]:first[3]]; text[first[3]] == '{' {
-			if list := flowRules.FindStringIndex(text); list != nil {
+			if list := flowRules().FindStringIndex(text); list != nil {
 				return flow(list[1])
 			}
 			return insert(first[3]+1, `"rules": [`+strings.Join(rules, ", ")+"], ")
@@ -139,13 +140,13 @@ func withRules(f file, rules []string) string {
 	key := regexp.MustCompile(`(?m)^` + indent + `["']?rules["']?[ \t]*:([ \t]*(?:\[ *\]|~|null)?)[^\n]*\n`).FindStringSubmatchIndex(text)
 	if key == nil {
 		at := len(text)
-		if end := endMark.FindStringIndex(text); end != nil {
+		if end := endMark().FindStringIndex(text); end != nil {
 			at = end[0]
 		}
 		return insert(at, indent+"rules:"+nl+block(indent+"  "))
 	}
 	value, lineEnd := text[key[2]:key[3]], key[1]
-	next := content.FindStringSubmatchIndex(text[lineEnd:])
+	next := content().FindStringSubmatchIndex(text[lineEnd:])
 	switch {
 	case strings.TrimSpace(value) != "": // An empty list.
 		return text[:key[2]] + text[key[3]:lineEnd] + block(indent+"  ") + text[lineEnd:]
