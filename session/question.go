@@ -10,8 +10,8 @@ import (
 
 const maxLiveQuestions = 8
 
-// ErrTooManyQuestions refuses a question for which the session has no room.
-var ErrTooManyQuestions = fmt.Errorf("a session holds at most %d unanswered questions", maxLiveQuestions)
+// errTooManyQuestions refuses a question for which the session has no room.
+var errTooManyQuestions = fmt.Errorf("a session holds at most %d unanswered questions", maxLiveQuestions)
 
 // Question is the agent asking the owner to pick an option. Its text is masked.
 type Question struct {
@@ -33,7 +33,7 @@ type Question struct {
 // Ask posts a question that the session has not had before.
 func (t *Tx) Ask(q *Question) error {
 	if len(t.Questions) >= maxLiveQuestions {
-		return ErrTooManyQuestions
+		return errTooManyQuestions
 	}
 	q.Turn, q.CardTTL, q.Deadline = t.Turn, t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
 	t.Questions = append(t.Questions, q)
