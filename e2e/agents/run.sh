@@ -53,7 +53,7 @@ sealed() {
 		sh -c 'ip link set lo up && "$@"' sh "$@"
 }
 
-summary= status=0
+summary='' status=0
 for name; do
 	tests="^TestRealAgent\$/^$name\$"
 	[ "$name" != bench ] || tests='^TestHookIsFast$'
