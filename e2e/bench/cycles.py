@@ -25,8 +25,14 @@ def ask(state: Call) -> Call:
 
 def main(folder: Path) -> None:
     with SqliteSaver.from_conn_string(str(folder / "checkpoints.db")) as saver:
-        saver.conn.execute("PRAGMA synchronous = OFF")  # The Redis beside it waits for no disk either.
-        graph = StateGraph(Call).add_node(ask).add_edge(START, "ask").compile(checkpointer=saver)
+        # The Redis beside it waits for no disk either.
+        saver.conn.execute("PRAGMA synchronous = OFF")
+        graph = (
+            StateGraph(Call)
+            .add_node(ask)
+            .add_edge(START, "ask")
+            .compile(checkpointer=saver)
+        )
 
         def cycle(n: int) -> None:
             thread: RunnableConfig = {"configurable": {"thread_id": str(n)}}
