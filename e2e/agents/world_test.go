@@ -47,7 +47,9 @@ func buildAndRun(m *testing.M) error {
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
 		binary = filepath.Join(dir, "nod")
-		if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/nod").CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/nod")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0") // As a release is built.
+		if out, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("build nod: %w\n%s", err, out)
 		}
 	}
