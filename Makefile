@@ -44,7 +44,7 @@ fuzz: ## Fuzz every target briefly; FUZZ_SECONDS=600 goes on for longer
 		out=$$(go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $$each -fuzzminimizetime 10x "$${target%:*}" 2>&1) || { echo "$$out"; exit 1; }; \
 	done
 
-lint: ## Run golangci-lint v2
+lint: ## Run golangci-lint; .ci/run names its version
 	golangci-lint run ./...
 
 test-telegram-api: ## Test against a third party's Bot API server; needs npm

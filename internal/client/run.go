@@ -81,7 +81,7 @@ func (c Command) Run(ctx context.Context) int {
 	select {
 	case sig := <-c.Signals:
 		cancel()
-		<-asked //nolint:errcheck // Whatever the answer was, the command must not run.
+		<-asked // Whatever the answer was, the command must not run.
 		c.tell("Not run: interrupted.")
 		number, _ := sig.(syscall.Signal)
 		return exitSignal + int(number)

@@ -120,7 +120,7 @@ func guarded[T any](ctx context.Context, grace time.Duration, work func() (T, er
 		}
 	case <-ctx.Done():
 		select {
-		case <-done: //nolint:errcheck // Whatever the work came to, it is too late.
+		case <-done: // Whatever the work came to, it is too late.
 		case <-time.After(grace):
 		}
 	}
