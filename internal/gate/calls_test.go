@@ -339,7 +339,7 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 		w.submit("deploy", "api")
 		w.chat.fail(nil)
 		w.pass(28 * time.Second)
-		w.check(w.chat.tries == 1, "nod tried %d times within the wait", w.chat.tries)
+		w.check(w.chat.tried() == 1, "nod tried %d times within the wait", w.chat.tried())
 		w.pass(3 * time.Second)
 		w.check(w.sees("web").id == "0" && w.sees("api").id == "1", "the cards changed places")
 	})

@@ -215,6 +215,12 @@ func (s *memSurface) fail(err error) {
 	s.failure = err
 }
 
+func (s *memSurface) tried() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tries
+}
+
 func (s *memSurface) all() []message {
 	s.mu.Lock()
 	defer s.mu.Unlock()
