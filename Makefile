@@ -34,14 +34,13 @@ SEED ?= 0
 chaos: ## Check three replicas on Redis under faults; needs redis-server. CALLS=700 SEED=1 is a short run
 	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED)
 
-# Go fuzzes one target at a time. All of them share FUZZ_SECONDS.
-FUZZ_SECONDS ?= 24
-fuzz: ## Fuzz every target briefly; FUZZ_SECONDS=600 goes on for longer
+# Go fuzzes one target at a time. The budget is a count, because Go 1.26 can fail a sound target as its time runs out.
+FUZZ_INPUTS ?= 5000
+fuzz: ## Fuzz every target briefly; FUZZ_INPUTS=1000000 goes on for longer
 	@set -e; targets=$$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's|/[^/]*:func |:|'); \
-	each=$$(($(FUZZ_SECONDS) * 1000 / $$(echo "$$targets" | wc -l)))ms; \
 	for target in $$targets; do \
-		echo "$$target for $$each"; \
-		out=$$(go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $$each -fuzzminimizetime 10x "$${target%:*}" 2>&1) || { echo "$$out"; exit 1; }; \
+		echo "$$target with $(FUZZ_INPUTS) inputs"; \
+		out=$$(go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZ_INPUTS)x -fuzzminimizetime 10x "$${target%:*}" 2>&1) || { echo "$$out"; exit 1; }; \
 	done
 
 lint: ## Run golangci-lint; .ci/run names its version
