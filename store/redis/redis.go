@@ -117,6 +117,7 @@ func (s *Store) Events(ctx context.Context, key string, after uint64, limit int)
 	if limit <= 0 {
 		return nil, nil
 	}
+	after = min(after, math.MaxInt64) // No log is that long, and not every server's Lua reads a larger number.
 	var events []store.Event
 	err := s.do(ctx, "read events", func(ctx context.Context) error {
 		shard := s.layout.shardOf(key)
