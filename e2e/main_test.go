@@ -7,17 +7,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
+
+	"nod/internal/testbuild"
 )
 
 // patience bounds every wait. Only a test that fails uses it up.
@@ -44,38 +41,12 @@ func buildAndRun(m *testing.M) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	binary = filepath.Join(dir, "nod")
-	build := exec.Command("go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(racing()), "-o", binary, "../cmd/nod")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build nod: %w\n%s", err, out)
+	if binary, err = testbuild.Nod(dir, testbuild.Racing()); err != nil {
+		return err
 	}
 	m.Run()
 	return nil
 }
-
-func racing() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-// touchSources ties this package's cached result to the binary's sources, which it does not
-// import. `go test` notes what a running test opens, but not what TestMain or a child opens.
-var touchSources = sync.OnceValue(func() error {
-	const format = `{{if and .Module .Module.Main}}{{println .Dir}}{{println .Module.GoMod}}` +
-		`{{range .EmbedFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}`
-	out, err := exec.Command("go", "list", "-buildvcs=false", "-deps", "-f", format, "../cmd/nod").Output()
-	if err != nil {
-		return fmt.Errorf("list nod's sources: %w", err)
-	}
-	for _, path := range strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' }) {
-		file, err := os.Open(path) // For a folder, the cache notes every file in it.
-		if err != nil {
-			return err
-		}
-		_ = file.Close()
-	}
-	return nil
-})
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

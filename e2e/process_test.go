@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"nod/internal/testbuild"
 )
 
 // transcript gathers output while a test reads it.
@@ -53,7 +55,7 @@ func command(t *testing.T, dir string, env map[string]string, program string, ar
 	p := &process{t, &child{cmd: exec.CommandContext(ctx, program, args...), ended: make(chan struct{})}}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = dir, &p.stdout, &p.stderr, patience
 	p.cmd.Env = []string{"PATH=/usr/bin:/bin"}
-	if racing() {
+	if testbuild.Racing() {
 		p.cmd.Env = append(p.cmd.Env, "GORACE=atexit_sleep_ms=0")
 	}
 	for name, value := range env {

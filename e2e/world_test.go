@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"nod/internal/fakejudge"
+	"nod/internal/testbuild"
 	"nod/internal/testredis"
 )
 
@@ -68,7 +69,7 @@ func prepare(t *testing.T, options ...option) *world {
 func emptyWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	must(t, touchSources())
+	must(t, testbuild.TouchSources())
 	w := &world{t: t, home: t.TempDir(), folder: t.TempDir()}
 	w.data = filepath.Join(w.home, ".local", "state", "nod")
 	if runtime.GOOS == "darwin" {

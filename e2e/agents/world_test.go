@@ -7,18 +7,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"nod/internal/fakejudge"
 	"nod/internal/faketelegram"
+	"nod/internal/testbuild"
 )
 
 const (
@@ -46,27 +45,13 @@ func buildAndRun(m *testing.M) error {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
-		binary = filepath.Join(dir, "nod")
-		build := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/nod")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0") // As a release is built.
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("build nod: %w\n%s", err, out)
+		if binary, err = testbuild.Nod(dir, false); err != nil {
+			return err
 		}
 	}
 	m.Run()
 	return nil
 }
-
-// listSources ties this package's cached result to the binary's sources: `go test` notes the
-// folders that a test lists, but not what TestMain builds.
-var listSources = sync.OnceValue(func() error {
-	return filepath.WalkDir("../..", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "bin") {
-			return fs.SkipDir
-		}
-		return err
-	})
-})
 
 // world is one user: a home, a project, a nod and a chat with it.
 type world struct {
@@ -80,7 +65,9 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	must(t, listSources())
+	if scratch == "" { // run.sh builds nod itself, and gives the tests no Go.
+		must(t, testbuild.TouchSources())
+	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	w := &world{t: t, home: root + "/home", project: root + "/project", data: root + "/data", telegram: faketelegram.New(t)}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"nod/internal/testbuild"
 	"nod/internal/testredis"
 )
 
@@ -43,9 +44,9 @@ func startGate(b *testing.B) server { return start(b, os.Args[0], roleVariable+"
 
 // startNod runs the built binary, with its default settings.
 func startNod(b *testing.B) server {
-	binary := filepath.Join(b.TempDir(), "nod")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/nod").CombinedOutput(); err != nil {
-		b.Fatalf("build nod: %v\n%s", err, out)
+	binary, err := testbuild.Nod(b.TempDir(), false)
+	if err != nil {
+		b.Fatal(err)
 	}
 	return start(b, binary, "NOD_LISTEN=127.0.0.1:0", "NOD_API_TOKEN="+token)
 }

@@ -7,11 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -20,6 +16,7 @@ import (
 	"nod/auto"
 	"nod/internal/fakejudge"
 	"nod/internal/faketelegram"
+	"nod/internal/testbuild"
 	"nod/internal/testredis"
 )
 
@@ -90,7 +87,10 @@ func newWorld(t *testing.T, seed uint64) *world {
 		"TELEGRAM_BOT_TOKEN=" + w.telegram.Token, "NOD_TELEGRAM_API_URL=" + w.telegram.URL,
 		"NOD_JUDGE_KIND=decisions", "NOD_JUDGE_URL=" + judge.DecisionsURL(), "NOD_JUDGE_MODEL=" + fakejudge.Model, "NOD_JUDGE_TIMEOUT=2s",
 	}
-	binary := build(t)
+	binary, err := testbuild.Nod(t.TempDir(), testbuild.Racing())
+	if err != nil {
+		t.Fatal(err)
+	}
 	for i := range replicaCount {
 		w.addReplica(fmt.Sprint("replica-", i+1), binary, env)
 	}
@@ -114,17 +114,6 @@ func (w *world) addReplica(name, binary string, env []string) {
 	t.Cleanup(r.close)
 	r.start()
 	w.replicas = append(w.replicas, r)
-}
-
-func build(t *testing.T) string {
-	info, ok := debug.ReadBuildInfo()
-	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	binary := filepath.Join(t.TempDir(), "nod")
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(race), "-o", binary, "../../cmd/nod").CombinedOutput()
-	if err != nil {
-		t.Fatalf("build nod: %v\n%s", err, out)
-	}
-	return binary
 }
 
 func account(owner int) string { return fmt.Sprint("telegram:", firstAccount+owner) }
