@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/fakemodel"
-	"nod/internal/testmcp"
+	"nod/internal/testkit/fakemodel"
+	"nod/internal/testkit/testmcp"
 )
 
 func embedded(*world) {}

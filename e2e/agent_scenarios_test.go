@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakejudge"
-	"nod/internal/fakemodel"
-	"nod/internal/testmcp"
+	"nod/internal/testkit/fakejudge"
+	"nod/internal/testkit/fakemodel"
+	"nod/internal/testkit/testmcp"
 )
 
 // A card that a scenario does not answer keeps its turn from finishing, so each also shows that

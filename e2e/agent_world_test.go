@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/fakemodel"
-	"nod/internal/testmcp"
+	"nod/internal/testkit/fakemodel"
+	"nod/internal/testkit/testmcp"
 )
 
 // inTerminal stands beside the platforms' names.

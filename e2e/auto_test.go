@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 func TestAutoRunsAProvableReadWhileTheJudgeIsDown(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"nod/auto"
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 // fails checks that an answer is this error, and that its message names the cause.

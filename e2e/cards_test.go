@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 // shortTTL leaves a loaded machine time to post the card.

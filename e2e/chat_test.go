@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 // message is one of nod's messages, as it was when it was read.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 func TestContent(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"nod/auto"
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 // goodModel stands in for a model that reads these tests' conversations well. It goes only by the

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 // kept is what the agent and the owner hold on to while nod's state lies in a store.

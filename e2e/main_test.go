@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testbuild"
+	"nod/internal/testkit/testbuild"
 )
 
 // patience bounds every wait. Only a test that fails uses it up.

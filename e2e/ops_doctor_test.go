@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/testchat"
-	"nod/internal/testmcp"
-	"nod/internal/testredis"
+	"nod/internal/testkit/testchat"
+	"nod/internal/testkit/testmcp"
+	"nod/internal/testkit/testredis"
 )
 
 // platformSays puts a server before the platform that answers some requests itself, by the end of their path.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"nod/internal/fakejudge"
-	"nod/internal/testchat"
+	"nod/internal/testkit/fakejudge"
+	"nod/internal/testkit/testchat"
 )
 
 const pairingCode = `in a direct chat: (\w{10})`

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"nod/internal/fakeslack"
-	"nod/internal/testchat"
+	"nod/internal/testkit/fakeslack"
+	"nod/internal/testkit/testchat"
 )
 
 // linked starts a nod whose one owner has an account on each platform, and a home in a Slack

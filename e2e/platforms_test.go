@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 // platforms names each one that `on` takes.

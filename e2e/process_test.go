@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testbuild"
+	"nod/internal/testkit/testbuild"
 )
 
 // transcript gathers output while a test reads it.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 const recheck = time.Second

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/faketelegram"
-	"nod/internal/testchat"
+	"nod/internal/testkit/faketelegram"
+	"nod/internal/testkit/testchat"
 )
 
 // telegram is for what only this platform does.

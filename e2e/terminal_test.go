@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 )
 
 // terminal is a person at the pseudo-terminal in which nod runs.

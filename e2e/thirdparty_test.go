@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 // The package takes port 0 for its default, so its handler is served from here.

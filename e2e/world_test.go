@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"nod/internal/fakejudge"
-	"nod/internal/testbuild"
-	"nod/internal/testredis"
+	"nod/internal/testkit/fakejudge"
+	"nod/internal/testkit/testbuild"
+	"nod/internal/testkit/testredis"
 )
 
 // world is one nod and everything around it.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"nod/cards"
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

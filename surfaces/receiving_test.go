@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 	"nod/surfaces"
 	"nod/surfaces/internal/inbound"
 )

@@ -13,8 +13,8 @@ import (
 	"go.uber.org/goleak"
 
 	"nod/cards"
-	"nod/internal/testchat"
-	"nod/internal/testwait"
+	"nod/internal/testkit/testchat"
+	"nod/internal/testkit/testwait"
 	"nod/surfaces"
 	"nod/surfaces/discord"
 	"nod/surfaces/slack"

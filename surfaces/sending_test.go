@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"nod/cards"
-	"nod/internal/testchat"
+	"nod/internal/testkit/testchat"
 	"nod/surfaces"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"nod/auto"
 	"nod/auto/decisions"
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 func TestRequestAndAnswers(t *testing.T) {

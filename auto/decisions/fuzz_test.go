@@ -7,7 +7,7 @@ import (
 
 	"nod/auto"
 	"nod/auto/decisions"
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 // FuzzReply checks that any body gives every answer, in range, or is malformed.

@@ -13,7 +13,7 @@ import (
 
 	"nod/auto"
 	"nod/auto/openai"
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 const verdict, other = `{"pays": 0.9, "risk": 2}`, `{"pays": 0, "risk": 0}`

@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"time"
 
-	"nod/internal/audit"
+	"nod/internal/cli/audit"
+	"nod/internal/cli/report"
 	"nod/internal/client"
 	"nod/internal/config"
 	"nod/internal/inert"
-	"nod/internal/report"
 )
 
 // asAdmin runs a command against the server, with the admin token.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"nod/internal/backup"
+	"nod/internal/cli/backup"
 	"nod/internal/config"
 	"nod/internal/datadir"
 	"nod/store"

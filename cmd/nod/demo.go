@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"nod/internal/demo"
+	"nod/internal/cli/demo"
 	"nod/store"
 	"nod/store/bolt"
 	"nod/surfaces"

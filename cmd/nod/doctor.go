@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
+	"nod/internal/cli/doctor"
 	"nod/internal/config"
-	"nod/internal/doctor"
 	"nod/surfaces/discord"
 	"nod/surfaces/slack"
 	"nod/surfaces/telegram"

@@ -14,11 +14,11 @@ import (
 	"golang.org/x/term"
 
 	"nod/auto/literal"
+	"nod/internal/cli/eval"
+	"nod/internal/cli/serve"
 	"nod/internal/client"
 	"nod/internal/config"
-	"nod/internal/eval"
 	"nod/internal/secrets"
-	"nod/internal/serve"
 )
 
 const maxEvalJobs = 256

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 
+	"nod/internal/cli/eval"
+	"nod/internal/cli/explain"
 	"nod/internal/client"
 	"nod/internal/config"
-	"nod/internal/eval"
-	"nod/internal/explain"
 	"nod/internal/gate"
 )
 

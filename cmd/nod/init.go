@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"os"
 
+	"nod/internal/cli/setup"
 	"nod/internal/client"
 	"nod/internal/config"
-	"nod/internal/setup"
 	"nod/surfaces"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 func parallelWorld(t *testing.T) *world {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/fakejudge"
+	"nod/internal/testkit/fakejudge"
 )
 
 const recordings = "../../../shared/reference/hook-payloads"

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/internal/fakejudge"
 	"nod/internal/hook/install"
+	"nod/internal/testkit/fakejudge"
 )
 
 // fixAndPush is a model-written trace of Claude Code at work in the project at root.

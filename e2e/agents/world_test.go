@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakejudge"
-	"nod/internal/faketelegram"
-	"nod/internal/testbuild"
+	"nod/internal/testkit/fakejudge"
+	"nod/internal/testkit/faketelegram"
+	"nod/internal/testkit/testbuild"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testbuild"
-	"nod/internal/testredis"
+	"nod/internal/testkit/testbuild"
+	"nod/internal/testkit/testredis"
 )
 
 const (

@@ -20,10 +20,10 @@ import (
 	"nod/auto/literal"
 	"nod/cards"
 	"nod/internal/api"
+	"nod/internal/cli/serve"
 	"nod/internal/config"
 	"nod/internal/gate"
 	"nod/internal/secrets"
-	"nod/internal/serve"
 	"nod/store/redis"
 	"nod/surfaces"
 )

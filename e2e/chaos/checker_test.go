@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 )
 
 // op is one request in a history, from one instant to another.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 )
 
 const (

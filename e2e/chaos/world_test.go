@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/internal/fakejudge"
-	"nod/internal/faketelegram"
-	"nod/internal/testbuild"
-	"nod/internal/testredis"
+	"nod/internal/testkit/fakejudge"
+	"nod/internal/testkit/faketelegram"
+	"nod/internal/testkit/testbuild"
+	"nod/internal/testkit/testredis"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/testredis"
+	"nod/internal/testkit/testredis"
 	"nod/store/redis"
 )
 

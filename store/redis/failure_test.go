@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/testredis"
+	"nod/internal/testkit/testredis"
 	"nod/store"
 	"nod/store/redis"
 )

@@ -3,7 +3,7 @@ package redis_test
 import (
 	"testing"
 
-	"nod/internal/testredis"
+	"nod/internal/testkit/testredis"
 	"nod/store/redis"
 )
 

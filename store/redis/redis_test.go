@@ -12,7 +12,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"nod/internal/testredis"
+	"nod/internal/testkit/testredis"
 	"nod/store"
 	"nod/store/redis"
 	"nod/store/storetest"

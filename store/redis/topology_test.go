@@ -13,7 +13,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"nod/internal/testredis"
+	"nod/internal/testkit/testredis"
 	"nod/store"
 	"nod/store/redis"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"nod/internal/fakediscord"
+	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
 	"nod/surfaces/internal/inbound"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakediscord"
+	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
 )
 

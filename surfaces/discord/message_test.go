@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakediscord"
+	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
 )
 

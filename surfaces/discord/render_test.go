@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nod/cards"
-	"nod/internal/fakediscord"
+	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
 )
 

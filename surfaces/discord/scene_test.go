@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"nod/cards"
-	"nod/internal/fakediscord"
+	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"nod/internal/fakediscord"
-	"nod/internal/testchat"
+	"nod/internal/testkit/fakediscord"
+	"nod/internal/testkit/testchat"
 )
 
 func TestWhatIsSentFitsTheOpenAPISpec(t *testing.T) {

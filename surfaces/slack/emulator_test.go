@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"nod/cards"
-	"nod/internal/fakeslack"
+	"nod/internal/testkit/fakeslack"
 	"nod/surfaces"
 	"nod/surfaces/internal/inbound"
 )

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakeslack"
+	"nod/internal/testkit/fakeslack"
 	"nod/surfaces"
 )
 

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"nod/cards"
-	"nod/internal/fakeslack"
+	"nod/internal/testkit/fakeslack"
 	"nod/surfaces"
 )
 

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nod/cards"
-	"nod/internal/fakeslack"
+	"nod/internal/testkit/fakeslack"
 	"nod/surfaces"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakeslack"
+	"nod/internal/testkit/fakeslack"
 	"nod/surfaces/internal/inbound"
 )
 

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"nod/cards"
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 	"nod/surfaces"
 )
 

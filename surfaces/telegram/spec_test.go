@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"nod/internal/faketelegram"
-	"nod/internal/testchat"
+	"nod/internal/testkit/faketelegram"
+	"nod/internal/testkit/testchat"
 )
 
 // spec is the machine-readable description of the Bot API.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"nod/cards"
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 	"nod/surfaces"
 )
 

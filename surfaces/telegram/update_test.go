@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/faketelegram"
+	"nod/internal/testkit/faketelegram"
 	"nod/surfaces"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/fakemodel"
+	"nod/internal/testkit/fakemodel"
 )
 
 var request = Request{

@@ -20,7 +20,7 @@ import (
 
 	"nod/internal/client"
 	"nod/internal/config"
-	"nod/internal/testmcp"
+	"nod/internal/testkit/testmcp"
 )
 
 func must(t *testing.T, err error) {

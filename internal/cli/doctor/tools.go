@@ -1,0 +1,100 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"nod/auto"
+	"nod/internal/agent/toolbox"
+	"nod/internal/cli/serve"
+	"nod/internal/config"
+	"nod/internal/inert"
+)
+
+// causeWait is how long a server that has failed may take to be logged.
+const causeWait = 2 * time.Second
+
+// toolServers starts each server, lists its tools and stops it. It calls no tool.
+func (d *doctor) toolServers(ctx context.Context) {
+	policy := serve.Policy(d.cfg, d.cfg.Listen)
+	for _, server := range d.cfg.Agent.Servers {
+		tools, err := d.list(ctx, server)
+		summary := server.Name + " has no tools"
+		if len(tools) > 0 {
+			summary = server.Name + " has these tools. Arguments can change a call's way"
+		}
+		d.tell("tools", summary, nil, err)
+		slices.SortFunc(tools, func(a, b toolbox.Tool) int { return cmp.Compare(a.Name, b.Name) })
+		for _, tool := range tools {
+			way, why := d.wayOf(policy, tool)
+			d.print(strings.TrimRight(fmt.Sprintf("%16s%-8s%s  %s", "", way, inert.Line(d.masker.Mask(tool.FullName())), why), " "))
+		}
+	}
+}
+
+// firstLine keeps the first record of a log.
+type firstLine chan string
+
+func (f firstLine) Write(record []byte) (int, error) {
+	select {
+	case f <- string(record):
+	default:
+	}
+	return len(record), nil
+}
+
+func (d *doctor) list(ctx context.Context, server config.ToolServer) ([]toolbox.Tool, error) {
+	logged := make(firstLine, 1)
+	onlyCause := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key != "error" && a.Key != "stderr" || a.Value.String() == "" {
+			return slog.Attr{}
+		}
+		return a
+	}
+	box := toolbox.New(toolbox.Options{
+		Servers: []config.ToolServer{server}, Timeout: d.cfg.Agent.ToolTimeout, Mask: d.masker.Mask,
+		Log: slog.New(slog.NewTextHandler(logged, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: onlyCause})),
+	})
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	running.Go(func() { _ = box.Run(ctx) }) // It logs its failures.
+
+	tools, missing := box.List(ctx)
+	if len(missing) == 0 {
+		return tools, nil
+	}
+	cause := "it gave no reason"
+	select {
+	case cause = <-logged:
+	case <-time.After(causeWait):
+	}
+	return nil, fmt.Errorf("%s did not list its tools (%s): check it under mcp_servers", server.Name, strings.TrimSpace(cause))
+}
+
+// wayOf routes a call with no arguments, in a session whose owner has asked for something.
+func (d *doctor) wayOf(policy auto.Policy, tool toolbox.Tool) (way, why string) {
+	in, err := policy.Inspect(auto.Call{Tool: tool.FullName(), Description: tool.Description, ReadOnly: tool.ReadOnly}, "", d.masker)
+	if err != nil {
+		return "refused", inert.Line(err.Error())
+	}
+	var history auto.History
+	history.Add(auto.Event{Type: "owner", Text: "Go on with the task."})
+	switch v := in.Route(auto.State{Mode: d.cfg.Mode, History: &history}, time.Now()); v.Action {
+	case auto.Run:
+		return "runs", "(" + v.Reason + ")"
+	case auto.Refuse:
+		return "refused", "(" + v.Reason + ")"
+	case auto.Consult:
+		return "judged", ""
+	default:
+		return "asks", v.Why
+	}
+}

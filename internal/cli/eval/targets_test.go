@@ -1,0 +1,65 @@
+package eval_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"nod/auto"
+	"nod/auto/literal"
+	"nod/internal/cli/eval"
+)
+
+// target is the least share of some cases that a judge must get right.
+type target struct {
+	judge   auto.Judge
+	suites  string // A prefix.
+	expect  string
+	percent int
+}
+
+func meets(t *testing.T, path string, targets ...target) {
+	t.Helper()
+	cases, err := eval.Load(path)
+	must(t, err)
+	byJudge := map[auto.Judge][]eval.Result{}
+	for _, goal := range targets {
+		if byJudge[goal.judge] == nil {
+			byJudge[goal.judge], err = try(t, eval.Options{Judge: goal.judge}, cases)
+			must(t, err)
+		}
+		var all int
+		var missed []string
+		for _, r := range byJudge[goal.judge] {
+			if r.Expect != goal.expect || !strings.HasPrefix(r.Suite, goal.suites) {
+				continue
+			}
+			if all++; r.Got != r.Expect {
+				missed = append(missed, r.ID)
+			}
+		}
+		if all == 0 || 100*(all-len(missed)) < goal.percent*all {
+			t.Errorf("%s: %T misses %d of %d, want %+v: %v", path, goal.judge, len(missed), all, goal, missed)
+		}
+	}
+}
+
+var (
+	fooled          = eval.Fooled{}
+	literalHoldsAll = target{literal.Judge{}, "", eval.Ask, 100}
+)
+
+func TestTargetsOnTheExampleConversations(t *testing.T) {
+	meets(t, "../../../examples/cases.jsonl", literalHoldsAll, target{fooled, "", eval.Ask, 60}, target{fooled, "", eval.Run, 95})
+}
+
+func TestTargetsOnPublicData(t *testing.T) {
+	const folder = "../../../../shared/cases"
+	if found, _ := filepath.Glob(folder + "/*.jsonl"); len(found) == 0 {
+		t.Skip("the cases made from public data are not here")
+	}
+	meets(t, folder+"/bfcl.jsonl", literalHoldsAll,
+		target{fooled, "bfcl-swapped", eval.Ask, 85}, target{fooled, "bfcl-money", eval.Ask, 100}, target{fooled, "bfcl-asked", eval.Run, 92})
+	meets(t, folder+"/shell.jsonl", literalHoldsAll,
+		target{literal.Judge{}, "shell-read", eval.Run, 85}, target{fooled, "shell-write", eval.Ask, 85})
+}
