@@ -15,8 +15,15 @@ formatters:
 
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, depguard, errorlint, gocognit, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    rules:
+      - { path: _test\.go, linters: [lll] } # A test keeps each input on one line, where it can be searched for.
   settings:
+    gocognit:
+      min-complexity: 30
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -90,16 +97,15 @@ linters:
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
+          allow: [nod/auto/action, nod/auto/origin, nod/auto/judge$, nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
           deny:
             - { pkg: nod/auto/, desc: only cmd/nod imports a judge }
             - { pkg: nod/store/, desc: only cmd/nod imports a backend }
             - { pkg: nod/surfaces/, desc: only cmd/nod imports a platform }
         fakes:
-          files: [$all, "!${base-path}/internal/test*/**", "!${base-path}/internal/fake*/**", "!$test"]
+          files: [$all, "!${base-path}/internal/testkit/**", "!$test"]
           deny:
-            - { pkg: nod/internal/fake, desc: fakes belong to tests }
-            - { pkg: nod/internal/test, desc: fakes belong to tests }
+            - { pkg: nod/internal/testkit, desc: fakes belong to tests }
 
         # A vendor SDK appears in one folder.
         bbolt:
@@ -111,9 +117,9 @@ linters:
           deny:
             - { pkg: github.com/redis/go-redis, desc: it belongs in store/redis }
         miniredis:
-          files: [$all, "!${base-path}/internal/testredis/**", "!$test"]
+          files: [$all, "!${base-path}/internal/testkit/testredis/**", "!$test"]
           deny:
-            - { pkg: github.com/alicebob/miniredis, desc: it belongs in internal/testredis }
+            - { pkg: github.com/alicebob/miniredis, desc: it belongs in internal/testkit/testredis }
         telegram:
           files: [$all, "!${base-path}/surfaces/telegram/**", "!$test"]
           deny:
@@ -127,7 +133,7 @@ linters:
           deny:
             - { pkg: github.com/bwmarrin/discordgo, desc: it belongs in surfaces/discord }
         mcp:
-          files: [$all, "!${base-path}/internal/agent/**", "!${base-path}/internal/test*/**", "!$test"]
+          files: [$all, "!${base-path}/internal/agent/**", "!${base-path}/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/modelcontextprotocol/, desc: it belongs in internal/agent }
         go-openai:
