@@ -91,9 +91,9 @@ linters:
         config:
           files: ["${base-path}/internal/config/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/internal/gate$, nod/internal/lazy$]
+          allow: [nod/auto$, nod/internal/gate$, nod/internal/lazy$, nod/surfaces$]
           deny:
-            - { pkg: nod/, desc: "config imports only auto and the gate, for their types" }
+            - { pkg: nod/, desc: "config imports only auto, surfaces and the gate, for their types" }
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax

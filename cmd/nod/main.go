@@ -3,116 +3,63 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
+	"io"
 
-	"github.com/alecthomas/kong"
-
-	"nod/internal/client"
+	"nod/auto"
+	"nod/auto/decisions"
+	"nod/auto/literal"
+	"nod/auto/openai"
+	"nod/internal/cli"
 	"nod/internal/config"
+	"nod/internal/datadir"
+	"nod/store"
+	"nod/store/bolt"
+	"nod/store/redis"
+	"nod/surfaces"
+	"nod/surfaces/console"
+	"nod/surfaces/discord"
+	"nod/surfaces/slack"
+	"nod/surfaces/telegram"
 )
 
-const exitUsage = 2
-
-type cli struct {
-	Init  initCommand  `cmd:"" help:"Set up a platform, its owner and a judge, and write the settings."`
-	Serve serveCommand `cmd:"" help:"Start the gate."`
-	Demo  demoCommand  `cmd:"" help:"Take a tour in this terminal, with a scripted agent and judge. It needs no key."`
-	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
-	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
-
-	Doctor doctorCommand `cmd:"" help:"Check the settings, store, tokens, judge, tool servers and hooks. Exits 1 if a check fails."`
-	Status statusCommand `cmd:"" help:"Show how the running server is doing, and what is waiting."`
-	Audit  auditCommand  `cmd:"" help:"Print the running server's audit log."`
-	Report reportCommand `cmd:"" help:"Sum up what ran, what asked, and which rules are worth adding."`
-
-	Backup  backupCommand  `cmd:"" help:"Write all state to a file. With the embedded store, stop nod first."`
-	Restore restoreCommand `cmd:"" help:"Put a backup into the store that the settings name, embedded or Redis. Stop nod first."`
-
-	Eval    evalCommand    `cmd:"" help:"Replay labelled cases through the gate. Exits 1 if a case that should ask ran."`
-	Explain explainCommand `cmd:"" help:"Show each step, guard and answer for a case, or for a call of the running server."`
-
-	Version    versionCommand    `cmd:"" help:"Print nod's version."`
-	Completion completionCommand `cmd:"" help:"Print the completion script for a shell."`
-}
-
-// settingsFlag is part of each command that reads the server's settings.
-type settingsFlag struct {
-	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: the current folder, then your config folder."`
-}
-
-func (f settingsFlag) source() (config.Source, error) {
-	dir, err := client.Folder()
-	return config.Source{Path: f.Config, Dir: dir, Environ: os.Environ()}, err
-}
-
-func (f settingsFlag) load() (config.Config, error) {
-	source, err := f.source()
-	if err != nil {
-		return config.Config{}, err
-	}
-	return config.Load(source)
-}
-
-// statusError ends nod with another exit status than 1.
-type statusError struct {
-	status int
-	error
-}
+// version is set by the linker, to what git describe says.
+var version string
 
 func main() {
-	answerHook(os.Args[1:])
-	parser := kong.Must(&cli{}, kong.Name("nod"),
-		kong.Description("nod stands between an AI agent and its tools. A call runs when its owner's intent is clear; otherwise the owner gets a card."))
-	args := os.Args[1:]
-	if len(args) == 0 || args[0] == "help" {
-		args = append(args[min(len(args), 1):], "--help")
-	}
-	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "nod: %v (see nod --help)\n", err)
-		os.Exit(exitUsage)
-	}
-	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "nod:", err)
-		if e, ok := errors.AsType[statusError](err); ok {
-			os.Exit(e.status)
-		}
-		os.Exit(1)
-	}
+	cli.Main(cli.Parts{
+		Version:   version,
+		OpenStore: openStore,
+		NewJudge:  newJudge,
+		Platforms: []surfaces.Platform{
+			telegram.Platform,
+			slack.Platform,
+			discord.Platform,
+		},
+		NewTerminal: newTerminal,
+	})
 }
 
-type runCommand struct {
-	Session string   `placeholder:"ID" help:"Use this session instead of the current folder's."`
-	Command []string `arg:"" passthrough:"partial" help:"The program and its arguments. No shell reads them."`
+func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
+	r := cfg.Redis
+	if !r.On() {
+		return bolt.Open(datadir.Dir(cfg.DataDir).Path(datadir.Store))
+	}
+	return redis.Open(ctx, redis.Options{
+		URL: r.URL, SentinelMaster: r.SentinelMaster, SentinelAddrs: r.SentinelAddrs, ClusterAddrs: r.ClusterAddrs,
+		Username: r.Username, Password: r.Password, Prefix: r.Prefix,
+	})
 }
 
-// argv takes the words from the process's own arguments, where no parser has changed them.
-func (r *runCommand) argv() []string {
-	argv := os.Args[len(os.Args)-len(r.Command):]
-	if len(argv) > 0 && argv[0] == "--" {
-		return argv[1:]
+func newJudge(j config.Judge) (auto.Judge, error) {
+	switch j.Kind {
+	case config.JudgeOpenAI:
+		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
+	case config.JudgeDecisions:
+		return decisions.New(decisions.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
 	}
-	return argv
+	return literal.Judge{}, nil
 }
 
-func (r *runCommand) Validate() error {
-	if argv := r.argv(); len(argv) == 0 || argv[0] == "" {
-		return errors.New("expected a command, as in: nod run -- ls -l")
-	}
-	return nil
-}
-
-func (r *runCommand) Run() error {
-	dir, err := client.Folder()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "nod: Not run:", err)
-		os.Exit(client.ExitRefused)
-	}
-	os.Exit(client.Command{
-		Argv: r.argv(), Session: r.Session, Dir: dir, Environ: os.Environ(),
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: client.Signals(),
-	}.Run(context.Background()))
-	return nil
+func newTerminal(in io.Reader, run func(context.Context, string, io.Writer)) cli.Terminal {
+	return console.New(console.Options{In: in, Run: run})
 }

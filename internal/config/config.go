@@ -11,6 +11,7 @@ import (
 
 	"nod/auto"
 	"nod/internal/gate"
+	"nod/surfaces"
 )
 
 // Config is every setting, checked, with defaults filled in.
@@ -93,11 +94,7 @@ func (r Redis) On() bool {
 }
 
 // Platform is a chat platform. It is on when Token is set.
-type Platform struct {
-	Token    string
-	AppToken string // Slack's, for Socket Mode.
-	APIURL   string // Empty for the platform's own.
-}
+type Platform = surfaces.Access
 
 // Platform returns the one with this name in lower case. Any other name gets one that is off.
 func (c *Config) Platform(name string) *Platform {

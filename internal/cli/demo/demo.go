@@ -27,7 +27,7 @@ import (
 // Options are the parts that only a command may choose.
 type Options struct {
 	In        io.Reader
-	OpenStore func(path string) (store.Store, error)
+	OpenStore func(dataDir string) (store.Store, error)
 	// Terminal returns the surface that reads from in, and a writer that does not break into its cards.
 	Terminal func(in io.Reader) (surfaces.Surface, io.Writer)
 }
@@ -41,7 +41,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		return fmt.Errorf("make the demo's folder: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	state, err := o.OpenStore(filepath.Join(dir, "nod.db"))
+	state, err := o.OpenStore(dir)
 	if err != nil {
 		return err
 	}

@@ -17,14 +17,14 @@ import (
 	"nod/internal/inert"
 	"nod/internal/secrets"
 	"nod/store"
+	"nod/surfaces"
 )
 
 // Parts are what only the command may import.
 type Parts struct {
-	// CheckPlatform takes a platform's name in lower case.
-	CheckPlatform func(ctx context.Context, name string, p config.Platform) (bot string, notes []string, err error)
-	OpenStore     func(context.Context, config.Config) (store.Store, error)
-	NewJudge      func(config.Judge) (auto.Judge, error)
+	Platforms []surfaces.Platform
+	OpenStore func(context.Context, config.Config) (store.Store, error)
+	NewJudge  func(config.Judge) (auto.Judge, error)
 }
 
 type doctor struct {
@@ -134,7 +134,7 @@ func (d *doctor) owners() {
 func (d *doctor) platforms(ctx context.Context) {
 	for _, title := range d.cfg.Platforms() {
 		name := strings.ToLower(title)
-		bot, notes, err := d.CheckPlatform(ctx, name, *d.cfg.Platform(name))
+		bot, notes, err := surfaces.Named(d.Platforms, name).Check(ctx, *d.cfg.Platform(name))
 		d.tell(name, "the token is that of "+bot, notes, err)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -53,7 +55,8 @@ func (s *Setup) chooseOwner(ctx context.Context) error {
 
 // pair returns the account of whoever first sends a fresh code to the bot.
 func (s *Setup) pair(ctx context.Context) (string, error) {
-	surface, err := s.NewSurface(s.Platform, s.platform())
+	troubles := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	surface, err := surfaces.Named(s.Platforms, s.Platform).New(s.platform(), troubles)
 	if err != nil {
 		return "", err
 	}

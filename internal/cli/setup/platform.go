@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nod/internal/config"
+	"nod/surfaces"
 )
 
 // terminal is the choice of no platform.
@@ -76,7 +77,7 @@ func (s *Setup) tryTokens(ctx context.Context) error {
 		return err
 	}
 	var notes []string
-	if s.bot, notes, err = s.CheckPlatform(ctx, s.Platform, s.platform()); err != nil {
+	if s.bot, notes, err = surfaces.Named(s.Platforms, s.Platform).Check(ctx, s.platform()); err != nil {
 		return err
 	}
 	s.say("The token works: the bot is %s.", s.bot)

@@ -17,7 +17,6 @@ import (
 	"nod/internal/client"
 	"nod/internal/config"
 	"nod/internal/inert"
-	"nod/surfaces"
 )
 
 // Answers are what the flags say. The rest is asked at the keyboard or, without one, left at its default.
@@ -37,7 +36,6 @@ type Answers struct {
 type Setup struct {
 	Answers
 	doctor.Parts
-	NewSurface func(name string, p config.Platform) (surfaces.Surface, error)
 
 	From     config.Source // Path is the folder to write to; empty for the user's config folder.
 	Keyboard *Keyboard     // Nil without a terminal.

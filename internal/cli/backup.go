@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -26,7 +26,7 @@ type backupCommand struct {
 	Force bool   `help:"Replace the file if it exists."`
 }
 
-func (b *backupCommand) Run() error {
+func (b *backupCommand) Run(parts Parts) error {
 	cfg, err := b.load()
 	if err != nil {
 		return err
@@ -34,7 +34,7 @@ func (b *backupCommand) Run() error {
 	if err := b.check(cfg); err != nil {
 		return err
 	}
-	return withStore(cfg, func(ctx context.Context, state store.Store) (err error) {
+	return parts.withStore(cfg, func(ctx context.Context, state store.Store) (err error) {
 		var keys int
 		if b.File == "-" {
 			keys, err = backup.Write(ctx, state, os.Stdout)
@@ -78,7 +78,7 @@ type restoreCommand struct {
 	Force bool   `help:"Delete what the store holds now."`
 }
 
-func (r *restoreCommand) Run() error {
+func (r *restoreCommand) Run(parts Parts) error {
 	cfg, err := r.load()
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (r *restoreCommand) Run() error {
 	if err != nil {
 		return fmt.Errorf("read the backup: %w", err)
 	}
-	return withStore(cfg, func(ctx context.Context, state store.Store) error {
+	return parts.withStore(cfg, func(ctx context.Context, state store.Store) error {
 		summary, err := backup.Restore(ctx, from, state, r.Force)
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Restored %d keys into %s, as of %s. Grants, denials and modes are as they were then.\n",
@@ -113,10 +113,10 @@ func rewindable(file *os.File) (io.ReadSeeker, error) {
 	return bytes.NewReader(data), err
 }
 
-func withStore(cfg config.Config, use func(context.Context, store.Store) error) error {
+func (p Parts) withStore(cfg config.Config, use func(context.Context, store.Store) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	state, err := openStore(ctx, cfg)
+	state, err := p.OpenStore(ctx, cfg)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/term"
 
-	"nod/auto/literal"
 	"nod/internal/cli/eval"
 	"nod/internal/cli/serve"
 	"nod/internal/client"
@@ -52,8 +51,8 @@ func (c *evalCommand) Validate() error {
 	return nil
 }
 
-func (c *evalCommand) Run() error {
-	results, err := c.evaluate()
+func (c *evalCommand) Run(parts Parts) error {
+	results, err := c.evaluate(parts)
 	if err != nil {
 		return statusError{exitUsage, err} // 1 would say that a case ran.
 	}
@@ -73,7 +72,7 @@ func (c *evalCommand) Run() error {
 	return nil
 }
 
-func (c *evalCommand) evaluate() (results []eval.Result, err error) {
+func (c *evalCommand) evaluate(parts Parts) (results []eval.Result, err error) {
 	cases, err := eval.Load(c.Files...)
 	if err != nil {
 		return nil, err
@@ -81,7 +80,7 @@ func (c *evalCommand) evaluate() (results []eval.Result, err error) {
 	if c.Sample > 0 {
 		cases = eval.Sample(cases, c.Sample, c.Seed)
 	}
-	o, heading, err := c.Against.options()
+	o, heading, err := c.Against.options(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +138,7 @@ func runCases(cases []eval.Case, o eval.Options) ([]eval.Result, error) {
 
 // options takes the judge and the policy from the settings, and nothing else: no store, no chat.
 // The heading says what they are.
-func (f caseFlags) options() (o eval.Options, heading string, err error) {
+func (f caseFlags) options(parts Parts) (o eval.Options, heading string, err error) {
 	dir, err := client.Folder()
 	if err != nil {
 		return o, "", err
@@ -155,9 +154,10 @@ func (f caseFlags) options() (o eval.Options, heading string, err error) {
 		name = "recorded in " + f.Replay
 		o.Replay, err = eval.LoadRecording(f.Replay)
 	case f.Judge == nil:
-		o.Judge, err = newJudge(cfg.Judge)
+		o.Judge, err = parts.NewJudge(cfg.Judge)
 	case *f.Judge == config.JudgeLiteral:
-		name, o.Judge = *f.Judge, literal.Judge{}
+		name = *f.Judge
+		o.Judge, err = parts.NewJudge(config.Judge{Kind: config.JudgeLiteral})
 	default:
 		name, o.Judge = *f.Judge, eval.Fooled{}
 	}

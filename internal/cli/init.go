@@ -1,15 +1,13 @@
-package main
+package cli
 
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 
 	"nod/internal/cli/setup"
 	"nod/internal/client"
 	"nod/internal/config"
-	"nod/surfaces"
 )
 
 type initCommand struct {
@@ -29,7 +27,7 @@ type initCommand struct {
 	JudgeKey   string `help:"The judge's key. Prefer NOD_JUDGE_API_KEY."`
 }
 
-func (c *initCommand) Run() error {
+func (c *initCommand) Run(parts Parts) error {
 	dir, err := client.Folder()
 	if err != nil {
 		return err
@@ -43,17 +41,8 @@ func (c *initCommand) Run() error {
 			Platform: c.Platform, Token: c.Token, AppToken: c.AppToken, APIURL: c.APIURL, Owner: c.Owner, PairTimeout: timeout,
 			Judge: c.Judge, JudgeURL: c.JudgeURL, JudgeModel: c.JudgeModel, JudgeKey: c.JudgeKey, Force: c.Force,
 		},
-		Parts: checkedParts, NewSurface: newSurface,
+		Parts:    parts.checked(),
 		From:     config.Source{Path: c.Config, Dir: dir, Environ: os.Environ()},
 		Keyboard: setup.NewKeyboard(os.Stdin, os.Stdout), Out: os.Stdout,
 	}).Run(context.Background())
-}
-
-// newSurface makes one platform's surface, which logs only its troubles.
-func newSurface(name string, p config.Platform) (surfaces.Surface, error) {
-	var cfg config.Config
-	*cfg.Platform(name) = p
-	made := map[string]surfaces.Surface{}
-	err := addPlatforms(made, cfg, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
-	return made[name], err
 }

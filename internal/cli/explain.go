@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -33,10 +33,10 @@ func (c *explainCommand) Validate() error {
 	return nil
 }
 
-func (c *explainCommand) Run() error {
+func (c *explainCommand) Run(parts Parts) error {
 	find := c.pastCall
 	if c.File != "" {
-		find = c.oneCase
+		find = func() (gate.Explanation, string, error) { return c.oneCase(parts) }
 	}
 	e, text, err := find()
 	if err != nil {
@@ -49,7 +49,7 @@ func (c *explainCommand) Run() error {
 	return err
 }
 
-func (c *explainCommand) oneCase() (e gate.Explanation, text string, err error) {
+func (c *explainCommand) oneCase(parts Parts) (e gate.Explanation, text string, err error) {
 	defer func() {
 		if err != nil {
 			err = statusError{exitUsage, err}
@@ -63,7 +63,7 @@ func (c *explainCommand) oneCase() (e gate.Explanation, text string, err error) 
 	if err != nil {
 		return e, "", err
 	}
-	o, _, err := c.Against.options()
+	o, _, err := c.Against.options(parts)
 	if err != nil {
 		return e, "", err
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -6,17 +6,14 @@ import (
 	"runtime/debug"
 )
 
-// version is set by the linker, to what git describe says.
-var version string
-
 type versionCommand struct{}
 
-func (*versionCommand) Run() error {
-	_, err := fmt.Printf("nod %s (%s, %s/%s)\n", builtVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+func (*versionCommand) Run(parts Parts) error {
+	_, err := fmt.Printf("nod %s (%s, %s/%s)\n", builtVersion(parts.Version), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
 }
 
-func builtVersion() string {
+func builtVersion(version string) string {
 	if version != "" {
 		return version
 	}

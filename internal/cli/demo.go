@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -8,22 +8,21 @@ import (
 	"syscall"
 
 	"nod/internal/cli/demo"
+	"nod/internal/config"
 	"nod/store"
-	"nod/store/bolt"
 	"nod/surfaces"
-	"nod/surfaces/console"
 )
 
 type demoCommand struct{}
 
-func (*demoCommand) Run() error {
+func (*demoCommand) Run(parts Parts) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return demo.Run(ctx, demo.Options{
 		In:        os.Stdin,
-		OpenStore: func(path string) (store.Store, error) { return bolt.Open(path) },
+		OpenStore: func(dir string) (store.Store, error) { return parts.OpenStore(ctx, config.Config{DataDir: dir}) },
 		Terminal: func(in io.Reader) (surfaces.Surface, io.Writer) {
-			terminal := console.New(console.Options{In: in})
+			terminal := parts.NewTerminal(in, nil)
 			return terminal, terminal.Writer(os.Stdout)
 		},
 	})

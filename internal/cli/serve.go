@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -12,10 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"nod/auto"
-	"nod/auto/decisions"
-	"nod/auto/literal"
-	"nod/auto/openai"
 	"nod/internal/agent"
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
@@ -26,21 +22,14 @@ import (
 	"nod/internal/datadir"
 	"nod/internal/gate"
 	"nod/internal/secrets"
-	"nod/store"
-	"nod/store/bolt"
-	"nod/store/redis"
 	"nod/surfaces"
-	"nod/surfaces/console"
-	"nod/surfaces/discord"
-	"nod/surfaces/slack"
-	"nod/surfaces/telegram"
 )
 
 type serveCommand struct {
 	settingsFlag
 }
 
-func (s *serveCommand) Run() (err error) {
+func (s *serveCommand) Run(built Parts) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends nod at once.
@@ -62,7 +51,7 @@ func (s *serveCommand) Run() (err error) {
 	if err := data.Create(); err != nil {
 		return err
 	}
-	state, err := openStore(ctx, cfg)
+	state, err := built.OpenStore(ctx, cfg)
 	if err != nil {
 		return err
 	}
@@ -77,7 +66,7 @@ func (s *serveCommand) Run() (err error) {
 
 	metrics := api.NewMetrics()
 	terminal := &client.Terminal{Dir: source.Dir, Environ: config.WithoutSecrets(os.Environ(), cfg.Secrets)}
-	parts, err := gateConfig(cfg, address, terminal)
+	parts, err := built.gateConfig(cfg, address, terminal)
 	if err != nil {
 		return err
 	}
@@ -148,57 +137,26 @@ func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Ga
 	return g, []service{g.Run, chat.Run, tools.Run}, nil
 }
 
-func gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {
+func (p Parts) gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {
 	parts := serve.GateConfig(cfg, address)
 	var logs io.Writer = os.Stderr
 	if cfg.Console {
-		surface := console.New(console.Options{Run: terminal.Run})
+		surface := p.NewTerminal(os.Stdin, terminal.Run)
 		parts.Surfaces[surfaces.Console], logs = surface, surface.Writer(logs)
 	}
 	parts.Log = slog.New(slog.NewTextHandler(logs, nil))
 
-	err := addPlatforms(parts.Surfaces, cfg, parts.Log)
-	if err != nil {
-		return parts, err
+	var err error
+	for _, platform := range p.Platforms {
+		if access := cfg.Platform(platform.Name); access.Token != "" {
+			if parts.Surfaces[platform.Name], err = platform.New(*access, parts.Log); err != nil {
+				return parts, err
+			}
+		}
 	}
-	if parts.Judge, err = newJudge(cfg.Judge); err != nil {
+	if parts.Judge, err = p.NewJudge(cfg.Judge); err != nil {
 		return parts, err
 	}
 	parts.Scanner, err = secrets.NewScanner(cfg.Secrets...)
 	return parts, err
-}
-
-func addPlatforms(to map[string]surfaces.Surface, cfg config.Config, log *slog.Logger) error {
-	var errs [3]error
-	if p := cfg.Telegram; p.Token != "" {
-		to["telegram"], errs[0] = telegram.New(telegram.Options{Token: p.Token, APIURL: p.APIURL, Log: log})
-	}
-	if p := cfg.Slack; p.Token != "" {
-		to["slack"], errs[1] = slack.New(slack.Options{BotToken: p.Token, AppToken: p.AppToken, APIURL: p.APIURL, Log: log})
-	}
-	if p := cfg.Discord; p.Token != "" {
-		to["discord"], errs[2] = discord.New(discord.Options{Token: p.Token, APIURL: p.APIURL, Log: log})
-	}
-	return errors.Join(errs[:]...)
-}
-
-func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
-	r := cfg.Redis
-	if !r.On() {
-		return bolt.Open(embeddedPath(cfg))
-	}
-	return redis.Open(ctx, redis.Options{
-		URL: r.URL, SentinelMaster: r.SentinelMaster, SentinelAddrs: r.SentinelAddrs, ClusterAddrs: r.ClusterAddrs,
-		Username: r.Username, Password: r.Password, Prefix: r.Prefix,
-	})
-}
-
-func newJudge(j config.Judge) (auto.Judge, error) {
-	switch j.Kind {
-	case config.JudgeOpenAI:
-		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
-	case config.JudgeDecisions:
-		return decisions.New(decisions.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
-	}
-	return literal.Judge{}, nil
 }

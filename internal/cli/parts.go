@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"nod/auto"
+	"nod/internal/cli/doctor"
+	"nod/internal/config"
+	"nod/store"
+	"nod/surfaces"
+)
+
+// Parts are the backends that nod is built with. Only cmd/nod imports them.
+type Parts struct {
+	Version   string // Empty if the linker set none.
+	OpenStore func(context.Context, config.Config) (store.Store, error)
+	NewJudge  func(config.Judge) (auto.Judge, error)
+	Platforms []surfaces.Platform
+	// NewTerminal reads from in. run, which may be nil, serves a line "run COMMAND".
+	NewTerminal func(in io.Reader, run func(ctx context.Context, command string, out io.Writer)) Terminal
+}
+
+// Terminal is the surface of nod's own terminal.
+type Terminal interface {
+	surfaces.Surface
+	// Writer wraps w, so that nothing written to it breaks into a card.
+	Writer(w io.Writer) io.Writer
+}
+
+func (p Parts) checked() doctor.Parts {
+	return doctor.Parts{Platforms: p.Platforms, OpenStore: p.OpenStore, NewJudge: p.NewJudge}
+}
