@@ -27,6 +27,7 @@ const (
 	maxTools            = 512
 	maxNameBytes        = 128 // As the MCP specification advises.
 	maxDescriptionBytes = 8 << 10
+	maxInstructionBytes = 8 << 10
 )
 
 // server is one MCP server, through all its restarts.
@@ -44,6 +45,8 @@ type server struct {
 	tools []Tool // Nil until it has listed them.
 	link  *link  // Nil while it is down.
 	up    chan struct{}
+
+	instructions string
 }
 
 // link is one connection.
@@ -179,7 +182,7 @@ func (s *server) list(ctx context.Context, session *mcp.ClientSession) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tools = tools
+	s.tools, s.instructions = tools, clip(session.InitializeResult().Instructions, maxInstructionBytes)
 	return nil
 }
 
@@ -195,7 +198,11 @@ func (s *server) adopt(listed *mcp.Tool) Tool {
 	encoded, _ := json.Marshal(whole) // It came from JSON.
 	return Tool{
 		Server: s.Name, Name: listed.Name, Schema: encoded,
-		Description: strings.ToValidUTF8(listed.Description[:min(len(listed.Description), maxDescriptionBytes)], ""),
+		Description: clip(listed.Description, maxDescriptionBytes),
 		ReadOnly:    s.Trusted && listed.Annotations != nil && listed.Annotations.ReadOnlyHint,
 	}
+}
+
+func clip(text string, maxBytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
 }

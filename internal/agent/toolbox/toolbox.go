@@ -86,6 +86,20 @@ func (b *Toolbox) List(ctx context.Context) (tools []Tool, missing []string) {
 	return tools, missing
 }
 
+// Instructions returns, by server, the start of what it says about using its tools. Call List first.
+// These are a server's words, never the owner's.
+func (b *Toolbox) Instructions() map[string]string {
+	all := map[string]string{}
+	for _, s := range b.servers {
+		s.mu.Lock()
+		if s.instructions != "" {
+			all[s.Name] = s.instructions
+		}
+		s.mu.Unlock()
+	}
+	return all
+}
+
 // Call makes one attempt to run a tool, with exactly these arguments. An error's text is for the owner.
 func (b *Toolbox) Call(ctx context.Context, t Tool, args json.RawMessage) (Result, error) {
 	s := b.server(t)
