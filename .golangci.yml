@@ -67,7 +67,7 @@ linters:
         session:
           files: ["${base-path}/session/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$]
+          allow: [nod/auto$, nod/auto/action$]
           deny:
             - { pkg: nod/, desc: session imports only auto }
         surfaces:

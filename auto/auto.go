@@ -5,7 +5,7 @@
 // does I/O or reads a clock, and whatever is not understood goes to the owner.
 package auto
 
-import "encoding/json"
+import "nod/auto/action"
 
 // Mode says how a session's calls are decided. Any other value acts as ModeAsk.
 type Mode string
@@ -19,18 +19,7 @@ const (
 )
 
 // Call is a tool call as the agent made it, with nothing masked.
-type Call struct {
-	Tool        string
-	Args        json.RawMessage
-	Description string
-	ReadOnly    bool // The tool's hint. Set it only when its source is trusted.
-	Subagent    bool // A subagent makes the call.
-	// OwnState says that the tool touches only the agent's own state, as a to-do list does, or starts
-	// a subagent whose calls are gated. Set it only when its source is trusted.
-	OwnState bool
-	Cwd      string            // Default: the workspace.
-	Links    map[string]string // From a symbolic link that the call uses to its real path.
-}
+type Call = action.Call
 
 // Secrets finds credentials and replaces each with a mask such as [masked:1a2b3c].
 type Secrets interface {

@@ -54,7 +54,7 @@ type part struct {
 // Inspect parses, scans and hashes a call. An error means that the request is bad, and its text
 // is fit for the caller.
 func (p Policy) Inspect(c Call, workspace string, s Secrets) (*Inspection, error) {
-	if err := c.validate(); err != nil {
+	if err := validate(c); err != nil {
 		return nil, err
 	}
 	call, err := parse(c, workspace)
@@ -84,7 +84,7 @@ func (p Policy) Inspect(c Call, workspace string, s Secrets) (*Inspection, error
 	return in, nil
 }
 
-func (c Call) validate() error {
+func validate(c Call) error {
 	linkBytes := 0
 	for from, to := range c.Links {
 		linkBytes += len(from) + len(to)

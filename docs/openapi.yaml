@@ -362,6 +362,24 @@ components:
         on_away: {type: string, nullable: true, enum: [reject, wait, null]}
         on_down: {type: string, nullable: true, enum: [pause, ask, null]}
         card_ttl: {type: string, nullable: true, example: 30m, description: At most 7 days.}
+        folders: {$ref: "#/components/schemas/Folders"}
+        agent_folders:
+          type: object
+          nullable: true
+          description: Where the agent keeps files of its own. It replaces the last one whole.
+          additionalProperties: false
+          properties:
+            scratch: {$ref: "#/components/schemas/Folders"}
+            plans: {$ref: "#/components/schemas/Folders"}
+            memory: {$ref: "#/components/schemas/Folders"}
+            library: {$ref: "#/components/schemas/Folders"}
+
+    Folders:
+      type: array
+      nullable: true
+      maxItems: 32
+      description: Absolute paths with no symbolic link. The list replaces the last one.
+      items: {type: string, minLength: 2, maxLength: 1024}
 
     Event:
       type: object
@@ -422,6 +440,15 @@ components:
           maxProperties: 256
           description: The real path of each path that goes through a symbolic link.
           additionalProperties: {type: string, minLength: 1, maxLength: 4096}
+        unchecked: {type: boolean, nullable: true, description: "The client gave up looking for links, so the call asks."}
+        absent:
+          type: array
+          nullable: true
+          maxItems: 256
+          description: Those of the call's paths that do not exist. Believed only from a host.
+          items: {type: string, minLength: 1, maxLength: 4096}
+        branch: {type: string, nullable: true, maxLength: 256, description: Git's current branch in cwd. Believed only from a host.}
+        destructive: {type: boolean, nullable: true, description: The tool's hint. Believed from anyone.}
         abandon_after:
           type: string
           nullable: true

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 )
 
 // format is the version of the record and its entries.
@@ -21,6 +22,10 @@ type Session struct {
 	Title     string `json:"title,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	Chat      string `json:"chat,omitempty"` // Set when the session is a chat's own.
+
+	// The further places that the host last reported.
+	Folders      []string            `json:"folders,omitempty"`
+	AgentFolders action.AgentFolders `json:"agent_folders,omitzero"`
 
 	// Overrides of the operator's settings; zero means none.
 	OnAway  string        `json:"on_away,omitempty"`
@@ -58,6 +63,11 @@ type Session struct {
 // New returns the record of a session that has just begun.
 func New(id, owner string) *Session {
 	return &Session{Format: format, ID: id, Owner: owner}
+}
+
+// Places returns the folders that the session works in.
+func (s *Session) Places() action.Places {
+	return action.Places{Workspace: s.Workspace, Folders: s.Folders, Agent: s.AgentFolders}
 }
 
 // Decode reads a stored record. It refuses one from a newer version, which it would damage.

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"nod/auto/action"
 	"nod/internal/config"
 	"nod/internal/lazy"
 )
@@ -170,7 +171,13 @@ func decodeField(raw json.RawMessage, to any) error {
 		return err
 	case *bool:
 		want = "true or false"
-	case *[]string:
+	case **action.AgentFolders:
+		*to = new(action.AgentFolders)
+		if raw[0] != '{' {
+			return errors.New("must be a JSON object")
+		}
+		return object(raw).decode(agentFolderFields(*to))
+	case *[]string, **[]string:
 		want = "a list of strings"
 	case *[]json.RawMessage:
 		want = "a list"

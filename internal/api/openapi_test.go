@@ -104,7 +104,8 @@ func TestTheDocumentHasTheServersRoutesScopesAndQueries(t *testing.T) {
 	sameSet(t, "routes", served, documented)
 }
 
-const fullSession = `{"owner": "first", "title": "t", "workspace": "/work", "on_away": "wait", "on_down": "ask", "card_ttl": "1h"}`
+const fullSession = `{"owner": "first", "title": "t", "workspace": "/work", "on_away": "wait", "on_down": "ask", "card_ttl": "1h",
+	"folders": ["/lib"], "agent_folders": {"scratch": ["/s"], "plans": ["/p"], "memory": ["/m"], "library": ["/l"]}}`
 
 // fullBodies has, for each route that takes a body, one with every field.
 var fullBodies = map[string]string{
@@ -116,6 +117,7 @@ var fullBodies = map[string]string{
 	"POST /v1/sessions/{id}/calls": `{"session": ` + fullSession + `,
 		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false}],
 		"id": "c", "tool": "asked", "args": {"a": 1}, "claim": "x", "description": "d", "read_only": false, "own_state": false,
+		"destructive": false, "unchecked": false, "absent": ["/work/c"], "branch": "fix",
 		"subagent": true, "cwd": "/work", "links": {"a": "/work/b"}, "abandon_after": "1h"}`,
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/internal/config"
 	"nod/internal/gate"
 )
@@ -22,7 +23,12 @@ func sessionFields(o *gate.SessionOptions) fields {
 	return fields{
 		"owner": &o.Owner, "title": &o.Title, "workspace": &o.Workspace,
 		"on_away": &o.OnAway, "on_down": &o.OnDown, "card_ttl": &o.CardTTL,
+		"folders": &o.Folders, "agent_folders": &o.AgentFolders,
 	}
+}
+
+func agentFolderFields(f *action.AgentFolders) fields {
+	return fields{"scratch": &f.Scratch, "plans": &f.Plans, "memory": &f.Memory, "library": &f.Library}
 }
 
 func eventFields(e *gate.Event) fields {

@@ -72,7 +72,9 @@ func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 	err := r.decode(fields{
 		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter,
 		"tool": &call.Tool, "args": (*object)(&call.Args), "description": &call.Description,
-		"read_only": &call.ReadOnly, "own_state": &call.OwnState, "subagent": &call.Subagent, "cwd": &call.Cwd, "links": &call.Links,
+		"read_only": &call.ReadOnly, "destructive": &call.Destructive, "own_state": &call.OwnState,
+		"subagent": &call.Subagent, "cwd": &call.Cwd, "branch": &call.Branch,
+		"links": &call.Links, "unchecked": &call.Unchecked, "absent": &call.Absent,
 		"session": &session, "events": &given,
 	}, "id", "tool")
 	if err != nil {

@@ -49,7 +49,7 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	if err := checkSubmission(s); err != nil {
 		return Outcome{}, err
 	}
-	s.Call.ReadOnly, s.Call.OwnState = s.Call.ReadOnly && c.Host, s.Call.OwnState && c.Host
+	s.Call = believed(s.Call, c)
 	a := &attempt{Submission: s, caller: c, key: sessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
 	a.turn.of, a.place.of = g.judges, g.waiters
 	defer g.dismissWaiter(&a.place)
@@ -82,6 +82,8 @@ func checkSubmission(s Submission) error {
 		checkSize("description", s.Call.Description, maxDescriptionBytes),
 		checkSize("cwd", s.Call.Cwd, maxPathBytes),
 		checkLinks(s.Call.Links),
+		checkAbsent(s.Call.Absent),
+		checkSize("branch", s.Call.Branch, maxBranchBytes),
 	)
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 )
 
 // What can be wrong with a request. Each is wrapped in an error whose text is fit for the caller.
@@ -34,6 +35,9 @@ type SessionOptions struct {
 	OnAway    *string
 	OnDown    *string
 	CardTTL   *time.Duration
+
+	Folders      *[]string
+	AgentFolders *action.AgentFolders
 }
 
 // Session is a session as callers see it.

@@ -58,6 +58,7 @@ func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) 
 			}
 			s.OnAway, s.OnDown = cmp.Or(deref(o.OnAway), s.OnAway), cmp.Or(deref(o.OnDown), s.OnDown)
 			s.CardTTL = cmp.Or(deref(o.CardTTL), s.CardTTL)
+			setFolders(s.Session, o)
 			s.Touch(g.retentionGrain())
 			view = s.view()
 			return nil
@@ -77,6 +78,7 @@ func checkOptions(id string, o SessionOptions) error {
 		checkName("the session id", id, maxIDBytes),
 		checkSize("title", deref(o.Title), maxTitleBytes),
 		checkWorkspace(o.Workspace),
+		checkFolders(o),
 		checkChoice("on_away", o.OnAway, "reject", "wait"),
 		checkChoice("on_down", o.OnDown, "pause", "ask"),
 	)
