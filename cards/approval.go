@@ -67,7 +67,7 @@ func (a Approval) Card(fits Fits) Card {
 }
 
 func (a Approval) pending(lines []Line) Card {
-	rows := [][]Button{{{Label: "Allow once", Data: a.AllowOnce}}}
+	rows := [][]Button{{{Label: "Allow once", Data: a.AllowOnce, Style: Primary}}}
 	if a.Covers != "" {
 		rows[0] = append(rows[0], Button{Label: "Allow for session", Data: a.AllowSession})
 		terms := " for " + Duration(a.GrantTTL) + "."
@@ -77,7 +77,7 @@ func (a Approval) pending(lines []Line) Card {
 		}
 		lines = append(lines, Line{{"Allow for session covers ", Plain}, Quote(a.Covers, maxCoversUnits), {terms, Plain}})
 	}
-	rows[0] = append(rows[0], Button{Label: "Deny", Data: a.Deny, WithNote: "Deny with a note"})
+	rows[0] = append(rows[0], Button{Label: "Deny", Data: a.Deny, WithNote: "Deny with a note", Style: Danger})
 	return Card{Lines: append(lines, waiting(a.CardTTL)), Buttons: rows}
 }
 

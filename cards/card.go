@@ -31,6 +31,16 @@ type Span struct {
 // Line is one paragraph of a card.
 type Line []Span
 
+// ButtonStyle is how much a button stands out.
+type ButtonStyle int
+
+// Each platform shows these in its own colours.
+const (
+	Neutral ButtonStyle = iota
+	Primary             // allows, as narrowly as the card can
+	Danger              // denies
+)
+
 // Button is a choice on a card. It carries an id and no authority.
 type Button struct {
 	Label string
@@ -38,15 +48,20 @@ type Button struct {
 	// WithNote, if set, labels a twin of this button that asks for a note first. Only surfaces on
 	// which a person cannot reply to one message show it.
 	WithNote string
+	Style    ButtonStyle
 }
 
 // Card is any message from nod: an approval card, a notice, a digest or a reply.
 type Card struct {
-	Lines   []Line
+	Lines   []Line     // The first is what a phone's notification shows.
 	Buttons [][]Button // Rows. An edit with none removes those that were there.
 	Quiet   bool       // Post it without a sound.
 	// Summary says in one line what an edit changed, for surfaces that cannot edit.
 	Summary string
+	// ReplyTo, if set, is the id of a message that nod posted in the same chat with no ReplyTo. The
+	// card goes in that message's thread, or as a reply to it, and still belongs to the same chat:
+	// for its edits, its clicks and replies to it. An edit ignores it.
+	ReplyTo string
 }
 
 // Units is the length of Text in UTF-16 code units.

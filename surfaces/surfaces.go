@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"nod/cards"
+	"nod/internal/lazy"
 )
 
 // Console names the terminal: its surface, its one account and its one chat.
@@ -24,7 +25,7 @@ const Console = "console"
 type Surface interface {
 	// Run hands messages and clicks to in until ctx ends; then it returns nil. Those of one chat
 	// keep their order, and other chats' may be handled at the same time.
-	// It returns an error when it cannot go on, as when its token is revoked.
+	// When the platform fails, even by rejecting the token, it logs the cause and tries again.
 	Run(ctx context.Context, in Inbox) error
 	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)
 	Edit(ctx context.Context, chat, message string, c cards.Card) error
@@ -46,6 +47,41 @@ type Archive interface {
 	// It includes what other bots wrote, and leaves out nod's own.
 	Earlier(ctx context.Context, chat, before string, limit int) ([]Message, error)
 }
+
+// History is a Surface that can miss what people write: while nod is stopped, or cut off.
+type History interface {
+	// HeardSince returns the time from which Run has received all that was written. It is zero
+	// while Run is not connected, or is behind. It does no I/O.
+	HeardSince() time.Time
+	// Missed returns what people wrote or edited in chat from since on, oldest first, as Run would
+	// have handed it over but without the text of files. It returns all of that or an error, which
+	// is ErrPermanent when the platform will never tell.
+	Missed(ctx context.Context, chat string, since time.Time) ([]Message, error)
+}
+
+// Linker is a Surface whose messages have addresses.
+type Linker interface {
+	// Link returns the URL of a posted message, or "" in a chat whose messages have none.
+	Link(ctx context.Context, chat, message string) (string, error)
+}
+
+// Directory is a Surface that can ask its platform who belongs to a group. It caches no answer.
+//
+// "slack:*" is every full member of the bot's workspace, "discord:GUILD:ROLE" is everyone with
+// that role, and "telegram:-100200" is everyone in that group. Bots belong to none.
+type Directory interface {
+	// IsMember is false with every error, and for an account of another platform.
+	IsMember(ctx context.Context, group, account string) (bool, error)
+	// CheckGroup says what to do if IsMember cannot work for this group, such as a scope to add.
+	CheckGroup(ctx context.Context, group string) error
+	// CheckChat says what to do if nod cannot post in chat. It posts nothing.
+	CheckChat(ctx context.Context, chat string) error
+}
+
+var groupForm = lazy.Regexp(`^(?:slack:\*|discord:[1-9]\d*:[1-9]\d*|telegram:-[1-9]\d*)$`)
+
+// IsGroup reports whether name is a group of a Directory, and so no account.
+func IsGroup(name string) bool { return groupForm().MatchString(name) }
 
 // Inbox is nod as a surface sees it. After an error from Message or Click, nothing is lost if the
 // surface hands over the same item again: each is handled once, by its id.
@@ -75,6 +111,9 @@ type Message struct {
 	Text    string    // Without mentions of the bot.
 	At      time.Time // By the platform's clock.
 	ReplyTo string    // The id of the message that this one replies to, if any.
+	// UnderRoot is true when ReplyTo names only the first message of a thread, as on Slack. The
+	// writer may mean that one, or any card that was posted with it as its ReplyTo.
+	UnderRoot bool
 	// Thread is the chat in which to carry on a conversation that this message starts, when that
 	// is not Chat: on Slack, the thread under a message in a channel.
 	Thread string
@@ -86,6 +125,25 @@ type Message struct {
 	// Relayed is true when any of Text is not the writer's own: a forward, a quotation, or text
 	// sent through another bot.
 	Relayed bool
+	// Unreadable is true when there is no Text: a voice note, a sticker, a photo or a file with no
+	// caption, or words that the platform withholds. It is never set on an edit.
+	Unreadable bool
+	// Files are what came with the message: uploads and previews of links. They are content, never
+	// the writer's words, and do not make the message Relayed.
+	Files []File
+}
+
+// How much of a message's uploads is read.
+const (
+	MaxFileBytes = 100_000 // Of each. A larger one is not read at all.
+	MaxFilesRead = 5
+)
+
+// File is an upload or a preview. Its Name and Text are other people's text, and are not masked.
+type File struct {
+	Name   string
+	Text   string
+	Unread string // Why there is no Text, in nod's words, such as "it is not text".
 }
 
 // Click is a press of a button.
