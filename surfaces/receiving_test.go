@@ -3,6 +3,7 @@ package surfaces_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,7 @@ func TestMessagesSayWhoWroteThemWhereAndWhen(t *testing.T) {
 		want := func(sent testchat.Event, m surfaces.Message) {
 			t.Helper()
 			got := next(t, s.messages)
-			if m.ID, m.At, m.Addressed = sent.ID, got.At, true; got != m || got.At.Before(card.At) {
+			if m.ID, m.At, m.Addressed = sent.ID, got.At, true; !reflect.DeepEqual(got, m) || got.At.Before(card.At) {
 				t.Errorf("got %+v, want %+v, dated after %v", got, m, card.At)
 			}
 		}
@@ -68,7 +69,7 @@ func TestRedeliveryKeepsIDs(t *testing.T) {
 	conform(t, func(t *testing.T, s *scene) {
 		s.start()
 		s.home.Send(owner, "yes").Redeliver()
-		if first, again := next(t, s.messages), next(t, s.messages); first != again {
+		if first, again := next(t, s.messages), next(t, s.messages); !reflect.DeepEqual(first, again) {
 			t.Errorf("%+v came again as %+v", first, again)
 		}
 		s.home.Press(owner, s.post(s.home, question), "Deny").Redeliver()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func TestCodesClickAndOtherLinesAreMessages(t *testing.T) {
 			want := surfaces.Message{
 				ID: got.ID, Chat: "console", From: "console", Text: c[1], ReplyTo: c[2], At: now, Direct: true, Addressed: true,
 			}
-			if got != want || (i > 0 && got.ID == s.messages[i-1].ID) {
+			if !reflect.DeepEqual(got, want) || (i > 0 && got.ID == s.messages[i-1].ID) {
 				t.Errorf("%q became %+v", c[0], got)
 			}
 		}

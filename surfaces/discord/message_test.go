@@ -2,6 +2,7 @@ package discord
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +42,7 @@ func TestMessagesAreRead(t *testing.T) {
 	} {
 		sent := s.dc.Chat(c.chat).Send(owner, c.text, append(c.options, fakediscord.At(at))...)
 		c.want.ID, c.want.Chat, c.want.From, c.want.At, c.want.Addressed = fmt.Sprint(sent.MessageID), c.chat, homeChat, at, true
-		if got := next(t, s.messages); got != c.want {
+		if got := next(t, s.messages); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
 		}
 	}

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -21,7 +22,7 @@ func TestWhereAMessageBelongs(t *testing.T) {
 	want := func(u fakeslack.Update, want surfaces.Message) {
 		t.Helper()
 		want.ID, want.At, want.From, want.Text = u.MessageID, timeOf(u.MessageID), home, "yes"
-		if got := next(t, s.messages); got != want {
+		if got := next(t, s.messages); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v\nwant %+v", got, want)
 		}
 	}

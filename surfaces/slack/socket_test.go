@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +79,7 @@ func TestLostSocketLosesNothing(t *testing.T) {
 		first := next(t, s.messages)
 		s.sl.WaitAck(s.sl.Redeliver(sent))
 		s.sl.WaitHandled()
-		if again := next(t, s.messages); first.ID != sent.MessageID || again != first {
+		if again := next(t, s.messages); first.ID != sent.MessageID || !reflect.DeepEqual(again, first) {
 			t.Errorf("got %+v, then %+v", first, again)
 		}
 		if wait, opens := next(t, s.waits), len(s.sl.Requests(open)); wait != firstWait<<i || opens != i+2 {

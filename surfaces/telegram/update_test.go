@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +75,7 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 			want = *c.want
 			want.ID, want.Chat, want.From, want.At = fmt.Sprint(sent.MessageID), c.chat, direct, at
 		}
-		if got != want {
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", c.name, got, want)
 		}
 	}
