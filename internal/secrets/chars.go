@@ -18,7 +18,7 @@ func alnumAnd(extra string) *charset {
 }
 
 var (
-	// tokenChars are all that a mask may cover. Inside a word, none means anything to a shell.
+	// tokenChars are what a mask may cover anywhere. Inside a word, none means anything to a shell.
 	tokenChars  = alnumAnd("_-.+/=~%@!#^:")
 	nameChars   = alnumAnd("_-.")
 	wordChars   = alnumAnd("_-")

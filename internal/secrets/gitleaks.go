@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,11 +9,14 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// Only gitleaks' rule file is used. Its detector compiles every rule at the start, runs each over
-// the whole text, and reports secrets without their offsets.
+// gitleaksFile is config/gitleaks.toml of gitleaks 8.30.1, unchanged; its licence lies beside it. To update
+// it, copy the file of a newer release. The Go package that holds it would link a settings library, a
+// logger and a WebAssembly runtime, and start them in every process.
+//
+//go:embed gitleaks/gitleaks.toml
+var gitleaksFile []byte
 
 type leakFile struct {
 	Allowlist allowlist
@@ -46,7 +50,7 @@ const maxAllowlistChecks = 1000
 
 func gitleaksRules() ([]*rule, error) {
 	var file leakFile
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+	if err := toml.Unmarshal(gitleaksFile, &file); err != nil {
 		return nil, fmt.Errorf("parse gitleaks' rules: %w", err)
 	}
 	var rules []*rule

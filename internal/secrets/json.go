@@ -16,10 +16,9 @@ func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) {
 	if !json.Valid(doc) {
 		doc = quoteJSON(string(doc))
 	}
-	text, leaves := flattenJSON(doc)
-	sc := m.scanner.scan(text)
+	sc := m.scanner.scanFlat(flattenJSON(doc))
 	masks, at := sc.masks, 0
-	for _, l := range leaves {
+	for _, l := range sc.leaves {
 		for len(masks) > 0 && masks[0].end <= l.text.start {
 			masks = masks[1:]
 		}
@@ -29,7 +28,7 @@ func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) {
 		}
 		if n > 0 {
 			masked = append(masked, doc[at:l.doc.start]...)
-			masked = append(masked, quoteJSON(m.render(text, l.text, masks[:n]))...)
+			masked = append(masked, quoteJSON(m.render(sc.text, l.text, masks[:n]))...)
 			at = l.doc.end
 		}
 	}
@@ -37,7 +36,17 @@ func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) {
 }
 
 // leaf is where a string is in the document, and where it is, decoded, in the text to scan.
-type leaf struct{ doc, text span }
+type leaf struct {
+	doc, text span
+	field     bool // It is the value of a key.
+}
+
+// flat is a document as one text.
+type flat struct {
+	text   string
+	leaves []leaf
+	argvs  [][]word // Each array of strings, after the program that its object names, if any.
+}
 
 // level is an open object or array.
 type level struct {
@@ -46,53 +55,96 @@ type level struct {
 	// label is a string that names the next: the flag in ["--password", "x"], the name in
 	// {"name": "PASSWORD", "value": "x"}.
 	label string
+
+	program []word // An object's "command".
+	words   []word // An array's strings; an object's "args".
 }
 
 // flattenJSON writes the strings of a valid document as one text, each pair as `key": "value"`, with
 // a barrier between pairs that no rule reads across.
-func flattenJSON(doc []byte) (string, []leaf) {
-	const barrier, pairing = "\"\n\x00\n", `": "`
-	var (
-		text     strings.Builder
-		leaves   []leaf
-		levels   = []level{{}}
-		afterKey bool
-	)
-	add := func(lead, s string, in span) {
-		text.WriteString(lead)
-		leaves = append(leaves, leaf{in, span{text.Len(), text.Len() + len(s)}})
-		text.WriteString(s)
-	}
-	for at := 0; at < len(doc); at++ {
-		top := &levels[len(levels)-1]
+func flattenJSON(doc []byte) flat {
+	f := flattener{doc: doc, levels: []level{{}}}
+	for at := 0; at < len(doc); {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
-			levels, afterKey = append(levels, level{array: c == '[', key: top.key}), false
+			f.levels, f.afterKey = append(f.levels, level{array: c == '[', key: f.top().key}), false
 		case c == '}' || c == ']':
-			levels, afterKey = levels[:len(levels)-1], false
+			f.closeLevel()
 		case isDigit(c):
-			end := tokenChars.end(string(doc[at:min(len(doc), at+maxNameBytes)]), 0) + at
-			if afterKey && isNumericPassword(top.key, doc, span{at, end}) {
-				add(pairing, string(doc[at:end]), span{at, end})
-			}
-			at, afterKey = end-1, false
+			at = f.addNumber(at)
+			continue
 		case c == '"':
-			s, end := readString(doc, at)
-			isKey := bytes.HasPrefix(bytes.TrimLeft(doc[end:], " \t\r\n"), []byte(":"))
-			lead := barrier
-			if isKey {
-				top.key = s
-			} else if name := top.standIn(s); name != "" {
-				lead = barrier + name + pairing
-			} else if afterKey {
-				lead = pairing
-			}
-			add(lead, s, span{at, end})
-			at, afterKey = end-1, isKey
+			at = f.addString(at)
+			continue
 		}
+		at++
 	}
-	text.WriteString(barrier)
-	return text.String(), leaves
+	f.text.WriteString(barrier)
+	return flat{f.text.String(), f.leaves, f.argvs}
+}
+
+const barrier, pairing = "\"\n\x00\n", `": "`
+
+type flattener struct {
+	doc      []byte
+	text     strings.Builder
+	leaves   []leaf
+	argvs    [][]word
+	levels   []level
+	afterKey bool
+}
+
+func (f *flattener) top() *level { return &f.levels[len(f.levels)-1] }
+
+func (f *flattener) add(lead, s string, in span) span {
+	f.text.WriteString(lead)
+	at := span{f.text.Len(), f.text.Len() + len(s)}
+	f.leaves = append(f.leaves, leaf{doc: in, text: at, field: f.afterKey})
+	f.text.WriteString(s)
+	return at
+}
+
+func (f *flattener) closeLevel() {
+	closed := *f.top()
+	f.levels, f.afterKey = f.levels[:len(f.levels)-1], false
+	parent := f.top()
+	if closed.array && !parent.array && parent.words == nil && listed("args arguments argv", parent.key) {
+		parent.words = closed.words
+	} else if len(closed.words) > 0 {
+		f.argvs = append(f.argvs, append(closed.program, closed.words...))
+	}
+}
+
+// addNumber returns where the number ends.
+func (f *flattener) addNumber(at int) int {
+	end := tokenChars.end(string(f.doc[at:min(len(f.doc), at+maxNameBytes)]), 0) + at
+	if f.afterKey && isNumericPassword(f.top().key, f.doc, span{at, end}) {
+		f.add(pairing, string(f.doc[at:end]), span{at, end})
+	}
+	f.afterKey = false
+	return end
+}
+
+// addString returns where the string ends.
+func (f *flattener) addString(at int) int {
+	s, end := readString(f.doc, at)
+	isKey := bytes.HasPrefix(bytes.TrimLeft(f.doc[end:], " \t\r\n"), []byte(":"))
+	top, lead := f.top(), barrier
+	if isKey {
+		top.key = s
+	} else if name := top.standIn(s); name != "" {
+		lead = barrier + name + pairing
+	} else if f.afterKey {
+		lead = pairing
+	}
+	w := word{f.add(lead, s, span{at, end}), argvQuote}
+	if top.array {
+		top.words = append(top.words, w)
+	} else if !isKey && listed("command cmd program executable", top.key) {
+		top.program = []word{w}
+	}
+	f.afterKey = isKey
+	return end
 }
 
 // standIn takes the level's next string. If a name that is not right before it marks it as a
@@ -115,7 +167,7 @@ func (l *level) standIn(value string) string {
 		return ""
 	}
 	// Neither is a keyword of gitleaks, whose rules would otherwise run over a long array for nothing.
-	return [...]string{likely: "pwd", certain: "X_PWD"}[kindOf(name)]
+	return [...]string{likely: "x_pwd", probable: "pwd", certain: "X_PWD"}[kindOf(name)]
 }
 
 func isNumericPassword(key string, doc []byte, n span) bool {

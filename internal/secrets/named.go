@@ -1,10 +1,8 @@
 package secrets
 
 import (
-	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 const (
@@ -20,6 +18,7 @@ const (
 	unnamed  kind = iota // Nothing.
 	harmless             // It is no credential: page_token, public_key.
 	likely               // It is one if it looks random: token, secret.
+	probable             // It is one if it looks like a password: pass, auth.
 	certain              // Any literal is one: password, api_key.
 )
 
@@ -30,12 +29,16 @@ func kindOf(name string) kind {
 	switch {
 	case hasPrefix(lower, "--no-", "--ask-"):
 		return harmless
-	case hasSuffix(flat, "password", "passwd", "passphrase", "clientsecret"),
-		hasSuffix(name, "_PASS", "_PWD"):
+	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
+		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth"),
+		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"), strings.HasPrefix(name, "--") && hasSuffix(name, "-pass", "-pwd", "-pw"):
 		return certain
+	case listed("pass pw psk auth _auth creds --token --auth -pass -pwd", lower), lower == "pwd" && !variable,
+		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pass", "-pass", "_pw", "Pass", "Pwd", "DBPW"):
+		return probable
 	case strings.HasSuffix(flat, "secret"):
 		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), lower == "pwd" && !variable, hasSuffix(flat, "credential", "credentials"):
+	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(flat, "credential", "credentials"):
 		return likely
 	}
 	qualifier, isToken := strings.CutSuffix(flat, "token")
@@ -78,7 +81,7 @@ func likelyUnless(variable bool) kind {
 
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
 func (sc *scan) findNamed() {
-	for _, word := range []string{"pass", "pwd", "secret", "token", "key", "credential"} {
+	for _, word := range []string{"pass", "pw", "psk", "secret", "token", "key", "cred", "auth"} {
 		done := 0
 		for at := range occurrences(sc.lower, word) {
 			if at < done {
@@ -87,39 +90,95 @@ func (sc *scan) findNamed() {
 			end := wordChars.end(sc.text, at)
 			name := sc.text[wordChars.start(sc.text, end, maxNameBytes):end]
 			done = end
-			if value, ok := sc.valueAfter(name, end); ok {
-				value.end = tokenChars.end(sc.text, value.end) // Only the start of a long value was read.
-				done = sc.hideValue(value)
+			if a, ok := sc.readAssignment(name, end); ok {
+				done = max(end, sc.hideAssigned(a))
 			}
 		}
 	}
 }
 
-// valueAfter returns the credential that is given to the name that ends at text[at], if there is one.
-func (sc *scan) valueAfter(name string, at int) (span, bool) {
+// assignment is a name with its value.
+type assignment struct {
+	at       int // Where the name starts.
+	name, op string
+	value    word
+	after    string // Some of the text after the value.
+	field    bool   // The value is the whole of a JSON string under a key.
+}
+
+// readAssignment reads what is given to the name that ends at text[at].
+func (sc *scan) readAssignment(name string, at int) (assignment, bool) {
 	end := min(len(sc.text), at+maxValueBytes)
 	op, quote, rest := cutOperator(name, sc.text[at:end])
 	if op == "" {
-		return span{}, false
+		return assignment{}, false
 	}
-	k := kindOf(name)
 	start := end - len(rest)
-	n := tokenChars.end(rest, 0)
-	if quote != "" {
+	a := assignment{at: at - len(name), name: name, op: op}
+	a.value = word{span{start, start + tokenChars.end(rest, 0)}, quote}
+	if in := sc.stringAt(start); in.field && in.text.start == start && in.text.end <= end {
+		a.value, a.field = word{in.text, argvQuote}, true
+	} else if quote != "" {
 		line, _, _ := strings.Cut(rest, "\n")
 		quoted, _, _ := strings.Cut(line, quote)
-		n = len(quoted)
+		a.value.end = start + len(quoted)
 	}
-	value := rest[:n]
-	ok := k >= likely && isLiteral(value) && !echoesName(name, value) &&
-		(k == certain || looksRandom(value) && !strings.Contains(value, " ")) &&
-		(quote != "" || isBareValue(name, op, value, rest[n:]))
+	a.after = sc.text[a.value.end:end]
+	return a, true
+}
+
+// isDirect reports whether a value is sure to be read once, as it is written.
+func (sc *scan) isDirect(a assignment) bool {
+	// A variable can be run later, so one that could hold a command with its arguments stays in sight.
+	variable := !a.field || a.name == strings.ToUpper(a.name)
+	if variable && strings.ContainsAny(sc.str(a.value), " \t") {
+		return false
+	}
+	return a.field || a.op == "=" && strings.HasPrefix(a.after, a.value.quote) && sc.startsShellCommand(a.at)
+}
+
+// hideAssigned masks a value if its name makes it a credential, and returns where it ends, or else 0.
+func (sc *scan) hideAssigned(a assignment) int {
+	k, value := kindOf(a.name), sc.str(a.value)
+	direct := func() bool { return sc.isDirect(a) }
+	if k == certain && a.value.quote == "" && hasPrefix(a.after, "$", `\`, "*", "?") && !strings.Contains(a.op, ">") {
+		full, _ := readWord(sc.text[:a.value.end+len(a.after)], a.value.start)
+		if sc.hideLiteral(full, direct) {
+			return full.end
+		}
+	}
+	if !k.admits(a.name, a.op, value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
+		return 0
+	}
 	// To a shell, => writes a file, whose name must stay in sight.
-	if ok && strings.Contains(op, ">") && (mixOf(value).digits == 0 || strings.ContainsAny(value, "./")) && !opaque(value) {
+	redirects := strings.Contains(a.op, ">")
+	switch {
+	case k != likely && !redirects && sc.hideLiteral(a.value, direct):
+		return a.value.end
+	case !isLiteral(value):
+		return 0
+	case redirects && (mixOf(value).digits == 0 || strings.ContainsAny(value, "./")) && !opaque(value):
 		sc.found = true
-		return span{}, false
+		return 0
 	}
-	return span{start, start + n}, ok
+	// Only the start of a long value was read.
+	return sc.hideValue(span{a.value.start, tokenChars.end(sc.text, a.value.end)})
+}
+
+// admits reports whether a value is a credential under a name of this kind.
+func (k kind) admits(name, op, value string) bool {
+	switch {
+	case k < likely || echoesName(name, value):
+		return false
+	case k == likely:
+		return looksRandom(value) && !strings.Contains(value, " ")
+	case k == probable && name == "PASS" && op != "=": // A test's result.
+		return false
+	case k == probable:
+		return isPasswordLike(value) || looksRandom(value) && !strings.Contains(value, " ") ||
+			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name))
+	}
+	return true
 }
 
 // cutOperator reads what joins a name to its value, with its blanks, and the value's opening quote.
@@ -137,7 +196,7 @@ func cutOperator(name, text string) (op, quote, rest string) {
 		return "", "", "" // To a shell, the next word is a command.
 	case hasPrefix(rest, "=", ":"):
 		rest = rest[1:]
-	case !spaced || !strings.HasPrefix(name, "--"):
+	case !spaced || !strings.HasPrefix(name, "-"):
 		return "", "", ""
 	}
 	rest = strings.TrimLeft(rest, " \t")
@@ -166,7 +225,7 @@ func isBareValue(name, op, value, after string) bool {
 	switch {
 	case hasPrefix(after, "(", "[", "{", "<"), strings.HasPrefix(value, "-"), strings.Contains(op, ":="):
 		return false
-	case strings.HasPrefix(name, "--"), op == "=" && variable:
+	case strings.HasPrefix(name, "-"), op == "=" && variable:
 		return true
 	case isSelector(value), isKeyIdentifier(value):
 		return false
@@ -177,82 +236,4 @@ func isBareValue(name, op, value, after string) bool {
 	}
 	value = strings.TrimRight(value, ".!:")
 	return len(value) >= 6 && !strings.HasPrefix(value, "0x") && (m.digits > 0 || strings.ContainsAny(value, "@!#%^"))
-}
-
-// isKeyIdentifier reports whether value is like privateKey2048 or PKCS8Key.
-func isKeyIdentifier(value string) bool {
-	return len(value) <= 40 && nameChars.all(value) && (strings.Contains(value, "Key") || strings.Contains(value, "Token"))
-}
-
-// isSelector reports whether value is like cfg.DB.password.
-func isSelector(value string) bool {
-	if !strings.Contains(value, ".") || !nameChars.all(value) {
-		return false
-	}
-	for part := range strings.SplitSeq(value, ".") {
-		if part == "" || isDigit(part[0]) || mixOf(part).digits > 3 || len(part) > 40 {
-			return false
-		}
-	}
-	return true
-}
-
-// echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
-func echoesName(name, value string) bool {
-	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
-	return flatten(name) == flatten(value) ||
-		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord)
-}
-
-// notValues are words that follow a credential's name in code and in prose.
-var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
-	text any uint16 uint32 uint64 required optional redacted flag option argument and for the with`)
-
-func isLiteral(value string) bool {
-	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
-		!slices.Contains(notValues, strings.ToLower(value))
-}
-
-// isPlaceholder reports whether value, which is not empty, stands for a credential that is elsewhere.
-func isPlaceholder(value string) bool {
-	m := mixOf(value)
-	variableName := m.lower == 0 && m.digits == 0 && strings.Contains(value, "_") && wordChars.all(value)
-	format := value[0] == '%' && (len(value) <= 4 || strings.HasSuffix(value, "%") || value[1] == '(')
-	return hasPrefix(value, "$", "`", "<", "{", "[", "#{") || format || variableName ||
-		strings.Trim(value, "*xX.-_•") == "" || hasPrefix(lowerASCII(value[:min(len(value), 5)]), "your-", "your_")
-}
-
-func looksRandom(value string) bool {
-	m := mixOf(value)
-	return len(value) >= 8 && m.digits > 0 && m.letters() > 0 || len(value) >= 20 && m.upper*4 >= len(value) && m.lower > 0
-}
-
-// hideValue records a credential and returns where it ends. Its first run of token characters is
-// masked. What follows a space or a symbol could be a command, and is masked only if no command is
-// spelled that way.
-func (sc *scan) hideValue(value span) int {
-	sc.found = true
-	text := sc.text[:value.end]
-	end := literalEnd(text, value.start)
-	sc.hide(span{value.start, end})
-	for end < len(text) && strings.IndexByte(" \t{", text[end]) < 0 {
-		start := end + 1
-		end = literalEnd(text, start)
-		if run := text[start:end]; mixOf(run).allKinds() && !strings.Contains(run, "/") {
-			sc.hide(span{start, end})
-		}
-	}
-	return end
-}
-
-// literalEnd returns where a run of token characters and letters of any script ends.
-func literalEnd(text string, at int) int {
-	for {
-		at = tokenChars.end(text, at)
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if !unicode.IsLetter(r) {
-			return at
-		}
-		at += size
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/zricethezav/gitleaks/v8/config"
 )
 
 // Rules compile at first use, so a broken one must be caught here and not in a running server.
@@ -21,7 +20,7 @@ func TestEveryRuleAndAllowlistCompiles(t *testing.T) {
 		}
 	}
 	var file leakFile
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+	if err := toml.Unmarshal(gitleaksFile, &file); err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range file.Rules {
@@ -33,10 +32,12 @@ func TestEveryRuleAndAllowlistCompiles(t *testing.T) {
 	}
 }
 
-// FuzzMask checks that masking only ever removes token characters and keeps JSON valid.
+// FuzzMask checks that masking hides no substitution, and shell syntax only in quotes or escaped,
+// and keeps JSON valid.
 func FuzzMask(f *testing.F) {
 	for _, seed := range []string{
 		"PASSWORD='abc;rm x' curl -u a:bcd https://u:pw@h.example/" + githubToken, pemKey(2, "\n"), "--token Ab1cdefgh|sh",
+		`echo "a;b1" | sudo -S zip -P '$x;y' <<< abc`, `{"command":"zip","args":["-P","a;b c"]}`,
 		`{"password":"a\"b","k":["--api-key","abc",-1e5],"name":"X_PASS","value":"abc","pass":12345}`, "api_key = `" + random("k", 30) + "`",
 	} {
 		f.Add(seed)
@@ -56,7 +57,8 @@ func FuzzMask(f *testing.F) {
 			if strings.Contains(sc.lower, "private key") {
 				hidden = strings.NewReplacer("\r", "", "\n", "", `\r`, "", `\n`, "").Replace(hidden)
 			}
-			if strings.ContainsAny(hidden, " \t\r\n\x00;&|<>(){}[]$`'\"\\*?") || strings.HasPrefix(hidden, "/") {
+			syntax := strings.ContainsAny(hidden, " \t;&|<>()") && !strings.ContainsAny(text[:mask.end], `'"\`)
+			if syntax || strings.ContainsAny(hidden, "\r\n\x00`") || strings.Contains(hidden, "$(") || hidden[0] == '/' {
 				t.Errorf("a mask hides %q", hidden)
 			}
 		}

@@ -2,7 +2,8 @@
 //
 // A mask hides one literal token, never shell syntax, a path or a host: whoever writes the text must
 // not be able to hide a command by dressing it as a secret. So a credential can be found and still
-// be shown in part, as when a password holds a space or a semicolon.
+// be shown in part, as when a password holds a space or a semicolon. Only where a value is sure to be
+// read as one literal, as in a program's own quoted argument, does a mask cover such symbols.
 package secrets
 
 import (
@@ -69,11 +70,18 @@ type scan struct {
 	found bool   // True even when nothing of the credential may be hidden.
 	masks []span // Once the scan is done: in order, and none overlaps.
 
-	candidates int // Matches of gitleaks' rules so far.
+	leaves []leaf // The strings that the text is made of.
+
+	candidates    int // Matches of gitleaks' rules so far.
+	contextChecks int
 }
 
 func (s *Scanner) scan(text string) *scan {
-	sc := &scan{text: text, lower: lowerASCII(text)}
+	return s.scanFlat(flat{text: text, leaves: []leaf{{text: span{0, len(text)}}}})
+}
+
+func (s *Scanner) scanFlat(doc flat) *scan {
+	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves}
 	for _, k := range s.known {
 		sc.findKnown(k)
 	}
@@ -83,6 +91,10 @@ func (s *Scanner) scan(text string) *scan {
 		}
 	}
 	sc.findNamed()
+	sc.findCommands()
+	for _, argv := range doc.argvs {
+		sc.findInArgv(argv)
+	}
 	sc.findPrivateKeys()
 
 	slices.SortFunc(sc.masks, func(a, b span) int { return cmp.Compare(a.start, b.start) })

@@ -5,38 +5,79 @@ import "strings"
 // shapeRules are the general places of a credential that gitleaks misses. Group 1 is the value.
 func shapeRules() []*rule {
 	const (
-		args  = `\b(?:[^\n;|&]|&[^&\n]|\\\r?\n)*?[ \t]` // The rest of one command, up to an argument.
-		quote = `\\?["']?`
-		value = `([^\s"'\\]+)`
+		quote  = `\\?["']?`
+		value  = `([^\s"'\\]+)`
+		quoted = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
+		user   = `\\?["'][^\s"']+["'],[ \t]*`
 	)
 	shape := func(expr string, accept func(string) bool, keywords ...string) *rule {
 		return &rule{keywords: keywords, pattern: lazyPattern(expr), report: func(sc *scan, groups []span) {
-			if at := groups[1]; accept(sc.text[at.start:at.end]) {
-				sc.hideValue(at)
+			w := word{span: groups[1]}
+			if strings.HasSuffix(sc.text[:w.start], "'") {
+				w.quote = "'"
+			}
+			if accept(sc.str(w)) {
+				sc.hideWord(w, never)
 			}
 		}}
 	}
-	anyLiteral := func(v string) bool { return v != "" && !isPlaceholder(v) }
+	always := func(string) bool { return true }
 	header := func(v string) bool { return isLiteral(v) && !strings.EqualFold(v, "token") }
 	random := func(v string) bool { return isLiteral(v) && looksRandom(v[:tokenChars.end(v, 0)]) }
+	inProse := func(v string) bool { return isPasswordLike(v) && !isSelector(v) && !isKeyIdentifier(v) }
 	return []*rule{
-		{keywords: []string{"://"}, pattern: lazyPattern(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`), report: reportURLPassword},
+		{
+			keywords: []string{"://"},
+			pattern:  lazyPattern(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`),
+			report:   reportURLPassword,
+		},
+		{
+			keywords: []string{"@tcp(", "@unix("},
+			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp|unix)\(`),
+			report:   reportURLPassword,
+		},
+		shape(`jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@"']{1,64})@`, always, "jdbc:oracle"),
 		shape(`(?i)authorization`+quote+`\]?[ \t]*[:=,][ \t]*`+quote+`(?:bearer|basic|token|bot|api-?key)[ \t]+`+value,
 			header, "authorization"),
 		shape(`(?i)authorization`+quote+`[ \t]*:[ \t]*`+quote+`([\w.+/=~-]{8,})(?:[\s"'\\]|$)`, random, "authorization"),
 		shape(`(?i)\bbearer[ \t]+`+value, random, "bearer"),
-		shape(`\bcurl`+args+`(?:-[a-zA-Z]*[uU][ \t]*|--(?:proxy-)?user[ \t=]+)`+quote+`[^\s:"']*:`+quote+value,
-			func(v string) bool { return anyLiteral(v) && !strings.HasPrefix(v, "//") }, "curl"),
-		shape(`\b(?:mysql|mysqldump|mysqladmin|mariadb)`+args+`-p`+quote+value, isLiteral, "mysql", "mariadb"),
-		shape(`\b(?:sshpass[ \t]+|(?:docker|podman)[ \t]+login`+args+`)-p[ \t]*`+quote+value,
-			isLiteral, "sshpass", "docker login", "podman login"),
-		shape(`(?i)\b(?:identified by|(?:with|encrypted|login) password)[ \t]+\\?'`+value, isLiteral, "identified by", " password "),
-		shape(`(\d{6,16}:A[\w-]{34,40})`, anyLiteral, ":a"), // A Telegram bot's token.
+		shape(`(\d{6,16}:A[\w-]{34,40})`, always, ":a"), // A Telegram bot's token.
+		near(shape(`-(?:pass\w*|\w+-pass)[ =]`+quote+`pass:`+quote+value, always, "pass:")),
+
+		// SQL, and the shells of other databases.
+		near(shape(`(?i)\bidentified (?:with \S+ )?by (?:password )?`+quoted, always, "identified ")),
+		near(shape(`(?i)\bidentified by ([\w#$]+)`, inProse, "identified by")),
+		near(shape(`(?i)\b(?:(?:user|role|login|group) \S+|with|encrypted|login|superuser|createdb|createrole|replication)`+
+			`\s+password(?:\s*=)?\s*[NE]?`+quoted, always, "password")),
+		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
+		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
+			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
+		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),
+
+		// Settings files and prose.
+		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
+		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
+		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
+			"requirepass", "masterauth", "rootpw", "bindpw")),
+		near(shape(`(?i)\b(?:password|passphrase|passcode)(?: (?:for|of|on|to)(?: [\w.@-]+){1,4}?(?: is|:)| is(?: now|:)?| to| was)? `+
+			"[\"'`]?([^\\s\"'`\\\\(),;=]*[^\\s\"'`\\\\(),;=.:])(?:[\\s\"'`),;.]|$)", inProse, "password ", "passphrase ", "passcode ")),
 	}
+}
+
+// near narrows the search of a rule whose matches have no bound, but whose keywords are common.
+func near(r *rule) *rule {
+	wide := r.pattern
+	r.pattern = func() pattern {
+		p := wide()
+		p.after = min(p.after, maxValueBytes)
+		return p
+	}
+	return r
 }
 
 func reportURLPassword(sc *scan, groups []span) {
 	switch at := groups[1]; {
+	case sc.hideLiteral(word{span: at}, never):
 	case isPlaceholder(sc.text[at.start:at.end]):
 	case tokenChars.all(sc.text[at.start:at.end]):
 		// Before the @, what looks like a host is none.

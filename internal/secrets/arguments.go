@@ -1,0 +1,165 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// apply masks what a row says is a credential.
+func (sc *scan) apply(p *program, c command) {
+	c, ok := sc.match(p, c)
+	if !ok {
+		return
+	}
+	operands := 0
+	for i := 0; i < len(c.args); i++ {
+		arg := sc.str(c.args[i])
+		if value, f, used := sc.optionValue(p, c.args[i:]); used > 0 {
+			sc.hideForm(p, c, value, f)
+			i += used - 1
+			continue
+		}
+		if listed(p.Takes, arg) {
+			i++
+			continue
+		}
+		if strings.HasPrefix(arg, "-") {
+			continue
+		}
+		if operands++; operands == p.Operand && !isSetting(arg) {
+			sc.hideForm(p, c, c.args[i], whole)
+		}
+		sc.hideForm(p, c, c.args[i], p.Each)
+	}
+	sc.hideInput(p, c)
+}
+
+// isSetting reports whether an operand is like username=bob.
+func isSetting(arg string) bool { return strings.Contains(strings.TrimRight(arg, "="), "=") }
+
+// optionValue returns the value of the option that args start with, and how many words the two take.
+func (sc *scan) optionValue(p *program, args []word) (value word, f form, used int) {
+	arg := sc.str(args[0])
+	for option := range strings.FieldsSeq(p.Joined) {
+		if len(arg) > len(option) && strings.HasPrefix(arg, option) {
+			return sc.skip(args[0], len(option)), whole, 1
+		}
+	}
+	options := p.Options
+	name, _, joined := strings.Cut(arg, "=")
+	if strings.HasPrefix(name, "--") && kindOf(name) == certain && (joined || p.Stdin == none) {
+		options = name
+	}
+	hasNext := len(args) > 1 && (args[1].quote != "" && args[1].quote != argvQuote || !hasPrefix(sc.str(args[1]), "-"))
+	if hasNext && p.After != "" && listed(p.After, strings.ToLower(arg)) {
+		return sc.afterKeyword(args)
+	}
+	for f, list := range [...]string{whole: options, login: p.Logins, pair: p.Pairs} {
+		for option := range strings.FieldsSeq(list) {
+			switch n := valueOffset(arg, option); {
+			case n == len(arg) && hasNext:
+				return args[1], form(f), 2
+			case n >= 0 && n < len(arg):
+				return sc.skip(args[0], n), form(f), 1
+			}
+		}
+	}
+	return word{}, none, 0
+}
+
+// afterKeyword returns the word after a keyword. Redis's AUTH may name a user first.
+func (sc *scan) afterKeyword(args []word) (value word, f form, used int) {
+	if len(args) == 3 && strings.EqualFold(sc.str(args[0]), "auth") {
+		return args[2], whole, 3
+	}
+	return args[1], whole, 2
+}
+
+// valueOffset returns where in arg the value of option starts: len(arg) if it is the next word, and -1 if
+// arg is another option.
+func valueOffset(arg, option string) int {
+	rest, starts := strings.CutPrefix(arg, option)
+	short := len(option) == 2 && option[0] == '-'
+	switch {
+	case starts && rest == "":
+		return len(arg)
+	case starts && rest[0] == '=':
+		return len(option) + 1
+	case starts && short && (!isPlainWord(rest) || len(rest) >= 8 && !strings.Contains(rest, "-")):
+		return len(option) // But -port is no -p.
+	case short && len(arg) <= 5 && inCluster(arg, option[1]) && arg[len(arg)-1] == option[1]:
+		return len(arg)
+	}
+	return -1
+}
+
+// hideInput masks each line that a program reads.
+func (sc *scan) hideInput(p *program, c command) {
+	for _, w := range c.input {
+		for line := range strings.SplitSeq(sc.str(w), `\n`) {
+			w.end = w.start + len(line)
+			if p.Wraps {
+				c.direct = never
+			}
+			if !p.Wraps || isPasswordLike(line) || !sc.mayRunInput(w) {
+				sc.hideForm(p, c, w, p.Stdin)
+			}
+			w.start = w.end + len(`\n`)
+		}
+	}
+}
+
+// mayRunInput reports whether the rest of the line names something that runs what it reads, as in
+// echo reboot | sudo -S sh.
+func (sc *scan) mayRunInput(input word) bool {
+	around := sc.text[max(0, input.start-maxValueBytes):min(len(sc.text), input.end+maxValueBytes)]
+	return slices.ContainsFunc(strings.FieldsFunc(around, isSeparator), func(w string) bool {
+		return listed("sh bash zsh dash ksh fish ash su -s -i xargs at batch parallel python* perl node ruby", w)
+	})
+}
+
+func isSeparator(r rune) bool { return r >= 128 || !wordChars[r] }
+
+// hideForm masks the credential in an argument.
+func (sc *scan) hideForm(p *program, c command, w word, f form) {
+	if f == none {
+		return
+	}
+	if f != whole {
+		i := strings.IndexAny(sc.str(w), p.separators(f))
+		if i < 0 || hasPrefix(sc.str(w), "-", "@") || hasPrefix(sc.str(w)[i+1:], "//", "@") {
+			return
+		}
+		w = sc.skip(w, i+1)
+	}
+	if at := strings.LastIndexByte(sc.str(w), '@'); at >= 0 && p.Between == "/" {
+		w.end = w.start + at // Oracle's user/password@database.
+	}
+	value := sc.str(w)
+	// After an option, a program's name may be only that option's value, and the word a command.
+	if isPorts(value) || sc.followsOption(c.at) && !isPasswordLike(value) {
+		return
+	}
+	sc.hideWord(w, c.direct)
+}
+
+func (p *program) separators(f form) string {
+	switch {
+	case f == pair:
+		return "="
+	case p.Between != "":
+		return p.Between
+	}
+	return ":"
+}
+
+func (sc *scan) followsOption(at int) bool {
+	before, spaced := strings.CutSuffix(sc.text[:at], " ")
+	previous := before[wordChars.start(before, len(before), maxNameBytes):]
+	return spaced && strings.HasPrefix(previous, "-") && strings.Trim(previous, "-") != ""
+}
+
+// isPorts reports whether value is like 8080:80.
+func isPorts(value string) bool {
+	return strings.Contains(value, ":") && strings.Trim(value, "0123456789.:") == ""
+}

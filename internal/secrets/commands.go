@@ -1,0 +1,170 @@
+package secrets
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxCommands bounds the work on a text that is made of programs' names. Past it, a command is read
+// only if it does not start inside the last one.
+const maxCommands = 2000
+
+var programsByName = sync.OnceValue(func() map[string][]*program {
+	byName := map[string][]*program{"echo": nil, "printf": nil, "yes": nil}
+	for i := range programs {
+		names, _, _ := strings.Cut(programs[i].Command, " ")
+		for name := range strings.SplitSeq(names, "|") {
+			byName[name] = append(byName[name], &programs[i])
+		}
+	}
+	return byName
+})
+
+// findCommands finds credentials by their place in a command, wherever its program is named.
+func (sc *scan) findCommands() {
+	byName, count, done := programsByName(), 0, 0
+	for at := 0; at < len(sc.text); at++ {
+		start := at
+		at = nameChars.end(sc.text, at)
+		if at == start || !hasPrefix(sc.text[at:], " ", "\t", `",`, `',`, `\",`) {
+			continue
+		}
+		rows, known := byName[strings.TrimSuffix(sc.text[start:at], ".exe")]
+		if !known || count > maxCommands && start < done {
+			continue
+		}
+		c := sc.readCommand(at)
+		c.at, count, done = start, count+1, c.end
+		c.direct = func() bool { return sc.startsShellCommand(start) }
+		if rows == nil {
+			sc.findPiped(c)
+		}
+		for _, p := range rows {
+			sc.apply(p, c)
+		}
+	}
+}
+
+// findInArgv does the same for a command that is a list of strings.
+func (sc *scan) findInArgv(argv []word) {
+	for i, w := range argv[:min(len(argv), maxCommandWords)] {
+		direct := func() bool { return launchers().MatchString(sc.joined(argv[:i])) }
+		c := command{at: w.start, args: argv[i+1 : min(len(argv), i+maxCommandWords)], direct: direct}
+		for _, p := range programsByName()[path.Base(sc.str(w))] {
+			sc.apply(p, c)
+		}
+	}
+}
+
+func (sc *scan) joined(words []word) string {
+	var b strings.Builder
+	for _, w := range words {
+		b.WriteString(sc.str(w) + " ")
+	}
+	return b.String()
+}
+
+// findPiped finds what echo or printf hands to a program that reads a credential.
+func (sc *scan) findPiped(echo command) {
+	if rest := sc.text[echo.end:]; !strings.HasPrefix(rest, "|") || strings.HasPrefix(rest, "||") {
+		return
+	}
+	echo.input = slices.DeleteFunc(echo.args, func(w word) bool {
+		return listed("-n -e -ne -en -E --", sc.str(w)) || strings.Contains(sc.str(w), "%s")
+	})
+	next := len(sc.text) - len(strings.TrimLeft(sc.text[echo.end+1:], " \t\r\n"))
+	words := sc.readCommand(next).args
+	if len(words) == 3 && sc.str(words[0]) == "ssh" && words[2].quote != "" {
+		words = append(words[:2], sc.readCommand(words[2].start).args...)
+	}
+	if len(words) > 2 && sc.str(words[0]) == "ssh" {
+		words = words[2:]
+	}
+	for i, w := range words {
+		rows, known := programsByName()[path.Base(sc.str(w))]
+		if i > 0 && (!known || !launchers().MatchString(sc.joined(words[:i]))) {
+			continue
+		}
+		echo.args = words[i+1:]
+		if slices.ContainsFunc(echo.args, func(w word) bool { return listed(stdinOptions, sc.str(w)) }) {
+			// Any program may have such an option, and one that ignores it may run what it reads.
+			sc.hideInput(&program{Stdin: whole, Wraps: true}, echo)
+		}
+		for _, p := range rows {
+			if c, ok := sc.match(p, echo); ok {
+				sc.hideInput(p, c)
+			}
+		}
+	}
+}
+
+const stdinOptions = "--password-stdin --passwd-on-stdin --token-stdin --stdin-password --stdinpass -stdinpass " +
+	"--passphrase-stdin --with-token --with-api-key"
+
+// listed reports whether a list has word. A * at an end of an entry stands for any text.
+func listed(list, word string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		prefix, open := strings.CutSuffix(entry, "*")
+		if entry == word || open && strings.HasPrefix(word, prefix) || entry[0] == '*' && strings.HasSuffix(word, entry[1:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// match reports whether a row is about a command, and returns the command without its subcommands.
+func (sc *scan) match(p *program, c command) (command, bool) {
+	_, subcommands, _ := strings.Cut(p.Command, " ")
+	for step := range strings.FieldsSeq(subcommands) {
+		names := strings.Split(step, "|")
+		i := slices.IndexFunc(c.args, func(w word) bool { return slices.Contains(names, sc.str(w)) })
+		if i < 0 {
+			return c, false
+		}
+		if sc.namesOtherCommand(c.args[:i]) {
+			c.direct = never // As in docker run image login.
+		}
+		c.args = c.args[i+1:]
+	}
+	if p.Wraps {
+		c.args = sc.ownOptions(p, c.args)
+	}
+	has := func(w word) bool {
+		arg := sc.str(w)
+		return listed(p.With, arg) || len(p.With) >= 2 && p.With[0] == '-' && isUnit(p.With) && inCluster(arg, p.With[1])
+	}
+	return c, p.With == "" || slices.ContainsFunc(c.args, has)
+}
+
+// namesOtherCommand reports whether the words before a subcommand could start a command of their own.
+func (sc *scan) namesOtherCommand(before []word) bool {
+	return slices.ContainsFunc(before, func(w word) bool {
+		return listed("run exec create debug shell ssh rsh compose container service --", sc.str(w))
+	})
+}
+
+func never() bool { return false }
+
+// isUnit reports whether a list starts with a one-letter option.
+func isUnit(list string) bool { return len(list) == 2 || list[2] == ' ' }
+
+// inCluster reports whether arg is a few one-letter options, such as -sSu, with letter among them.
+func inCluster(arg string, letter byte) bool {
+	return len(arg) >= 3 && len(arg) <= 6 && arg[0] == '-' && mixOf(arg).letters() == len(arg)-1 &&
+		strings.IndexByte(arg, letter) > 0
+}
+
+// ownOptions returns the arguments before the command that a wrapper runs.
+func (sc *scan) ownOptions(p *program, args []word) []word {
+	for i := 0; i < len(args); i++ {
+		switch arg := sc.str(args[i]); {
+		case listed(p.Takes, arg), listed(p.Options, arg):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			return args[:i]
+		}
+	}
+	return args
+}

@@ -1,0 +1,86 @@
+package secrets
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func lines(t *testing.T, name string) []string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(data)), "\n")
+}
+
+// wantMasked checks a text alone, as a call's argument, and masked a second time.
+func wantMasked(t *testing.T, m *Masker, text, want string) {
+	t.Helper()
+	got := m.Mask(text)
+	if stars(got) != want || m.Mask(got) != got {
+		t.Errorf("Mask(%q) = %q, then %q; want %q", text, got, m.Mask(got), want)
+		return
+	}
+	call := func(s string) string { return `{"command":` + string(quoteJSON(s)) + `}` }
+	doc, found := m.MaskJSON([]byte(call(text)))
+	if stars(string(doc)) != call(want) || found != (text != want) {
+		t.Errorf("MaskJSON(%s) = %s, %v", call(text), doc, found)
+	}
+}
+
+func TestPasswordsInCommands(t *testing.T) {
+	m := newMasker(t)
+	for _, want := range lines(t, "passwords.txt") {
+		for _, password := range []string{"hunter2", "Tr0ub4dor-3x"} {
+			wantMasked(t, m, strings.ReplaceAll(want, "★", password), want)
+		}
+	}
+	wantMasked(t, m, "chpasswd <<EOF\nbob:swordfish\nEOF\nreboot", "chpasswd <<EOF\nbob:★\nEOF\nreboot")
+}
+
+func TestOrdinaryCommandsStayInSight(t *testing.T) {
+	m := newMasker(t)
+	for _, text := range lines(t, "ordinary.txt") {
+		wantMasked(t, m, text, text)
+	}
+}
+
+func TestQuotedSymbolsAreMaskedWhole(t *testing.T) {
+	m := newMasker(t)
+	for _, password := range []string{"$uperS3cret", "<k9;x>z", "{a&b|c}1", "[pa(ss]9", "pa$$w0rd"} {
+		for _, want := range []string{
+			"redis-cli -a '★' ping", "cd app && sudo mysql -p'★' shop", "PGPASSWORD='★' psql", "curl -u 'bob:★' example.com",
+			"docker exec -it db mongosh --password='★'", "echo '★' | docker login --password-stdin",
+		} {
+			wantMasked(t, m, strings.ReplaceAll(want, "★", password), want)
+		}
+		for _, want := range []string{
+			`{"password":"★"}`, `{"argv":["sudo","zip","-P","★","a.zip"]}`, `{"args":["-a","★"],"command":"redis-cli"}`,
+		} {
+			got, found := m.MaskJSON([]byte(strings.ReplaceAll(want, "★", password)))
+			if stars(string(got)) != want || !found {
+				t.Errorf("with %q: got %s, %v; want %s", password, got, found, want)
+			}
+		}
+	}
+}
+
+func TestQuotesThatMayBeReadAgainHideNoCommand(t *testing.T) {
+	m := newMasker(t)
+	for _, text := range []string{
+		"ssh host redis-cli -a 'abc;reboot'", "eval zip -P 'abc; reboot'", "echo 'zip -P '; reboot; echo ''",
+		"echo '; zip -P '; reboot; echo ''", `zip -P "abc$(reboot)"`, "zip -P \"abc`reboot`\"", "zip -P abc;reboot",
+		"# it's\necho '\nzip -P '; reboot; echo ''", "docker run image watch login -p 'abc;reboot'",
+		"sshpass -p abc ssh host -p 'abc;reboot'", "echo 'abc;reboot' | sudo -S sh", "X_PASS='sudo reboot'; $X_PASS",
+		"docker exec box watch --password 'abc;reboot'", "echo 'abc;reboot' | sh -s -- --password-stdin",
+		`["ssh","host","zip","-P","abc;reboot"]`, `["ssh","host","--password","abc;reboot"]`,
+		"sudo watch x --password 'abc;reboot'", "zip -P 'abc;reboot.example'",
+	} {
+		doc, _ := m.MaskJSON([]byte(text))
+		if got := m.Mask(text); !strings.Contains(got, "reboot") || !strings.Contains(string(doc), "reboot") {
+			t.Errorf("%q is shown as %q and %s", text, got, doc)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isKeyIdentifier reports whether value is like privateKey2048 or PKCS8Key.
+func isKeyIdentifier(value string) bool {
+	return len(value) <= 40 && nameChars.all(value) && (strings.Contains(value, "Key") || strings.Contains(value, "Token"))
+}
+
+// isSelector reports whether value is like cfg.DB.password.
+func isSelector(value string) bool {
+	if !strings.Contains(value, ".") || !nameChars.all(value) {
+		return false
+	}
+	for part := range strings.SplitSeq(value, ".") {
+		if part == "" || isDigit(part[0]) || mixOf(part).digits > 3 || len(part) > 40 {
+			return false
+		}
+	}
+	return true
+}
+
+// echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
+func echoesName(name, value string) bool {
+	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
+	return flatten(name) == flatten(value) ||
+		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord)
+}
+
+// notValues are words that follow a credential's name in code and in prose.
+var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
+	text any uint16 uint32 uint64 required optional redacted flag option argument and for the with
+	enabled disabled basic bearer oauth oauth2 stdin prompt ask this that then when from into your not was are will can
+	command fails failed works first again here instead /add /delete /domain`)
+
+func isLiteral(value string) bool {
+	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
+		!slices.Contains(notValues, strings.ToLower(value))
+}
+
+// isPlaceholder reports whether value, which is not empty, stands for a credential that is elsewhere.
+func isPlaceholder(value string) bool {
+	m := mixOf(value)
+	variableName := m.lower == 0 && m.digits == 0 && strings.Contains(value, "_") && wordChars.all(value)
+	format := value[0] == '%' && (len(value) <= 4 || strings.HasSuffix(value, "%") || value[1] == '(')
+	return hasPrefix(value, "env:", "file:", "fd:", "op://", "$", "`", "<", "{", "[", "#{") || format || variableName ||
+		strings.HasSuffix(value, "...") ||
+		strings.Trim(value, "*xX.-_•") == "" || hasPrefix(lowerASCII(value[:min(len(value), 5)]), "your-", "your_")
+}
+
+func looksRandom(value string) bool {
+	m := mixOf(value)
+	return len(value) >= 8 && m.digits > 0 && m.letters() > 0 || len(value) >= 20 && m.upper*4 >= len(value) && m.lower > 0
+}
+
+// hideValue records a credential and returns where it ends. Its first run of token characters is
+// masked. What follows a space or a symbol could be a command, and is masked only if no command is
+// spelled that way.
+func (sc *scan) hideValue(value span) int {
+	sc.found = true
+	if strings.HasPrefix(sc.text[value.start:value.end], "pass:") { // As OpenSSL writes it.
+		value.start += len("pass:")
+	}
+	text := sc.text[:value.end]
+	end := literalEnd(text, value.start)
+	sc.hide(span{value.start, end})
+	for end < len(text) && strings.IndexByte(" \t{", text[end]) < 0 {
+		start := end + 1
+		end = literalEnd(text, start)
+		if run := text[start:end]; mixOf(run).allKinds() && !strings.Contains(run, "/") {
+			sc.hide(span{start, end})
+		}
+	}
+	return end
+}
+
+// literalEnd returns where a run of token characters and letters of any script ends.
+func literalEnd(text string, at int) int {
+	for {
+		at = tokenChars.end(text, at)
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsLetter(r) {
+			return at
+		}
+		at += size
+	}
+}
