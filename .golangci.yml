@@ -140,10 +140,6 @@ linters:
           files: [$all, "!${base-path}/auto/openai/**", "!${base-path}/internal/agent/**", "!$test"]
           deny:
             - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/openai and internal/agent }
-        gitleaks:
-          files: [$all, "!${base-path}/internal/secrets/**", "!$test"]
-          deny:
-            - { pkg: github.com/zricethezav/gitleaks, desc: it belongs in internal/secrets }
         sh:
           files: [$all, "!${base-path}/auto/shell/**", "!$test"]
           deny:

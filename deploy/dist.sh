@@ -39,6 +39,7 @@ checksums() {
 licences() {
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/nod >"$stage/modules"
 	echo "Go $(go env GOROOT)" >>"$stage/modules"
+	echo "gitleaks internal/secrets/gitleaks" >>"$stage/modules"
 	sort -u "$stage/modules" | while read -r module folder; do
 		for file in "$folder"/[Ll][Ii][Cc][Ee][Nn]* "$folder"/COPYING* "$folder"/NOTICE*; do
 			[ -f "$file" ] || continue
