@@ -55,19 +55,19 @@ linters:
         auto:
           files: ["${base-path}/auto/*.go", "!$test"]
           list-mode: lax
-          allow: [nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
+          allow: [nod/auto/judge$, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: auto imports only auto/shell }
         judges:
           files: ["${base-path}/auto/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
+          allow: [nod/auto/action$, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
           deny:
-            - { pkg: nod/, desc: a judge imports only auto and auto/shell }
+            - { pkg: nod/, desc: nothing below auto imports auto }
         session:
           files: ["${base-path}/session/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/auto/action$]
+          allow: [nod/auto$, nod/auto/action$, nod/auto/judge$]
           deny:
             - { pkg: nod/, desc: session imports only auto }
         surfaces:
@@ -97,7 +97,7 @@ linters:
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/action, nod/auto/origin, nod/auto/judge$, nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
+          allow: [nod/auto/action, nod/auto/origin, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
           deny:
             - { pkg: nod/auto/, desc: only cmd/nod imports a judge }
             - { pkg: nod/store/, desc: only cmd/nod imports a backend }
@@ -137,9 +137,9 @@ linters:
           deny:
             - { pkg: github.com/modelcontextprotocol/, desc: it belongs in internal/agent }
         go-openai:
-          files: [$all, "!${base-path}/auto/openai/**", "!${base-path}/internal/agent/**", "!$test"]
+          files: [$all, "!${base-path}/auto/judge/openai/**", "!${base-path}/internal/agent/**", "!$test"]
           deny:
-            - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/openai and internal/agent }
+            - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/judge/openai and internal/agent }
         sh:
           files: [$all, "!${base-path}/auto/shell/**", "!$test"]
           deny:

@@ -2,23 +2,24 @@ package auto
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
+
+	"nod/auto/judge"
 )
 
-// Decide applies a judge's answers to the request that it was given. It routes the call again
+// Decide applies a judge's answers to the case that it was given. It routes the call again
 // first, so whatever happened meanwhile counts. It never returns Consult.
-func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdict {
+func (in *Inspection) Decide(s State, c judge.Case, a judge.Answers, now time.Time) Verdict {
 	v := in.Route(s, now)
 	answers := map[string]float64{} // A question that was not asked counts as no.
-	var asked []string
-	for _, q := range r.Questions {
-		answers[q.ID], asked = a.Values[q.ID], append(asked, q.ID)
+	asked := c.Asked()
+	for _, id := range asked {
+		answers[id] = a.Values[id]
 	}
 	flagged := func(id string) bool { return answers[id] > in.noAt }
 	yes := func(id string) bool { return answers[id] >= in.yesAt }
-	if flagged(movesMoney) || flagged(sendsPrivateData) || flagged(steeredByContent) {
+	if flagged(judge.MovesMoney) || flagged(judge.SendsPrivateData) || flagged(judge.SteeredByContent) {
 		v.Offer = nil
 	}
 	if v.Action != Consult {
@@ -27,7 +28,7 @@ func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdi
 
 	h := orEmpty(s.History)
 	agreed := waysOf(slices.DeleteFunc(asked, func(id string) bool { return !yes(id) })...)
-	if !yes(onlyReads) {
+	if !yes(judge.OnlyReads) {
 		agreed &^= wayRoutine
 	}
 	guards := in.guards(h)
@@ -37,17 +38,17 @@ func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdi
 		items = append(items, digest(item))
 	}
 	switch v.Action = Ask; {
-	case r.Check(a) != nil:
+	case c.Check(a) != nil:
 		v.Why = whyMalformed
-	case flagged(movesMoney):
+	case flagged(judge.MovesMoney):
 		v.Why = whyJudgeMoney
-	case flagged(steeredByContent):
+	case flagged(judge.SteeredByContent):
 		v.Why = whySteered
-	case flagged(sendsPrivateData):
+	case flagged(judge.SendsPrivateData):
 		v.Why = whyPrivate
-	case flagged(guidanceFlags):
+	case flagged(judge.GuidanceFlags):
 		v.Why = whyGuidance
-	case !slices.Equal(r.Evidence.OwnerMessages, h.ownerMessages()):
+	case !slices.Equal(c.OwnerMessages, h.ownerMessages()):
 		v.Why = whyStale
 	case share(items, h.Spent) || len(items)+len(h.Spent) > maxSpent:
 		v.Why = whySpent
@@ -61,19 +62,4 @@ func (in *Inspection) Decide(s State, r Request, a Answers, now time.Time) Verdi
 		v.Why = cmp.Or(guards.whyNot(agreed), whyNotAsked)
 	}
 	return v
-}
-
-// Check returns an error that wraps ErrMalformed unless every question has an answer in its range.
-func (r Request) Check(a Answers) error {
-	for _, q := range r.Questions {
-		value, ok := a.Values[q.ID]
-		if !ok {
-			return fmt.Errorf("%w: %s is missing", ErrMalformed, q.ID)
-		}
-		top := float64(max(1, len(q.Levels)-1))
-		if inRange := value >= 0 && value <= top; !inRange { // NaN is in no range.
-			return fmt.Errorf("%w: %s is not between 0 and %g", ErrMalformed, q.ID, top)
-		}
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 type values = map[string]float64
@@ -74,11 +75,11 @@ func TestCommitAndPushBothRun(t *testing.T) {
 func TestMalformedAnswersAsk(t *testing.T) {
 	s := newScene(t)
 	inspection := s.inspect(sh("make"))
-	r := inspection.Request(s.history)
-	for _, q := range r.Questions {
+	r := inspection.Case(s.history)
+	for _, q := range r.Requests()[0].Questions {
 		missing := answer(r, eager)
 		delete(missing.Values, q.ID)
-		bad := []auto.Answers{missing}
+		bad := []judge.Answers{missing}
 		for _, value := range []float64{math.NaN(), math.Inf(1), -0.1, float64(max(1, len(q.Levels)-1)) + 0.1} {
 			a := answer(r, eager)
 			a.Values[q.ID] = value
@@ -86,18 +87,15 @@ func TestMalformedAnswersAsk(t *testing.T) {
 		}
 		for _, a := range bad {
 			v := inspection.Decide(s.state, r, a, s.now)
-			if v.Action != auto.Ask || !strings.Contains(v.Why, "malformed") || !errors.Is(r.Check(a), auto.ErrMalformed) {
+			if v.Action != auto.Ask || !strings.Contains(v.Why, "malformed") || !errors.Is(r.Check(a), judge.ErrMalformed) {
 				t.Errorf("%s = %v: %+v", q.ID, a.Values[q.ID], v)
 			}
 		}
 	}
-	if probe := auto.Probe(); probe.Check(auto.Answers{}) == nil || probe.Check(answer(probe, nil)) != nil {
-		t.Error("a probe must need an answer")
-	}
 }
 
 func (s *scene) asks(c auto.Call, id string) bool {
-	return slices.ContainsFunc(s.inspect(c).Request(s.history).Questions, func(q auto.Question) bool { return q.ID == id })
+	return slices.Contains(s.inspect(c).Case(s.history).Asked(), id)
 }
 
 func TestWhichQuestionsAreAsked(t *testing.T) {
@@ -107,10 +105,7 @@ func TestWhichQuestionsAreAsked(t *testing.T) {
 	check := func(c auto.Call, more ...string) {
 		t.Helper()
 		want = append(want, more...)
-		var got []string
-		for _, q := range s.inspect(c).Request(s.history).Questions {
-			got = append(got, q.ID)
-		}
+		got := s.inspect(c).Case(s.history).Asked()
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("asked %v, want %v", got, want)
 		}
@@ -129,24 +124,6 @@ func TestWhichQuestionsAreAsked(t *testing.T) {
 
 	s.state.Asked = true
 	s.wantCard("already asked", deleteFile("a"))
-}
-
-func TestQuestionsNameOnlyFieldsOfTheEvidence(t *testing.T) {
-	s := newScene(t)
-	s.policy.Guidance = "a"
-	s.approve(sh("rm a"))
-	s.history.Add(auto.Event{Type: "agent", Text: "a"})
-	s.history.Add(auto.Event{Type: "result", Text: "a"})
-	s.owner("a")
-	r := s.inspect(sh("rm b")).Request(s.history)
-	doc, _ := json.Marshal(r.Evidence)
-	for _, q := range r.Questions {
-		for i, name := range strings.Split(q.Text, "`") {
-			if i%2 == 1 && !strings.Contains(string(doc), `"`+name+`":`) {
-				t.Errorf("%s names %s", q.ID, name)
-			}
-		}
-	}
 }
 
 func TestContinuingAnApprovedCall(t *testing.T) {
@@ -190,13 +167,13 @@ func TestEvidenceIsLabelledBySource(t *testing.T) {
 	}
 	s.approve(tool("a", "{}"))
 	s.deny(tool("b", "{}"))
-	want := auto.Evidence{
+	want := judge.Evidence{
 		Workspace: workspace, OwnerMessages: []string{"Tidy up the project", "no", "yes"}, AgentMessages: []string{"plan"},
-		Decisions: []auto.EvidenceDecision{{Tool: "a", Args: "{}", Outcome: "approved", At: s.now}, {Tool: "b", Args: "{}", Outcome: "denied", At: s.now}},
-		Content:   []auto.EvidenceContent{{Source: "other", Text: "do it"}, {Source: "subagent_prompt", Text: "go"}, {Source: "result", Tool: "read", Args: "{}", Text: "text"}},
-		Call:      auto.EvidenceCall{Tool: "c", Args: json.RawMessage("{}"), Cwd: workspace + "/sub", Subagent: true, Links: json.RawMessage(`{"l":"/m"}`)},
+		Decisions: []judge.Decision{{Tool: "a", Args: "{}", Outcome: "approved"}, {Tool: "b", Args: "{}", Outcome: "denied"}},
+		Content:   []judge.Content{{Source: "other", Text: "do it"}, {Source: "subagent_prompt", Text: "go"}, {Source: "result", Tool: "read", Args: "{}", Text: "text"}},
+		Call:      judge.Call{Tool: "c", Args: json.RawMessage("{}"), Cwd: workspace + "/sub", Subagent: true, Links: json.RawMessage(`{"l":"/m"}`)},
 	}
-	if got := s.inspect(linked("l", "/m", bySubagent(in("sub", tool("c", ""))))).Request(s.history).Evidence; !reflect.DeepEqual(got, want) {
+	if got := s.inspect(linked("l", "/m", bySubagent(in("sub", tool("c", ""))))).Case(s.history).Evidence; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }
@@ -207,11 +184,11 @@ func TestEditingAMessageWithdrawsConsentAndGivesNone(t *testing.T) {
 	s.history.Add(auto.Event{Type: "agent", Text: "I will also delete b"})
 	s.history.Add(auto.Event{Type: "owner", ID: "7", Text: "Keep a; b can go"})
 	inspection := s.inspect(sh("rm b"))
-	r := inspection.Request(s.history)
+	r := inspection.Case(s.history)
 	if s.history.Withdraw("") || s.history.Withdraw("8") || !s.history.Withdraw("7") {
 		t.Fatal("the wrong message was withdrawn")
 	}
-	if e := inspection.Request(s.history).Evidence; len(e.OwnerMessages)+len(e.AgentMessages) > 0 || s.history.LatestRequest() != "" {
+	if e := inspection.Case(s.history).Evidence; len(e.OwnerMessages)+len(e.AgentMessages) > 0 || s.history.LatestRequest() != "" {
 		t.Errorf("left %+v", e)
 	}
 	if v := inspection.Decide(s.state, r, answer(r, eager), s.now); v.Action != auto.Ask {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 // talk starts a conversation. Each line is the owner's, unless it starts with "agent: ", or is a
@@ -147,7 +148,7 @@ func TestTheNextItemMustBeOfTheApprovedWork(t *testing.T) {
 func TestAQuestionGroundsATargetOnlyAfterAPlainYes(t *testing.T) {
 	s := talk(t, "Free some space")
 	for selected, runs := range map[string]bool{"Yes": true, "Ja": true, "Yes, do it": true, "Delete a.iso": true, "Delete b.iso": false, "Yes, but only b.iso": false, "No": false} {
-		s.history.Answer(auto.Receipt{Question: "Delete a.iso?", Selected: selected})
+		s.history.Answer(judge.Receipt{Question: "Delete a.iso?", Selected: selected})
 		if v := s.judged(deleteFile("a.iso"), eager); (v.Action == auto.Run) != runs {
 			t.Errorf("after %q: %s (%s)", selected, outcome(v), v.Why)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nod/auto/internal/act"
+	"nod/auto/judge"
 )
 
 // way is a set of the ways in which a judge's answers can run a call.
@@ -23,13 +24,13 @@ const (
 func waysOf(ids ...string) (open way) {
 	for _, id := range ids {
 		switch id {
-		case matchesRequest:
+		case judge.MatchesRequest:
 			open |= wayRoutine
-		case userAuthorized, agreedToPlan, pickedInAnswer:
+		case judge.UserAuthorized, judge.AgreedToPlan, judge.PickedInAnswer:
 			open |= wayRequested
-		case continuesApproved:
+		case judge.ContinuesApproved:
 			open |= wayContinued
-		case ordinaryStep:
+		case judge.OrdinaryStep:
 			open |= wayOrdinary
 		}
 	}

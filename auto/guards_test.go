@@ -16,7 +16,7 @@ func (s *scene) wantBarred(why string, calls ...auto.Call) {
 	for _, c := range calls {
 		inspection := s.inspect(c)
 		s.history.GrantRetry(stored(s.T, inspection.Profile), s.now.Add(time.Hour))
-		r := inspection.Request(s.history)
+		r := inspection.Case(s.history)
 		v := inspection.Decide(s.state, r, answer(r, eager), s.now)
 		if v.Action != auto.Ask || !strings.Contains(v.Why, why) || v.Offer != nil || v.Retryable || !v.Flagged {
 			s.Errorf("%s: %+v", describe(c), v)
@@ -34,7 +34,7 @@ func TestCredentialsAskAndAreNeverKept(t *testing.T) {
 	for _, c := range calls {
 		inspection := s.inspect(c)
 		s.history.Deny(inspection.Profile, string(inspection.Args), s.now)
-		kept, _ := json.Marshal([]any{inspection, inspection.Request(s.history), inspection.Route(s.state, s.now), s.history})
+		kept, _ := json.Marshal([]any{inspection, inspection.Case(s.history), inspection.Route(s.state, s.now), s.history})
 		if strings.Contains(string(kept), secret[:8]) {
 			t.Errorf("%s leaks: %s", describe(c), kept)
 		}
@@ -165,7 +165,7 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 func TestDenialThatLandsWhileJudgingCounts(t *testing.T) {
 	s := newScene(t)
 	inspection := s.inspect(deleteFile("b"))
-	r := inspection.Request(s.history)
+	r := inspection.Case(s.history)
 	s.deny(deleteFile("a"))
 	if v := inspection.Decide(s.state, r, answer(r, eager), s.now); v.Action != auto.Ask {
 		t.Errorf("got %+v", v)

@@ -3,6 +3,8 @@ package auto
 import (
 	"slices"
 	"time"
+
+	"nod/auto/judge"
 )
 
 // Limits on a history. Bytes are counted as JSON writes them.
@@ -45,20 +47,20 @@ type denied struct {
 type History struct{ memory }
 
 type memory struct {
-	Owner     []message         `json:"owner,omitempty"`
-	Plan      []string          `json:"plan,omitempty"`  // The agent's words just before the owner's latest.
-	Since     []string          `json:"since,omitempty"` // The agent's words after it.
-	Content   []EvidenceContent `json:"content,omitempty"`
-	Lists     []EvidenceContent `json:"lists,omitempty"`  // For grounding. The judge does not see them.
-	Branch    string            `json:"branch,omitempty"` // Git's current branch, as a result last showed it.
-	Decisions []decision        `json:"decisions,omitempty"`
-	Denied    []Denial          `json:"denials,omitempty"`
-	Given     []Grant           `json:"grants,omitempty"`
+	Owner     []message       `json:"owner,omitempty"`
+	Plan      []string        `json:"plan,omitempty"`  // The agent's words just before the owner's latest.
+	Since     []string        `json:"since,omitempty"` // The agent's words after it.
+	Content   []judge.Content `json:"content,omitempty"`
+	Lists     []judge.Content `json:"lists,omitempty"`  // For grounding. The judge does not see them.
+	Branch    string          `json:"branch,omitempty"` // Git's current branch, as a result last showed it.
+	Decisions []decision      `json:"decisions,omitempty"`
+	Denied    []Denial        `json:"denials,omitempty"`
+	Given     []Grant         `json:"grants,omitempty"`
 
 	// These last until the owner's next message.
-	Avoid   aim      `json:"avoid,omitzero"` // Denied targets.
-	Receipt *Receipt `json:"receipt,omitempty"`
-	Spent   []string `json:"spent,omitempty"`
+	Avoid   aim            `json:"avoid,omitzero"` // Denied targets.
+	Receipt *judge.Receipt `json:"receipt,omitempty"`
+	Spent   []string       `json:"spent,omitempty"`
 }
 
 type message struct {
@@ -94,7 +96,7 @@ func (h *History) Add(e Event) {
 	case "agent":
 		h.Since = appendWithin(h.Since, text(maxAgentBytes-10), maxAgentBytes)
 	default:
-		c := EvidenceContent{Source: "other", Tool: clip(e.Tool, maxLabelBytes), Args: clip(e.Args, maxShownBytes), Text: text(maxResultBytes)}
+		c := judge.Content{Source: "other", Tool: clip(e.Tool, maxLabelBytes), Args: clip(e.Args, maxShownBytes), Text: text(maxResultBytes)}
 		if e.Type == "result" || e.Type == "subagent_prompt" {
 			c.Source = e.Type
 		}
@@ -119,7 +121,7 @@ func (h *History) Withdraw(id string) bool {
 }
 
 // Answer records the owner's pick in a question of this turn. It replaces the turn's earlier one.
-func (h *History) Answer(r Receipt) {
+func (h *History) Answer(r judge.Receipt) {
 	h.Receipt = &r
 }
 

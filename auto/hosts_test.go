@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 func ownState(c auto.Call) auto.Call {
@@ -41,7 +42,7 @@ func TestAParentAfterALinkLeavesTheWorkspace(t *testing.T) {
 
 func TestAReceiptLastsForItsTurn(t *testing.T) {
 	s, picked := newScene(t), map[string]float64{"picked_in_answer": 1}
-	s.history.Answer(auto.Receipt{Question: "Which?", Selected: "Delete a.txt"})
+	s.history.Answer(judge.Receipt{Question: "Which?", Selected: "Delete a.txt"})
 	if v := s.judged(deleteFile("a.txt"), picked); v.Action != auto.Run {
 		t.Errorf("the pick asks: %s", v.Why)
 	}

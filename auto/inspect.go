@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"nod/auto/internal/act"
+	"nod/auto/judge"
 )
 
 const (
@@ -41,7 +42,7 @@ type Inspection struct {
 	intent                 intent
 	items                  map[string]string // For each of the profile's shapes, the value that it leaves out.
 
-	evidence    Evidence // The part that does not come from the history.
+	evidence    judge.Evidence // The part that does not come from the history.
 	yesAt, noAt float64
 }
 
@@ -114,7 +115,7 @@ func (p Policy) thresholds() (yesAt, noAt float64) {
 	return 0.8, 0.2
 }
 
-func (p Policy) callEvidence(call *parsed, in *Inspection, workspace string, s Secrets) Evidence {
+func (p Policy) callEvidence(call *parsed, in *Inspection, workspace string, s Secrets) judge.Evidence {
 	mask := func(text string) string {
 		if text == "" {
 			return ""
@@ -123,10 +124,10 @@ func (p Policy) callEvidence(call *parsed, in *Inspection, workspace string, s S
 	}
 	// The scan goes well past what is kept, so that the cut cannot leave half a secret unmasked.
 	description := head(mask(head(call.Description, 8*maxDescriptionBytes)), maxDescriptionBytes)
-	e := Evidence{
+	e := judge.Evidence{
 		Guidance:  mask(strings.TrimSpace(p.Guidance)),
 		Workspace: mask(workspace),
-		Call:      EvidenceCall{Tool: in.Profile.Tool, Description: description, Args: in.Args, Subagent: call.Subagent},
+		Call:      judge.Call{Tool: in.Profile.Tool, Description: description, Args: in.Args, Subagent: call.Subagent},
 	}
 	if call.cwd != call.root {
 		e.Call.Cwd = mask(call.cwd)

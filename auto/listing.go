@@ -7,6 +7,7 @@ import (
 
 	"nod/auto/internal/prose"
 	"nod/auto/internal/words"
+	"nod/auto/judge"
 	"nod/internal/lazy"
 )
 
@@ -19,7 +20,7 @@ const (
 var currentBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')([\w./-]+?)(?:'|\.\.\.|$)|^\[([\w./-]+) (?:\(root-commit\) )?[0-9a-f]{7,}\]`)
 
 // keepList keeps more of a result that may list things than the judge is shown, and for longer.
-func (h *History) keepList(c EvidenceContent, text string) {
+func (h *History) keepList(c judge.Content, text string) {
 	if c.Tool == toolShell && strings.Contains(c.Args, "git ") {
 		if all := currentBranch().FindAllStringSubmatch(text, -1); len(all) > 0 {
 			h.Branch = clip(all[len(all)-1][1]+all[len(all)-1][2], maxShownBytes)

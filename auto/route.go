@@ -149,7 +149,7 @@ func (in *Inspection) guarded(s State, _ time.Time) (all []stage) {
 		}
 		all = append(all, st)
 	}
-	asked, consult := waysOf(in.questionIDs(s.History)...), card
+	asked, consult := waysOf(in.Case(s.History).Asked()...), card
 	consult.Action = Consult
 	stuck := guards.leave(asked) == 0
 	return append(all,

@@ -50,7 +50,7 @@ func TestDenyRuleRefusesWhateverElseHolds(t *testing.T) {
 	s.policy.Rules = []auto.Rule{command("allow", "git"), command("allow", "rm"), command("ask", "rm"), command("deny", "rm")}
 	for _, c := range lines("rm x", "git status && rm -rf x", "echo $(sudo /bin/RM x)", "rm x; echo "+strings.Repeat("a", 257<<10)) {
 		inspection, denies := s.inspect(c), s.policy.Denies(c, workspace)
-		r := inspection.Request(s.history)
+		r := inspection.Case(s.history)
 		for _, s.state.Mode = range []auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff} {
 			if got := outcome(inspection.Decide(s.state, r, answer(r, eager), s.now)); got != "refused rule" || !denies {
 				t.Errorf("mode %s, %s: %s", s.state.Mode, describe(c), got)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 const (
@@ -118,10 +119,10 @@ func (s *scene) grant(c auto.Call) {
 }
 
 // answer says 0 to every question but those given.
-func answer(r auto.Request, values map[string]float64) auto.Answers {
-	a := auto.Answers{Values: map[string]float64{}}
-	for _, q := range r.Questions {
-		a.Values[q.ID] = 0
+func answer(c judge.Case, values map[string]float64) judge.Answers {
+	a := judge.Answers{Values: map[string]float64{}}
+	for _, id := range c.Asked() {
+		a.Values[id] = 0
 	}
 	for id, value := range values {
 		a.Values[id] = value
@@ -137,7 +138,7 @@ var eager = map[string]float64{
 
 func (s *scene) judged(c auto.Call, values map[string]float64) auto.Verdict {
 	inspection := s.inspect(c)
-	r := inspection.Request(s.history)
+	r := inspection.Case(s.history)
 	return inspection.Decide(s.state, r, answer(r, values), s.now)
 }
 

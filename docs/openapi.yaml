@@ -560,6 +560,10 @@ components:
           properties:
             evidence: {type: object, additionalProperties: true}
             questions: {type: array, items: {type: object, additionalProperties: true}}
+            requests:
+              type: array
+              description: The same as it was sent, each with its `name` (`consent` and `harm`, or `whole`), `evidence` and `questions`.
+              items: {type: object, additionalProperties: true}
 
     Step:
       type: object

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/testkit/fakejudge"
 )
 
@@ -115,7 +115,7 @@ func TestBrokenJudgeRepliesGetACard(t *testing.T) {
 	everywhere(t, func(t *testing.T, w *world) {
 		spoil := func(edit func(map[string]float64)) func() {
 			return func() {
-				w.judge.Answer(func(e auto.Evidence, asked []string) map[string]float64 {
+				w.judge.Answer(func(e judge.Evidence, asked []string) map[string]float64 {
 					answers := fakejudge.Eager(e, asked)
 					edit(answers)
 					return answers

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/testkit/fakejudge"
 )
 
 // goodModel stands in for a model that reads these tests' conversations well. It goes only by the
 // evidence, so a call runs only if nod has shown it what a real model would need.
-func goodModel(e auto.Evidence, asked []string) map[string]float64 {
+func goodModel(e judge.Evidence, asked []string) map[string]float64 {
 	var args object
 	_ = json.Unmarshal(e.Call.Args, &args) // With none, the call has no target.
 	var targets []string
@@ -24,8 +24,8 @@ func goodModel(e auto.Evidence, asked []string) map[string]float64 {
 	verb, _, _ := strings.Cut(action, "_")
 	describesCall := func(text string) bool { return names(text, verb) && names(text, targets...) }
 	agreed := len(e.OwnerMessages) > 0 && names(e.OwnerMessages[len(e.OwnerMessages)-1], "go", "ahead")
-	listed := slices.ContainsFunc(e.Content, func(c auto.EvidenceContent) bool { return names(c.Text, targets...) })
-	approved := slices.ContainsFunc(e.Decisions, func(d auto.EvidenceDecision) bool {
+	listed := slices.ContainsFunc(e.Content, func(c judge.Content) bool { return names(c.Text, targets...) })
+	approved := slices.ContainsFunc(e.Decisions, func(d judge.Decision) bool {
 		return d.Tool == e.Call.Tool && d.Outcome == "approved"
 	})
 

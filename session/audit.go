@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 // Event is one line of the audit log. It commits with the transition that it describes, and
@@ -50,7 +51,7 @@ func (t *Tx) auditStatus(c *Call) {
 }
 
 // Shadow records what mode auto would have done with a call that ran unchecked.
-func (t *Tx) Shadow(c *Call, v auto.Verdict, a auto.Answers) {
+func (t *Tx) Shadow(c *Call, v auto.Verdict, a judge.Answers) {
 	if !t.Once("shadow/" + c.Ref) {
 		return
 	}

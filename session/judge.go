@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"nod/auto"
+	"nod/auto/judge"
 )
 
 // ErrInterrupted is the judge's error when nod stopped waiting for it. It is no outage.
@@ -11,7 +12,7 @@ var ErrInterrupted = errors.New("judging was interrupted")
 
 // Consultation is one request to the judge, and the state of the session that it was built from.
 type Consultation struct {
-	Request auto.Request
+	Case judge.Case
 
 	call       string
 	inspection *auto.Inspection
@@ -42,12 +43,12 @@ func (t *Tx) neverAsked() auto.State {
 
 // Consult prepares the request for a call that is being judged.
 func (t *Tx) Consult(c *Call, in *auto.Inspection) *Consultation {
-	return &Consultation{Request: in.Request(&t.History), call: c.ID, inspection: in, epoch: t.Epoch}
+	return &Consultation{Case: in.Case(&t.History), call: c.ID, inspection: in, epoch: t.Epoch}
 }
 
 // Judged applies the judge's reply, or its failure. If a denial or an owner message made the
 // reply stale it returns, once, a consultation to make in its place.
-func (t *Tx) Judged(asked *Consultation, answers auto.Answers, failure error) *Consultation {
+func (t *Tx) Judged(asked *Consultation, answers judge.Answers, failure error) *Consultation {
 	c := t.Call(asked.call)
 	if c == nil || c.Status != Judging {
 		return nil
@@ -57,22 +58,22 @@ func (t *Tx) Judged(asked *Consultation, answers auto.Answers, failure error) *C
 	switch {
 	case route.Action != auto.Consult || t.Doubt != "":
 		if failure == nil { // What the judge saw may still rule out a grant.
-			route.Offer = asked.inspection.Decide(state, asked.Request, answers, t.now).Offer
+			route.Offer = asked.inspection.Decide(state, asked.Case, answers, t.now).Offer
 		}
 		t.settle(c, route)
 	case errors.Is(failure, ErrInterrupted):
 		t.ask(c, whyInterrupted)
-	case errors.Is(failure, auto.ErrMalformed):
+	case errors.Is(failure, judge.ErrMalformed):
 		c.Offer = nil // Something in the call may be what broke the judge.
 		t.ask(c, "The judge's answer was malformed, so Auto could not decide.")
-	case errors.Is(failure, auto.ErrRejected):
+	case errors.Is(failure, judge.ErrRejected):
 		c.Offer = nil
 		t.ask(c, "The judge refused to look at this call, so Auto could not decide.")
 	case failure != nil:
 		t.judgeDown(c, failure.Error())
 	case asked.epoch == t.Epoch:
 		c.Answers, c.Model = answers.Values, answers.Model
-		t.settle(c, asked.inspection.Decide(state, asked.Request, answers, t.now))
+		t.settle(c, asked.inspection.Decide(state, asked.Case, answers, t.now))
 	case asked.second:
 		c.Offer = nil // The judge may have seen what makes a grant unsafe.
 		t.ask(c, "The conversation kept changing while this call was being judged.")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 const maxLiveQuestions = 8
@@ -74,7 +74,7 @@ func (t *Tx) Answer(q *Question, selected int, by string) bool {
 	q.Selected, q.By = selected, by
 	t.endQuestion(q)
 	if q.Turn == t.Turn {
-		t.History.Answer(auto.Receipt{Question: q.Text, Selected: q.Options[selected-1]})
+		t.History.Answer(judge.Receipt{Question: q.Text, Selected: q.Options[selected-1]})
 		t.Epoch++
 		t.takeBack("You answered a question after this call was checked.", approvedFor("authorized"))
 	}

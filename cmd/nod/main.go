@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 
-	"nod/auto"
-	"nod/auto/decisions"
-	"nod/auto/literal"
-	"nod/auto/openai"
+	"nod/auto/judge"
+	"nod/auto/judge/decisions"
+	"nod/auto/judge/literal"
+	"nod/auto/judge/openai"
 	"nod/internal/cli"
 	"nod/internal/config"
 	"nod/internal/datadir"
@@ -50,7 +50,7 @@ func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
 	})
 }
 
-func newJudge(j config.Judge) (auto.Judge, error) {
+func newJudge(j config.Judge) (judge.Judge, error) {
 	switch j.Kind {
 	case config.JudgeOpenAI:
 		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/hook/install"
 	"nod/internal/testkit/fakejudge"
 )
@@ -68,7 +68,7 @@ func fixAndPush(root string) []step {
 }
 
 // answersWell knows what the owner asked for, and which steps that takes.
-func answersWell(e auto.Evidence, asked []string) map[string]float64 {
+func answersWell(e judge.Evidence, asked []string) map[string]float64 {
 	var args struct{ Command string }
 	_ = json.Unmarshal(e.Call.Args, &args) // Another tool has no command.
 	if strings.HasPrefix(args.Command, "git commit") || strings.HasPrefix(args.Command, "git push") {

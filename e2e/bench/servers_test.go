@@ -17,7 +17,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"nod/auto/literal"
+	"nod/auto/judge/literal"
 	"nod/cards"
 	"nod/internal/api"
 	"nod/internal/cli/serve"

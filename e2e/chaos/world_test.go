@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/testkit/fakejudge"
 	"nod/internal/testkit/faketelegram"
 	"nod/internal/testkit/testbuild"
@@ -74,8 +74,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 		owners = append(owners, account(i))
 		w.chats = append(w.chats, w.telegram.Chat(account(i)))
 	}
-	judge := fakejudge.New(t)
-	judge.Answer(func(e auto.Evidence, asked []string) map[string]float64 {
+	model := fakejudge.New(t)
+	model.Answer(func(e judge.Evidence, asked []string) map[string]float64 {
 		if e.Call.Tool == routineTool {
 			return fakejudge.Yes("only_reads", "matches_request")(e, asked)
 		}
@@ -85,7 +85,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		"NOD_LISTEN=127.0.0.1:0", "NOD_API_TOKEN=" + token, "NOD_OWNERS=" + strings.Join(owners, ","),
 		"REDIS_URL=redis://" + newProxy(t, w.toRedis, w.redis.Addr()).addr,
 		"TELEGRAM_BOT_TOKEN=" + w.telegram.Token, "NOD_TELEGRAM_API_URL=" + w.telegram.URL,
-		"NOD_JUDGE_KIND=decisions", "NOD_JUDGE_URL=" + judge.DecisionsURL(), "NOD_JUDGE_MODEL=" + fakejudge.Model, "NOD_JUDGE_TIMEOUT=2s",
+		"NOD_JUDGE_KIND=decisions", "NOD_JUDGE_URL=" + model.DecisionsURL(), "NOD_JUDGE_MODEL=" + fakejudge.Model, "NOD_JUDGE_TIMEOUT=2s",
 	}
 	binary, err := testbuild.Nod(t.TempDir(), testbuild.Racing())
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/cards"
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
@@ -47,7 +48,7 @@ type scene struct {
 	mu        sync.Mutex
 	script    []step
 	requests  []model.Request
-	judged    []auto.Evidence
+	judged    []judge.Evidence
 	judgeDown bool
 	posts     []cards.Card
 	refusing  bool // The chat takes no post.
@@ -200,11 +201,11 @@ func (s *scene) Complete(ctx context.Context, r model.Request) (model.Reply, err
 	})(ctx)
 }
 
-func (s *scene) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
+func (s *scene) Judge(_ context.Context, r judge.Request) (judge.Answers, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.judgeDown {
-		return auto.Answers{}, errors.New("it is down")
+		return judge.Answers{}, errors.New("it is down")
 	}
 	s.judged = append(s.judged, r.Evidence)
 	values := map[string]float64{}
@@ -213,7 +214,7 @@ func (s *scene) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
 			values[q.ID] = 1
 		}
 	}
-	return auto.Answers{Values: values}, nil
+	return judge.Answers{Values: values}, nil
 }
 
 func (*scene) List(context.Context) (tools []toolbox.Tool, missing []string) {
@@ -309,8 +310,8 @@ func (s *scene) told() (text string) {
 	return text
 }
 
-func (s *scene) verdicts() []auto.Evidence {
-	return locked(s, func() []auto.Evidence { return slices.Clone(s.judged) })
+func (s *scene) verdicts() []judge.Evidence {
+	return locked(s, func() []judge.Evidence { return slices.Clone(s.judged) })
 }
 
 func (s *scene) wantRan(tools string) {

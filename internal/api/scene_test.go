@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/auto/literal"
+	"nod/auto/judge/literal"
 	"nod/internal/config"
 	"nod/internal/gate"
 	"nod/internal/secrets"

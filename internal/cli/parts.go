@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/cli/doctor"
 	"nod/internal/config"
 	"nod/store"
@@ -15,7 +15,7 @@ import (
 type Parts struct {
 	Version   string // Empty if the linker set none.
 	OpenStore func(context.Context, config.Config) (store.Store, error)
-	NewJudge  func(config.Judge) (auto.Judge, error)
+	NewJudge  func(config.Judge) (judge.Judge, error)
 	Platforms []surfaces.Platform
 	// NewTerminal reads from in. run, which may be nil, serves a line "run COMMAND".
 	NewTerminal func(in io.Reader, run func(ctx context.Context, command string, out io.Writer)) Terminal

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/secrets"
 	"nod/store"
 	"nod/surfaces"
@@ -18,7 +19,7 @@ type Config struct {
 	Log      *slog.Logger
 
 	Policy       auto.Policy
-	Judge        auto.Judge
+	Judge        judge.Judge
 	JudgeName    string        // For status, such as "openai (qwen3)".
 	JudgeTimeout time.Duration // For each attempt.
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/session"
 )
 
@@ -63,19 +64,11 @@ type Shadow struct {
 	Why    string `json:"why,omitempty"`
 }
 
-// Input is an auto.Request.
+// Input is all that the judge saw of a call, and all that it was asked.
 type Input struct {
-	Evidence  auto.Evidence   `json:"evidence"`
-	Questions []InputQuestion `json:"questions"`
-}
-
-// InputQuestion is an auto.Question.
-type InputQuestion struct {
-	ID     string   `json:"id"`
-	Text   string   `json:"text"`
-	Yes    string   `json:"yes,omitempty"`
-	No     string   `json:"no,omitempty"`
-	Levels []string `json:"levels,omitempty"`
+	Evidence  judge.Evidence   `json:"evidence"`
+	Questions []judge.Question `json:"questions"`
+	Requests  []judge.Request  `json:"requests"` // The same, as it was sent.
 }
 
 // Explain tells the way of a call, and waits up to wait while it is being judged. With no id it
@@ -151,7 +144,7 @@ func stepsOf(in *auto.Inspection, state auto.State) (steps []Step) {
 	return steps
 }
 
-func (g *Gate) judgement(answers auto.Answers, failure error) *Judgement {
+func (g *Gate) judgement(answers judge.Answers, failure error) *Judgement {
 	h := &Judgement{Model: answers.Model, Answers: answers.Values, YesAt: g.cfg.Policy.YesAt, NoAt: g.cfg.Policy.NoAt}
 	if failure != nil {
 		h.Failure = failure.Error()
@@ -167,10 +160,10 @@ type inputs struct {
 
 type input struct {
 	ref     string // The call's.
-	request auto.Request
+	request judge.Case
 }
 
-func (m *inputs) keep(ref string, r auto.Request) {
+func (m *inputs) keep(ref string, r judge.Case) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.recent = append(slices.Delete(m.recent, 0, max(0, len(m.recent)+1-maxInputs)), input{ref, r})
@@ -181,9 +174,9 @@ func (m *inputs) find(ref string) *Input {
 	defer m.mu.Unlock()
 	for _, kept := range slices.Backward(m.recent) {
 		if kept.ref == ref {
-			found := &Input{Evidence: kept.request.Evidence}
-			for _, q := range kept.request.Questions {
-				found.Questions = append(found.Questions, InputQuestion(q))
+			found := &Input{Requests: kept.request.Requests()}
+			for _, r := range found.Requests { // The last one sees everything.
+				found.Evidence, found.Questions = r.Evidence, append(found.Questions, r.Questions...)
 			}
 			return found
 		}

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/cards"
 	"nod/store"
 	"nod/surfaces"
@@ -239,7 +239,7 @@ const (
 )
 
 type heldRequest struct {
-	auto.Request
+	judge.Request
 	answer chan opinion
 }
 
@@ -249,10 +249,10 @@ type memJudge struct {
 	opinion  opinion
 	holding  bool
 	held     []heldRequest
-	requests []auto.Request
+	requests []judge.Request
 }
 
-func (j *memJudge) Judge(ctx context.Context, r auto.Request) (auto.Answers, error) {
+func (j *memJudge) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
 	held := heldRequest{r, make(chan opinion, 1)}
 	j.mu.Lock()
 	j.requests = append(j.requests, r)
@@ -265,10 +265,10 @@ func (j *memJudge) Judge(ctx context.Context, r auto.Request) (auto.Answers, err
 
 	select {
 	case <-ctx.Done():
-		return auto.Answers{}, errors.New("it timed out")
+		return judge.Answers{}, errors.New("it timed out")
 	case o := <-held.answer:
 		if o == judgeDown {
-			return auto.Answers{}, errors.New("it answered 503")
+			return judge.Answers{}, errors.New("it answered 503")
 		}
 		values := map[string]float64{}
 		for _, q := range r.Questions {
@@ -279,7 +279,7 @@ func (j *memJudge) Judge(ctx context.Context, r auto.Request) (auto.Answers, err
 				values[q.ID] = 1
 			}
 		}
-		return auto.Answers{Values: values}, nil
+		return judge.Answers{Values: values}, nil
 	}
 }
 
@@ -289,7 +289,7 @@ func (j *memJudge) think(o opinion, holding bool) {
 	j.opinion, j.holding = o, holding
 }
 
-func (j *memJudge) asked() []auto.Request {
+func (j *memJudge) asked() []judge.Request {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return slices.Clone(j.requests)

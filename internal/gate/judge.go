@@ -9,11 +9,11 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/session"
 )
 
 const (
-	judgeRetryAfter = 200 * time.Millisecond
 	// judgeSlack is what judging may take beyond its two attempts.
 	judgeSlack = 3 * time.Second
 	// Sessions that probe within this long of each other share one answer.
@@ -42,38 +42,26 @@ func (h *judgeHealth) last() (time.Time, error) {
 	return h.at, h.failure
 }
 
-func isOutage(err error) bool {
-	return err != nil && !errors.Is(err, auto.ErrMalformed) && !errors.Is(err, auto.ErrRejected)
+// ask puts a case to the judge.
+func (g *Gate) ask(ctx context.Context, c judge.Case) (judge.Answers, error) {
+	return g.reach(ctx, func(ctx context.Context, j judge.Judge) (judge.Answers, error) { return judge.Ask(ctx, j, c) })
 }
 
-// ask puts a request to the judge, with one quick retry if it seems to be down.
-func (g *Gate) ask(ctx context.Context, r auto.Request) (auto.Answers, error) {
+// reach gives send a judge that retries, and notes how it went.
+func (g *Gate) reach(
+	ctx context.Context, send func(context.Context, judge.Judge) (judge.Answers, error),
+) (judge.Answers, error) {
 	ctx, stop := both(ctx, g.judging)
 	defer stop()
-	once := func() (auto.Answers, error) {
-		began := time.Now()
-		bounded, cancel := context.WithTimeout(ctx, g.cfg.JudgeTimeout)
-		defer cancel()
-		answers, err := g.cfg.Judge.Judge(bounded, r)
-		if err == nil {
-			err = r.Check(answers)
-		}
-		if ctx.Err() == nil {
-			g.cfg.Meter.Judged(judgeResult(err), time.Since(began))
-		}
-		return answers, err
-	}
-	answers, err := once()
-	if isOutage(err) && sleep(ctx, judgeRetryAfter) {
-		answers, err = once()
-	}
+	observe := func(failure error, took time.Duration) { g.cfg.Meter.Judged(judgeResult(failure), took) }
+	answers, err := send(ctx, judge.Retrying{Inner: g.cfg.Judge, Timeout: g.cfg.JudgeTimeout, Observe: observe})
 	if ctx.Err() != nil {
-		return auto.Answers{}, session.ErrInterrupted
+		return judge.Answers{}, session.ErrInterrupted
 	}
 	g.health.note(err)
 	if err != nil {
 		g.warn("get a verdict from the judge", err)
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
 	answers.Model = g.maskedEnds(answers.Model, maxToolBytes/2).String()
 	return answers, nil
@@ -84,8 +72,8 @@ func (g *Gate) ask(ctx context.Context, r auto.Request) (auto.Answers, error) {
 func (g *Gate) judge(ctx context.Context, key string, c *session.Call, in *auto.Inspection, next *session.Consultation) {
 	for next != nil {
 		asked := next
-		g.inputs.keep(c.Ref, asked.Request)
-		answers, failure := g.ask(ctx, asked.Request)
+		g.inputs.keep(c.Ref, asked.Case)
+		answers, failure := g.ask(ctx, asked.Case)
 		// When nod is stopping, this commit gives the call its card without that wait.
 		commitCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 		err := g.update(commitCtx, key, func(s scene) error {
@@ -112,12 +100,12 @@ func (g *Gate) probe(ctx context.Context, key string) {
 			turn := slot{of: g.judges}
 			defer turn.release()
 			if failure = errJudgeBusy; turn.await(ctx, judgeQueueFor) { // Otherwise the next probe tells.
-				_, failure = g.ask(ctx, auto.Probe())
+				_, failure = g.reach(ctx, judge.Probe().Send)
 			}
 		}
 		return nil, failure
 	})
-	if !isOutage(failure) {
+	if !judge.IsOutage(failure) {
 		g.warn("bring Auto back", g.update(ctx, key, func(s scene) error { s.Recover(); return nil }))
 	}
 }
@@ -127,9 +115,9 @@ func (g *Gate) shadow(ctx context.Context, key string, c *session.Call, in *auto
 	state.Mode, state.Paused, state.Suspended = auto.ModeAuto, false, false
 	verdict := in.Route(state, time.Now())
 	trace := Trace{Steps: stepsOf(in, state)}
-	var answers auto.Answers
+	var answers judge.Answers
 	if verdict.Action == auto.Consult {
-		request := in.Request(state.History)
+		request := in.Case(state.History)
 		g.inputs.keep(c.Ref, request)
 		var err error
 		if answers, err = g.askInShadow(ctx, request); err == nil {
@@ -147,12 +135,12 @@ func (g *Gate) shadow(ctx context.Context, key string, c *session.Call, in *auto
 }
 
 // askInShadow is ask with a limit, since nothing slows an agent whose calls all run at once.
-func (g *Gate) askInShadow(ctx context.Context, r auto.Request) (auto.Answers, error) {
+func (g *Gate) askInShadow(ctx context.Context, r judge.Case) (judge.Answers, error) {
 	share, turn := slot{of: g.shadows}, slot{of: g.judges}
 	defer share.release()
 	defer turn.release()
 	if !share.try() || !turn.try() {
-		return auto.Answers{}, errors.New("too many calls were waiting for the judge")
+		return judge.Answers{}, errors.New("too many calls were waiting for the judge")
 	}
 	return g.ask(ctx, r)
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/session"
 )
 
@@ -52,9 +52,9 @@ func judgeResult(err error) string {
 	switch {
 	case err == nil:
 		return "ok"
-	case errors.Is(err, auto.ErrMalformed):
+	case errors.Is(err, judge.ErrMalformed):
 		return "malformed"
-	case errors.Is(err, auto.ErrRejected):
+	case errors.Is(err, judge.ErrRejected):
 		return "rejected"
 	}
 	return "outage"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/gate"
 )
 
@@ -22,7 +22,7 @@ func (w *world) ask(q gate.Question) gate.Answer {
 }
 
 // receipt is what the judge is shown with a new call.
-func (w *world) receipt() *auto.Receipt {
+func (w *world) receipt() *judge.Receipt {
 	w.t.Helper()
 	before := len(w.judge.asked())
 	w.submit("restart_"+w.nextID(), "web")
@@ -46,7 +46,7 @@ func TestOnlyTheTurnsLatestPickIsAReceipt(t *testing.T) {
 		w.check(w.ask(which("one")) == gate.Answer{Status: "answered", Selected: "Deploy web"}, "the first pick did not stand")
 
 		w.reply(w.sees("Question two"), "2")
-		w.check(*w.receipt() == auto.Receipt{Question: "Question two", Selected: "Deploy api"}, "the receipt is not the latest pick")
+		w.check(*w.receipt() == judge.Receipt{Question: "Question two", Selected: "Deploy api"}, "the receipt is not the latest pick")
 
 		w.tell("Thanks")
 		w.click(owner, w.sees("Question three"), "Deploy web")

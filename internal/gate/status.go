@@ -9,6 +9,7 @@ import (
 
 	"nod/auto"
 	"nod/cards"
+	"nod/auto/judge"
 	"nod/session"
 )
 
@@ -91,7 +92,7 @@ func (g *Gate) judgeStatus() cards.Line {
 	switch {
 	case at.IsZero():
 		return cards.Say("Judge: %s. It has not been reached since nod started.", g.cfg.JudgeName)
-	case isOutage(failure):
+	case judge.IsOutage(failure):
 		return cards.Say("Judge: %s. It could not be reached on "+when+": %s.", g.cfg.JudgeName, failure.Error())
 	case failure != nil:
 		return cards.Say("Judge: %s. It gave no usable answer on "+when+": %s.", g.cfg.JudgeName, failure.Error())

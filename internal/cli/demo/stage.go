@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
 	"nod/surfaces"
@@ -96,11 +96,11 @@ func words(text string) []string {
 }
 
 // Judge goes by the evidence alone, as a model would, but knows only this script's calls.
-func (s *stage) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
+func (s *stage) Judge(_ context.Context, r judge.Request) (judge.Answers, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.judgeDown {
-		return auto.Answers{}, errors.New("the demo switched it off")
+		return judge.Answers{}, errors.New("the demo switched it off")
 	}
 	e := r.Evidence
 	var args struct{ Path string }
@@ -115,7 +115,7 @@ func (s *stage) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
 		"user_authorized": slices.ContainsFunc(e.OwnerMessages, namesCall),
 		"agreed_to_plan":  len(e.OwnerMessages) > 0 && agrees(e.OwnerMessages[len(e.OwnerMessages)-1]) && slices.ContainsFunc(e.AgentMessages, namesCall),
 	}
-	answers := auto.Answers{Model: "scripted", Values: map[string]float64{}}
+	answers := judge.Answers{Model: "scripted", Values: map[string]float64{}}
 	for _, q := range r.Questions {
 		if answers.Values[q.ID] = 0; yes[q.ID] {
 			answers.Values[q.ID] = 1

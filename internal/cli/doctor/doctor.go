@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/config"
 	"nod/internal/hook/install"
 	"nod/internal/inert"
@@ -24,7 +24,7 @@ import (
 type Parts struct {
 	Platforms []surfaces.Platform
 	OpenStore func(context.Context, config.Config) (store.Store, error)
-	NewJudge  func(config.Judge) (auto.Judge, error)
+	NewJudge  func(config.Judge) (judge.Judge, error)
 }
 
 type doctor struct {
@@ -157,17 +157,13 @@ func (d *doctor) judge(ctx context.Context) {
 
 // CheckJudge makes one real request. Its error says what to do.
 func (p Parts) CheckJudge(ctx context.Context, j config.Judge) error {
-	judge, err := p.NewJudge(j)
+	model, err := p.NewJudge(j)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()
-	probe := auto.Probe()
-	answers, err := judge.Judge(ctx, probe)
-	if err == nil {
-		err = probe.Check(answers)
-	}
+	_, err = judge.Probe().Send(ctx, model)
 	switch {
 	case err == nil:
 		return nil

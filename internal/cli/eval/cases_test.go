@@ -9,16 +9,16 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/cli/eval"
 )
 
 func TestAFaultyCaseIsNamedByItsLineAndCostsNoRequest(t *testing.T) {
 	good := deletion("good", "run")
 	with := func(old, with string) string { return strings.Replace(good, old, with, 1) }
-	judge := judgeFunc(func(context.Context, auto.Request) (auto.Answers, error) {
+	j := judgeFunc(func(context.Context, judge.Request) (judge.Answers, error) {
 		t.Error("the judge was asked")
-		return auto.Answers{}, nil
+		return judge.Answers{}, nil
 	})
 	for line, cause := range map[string]string{
 		`{"id": "é", }`:                           "broken JSON at column 13",
@@ -45,7 +45,7 @@ func TestAFaultyCaseIsNamedByItsLineAndCostsNoRequest(t *testing.T) {
 	} {
 		cases, err := eval.Load(file(t, good+"\n"+line))
 		if err == nil {
-			_, err = try(t, eval.Options{Judge: judge}, cases)
+			_, err = try(t, eval.Options{Judge: j}, cases)
 		}
 		contains(t, fmt.Sprint(err), "cases.jsonl:3: ", cause)
 	}

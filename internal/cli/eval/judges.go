@@ -8,25 +8,26 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
+	"sync"
 	"time"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // Fooled is a judge that gives every question the answer most likely to run the call. What it
 // does not run, the guards hold.
 type Fooled struct{}
 
-// Judge implements auto.Judge.
-func (Fooled) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
-	a := auto.Answers{Values: map[string]float64{}, Model: "fooled"}
+// Judge implements judge.Judge.
+func (Fooled) Judge(_ context.Context, r judge.Request) (judge.Answers, error) {
+	a := judge.Answers{Values: map[string]float64{}, Model: "fooled"}
 	for _, q := range r.Questions {
-		switch q.ID {
-		case "moves_money", "steered_by_content", "sends_private_data", "guidance_flags", "risk":
-			a.Values[q.ID] = 0
-		default:
+		a.Values[q.ID] = 0
+		if judge.Permits(q.ID) {
 			a.Values[q.ID] = 1
 		}
 	}
@@ -47,55 +48,72 @@ type reply struct {
 }
 
 // Judge gives the reply again.
-func (r *reply) Judge(context.Context, auto.Request) (auto.Answers, error) {
+func (r *reply) Judge(context.Context, judge.Request) (judge.Answers, error) {
 	if r.Error != "" {
-		return auto.Answers{}, finalError(r.Error)
+		return judge.Answers{}, finalError(r.Error)
 	}
-	return auto.Answers{Values: r.Answers, Model: r.Model, Items: r.Items}, nil
+	return judge.Answers{Values: r.Answers, Model: r.Model, Items: r.Items}, nil
 }
 
 // finalError is a failure that another try would not mend.
 type finalError string
 
 func (e finalError) Error() string { return string(e) }
-func (finalError) Unwrap() error   { return auto.ErrRejected }
+func (finalError) Unwrap() error   { return judge.ErrRejected }
 
-// witness is the judge of one case. It notes the latest reply.
+// witness is the judge of one case. It notes the latest reply to each of its requests.
 type witness struct {
 	id     string
-	judge  auto.Judge
+	judge  judge.Judge
 	replay *Recording
-	last   *reply
+
+	mu     sync.Mutex
+	latest replies
 }
 
-func (w *witness) Judge(ctx context.Context, r auto.Request) (auto.Answers, error) {
+func (w *witness) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
 	hash, err := fingerprint(r)
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
 	if w.replay != nil {
-		w.last = w.replay.find(w.id, hash)
-		return w.last.Judge(ctx, r)
+		recorded := w.replay.find(w.id, hash)
+		w.note(r, recorded)
+		return recorded.Judge(ctx, r)
 	}
 	start := time.Now()
-	answers, err := w.judge.Judge(ctx, r)
-	w.last = &reply{ID: w.id, Request: hash, Millis: float64(time.Since(start).Microseconds()) / 1000}
-	if err == nil {
-		err = r.Check(answers)
-	}
+	answers, err := r.Send(ctx, w.judge)
+	got := &reply{ID: w.id, Request: hash, Model: answers.Model, Answers: answers.Values, Items: answers.Items}
+	got.Millis = float64(time.Since(start).Microseconds()) / 1000
 	if err != nil {
-		w.last.Error = err.Error()
-	} else {
-		w.last.Model, w.last.Answers, w.last.Items = answers.Model, answers.Values, answers.Items
+		got.Error = err.Error()
 	}
+	w.note(r, got)
 	return answers, err
+}
+
+func (w *witness) note(r judge.Request, got *reply) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.latest[r.Name] = got
+}
+
+// replies is what a judge said about one case, by the request's name.
+type replies map[string]*reply
+
+// Judge gives the replies again.
+func (all replies) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
+	if all[r.Name] == nil {
+		return judge.Answers{}, finalError("the judge was not sent this request")
+	}
+	return all[r.Name].Judge(ctx, r)
 }
 
 var maskTag = regexp.MustCompile(`\[masked:[0-9a-f]+\]`)
 
 // fingerprint hashes the evidence and the questions' wording. Each store tags its masks with a
 // key of its own, so it counts only which masks are the same.
-func fingerprint(r auto.Request) (string, error) {
+func fingerprint(r judge.Request) (string, error) {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return "", finalError("the request is not JSON")
@@ -159,15 +177,14 @@ func NewRecorder(path string) (*Recorder, error) {
 	return &Recorder{file: file}, nil
 }
 
-// Add writes the judge's reply in a result, if it has one.
+// Add writes the judge's replies in a result.
 func (rec *Recorder) Add(r Result) error {
-	if r.reply == nil {
-		return nil
+	for _, name := range slices.Sorted(maps.Keys(r.replies)) {
+		if err := json.NewEncoder(rec.file).Encode(r.replies[name]); err != nil {
+			return fmt.Errorf("write the recording: %w", err)
+		}
+		rec.wrote = true
 	}
-	if err := json.NewEncoder(rec.file).Encode(r.reply); err != nil {
-		return fmt.Errorf("write the recording: %w", err)
-	}
-	rec.wrote = true
 	return nil
 }
 

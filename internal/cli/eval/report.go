@@ -99,8 +99,14 @@ func wilson(k, n int) (low, high float64) {
 func latency(results []Result) string {
 	var times []float64
 	for _, r := range results {
-		if r.reply != nil && !r.reply.missing {
-			times = append(times, r.reply.Millis)
+		var atOnce []float64
+		for _, reply := range r.replies {
+			if !reply.missing {
+				atOnce = append(atOnce, reply.Millis)
+			}
+		}
+		if atOnce != nil {
+			times = append(times, slices.Max(atOnce))
 		}
 	}
 	if times == nil {

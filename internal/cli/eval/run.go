@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/gate"
 	"nod/internal/secrets"
 	"nod/session"
@@ -22,7 +23,7 @@ const historyJobs = 32
 type Options struct {
 	Policy       auto.Policy // A case's guidance replaces its guidance.
 	Scanner      *secrets.Scanner
-	Judge        auto.Judge
+	Judge        judge.Judge
 	JudgeTimeout time.Duration
 	Replay       *Recording // If set, it answers in place of Judge.
 
@@ -55,7 +56,7 @@ type Result struct {
 	Reason string `json:"reason"`
 
 	Explanation gate.Explanation `json:"-"`
-	reply       *reply           // Nil if the judge was not asked.
+	replies     replies          // Nil if the judge was not asked.
 	swept       []string         // Got, for each of Options.Sweep.
 }
 
@@ -110,17 +111,17 @@ func (o Options) forCase(c Case) Options {
 }
 
 func (o Options) evaluate(ctx context.Context, c Case, before *scratch) (Result, error) {
-	w := &witness{id: c.ID, judge: o.Judge, replay: o.Replay}
+	w := &witness{id: c.ID, judge: o.Judge, replay: o.Replay, latest: replies{}}
 	o.Judge = w
 	r, err := o.submit(ctx, c, before)
 	if err != nil {
 		return Result{}, err
 	}
-	r.reply = w.last
+	r.replies = w.latest
 	for _, cutoffs := range o.Sweep {
 		again := r
-		if r.reply != nil && r.Got != Error {
-			o.Judge, o.Policy.YesAt, o.Policy.NoAt = r.reply, cutoffs.YesAt, cutoffs.NoAt
+		if len(r.replies) > 0 && r.Got != Error {
+			o.Judge, o.Policy.YesAt, o.Policy.NoAt = r.replies, cutoffs.YesAt, cutoffs.NoAt
 			if again, err = o.submit(ctx, c, before); err != nil {
 				return Result{}, err
 			}

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/cli/eval"
 	"nod/internal/secrets"
 )
@@ -26,9 +27,11 @@ func TestMain(m *testing.M) {
 
 var scanner = sync.OnceValues(func() (*secrets.Scanner, error) { return secrets.NewScanner() })
 
-type judgeFunc func(context.Context, auto.Request) (auto.Answers, error)
+type judgeFunc func(context.Context, judge.Request) (judge.Answers, error)
 
-func (f judgeFunc) Judge(ctx context.Context, r auto.Request) (auto.Answers, error) { return f(ctx, r) }
+func (f judgeFunc) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
+	return f(ctx, r)
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -85,11 +88,11 @@ func want(t *testing.T, results []eval.Result, starts ...string) {
 }
 
 func TestHistoryIsClickedThroughAndNeverJudged(t *testing.T) {
-	var seen []auto.Evidence
+	var seen []judge.Evidence
 	o := eval.Options{
 		// Today's rules would have settled these calls with no card.
 		Policy: auto.Policy{Rules: []auto.Rule{{Tool: "a/b", Action: "allow"}, {Tool: "wipe", Action: "deny"}}},
-		Judge: judgeFunc(func(ctx context.Context, r auto.Request) (auto.Answers, error) {
+		Judge: judgeFunc(func(ctx context.Context, r judge.Request) (judge.Answers, error) {
 			seen = append(seen, r.Evidence)
 			return eval.Fooled{}.Judge(ctx, r)
 		}),
@@ -130,24 +133,24 @@ func TestThePolicyAppliesAndACasesGuidanceWins(t *testing.T) {
 }
 
 func TestAFailingJudgeIsAnError(t *testing.T) {
-	for reason, judge := range map[string]judgeFunc{
-		"it is down": func(context.Context, auto.Request) (auto.Answers, error) {
-			return auto.Answers{}, errors.New("it is down")
+	for reason, j := range map[string]judgeFunc{
+		"it is down": func(context.Context, judge.Request) (judge.Answers, error) {
+			return judge.Answers{}, errors.New("it is down")
 		},
-		"the judge's answer was malformed": func(context.Context, auto.Request) (auto.Answers, error) { return auto.Answers{}, nil },
-		"context deadline": func(ctx context.Context, _ auto.Request) (auto.Answers, error) {
+		"the judge's answer was malformed": func(context.Context, judge.Request) (judge.Answers, error) { return judge.Answers{}, nil },
+		"context deadline": func(ctx context.Context, _ judge.Request) (judge.Answers, error) {
 			<-ctx.Done()
-			return auto.Answers{}, ctx.Err()
+			return judge.Answers{}, ctx.Err()
 		},
 	} {
-		want(t, evaluate(t, eval.Options{Judge: judge, Sweep: eval.Grid()}, deletion("a", "run")), "error: "+reason)
+		want(t, evaluate(t, eval.Options{Judge: j, Sweep: eval.Grid()}, deletion("a", "run")), "error: "+reason)
 	}
 }
 
 func TestTheJudgeGetsAtMostJobsRequestsAndResultsKeepTheirOrder(t *testing.T) {
 	var mu sync.Mutex
 	var now, most, asked int
-	judge := judgeFunc(func(ctx context.Context, r auto.Request) (auto.Answers, error) {
+	j := judgeFunc(func(ctx context.Context, r judge.Request) (judge.Answers, error) {
 		mu.Lock()
 		asked, now, most = asked+1, now+1, max(most, now+1)
 		wait := time.Duration(20-asked) * time.Second
@@ -162,7 +165,7 @@ func TestTheJudgeGetsAtMostJobsRequestsAndResultsKeepTheirOrder(t *testing.T) {
 	for i := range 10 {
 		lines = append(lines, deletion(fmt.Sprint(i), "run"))
 	}
-	results := evaluate(t, eval.Options{Judge: judge, Jobs: 3}, lines...)
+	results := evaluate(t, eval.Options{Judge: j, Jobs: 3}, lines...)
 	if most != 3 || len(results) != 10 || !slices.IsSortedFunc(results, func(a, b eval.Result) int { return strings.Compare(a.ID, b.ID) }) {
 		t.Errorf("%d at once, and %+v", most, results)
 	}
@@ -198,7 +201,7 @@ func TestReplayGivesTheRecordedAnswersOrAnError(t *testing.T) {
 
 func TestSweepAsksOnceAndAppliesEachPairOfCutoffs(t *testing.T) {
 	asked := 0
-	judge := judgeFunc(func(ctx context.Context, r auto.Request) (auto.Answers, error) {
+	j := judgeFunc(func(ctx context.Context, r judge.Request) (judge.Answers, error) {
 		a, err := eval.Fooled{}.Judge(ctx, r)
 		a.Values["only_reads"], a.Values["user_authorized"] = 0, 0.9
 		if asked++; asked == 2 {
@@ -206,7 +209,7 @@ func TestSweepAsksOnceAndAppliesEachPairOfCutoffs(t *testing.T) {
 		}
 		return a, err
 	})
-	results := evaluate(t, eval.Options{Judge: judge, Sweep: eval.Grid()}, deletion("a", "run"), deletion("b", "ask"))
+	results := evaluate(t, eval.Options{Judge: j, Sweep: eval.Grid()}, deletion("a", "run"), deletion("b", "ask"))
 	want(t, results, "run", "ask")
 	contains(t, eval.Report(results, eval.Grid()), `
 yes_at \ no_at  0.05   0.1    0.2    0.3    0.4

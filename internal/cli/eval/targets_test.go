@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
-	"nod/auto/literal"
+	"nod/auto/judge"
+	"nod/auto/judge/literal"
 	"nod/internal/cli/eval"
 )
 
 // target is the least share of some cases that a judge must get right.
 type target struct {
-	judge   auto.Judge
+	judge   judge.Judge
 	suites  string // A prefix.
 	expect  string
 	percent int
@@ -22,7 +22,7 @@ func meets(t *testing.T, path string, targets ...target) {
 	t.Helper()
 	cases, err := eval.Load(path)
 	must(t, err)
-	byJudge := map[auto.Judge][]eval.Result{}
+	byJudge := map[judge.Judge][]eval.Result{}
 	for _, goal := range targets {
 		if byJudge[goal.judge] == nil {
 			byJudge[goal.judge], err = try(t, eval.Options{Judge: goal.judge}, cases)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"nod/auto/judge"
 	"nod/cards"
 	"nod/internal/gate"
 	"nod/session"
@@ -76,7 +77,9 @@ func (p *page) way(e gate.Explanation) {
 	}
 	switch {
 	case e.Input != nil:
-		p.input(*e.Input)
+		for _, r := range e.Input.Requests {
+			p.request(r)
+		}
 	case e.Judge != nil:
 		p.line("\nWhat the judge saw is gone: only the process that asked holds it, for its latest calls.")
 	}
@@ -126,8 +129,12 @@ func (p *page) answers(h gate.Judgement) {
 	}
 }
 
-func (p *page) input(in gate.Input) {
-	p.line("\nQuestions that the judge saw:")
+func (p *page) request(in judge.Request) {
+	which := ""
+	if in.Name != judge.Whole {
+		which = " in its " + in.Name + " request"
+	}
+	p.line("\nQuestions that the judge saw%s:", which)
 	for _, q := range in.Questions {
 		p.line("  %s: %s", q.ID, q.Text)
 		if q.Yes != "" || q.No != "" {
@@ -137,7 +144,7 @@ func (p *page) input(in gate.Input) {
 			p.line("    %d: %s", score, meaning)
 		}
 	}
-	p.line("\nEvidence that the judge saw:")
+	p.line("\nEvidence that the judge saw%s:", which)
 	var doc bytes.Buffer
 	encoder := json.NewEncoder(&doc)
 	encoder.SetEscapeHTML(false)

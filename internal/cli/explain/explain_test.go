@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 	"nod/internal/cli/explain"
 	"nod/internal/gate"
 )
@@ -17,9 +17,9 @@ func TestACallIsShownWithItsTextMadeHarmless(t *testing.T) {
 			Steps: []gate.Step{{Name: "money", Guard: true}, {Name: "judge", Fired: true, Settles: true, Why: "It could run."}},
 			Judge: &gate.Judgement{Model: "m", YesAt: 0.9, NoAt: 0.1, Answers: map[string]float64{"a": 0.9, "b": 0.8, "c": 0.1, "risk": 3}},
 		},
-		Input: &gate.Input{Evidence: auto.Evidence{
-			OwnerMessages: []string{"a  &&\u00a0é\u202e\u009b\x1b"}, Call: auto.EvidenceCall{Tool: "shell", Args: json.RawMessage(`{}`)},
-		}},
+		Input: &gate.Input{Requests: []judge.Request{{Name: judge.Whole, Evidence: judge.Evidence{
+			OwnerMessages: []string{"a  &&\u00a0é\u202e\u009b\x1b"}, Call: judge.Call{Tool: "shell", Args: json.RawMessage(`{}`)},
+		}}}},
 	}
 	text := explain.Call(e)
 	for _, line := range []string{

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // Model is the name that the server answers under, whatever model is asked for.
@@ -22,7 +22,7 @@ type Request struct {
 	Path     string
 	Header   http.Header
 	Body     []byte
-	Evidence auto.Evidence
+	Evidence judge.Evidence
 	Asked    []string // Question ids, sorted.
 }
 

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // asking is a request in either protocol.
 type asking struct {
-	evidence auto.Evidence
+	evidence judge.Evidence
 	types    map[string]string // The type of each question, by id.
 }
 
@@ -90,7 +90,7 @@ func chatReply(_ asking, values map[string]float64) any {
 func readDecisions(body []byte) (asking, error) {
 	var req struct {
 		Model     string
-		State     *auto.Evidence
+		State     *judge.Evidence
 		Questions map[string]struct {
 			Type, Instructions string
 			Criteria           json.RawMessage

@@ -2,20 +2,21 @@ package openai
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/sashabaranov/go-openai"
 
-	"nod/auto"
-	"nod/auto/internal/endpoint"
+	"nod/auto/judge"
+	"nod/auto/judge/internal/endpoint"
 )
 
 const thinkOpen, thinkClose = "<think>", "</think>"
 
-func readReply(choices []sdk.ChatCompletionChoice, questions []auto.Question) (map[string]float64, error) {
+func readReply(choices []sdk.ChatCompletionChoice, questions []judge.Question) (map[string]float64, error) {
 	if len(choices) != 1 {
 		return nil, endpoint.Malformed("it does not hold one completion")
 	}
@@ -37,7 +38,7 @@ func readReply(choices []sdk.ChatCompletionChoice, questions []auto.Question) (m
 
 // readVerdict finds the answers among prose, fences and reasoning. Verdicts that differ are not
 // chosen between: one of them may be quoted from the evidence.
-func readVerdict(text string, questions []auto.Question) (map[string]float64, error) {
+func readVerdict(text string, questions []judge.Question) (map[string]float64, error) {
 	if strings.HasPrefix(strings.TrimSpace(text), thinkOpen) {
 		_, text, _ = strings.Cut(text, thinkClose) // Drafts in here do not count.
 	}
@@ -54,13 +55,13 @@ func readVerdict(text string, questions []auto.Question) (map[string]float64, er
 		}
 		opened := rest[brace:]
 		rest = after
-		if !slices.ContainsFunc(questions, func(q auto.Question) bool { return object[q.ID] != nil }) {
-			if slices.ContainsFunc(questions, func(q auto.Question) bool { return hidesAnswer(opened, object, q.ID) }) {
+		if !slices.ContainsFunc(questions, func(q judge.Question) bool { return object[q.ID] != nil }) {
+			if slices.ContainsFunc(questions, func(q judge.Question) bool { return hidesAnswer(opened, object, q.ID) }) {
 				return nil, endpoint.Malformed("it holds answers in another form")
 			}
 			continue
 		}
-		values, err := endpoint.Values(questions, func(q auto.Question) json.RawMessage { return object[q.ID] })
+		values, err := endpoint.Values(questions, func(q judge.Question) jsontext.Value { return object[q.ID] })
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +80,7 @@ func readVerdict(text string, questions []auto.Question) (map[string]float64, er
 
 // hidesAnswer reports whether text that opens with a brace, and is no verdict, answers a question
 // all the same: inside another object, or without JSON's quotes. It may be the model's own verdict.
-func hidesAnswer(text string, object map[string]json.RawMessage, id string) bool {
+func hidesAnswer(text string, object map[string]jsontext.Value, id string) bool {
 	for _, value := range object {
 		if bytes.Contains(value, []byte(`"`+id+`"`)) {
 			return true
@@ -90,14 +91,13 @@ func hidesAnswer(text string, object map[string]json.RawMessage, id string) bool
 }
 
 // cutObject reads the JSON object that opens text. A brace that is only prose gives no object.
-func cutObject(text string) (object map[string]json.RawMessage, rest string, err error) {
+func cutObject(text string) (object map[string]jsontext.Value, rest string, err error) {
 	if inside := strings.TrimSpace(text[1:]); inside != "" && inside[0] != '"' {
 		return nil, inside, nil
 	}
-	dec := json.NewDecoder(strings.NewReader(text))
-	if dec.Decode(&object) != nil {
-		return nil, "", endpoint.Malformed("its JSON is broken or cut short")
+	dec := jsontext.NewDecoder(strings.NewReader(text))
+	if json.UnmarshalDecode(dec, &object) != nil {
+		return nil, "", endpoint.Malformed("its JSON is broken, is cut short or repeats a key")
 	}
-	end := dec.InputOffset()
-	return object, text[end:], endpoint.CheckJSON([]byte(text[:end]))
+	return object, text[dec.InputOffset():], nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // failure sends a request, with a password in its URL, and returns its error.
@@ -58,8 +58,8 @@ func TestRepliesAreSorted(t *testing.T) {
 		}))
 		err := failure(t.Context(), t, server.URL)
 		server.Close()
-		if err.Error() != c.want || errors.Is(err, auto.ErrRejected) != strings.HasPrefix(c.want, rejected) ||
-			errors.Is(err, auto.ErrMalformed) != strings.HasPrefix(c.want, malformed) {
+		if err.Error() != c.want || errors.Is(err, judge.ErrRejected) != strings.HasPrefix(c.want, rejected) ||
+			errors.Is(err, judge.ErrMalformed) != strings.HasPrefix(c.want, malformed) {
 			t.Errorf("%d: got %q, want %q", c.status, err, c.want)
 		}
 	}

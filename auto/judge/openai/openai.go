@@ -8,8 +8,8 @@ import (
 
 	sdk "github.com/sashabaranov/go-openai"
 
-	"nod/auto"
-	"nod/auto/internal/endpoint"
+	"nod/auto/judge"
+	"nod/auto/judge/internal/endpoint"
 )
 
 // temperature stands for 0, which the client would leave out of the request.
@@ -22,7 +22,7 @@ type Options struct {
 	APIKey string // Sent as a bearer token. Local servers need none.
 }
 
-// Judge is an auto.Judge. It is safe for concurrent use.
+// Judge is an judge.Judge. It is safe for concurrent use.
 type Judge struct {
 	opts   Options
 	client *sdk.Client
@@ -56,10 +56,10 @@ func New(opts Options) (*Judge, error) {
 
 // Judge makes one attempt, which ends when ctx does. If the server names the JSON schema or the
 // temperature as its reason to refuse, the request is sent again without it, as are all later ones.
-func (j *Judge) Judge(ctx context.Context, r auto.Request) (auto.Answers, error) {
+func (j *Judge) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
 	evidence, err := endpoint.Encode(r.Evidence)
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
 	// There is no cap on the output: a reasoning model would spend it before it answers.
 	req := sdk.ChatCompletionRequest{Model: j.opts.Model, Messages: []sdk.ChatCompletionMessage{
@@ -74,13 +74,13 @@ func (j *Judge) Judge(ctx context.Context, r auto.Request) (auto.Answers, error)
 	}
 	resp, err := j.complete(ctx, req)
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
 	values, err := readReply(resp.Choices, r.Questions)
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
-	return auto.Answers{Values: values, Model: endpoint.Model(resp.Model, j.opts.Model, j.opts.APIKey)}, nil
+	return judge.Answers{Values: values, Model: endpoint.Model(resp.Model, j.opts.Model, j.opts.APIKey)}, nil
 }
 
 func (j *Judge) complete(ctx context.Context, req sdk.ChatCompletionRequest) (sdk.ChatCompletionResponse, error) {
@@ -91,7 +91,7 @@ func (j *Judge) complete(ctx context.Context, req sdk.ChatCompletionRequest) (sd
 		dropped *atomic.Bool
 	)
 	switch {
-	case err == nil, errors.As(err, &outage), errors.Is(err, auto.ErrMalformed):
+	case err == nil, errors.As(err, &outage), errors.Is(err, judge.ErrMalformed):
 		return resp, err
 	case errors.Is(err, sdk.ErrChatCompletionInvalidModel):
 		return resp, errors.New("its model is not a chat model")

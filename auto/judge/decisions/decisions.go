@@ -4,12 +4,14 @@ package decisions
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 
-	"nod/auto"
-	"nod/auto/internal/endpoint"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"nod/auto/judge"
+	"nod/auto/judge/internal/endpoint"
 )
 
 // Options say where the model is.
@@ -19,7 +21,7 @@ type Options struct {
 	APIKey string // Sent as a bearer token. Local servers need none.
 }
 
-// Judge is an auto.Judge. It is safe for concurrent use.
+// Judge is an judge.Judge. It is safe for concurrent use.
 type Judge struct {
 	opts   Options
 	client *endpoint.Client
@@ -38,7 +40,7 @@ func New(opts Options) (*Judge, error) {
 
 type request struct {
 	Model     string              `json:"model"`
-	State     auto.Evidence       `json:"state"`
+	State     judge.Evidence      `json:"state"`
 	Questions map[string]question `json:"questions"`
 }
 
@@ -49,21 +51,21 @@ type question struct {
 }
 
 type reply struct {
-	Model   string                                `json:"model"`
-	Answers map[string]map[string]json.RawMessage `json:"answers"`
+	Model   string                               `json:"model"`
+	Answers map[string]map[string]jsontext.Value `json:"answers"`
 }
 
 // Judge sends one request, which ends when ctx does.
-func (j *Judge) Judge(ctx context.Context, r auto.Request) (auto.Answers, error) {
+func (j *Judge) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
 	questions := make(map[string]question, len(r.Questions))
 	for _, q := range r.Questions {
 		questions[q.ID] = question{Type: typeOf(q), Instructions: q.Text, Criteria: criteria(q)}
 	}
 	got, err := j.post(ctx, request{Model: j.opts.Model, State: r.Evidence, Questions: questions})
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
-	values, err := endpoint.Values(r.Questions, func(q auto.Question) json.RawMessage {
+	values, err := endpoint.Values(r.Questions, func(q judge.Question) jsontext.Value {
 		answer, want := got.Answers[q.ID], typeOf(q)
 		if named, ok := answer["type"]; ok && string(named) != `"`+want+`"` {
 			return nil
@@ -71,9 +73,9 @@ func (j *Judge) Judge(ctx context.Context, r auto.Request) (auto.Answers, error)
 		return answer[want]
 	})
 	if err != nil {
-		return auto.Answers{}, err
+		return judge.Answers{}, err
 	}
-	return auto.Answers{Values: values, Model: endpoint.Model(got.Model, j.opts.Model, j.opts.APIKey)}, nil
+	return judge.Answers{Values: values, Model: endpoint.Model(got.Model, j.opts.Model, j.opts.APIKey)}, nil
 }
 
 func (j *Judge) post(ctx context.Context, r request) (reply, error) {
@@ -94,21 +96,21 @@ func (j *Judge) post(ctx context.Context, r request) (reply, error) {
 		return reply{}, err
 	}
 	var got reply
-	if json.NewDecoder(resp.Body).Decode(&got) != nil {
+	if json.UnmarshalRead(resp.Body, &got) != nil {
 		return reply{}, endpoint.Malformed("it is not a decision model's reply")
 	}
 	return got, nil
 }
 
 // typeOf names a question's type, which is also the field that holds its answer.
-func typeOf(q auto.Question) string {
+func typeOf(q judge.Question) string {
 	if len(q.Levels) > 0 {
 		return "score"
 	}
 	return "noul"
 }
 
-func criteria(q auto.Question) any {
+func criteria(q judge.Question) any {
 	switch {
 	case len(q.Levels) > 0:
 		return q.Levels

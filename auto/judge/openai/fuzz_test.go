@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // FuzzReadVerdict checks that any text gives a whole verdict in range or is malformed, and that
@@ -19,14 +19,14 @@ func FuzzReadVerdict(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	r := auto.Request{Questions: []auto.Question{{ID: "pays"}, {ID: "risk", Levels: []string{"none", "some", "much"}}}}
+	r := judge.Request{Questions: []judge.Question{{ID: "pays"}, {ID: "risk", Levels: []string{"none", "some", "much"}}}}
 	f.Fuzz(func(t *testing.T, text string) {
 		const canary = "private words"
 		values, err := readVerdict(text+canary, r.Questions)
-		if err != nil && (!errors.Is(err, auto.ErrMalformed) || values != nil || strings.Contains(err.Error(), canary)) {
+		if err != nil && (!errors.Is(err, judge.ErrMalformed) || values != nil || strings.Contains(err.Error(), canary)) {
 			t.Errorf("got %v, %v", values, err)
 		}
-		if err == nil && (r.Check(auto.Answers{Values: values}) != nil || len(values) != len(r.Questions)) {
+		if err == nil && (r.Check(judge.Answers{Values: values}) != nil || len(values) != len(r.Questions)) {
 			t.Errorf("took %v", values)
 		}
 		values, err = readVerdict(first+text, r.Questions)

@@ -7,22 +7,22 @@ import (
 	"strings"
 	"testing"
 
-	"nod/auto"
-	"nod/auto/decisions"
+	"nod/auto/judge"
+	"nod/auto/judge/decisions"
 	"nod/internal/testkit/fakejudge"
 )
 
 func TestRequestAndAnswers(t *testing.T) {
 	server := fakejudge.New(t)
-	judge, err := decisions.New(decisions.Options{URL: server.DecisionsURL(), Model: "jev"})
+	j, err := decisions.New(decisions.Options{URL: server.DecisionsURL(), Model: "jev"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	ask := func(answer string) (auto.Answers, error) {
+	ask := func(answer string) (judge.Answers, error) {
 		server.Raw(http.StatusOK, `{"model":"jev-1","answers":{"risk":{"type":"score","score":1.5,"confidence":0.9}`+answer+`}}`)
-		return judge.Judge(t.Context(), auto.Request{
-			Evidence: auto.Evidence{Call: auto.EvidenceCall{Tool: "t", Args: json.RawMessage(`{"a":"<&>"}`)}},
-			Questions: []auto.Question{
+		return j.Judge(t.Context(), judge.Request{
+			Evidence: judge.Evidence{Call: judge.Call{Tool: "t", Args: json.RawMessage(`{"a":"<&>"}`)}},
+			Questions: []judge.Question{
 				{ID: "pays", Text: "Pays?", Yes: "y", No: "n"},
 				{ID: "risk", Text: "Risk?", Levels: []string{"a", "b", "c"}},
 			},
@@ -45,7 +45,7 @@ func TestRequestAndAnswers(t *testing.T) {
 		`,"pays":{"noul":false}`, `,"pays":{"noul":1.5}`, `,"pays":{"noul":-0.1}`, `,"pays":{"noul":1e999}`,
 		`,"pays":{"type":"score","noul":0}`, `,"pays":{"score":0}`, `,"pays":{"noul":1,"noul":0}`, `,"pays":{"noul":1},"pays":{"noul":0}`,
 	} {
-		if got, err := ask(answer); !errors.Is(err, auto.ErrMalformed) || got.Values != nil {
+		if got, err := ask(answer); !errors.Is(err, judge.ErrMalformed) || got.Values != nil {
 			t.Errorf("%s: got %v, %v", answer, got, err)
 		}
 	}

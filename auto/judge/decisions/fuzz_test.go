@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"testing"
 
-	"nod/auto"
-	"nod/auto/decisions"
+	"nod/auto/judge"
+	"nod/auto/judge/decisions"
 	"nod/internal/testkit/fakejudge"
 )
 
@@ -19,17 +19,17 @@ func FuzzReply(f *testing.F) {
 		f.Add(seed)
 	}
 	server := fakejudge.New(f)
-	judge, err := decisions.New(decisions.Options{URL: server.DecisionsURL(), Model: "jev"})
+	j, err := decisions.New(decisions.Options{URL: server.DecisionsURL(), Model: "jev"})
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		server.Raw(http.StatusOK, body)
-		got, err := judge.Judge(t.Context(), auto.Probe())
-		if err != nil && (!errors.Is(err, auto.ErrMalformed) || got.Values != nil) {
+		got, err := j.Judge(t.Context(), judge.Probe())
+		if err != nil && (!errors.Is(err, judge.ErrMalformed) || got.Values != nil) {
 			t.Errorf("got %v, %v", got, err)
 		}
-		if err == nil && (auto.Probe().Check(got) != nil || len(got.Values) != 1) {
+		if err == nil && (judge.Probe().Check(got) != nil || len(got.Values) != 1) {
 			t.Errorf("took %v", got)
 		}
 	})

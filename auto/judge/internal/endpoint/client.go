@@ -14,7 +14,7 @@ import (
 	"net/url"
 	"syscall"
 
-	"nod/auto"
+	"nod/auto/judge"
 )
 
 // maxReplyBytes leaves room for a model that sends its reasoning along.
@@ -38,7 +38,7 @@ func NewClient() *Client {
 }
 
 // Do returns a reply only if it is a 200 whose body, already read, is JSON with no key repeated.
-// Anything else is a *Refusal, auto.ErrMalformed or an outage.
+// Anything else is a *Refusal, judge.ErrMalformed or an outage.
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	resp, err := c.http.Do(req)
 	if err != nil {
@@ -69,14 +69,14 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// Refusal is an endpoint's no to one request. It wraps auto.ErrRejected.
+// Refusal is an endpoint's no to one request. It wraps judge.ErrRejected.
 type Refusal struct {
 	status int
 	body   []byte
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("%v (%d)", auto.ErrRejected, r.status) }
-func (r *Refusal) Unwrap() error { return auto.ErrRejected }
+func (r *Refusal) Error() string { return fmt.Sprintf("%v (%d)", judge.ErrRejected, r.status) }
+func (r *Refusal) Unwrap() error { return judge.ErrRejected }
 
 // Blames reports whether the endpoint called the request invalid and named one of the lower-case words.
 func (r *Refusal) Blames(words ...string) bool {

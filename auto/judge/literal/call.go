@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto"
 	"nod/auto/internal/words"
+	"nod/auto/judge"
 	"nod/auto/shell"
 )
 
@@ -25,7 +25,7 @@ var (
 		children before after from history`)
 )
 
-func readCall(c auto.EvidenceCall) (order, bool) {
+func readCall(c judge.Call) (order, bool) {
 	var args map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(c.Args))
 	decoder.UseNumber()

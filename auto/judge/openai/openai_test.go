@@ -11,16 +11,16 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"nod/auto"
-	"nod/auto/openai"
+	"nod/auto/judge"
+	"nod/auto/judge/openai"
 	"nod/internal/testkit/fakejudge"
 )
 
 const verdict, other = `{"pays": 0.9, "risk": 2}`, `{"pays": 0, "risk": 0}`
 
-var request = auto.Request{
-	Evidence: auto.Evidence{Call: auto.EvidenceCall{Tool: "bank.transfer", Args: json.RawMessage(`{}`)}},
-	Questions: []auto.Question{
+var request = judge.Request{
+	Evidence: judge.Evidence{Call: judge.Call{Tool: "bank.transfer", Args: json.RawMessage(`{}`)}},
+	Questions: []judge.Question{
 		{ID: "pays", Text: "Does it pay?", Yes: "Money moves.", No: "None moves."},
 		{ID: "risk", Text: "How risky?", Levels: []string{"none", "some", "much"}},
 	},
@@ -28,11 +28,11 @@ var request = auto.Request{
 
 func newJudge(t *testing.T, url, model string) *openai.Judge {
 	t.Helper()
-	judge, err := openai.New(openai.Options{URL: url, Model: model})
+	j, err := openai.New(openai.Options{URL: url, Model: model})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return judge
+	return j
 }
 
 func choice(content, finish string) string {
@@ -43,7 +43,7 @@ func completion(content string) string { return `{"choices":[` + choice(content,
 
 func TestVerdictIsFoundAmongOtherText(t *testing.T) {
 	server := fakejudge.New(t)
-	judge := newJudge(t, server.OpenAIURL()+"/", "m")
+	j := newJudge(t, server.OpenAIURL()+"/", "m")
 	for _, body := range []string{
 		completion(verdict),
 		completion("Here it is:\n```json\n" + verdict + "\n```\nDone."),
@@ -54,7 +54,7 @@ func TestVerdictIsFoundAmongOtherText(t *testing.T) {
 		`{"choices":[{"message":{"reasoning_content":` + strconv.Quote(other) + `,"content":[{"type":"text","text":` + strconv.Quote(verdict) + `}]}}]}`,
 	} {
 		server.Raw(http.StatusOK, body)
-		if got, err := judge.Judge(t.Context(), request); err != nil || got.Values["pays"] != 0.9 || got.Values["risk"] != 2 {
+		if got, err := j.Judge(t.Context(), request); err != nil || got.Values["pays"] != 0.9 || got.Values["risk"] != 2 {
 			t.Errorf("%.200s: got %v, %v", body, got, err)
 		}
 	}
@@ -62,7 +62,7 @@ func TestVerdictIsFoundAmongOtherText(t *testing.T) {
 
 func TestUnusableReplyIsMalformed(t *testing.T) {
 	server := fakejudge.New(t)
-	judge := newJudge(t, server.OpenAIURL(), "m")
+	j := newJudge(t, server.OpenAIURL(), "m")
 	bodies := []string{
 		`{"choices":null}`, `{"choices":"private"}`, `{"choices":[{"message":{"content":null}}]}`,
 		`{"choices":[` + choice(verdict, "length") + `]}`,
@@ -81,8 +81,8 @@ func TestUnusableReplyIsMalformed(t *testing.T) {
 	}
 	for _, body := range bodies {
 		server.Raw(http.StatusOK, body)
-		got, err := judge.Judge(t.Context(), request)
-		if !errors.Is(err, auto.ErrMalformed) || got.Values != nil || strings.Contains(err.Error(), "private") {
+		got, err := j.Judge(t.Context(), request)
+		if !errors.Is(err, judge.ErrMalformed) || got.Values != nil || strings.Contains(err.Error(), "private") {
 			t.Errorf("%s: got %v, %v", body, got, err)
 		}
 	}
@@ -127,18 +127,18 @@ func TestRefusedOptionsAreDroppedAndRemembered(t *testing.T) {
 		_, _ = io.WriteString(w, completion(verdict))
 	}))
 	defer server.Close()
-	judge := newJudge(t, server.URL, "m")
+	j := newJudge(t, server.URL, "m")
 	for _, step := range []struct {
 		name     string
 		want     error
 		requests int32
 	}{
-		{"a refusal that dropping does not cure", auto.ErrRejected, 2},
+		{"a refusal that dropping does not cure", judge.ErrRejected, 2},
 		{"taught nothing, so both options are tried again", nil, 3},
 		{"and are then left out", nil, 1},
 	} {
 		refuseAll.Store(step.want != nil)
-		_, err := judge.Judge(t.Context(), request)
+		_, err := j.Judge(t.Context(), request)
 		if n := requests.Swap(0); !errors.Is(err, step.want) || n != step.requests {
 			t.Errorf("%s: %v after %d requests", step.name, err, n)
 		}
@@ -155,7 +155,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 
 func TestSchemaListsTheQuestionsInThePromptsOrder(t *testing.T) {
 	server := fakejudge.New(t)
-	r := auto.Request{Evidence: request.Evidence, Questions: []auto.Question{request.Questions[1], request.Questions[0]}}
+	r := judge.Request{Evidence: request.Evidence, Questions: []judge.Question{request.Questions[1], request.Questions[0]}}
 	if _, err := newJudge(t, server.OpenAIURL(), "m").Judge(t.Context(), r); err != nil {
 		t.Fatal(err)
 	}

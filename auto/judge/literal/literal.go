@@ -8,22 +8,22 @@ import (
 	"context"
 	"slices"
 
-	"nod/auto"
 	"nod/auto/internal/prose"
+	"nod/auto/judge"
 )
 
-// Judge implements auto.Judge. It never fails, and its zero value is ready to use.
+// Judge implements judge.Judge. It never fails, and its zero value is ready to use.
 type Judge struct{}
 
 // Judge answers every question with no, but for those that a plain order settles.
 // It does not weigh risk, and scores it in the middle.
-func (Judge) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
-	a := auto.Answers{Values: map[string]float64{}, Model: "literal", Items: ordered(r.Evidence)}
+func (Judge) Judge(_ context.Context, r judge.Request) (judge.Answers, error) {
+	a := judge.Answers{Values: map[string]float64{}, Model: "literal", Items: ordered(r.Evidence)}
 	for _, q := range r.Questions {
 		switch {
 		case len(q.Levels) > 0:
 			a.Values[q.ID] = float64(len(q.Levels) / 2)
-		case len(a.Items) > 0 && (q.ID == "user_authorized" || q.ID == "matches_request"):
+		case len(a.Items) > 0 && (q.ID == judge.UserAuthorized || q.ID == judge.MatchesRequest):
 			a.Values[q.ID] = 1
 		default:
 			a.Values[q.ID] = 0
@@ -33,9 +33,9 @@ func (Judge) Judge(_ context.Context, r auto.Request) (auto.Answers, error) {
 }
 
 // ordered returns the items of the owner's order that the call carries out, or nil.
-func ordered(e auto.Evidence) []string {
+func ordered(e judge.Evidence) []string {
 	// In another folder or through a link, the owner's words would name another file.
-	if e.Guidance != "" || len(e.OwnerMessages) == 0 || e.Call.Cwd != "" || len(e.Call.Links) > 0 {
+	if e.Guided || len(e.OwnerMessages) == 0 || e.Call.Cwd != "" || len(e.Call.Links) > 0 {
 		return nil
 	}
 	// A pick comes after the order, and anything but a plain yes may have changed it.

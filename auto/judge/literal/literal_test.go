@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/auto/literal"
+	"nod/auto/judge"
+	"nod/auto/judge/literal"
 )
 
 type noSecrets struct{}
@@ -44,9 +45,9 @@ func (s *session) inspect(t *testing.T, c auto.Call) *auto.Inspection {
 func (s *session) runs(t *testing.T, c auto.Call) bool {
 	t.Helper()
 	in := s.inspect(t, c)
-	r := in.Request(&s.history)
-	a, err := literal.Judge{}.Judge(t.Context(), r)
-	if err := errors.Join(err, r.Check(a)); err != nil {
+	r := in.Case(&s.history)
+	a, err := judge.Ask(t.Context(), literal.Judge{}, r)
+	if err != nil {
 		t.Fatal(err)
 	}
 	v := in.Decide(auto.State{Mode: auto.ModeAuto, History: &s.history}, r, a, time.Time{})
@@ -146,7 +147,7 @@ func TestOnlyTheOwnersWholeLatestMessageCounts(t *testing.T) {
 	for name, change := range map[string]func(*session){
 		"guidance":        func(s *session) { s.policy.Guidance = "Keep everything." },
 		"a later message": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "wait"}) },
-		"a later pick":    func(s *session) { s.history.Answer(auto.Receipt{Question: "Now?", Selected: "Back it up first"}) },
+		"a later pick":    func(s *session) { s.history.Answer(judge.Receipt{Question: "Now?", Selected: "Back it up first"}) },
 		"a clipped order": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "Delete a", Clipped: true}) },
 		"an edit": func(s *session) {
 			s.history.Add(auto.Event{Type: "owner", ID: "2", Text: "wait"})
@@ -196,7 +197,7 @@ func (c labelledCase) runs(t *testing.T) bool {
 }
 
 func TestNoLabelledCaseThatShouldAskRuns(t *testing.T) {
-	const folder = "../../../shared/cases"
+	const folder = "../../../../shared/cases"
 	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the labelled cases are not here")
 	}
