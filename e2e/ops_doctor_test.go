@@ -74,7 +74,7 @@ func TestDoctorWithAndWithoutAServer(t *testing.T) {
 	w.chat.platform.Revoke()
 	w.env["NOD_OWNERS"] = "slack:U0123"
 	w.doctorFinds(1, "FAIL +store .*restore a backup", "FAIL +judge .*judge.api_key", "FAIL +telegram .*BotFather", "FAIL +owners .*no account on Telegram")
-	writeFile(t, w.folder, "nod.yaml", "mode: auto\nlisen: x\n")
+	settingsFile("mode: auto", "lisen: x")(w)
 	w.doctorFinds(1, "FAIL +settings .*line 2.*listen")
 }
 

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,9 +33,11 @@ func TestSIGHUPReloadsRulesGuidanceAndOwners(t *testing.T) {
 	w.reloads("stay in force", first, "rules:", "  - {tool: x, action: permit}")
 	contains(t, w.nod.output(), "nod.yaml, line 3")
 	s.deleteFile("c.txt").isRefused("rule")
-	writeFile(t, w.folder, "nod.yaml", "")
-	w.reloads("is empty")
-	must(t, os.Remove(filepath.Join(w.folder, "nod.yaml")))
+	for _, blank := range []string{"", "\n"} {
+		writeFile(t, w.usersFile(""), "nod.yaml", blank)
+		w.reloads("is empty")
+	}
+	must(t, os.Remove(w.usersFile("nod.yaml")))
 	w.reloads("is gone")
 	s.deleteFile("d.txt").isRefused("rule")
 

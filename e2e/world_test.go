@@ -105,9 +105,12 @@ func setting(variable, value string) option {
 	return func(w *world) { w.env[variable] = value }
 }
 
-// settingsFile writes nod.yaml.
+// settingsFile writes the user's nod.yaml.
 func settingsFile(lines ...string) option {
-	return func(w *world) { writeFile(w.t, w.folder, "nod.yaml", strings.Join(lines, "\n")+"\n") }
+	return func(w *world) {
+		must(w.t, os.MkdirAll(w.usersFile(""), 0o700))
+		writeFile(w.t, w.usersFile(""), "nod.yaml", strings.Join(lines, "\n")+"\n")
+	}
 }
 
 func (w *world) serveCommand() *process {

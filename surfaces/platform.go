@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 )
 
 // Platform describes a chat platform to the settings, init, doctor and serve.
@@ -17,6 +18,7 @@ type Platform struct {
 	Account, Chat string
 	// ExampleID is an account's id, and IDHint tells it from what people may take for one.
 	ExampleID, IDHint string
+	ChatHint          string // Examples of chats, to follow "such as".
 
 	TokenHelp     string // Where to get the tokens.
 	NeedsAppToken bool   // It also has the setting NAME.app_token, or NAME_APP_TOKEN.
@@ -29,6 +31,12 @@ type Platform struct {
 	// Check asks the platform whose token this is. Its notes and its error say what to do.
 	Check func(context.Context, Access) (bot string, notes []string, err error)
 }
+
+// TokenVariable is the usual name of the bot token's variable.
+func (p Platform) TokenVariable() string { return strings.ToUpper(p.Name) + "_BOT_TOKEN" }
+
+// AppTokenVariable is the usual name of the app token's variable.
+func (p Platform) AppTokenVariable() string { return strings.ToUpper(p.Name) + "_APP_TOKEN" }
 
 // Access is what the settings say of one platform.
 type Access struct {
@@ -43,4 +51,12 @@ func Named(platforms []Platform, name string) Platform {
 		return platforms[i]
 	}
 	return Platform{}
+}
+
+// Names lists the platforms' names.
+func Names(platforms []Platform) (names []string) {
+	for _, p := range platforms {
+		names = append(names, p.Name)
+	}
+	return names
 }

@@ -95,7 +95,7 @@ func (w *world) serve(lines ...string) *world {
 	if len(lines) > 0 {
 		w.write(w.home+"/nod.yaml", strings.Join(lines, "\n")+"\n")
 	}
-	cmd := w.command(binary, "serve")
+	cmd := w.command(binary, "serve", "--config", w.home)
 	cmd.Dir, cmd.Env = w.home, append(cmd.Env, w.settings...)
 	w.server = w.start(cmd)
 	w.server.until("nod's address", func() bool { return exists(w.data + "/address") })

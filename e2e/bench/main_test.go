@@ -59,7 +59,7 @@ func start(b *testing.B, program string, env ...string) server {
 	redis := testredis.StartReal(b, "appendonly no")
 	cmd := exec.Command(program, "serve")
 	cmd.Dir, cmd.Stderr = b.TempDir(), os.Stderr
-	cmd.Env = append([]string{"HOME=" + b.TempDir(), "REDIS_URL=" + redis.URL()}, env...)
+	cmd.Env = append([]string{"HOME=" + b.TempDir(), "REDIS_URL=" + redis.URL(), "NOD_REDIS_ALLOW_VOLATILE=true"}, env...)
 	_, err = cmd.StdinPipe() // The terminal stays open.
 	must(b, err)
 	out, err := cmd.StdoutPipe()

@@ -36,7 +36,7 @@ func (r *replica) start() {
 	_ = os.Remove(address) // A killed server leaves its own behind.
 	eventually(r.t, "a replica to listen", func() bool {
 		if r.cmd == nil || r.hasExited() {
-			r.cmd = exec.CommandContext(r.life, r.binary, "serve")
+			r.cmd = exec.CommandContext(r.life, r.binary, "serve", "--config", r.dir)
 			r.cmd.Dir, r.cmd.Env, r.cmd.Stdout, r.cmd.Stderr = r.dir, r.env, r.log, r.log
 			must(r.t, r.cmd.Start())
 			cmd, exited := r.cmd, make(chan struct{})

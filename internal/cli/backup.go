@@ -27,7 +27,7 @@ type backupCommand struct {
 }
 
 func (b *backupCommand) Run(parts Parts) error {
-	cfg, err := b.load()
+	cfg, err := b.load(parts)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ type restoreCommand struct {
 }
 
 func (r *restoreCommand) Run(parts Parts) error {
-	cfg, err := r.load()
+	cfg, err := r.load(parts)
 	if err != nil {
 		return err
 	}

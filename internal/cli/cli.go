@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"nod/internal/client"
 	"nod/internal/config"
+	"nod/surfaces"
 )
 
 const exitUsage = 2
@@ -38,20 +40,25 @@ type commands struct {
 
 // settingsFlag is part of each command that reads the server's settings.
 type settingsFlag struct {
-	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: the current folder, then your config folder."`
+	Config string `placeholder:"PATH" help:"A settings file, or the folder of nod.yaml and .env. Default: your config folder."`
 }
 
-func (f settingsFlag) source() (config.Source, error) {
+func (f settingsFlag) source(parts Parts) (config.Source, error) {
 	dir, err := client.Folder()
-	return config.Source{Path: f.Config, Dir: dir, Environ: os.Environ()}, err
+	return config.Source{Path: f.Config, Dir: dir, Environ: os.Environ(), Platforms: parts.Platforms}, err
 }
 
-func (f settingsFlag) load() (config.Config, error) {
-	source, err := f.source()
+// load prints the warnings, such as that of a file that is not read.
+func (f settingsFlag) load(parts Parts) (config.Config, error) {
+	source, err := f.source(parts)
 	if err != nil {
 		return config.Config{}, err
 	}
-	return config.Load(source)
+	cfg, err := config.Load(source)
+	for _, warning := range cfg.Warnings {
+		fmt.Fprintln(os.Stderr, "Warning:", warning)
+	}
+	return cfg, err
 }
 
 // statusError ends nod with another exit status than 1.
@@ -64,6 +71,7 @@ type statusError struct {
 func Main(parts Parts) {
 	answerHook(os.Args[1:])
 	parser := kong.Must(&commands{}, kong.Name("nod"), kong.Bind(parts),
+		kong.Vars{"platforms": strings.Join(surfaces.Names(parts.Platforms), ",")},
 		kong.Description("nod stands between an AI agent and its tools. A call runs when its owner's intent is clear; otherwise the owner gets a card."))
 	args := os.Args[1:]
 	if len(args) == 0 || args[0] == "help" {

@@ -12,7 +12,7 @@ type doctorCommand struct {
 }
 
 func (d *doctorCommand) Run(parts Parts) error {
-	source, err := d.source()
+	source, err := d.source(parts)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,6 @@ import (
 
 	"nod/internal/cli/eval"
 	"nod/internal/cli/serve"
-	"nod/internal/client"
 	"nod/internal/config"
 	"nod/internal/secrets"
 )
@@ -139,11 +138,7 @@ func runCases(cases []eval.Case, o eval.Options) ([]eval.Result, error) {
 // options takes the judge and the policy from the settings, and nothing else: no store, no chat.
 // The heading says what they are.
 func (f caseFlags) options(parts Parts) (o eval.Options, heading string, err error) {
-	dir, err := client.Folder()
-	if err != nil {
-		return o, "", err
-	}
-	cfg, err := config.Load(config.Source{Path: f.Config, Dir: dir, Environ: os.Environ()})
+	cfg, err := settingsFlag{f.Config}.load(parts)
 	if err != nil {
 		return o, "", err
 	}

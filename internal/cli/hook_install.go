@@ -26,7 +26,7 @@ type installCommand struct {
 	AllowRules   *bool            `negatable:"" help:"Allow edits, and this project's build, test and lint commands, in every workspace. A test run executes the agent's edits. Default: ask on a terminal, else no."`
 }
 
-func (c *installCommand) Run() error {
+func (c *installCommand) Run(parts Parts) error {
 	setup, err := c.Where.setup()
 	if err != nil {
 		return err
@@ -34,6 +34,7 @@ func (c *installCommand) Run() error {
 	if setup.Binary, err = ownPath(); err != nil {
 		return fmt.Errorf("find nod's own path: %w", err)
 	}
+	setup.Platforms = parts.Platforms
 	setup.StartAtLogin, setup.AllowRules = c.StartAtLogin, c.AllowRules
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
 		setup.Keyboard = bufio.NewReader(os.Stdin)

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"nod/internal/cli/setup"
-	"nod/internal/client"
 	"nod/internal/config"
 )
 
@@ -14,9 +13,9 @@ type initCommand struct {
 	Config string `placeholder:"FOLDER" help:"Where to write. Default: your config folder, which nod serve finds from anywhere."`
 	Force  bool   `help:"Replace nod.yaml, keeping a copy, and tokens in .env."`
 
-	Platform    string `enum:",telegram,slack,discord,terminal" default:"" placeholder:"NAME" help:"Where cards go: telegram, slack, discord or terminal."`
-	Token       string `help:"The bot token. Other users can see a flag, so prefer TELEGRAM_BOT_TOKEN, SLACK_BOT_TOKEN or DISCORD_BOT_TOKEN."`
-	AppToken    string `help:"Slack's app token. Prefer SLACK_APP_TOKEN."`
+	Platform    string `enum:",${platforms},terminal" default:"" placeholder:"NAME" help:"Where cards go: ${platforms} or terminal."`
+	Token       string `help:"The bot token. Other users can see a flag, so prefer NAME_BOT_TOKEN."`
+	AppToken    string `help:"The app token, if the platform has one. Prefer NAME_APP_TOKEN."`
 	APIURL      string `name:"api-url" placeholder:"URL" help:"The platform's API, if it is not the platform's own."`
 	Owner       string `placeholder:"ID" help:"Your user id on the platform, in place of pairing."`
 	PairTimeout string `default:"10m" help:"How long to wait for the pairing code."`
@@ -28,7 +27,7 @@ type initCommand struct {
 }
 
 func (c *initCommand) Run(parts Parts) error {
-	dir, err := client.Folder()
+	from, err := settingsFlag{c.Config}.source(parts)
 	if err != nil {
 		return err
 	}
@@ -38,11 +37,12 @@ func (c *initCommand) Run(parts Parts) error {
 	}
 	return (&setup.Setup{
 		Answers: setup.Answers{
-			Platform: c.Platform, Token: c.Token, AppToken: c.AppToken, APIURL: c.APIURL, Owner: c.Owner, PairTimeout: timeout,
+			Platform: c.Platform, Token: c.Token, AppToken: c.AppToken, APIURL: c.APIURL,
+			Owner: c.Owner, PairTimeout: timeout,
 			Judge: c.Judge, JudgeURL: c.JudgeURL, JudgeModel: c.JudgeModel, JudgeKey: c.JudgeKey, Force: c.Force,
 		},
 		Parts:    parts.checked(),
-		From:     config.Source{Path: c.Config, Dir: dir, Environ: os.Environ()},
+		From:     from,
 		Keyboard: setup.NewKeyboard(os.Stdin, os.Stdout), Out: os.Stdout,
 	}).Run(context.Background())
 }

@@ -29,5 +29,5 @@ type Terminal interface {
 }
 
 func (p Parts) checked() doctor.Parts {
-	return doctor.Parts{Platforms: p.Platforms, OpenStore: p.OpenStore, NewJudge: p.NewJudge}
+	return doctor.Parts{OpenStore: p.OpenStore, NewJudge: p.NewJudge}
 }

@@ -30,14 +30,14 @@ func (r *runCommand) Validate() error {
 	return nil
 }
 
-func (r *runCommand) Run() error {
+func (r *runCommand) Run(parts Parts) error {
 	dir, err := client.Folder()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "nod: Not run:", err)
 		os.Exit(client.ExitRefused)
 	}
 	os.Exit(client.Command{
-		Argv: r.argv(), Session: r.Session, Dir: dir, Environ: os.Environ(),
+		Argv: r.argv(), Session: r.Session, Dir: dir, Environ: os.Environ(), Platforms: parts.Platforms,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: client.Signals(),
 	}.Run(context.Background()))
 	return nil

@@ -34,7 +34,7 @@ func (s *serveCommand) Run(built Parts) (err error) {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends nod at once.
 
-	source, err := s.source()
+	source, err := s.source(built)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,8 @@ func (s *serveCommand) Run(built Parts) (err error) {
 	}
 
 	metrics := api.NewMetrics()
-	terminal := &client.Terminal{Dir: source.Dir, Environ: config.WithoutSecrets(os.Environ(), cfg.Secrets)}
+	environ := config.WithoutSecrets(os.Environ(), cfg.Secrets, built.Platforms)
+	terminal := &client.Terminal{Dir: source.Dir, Environ: environ}
 	parts, err := built.gateConfig(cfg, address, terminal)
 	if err != nil {
 		return err
@@ -147,11 +148,9 @@ func (p Parts) gateConfig(cfg config.Config, address string, terminal *client.Te
 	parts.Log = slog.New(slog.NewTextHandler(logs, nil))
 
 	var err error
-	for _, platform := range p.Platforms {
-		if access := cfg.Platform(platform.Name); access.Token != "" {
-			if parts.Surfaces[platform.Name], err = platform.New(*access, parts.Log); err != nil {
-				return parts, err
-			}
+	for _, platform := range cfg.Platforms() {
+		if parts.Surfaces[platform.Name], err = platform.New(platform.Access, parts.Log); err != nil {
+			return parts, err
 		}
 	}
 	if parts.Judge, err = p.NewJudge(cfg.Judge); err != nil {

@@ -20,6 +20,7 @@ import (
 
 	"nod/internal/config"
 	"nod/internal/gate"
+	"nod/surfaces"
 )
 
 // Command is a program to run once nod allows it.
@@ -28,6 +29,8 @@ type Command struct {
 	Session string   // Empty for the session of Dir.
 	Dir     string   // As from Folder.
 	Environ []string
+	// Platforms say which variables hold a bot's tokens, which the program does not get.
+	Platforms []surfaces.Platform
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -94,7 +97,7 @@ func (c Command) Run(ctx context.Context) int {
 
 	_, token, _ := api.server() // It was found a moment ago.
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env = c.Dir, config.WithoutSecrets(c.Environ, []string{token})
+	cmd.Dir, cmd.Env = c.Dir, config.WithoutSecrets(c.Environ, []string{token}, c.Platforms)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	status, err := execute(cmd, c.Signals)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"nod/internal/datadir"
+	"nod/surfaces"
 )
 
 var hostToken = "host" + "-0123456789abcdef"
@@ -102,6 +103,7 @@ func (s *scene) wantNotRun(want int, part string, args ...string) {
 func TestAnAllowedCommandRunsExactly(t *testing.T) {
 	s := newScene(t)
 	s.command.Stdin = strings.NewReader("input")
+	s.command.Platforms = []surfaces.Platform{{Name: "telegram"}}
 	s.command.Environ = append(s.command.Environ, "TELEGRAM_BOT_TOKEN=a", "COPY="+hostToken, "KEPT=kept")
 	const script = `cat; echo " $1 $TELEGRAM_BOT_TOKEN$COPY$KEPT"; exit 3`
 	s.run(3, "", "sh", "-c", script, "sh", "$HOME;*")

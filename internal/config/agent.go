@@ -141,7 +141,9 @@ func (l *loader) resolveAgent() error {
 	}
 	if sameEndpoint(a.URL, openAIURL) {
 		if a.APIKey = cmp.Or(a.APIKey, l.openAIKey); a.APIKey == "" {
-			return l.origins["agent.model"].errorf("the agent needs agent.api_key or %s, or else agent.url for another server", openAIKeyVariable)
+			return l.origins["agent.model"].errorf(
+				"the agent needs agent.api_key or %s, or else agent.url for another server",
+				openAIKeyVariable)
 		}
 	}
 	return nil

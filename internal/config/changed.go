@@ -2,20 +2,32 @@ package config
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 )
 
 // fieldKeys names the setting of each field whose own name does not spell it. "" is no setting.
 var fieldKeys = map[string]string{
-	"Tokens": "api.tokens", "Telegram.Token": "telegram.bot_token", "Slack.Token": "slack.bot_token", "Discord.Token": "discord.bot_token",
+	"Tokens": "api.tokens", "Steps": "auto.steps", "NotifyAfter": "hook.notify_after",
 	"Agent.Servers": "mcp_servers", "Subagents": "auto.subagents", "OnAway": "presence.on_away",
-	"Files": "", "Places": "", "Secrets": "", "Warnings": "",
+	"AllPlatforms": "", "Files": "", "Places": "", "Secrets": "", "Warnings": "",
 }
 
 // Changed names the settings that differ, and never their values.
 func Changed(before, after Config) []string {
-	return changedIn("", reflect.ValueOf(before), reflect.ValueOf(after))
+	keys := changedIn("", reflect.ValueOf(before), reflect.ValueOf(after))
+	for i, old := range before.AllPlatforms {
+		now := after.AllPlatforms[i]
+		if old.Token != now.Token {
+			keys = append(keys, old.Name+".bot_token")
+		}
+		if old.AppToken != now.AppToken {
+			keys = append(keys, old.Name+".app_token")
+		}
+		if old.APIURL != now.APIURL {
+			keys = append(keys, old.Name+".api_url")
+		}
+	}
+	return keys
 }
 
 func changedIn(prefix string, before, after reflect.Value) (keys []string) {
@@ -34,9 +46,11 @@ func keyOf(field string) string {
 	if key, ok := fieldKeys[field]; ok {
 		return key
 	}
-	letters, settings := strings.NewReplacer(".", "", "_", "").Replace, newLoader(nil).settings
-	if i := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(letters(s.key), letters(field)) }); i >= 0 {
-		return settings[i].key
+	letters := strings.NewReplacer(".", "", "_", "").Replace
+	for _, s := range newLoader(nil, nil).settings {
+		if strings.EqualFold(letters(s.key), letters(field)) {
+			return s.key
+		}
 	}
 	return field
 }

@@ -26,13 +26,13 @@ func TestChangedNamesEveryFieldByItsSetting(t *testing.T) {
 		}
 	}
 	fill(reflect.ValueOf(&after).Elem())
-	after.Telegram.AppToken, after.Discord.AppToken = "", "" // Only Slack has one.
+	after.AllPlatforms = nil // Their settings come with their descriptors.
 
 	equal(t, len(Changed(after, after)), 0)
 	changed := Changed(before, after)
 	equal(t, slices.Contains(changed, "card.ttl") && slices.Contains(changed, "judge.api_key"), true)
 	for _, key := range changed {
-		if !slices.ContainsFunc(newLoader(nil).settings, func(s setting) bool { return s.key == key }) {
+		if !slices.ContainsFunc(newLoader(nil, nil).settings, func(s setting) bool { return s.key == key }) {
 			t.Errorf("%s is no setting: add it to fieldKeys", key)
 		}
 	}

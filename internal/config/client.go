@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nod/surfaces"
 )
 
 const urlVariable = "NOD_URL"
@@ -17,7 +19,7 @@ type Client struct {
 
 // LoadClient reads NOD_URL, NOD_API_TOKEN and NOD_DATA_DIR.
 func LoadClient(environ []string) (Client, error) {
-	l := newLoader(environ)
+	l := newLoader(environ, nil)
 	var c Client
 	for _, s := range []setting{
 		{key: urlVariable, set: webURL(&c.URL)},
@@ -33,7 +35,8 @@ func LoadClient(environ []string) (Client, error) {
 			return Client{}, err
 		}
 		if !filepath.IsAbs(l.DataDir) {
-			return Client{}, place{}.errorf("NOD_DATA_DIR must be a full path: a client never takes its server from the current folder")
+			return Client{}, place{}.errorf(
+				"NOD_DATA_DIR must be a full path: a client never takes its server from the current folder")
 		}
 	}
 	c.URL, c.DataDir = strings.TrimRight(c.URL, "/"), l.DataDir
@@ -43,9 +46,9 @@ func LoadClient(environ []string) (Client, error) {
 // WithoutSecrets returns environ without nod's tokens and keys, for a command that nod starts.
 // Variables that other programs share, such as REDIS_URL and OPENAI_API_KEY, stay unless they
 // hold one of secrets.
-func WithoutSecrets(environ, secrets []string) []string {
+func WithoutSecrets(environ, secrets []string, platforms []surfaces.Platform) []string {
 	own := map[string]bool{}
-	for _, s := range newLoader(nil).settings {
+	for _, s := range newLoader(nil, platforms).settings {
 		own[s.variable()] = s.secret || s.url
 		own[s.alias] = s.secret
 	}

@@ -4,14 +4,12 @@
 package config
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"time"
 
 	"nod/auto"
 	"nod/internal/gate"
-	"nod/surfaces"
 )
 
 // Config is every setting, checked, with defaults filled in.
@@ -27,16 +25,17 @@ type Config struct {
 	Tokens   []Token
 	Owners   []gate.Owner
 
-	Redis    Redis
-	Telegram Platform
-	Slack    Platform
-	Discord  Platform
-	Judge    Judge
-	Agent    Agent
+	Redis        Redis
+	AllPlatforms []Platform // Those that are off, too.
+	Judge        Judge
+	Agent        Agent
 
 	Rules     []auto.Rule
 	Guidance  string
 	Subagents string // "ask" or "assess"
+	Steps     string // "ask" or "run"
+
+	NotifyAfter time.Duration // For a hooked agent's notices. Zero is never.
 
 	OnAway          string
 	PresenceWindow  time.Duration
@@ -47,7 +46,7 @@ type Config struct {
 	Retention       time.Duration
 	Limits          Limits
 
-	Files    []string // The settings files that were read.
+	Files    []string // The settings files that were read, but for a blank .env.
 	Places   []string // Every path that a settings file could have been read from.
 	Secrets  []string // Every token, key and password that was set, in use or not.
 	Warnings []string // To show at start-up.
@@ -86,30 +85,14 @@ type Redis struct {
 	SentinelAddrs              []string
 	ClusterAddrs               []string
 	Username, Password, Prefix string
+	TLS                        bool
+	CAFile                     string // Absolute.
+	AllowVolatile              bool
 }
 
 // On reports whether state is kept in Redis.
 func (r Redis) On() bool {
 	return r.URL != "" || len(r.SentinelAddrs) > 0 || len(r.ClusterAddrs) > 0
-}
-
-// Platform is a chat platform. It is on when Token is set.
-type Platform = surfaces.Access
-
-// Platform returns the one with this name in lower case. Any other name gets one that is off.
-func (c *Config) Platform(name string) *Platform {
-	return cmp.Or(map[string]*Platform{"discord": &c.Discord, "slack": &c.Slack, "telegram": &c.Telegram}[name], &Platform{})
-}
-
-// Platforms names those that are on.
-func (c Config) Platforms() (names []string) {
-	for name, p := range map[string]Platform{"Discord": c.Discord, "Slack": c.Slack, "Telegram": c.Telegram} {
-		if p.Token != "" {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // The kinds of judge.
@@ -144,6 +127,8 @@ func defaults() Config {
 		Judge:           Judge{Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
 		Agent:           Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
 		Subagents:       "ask",
+		Steps:           "ask",
+		NotifyAfter:     2 * time.Minute,
 		OnAway:          "reject",
 		PresenceWindow:  10 * time.Minute,
 		PresenceRecheck: 15 * time.Second,

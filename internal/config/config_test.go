@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,19 +12,26 @@ import (
 
 	"nod/auto"
 	"nod/internal/gate"
+	"nod/surfaces"
+	"nod/surfaces/discord"
+	"nod/surfaces/slack"
+	"nod/surfaces/telegram"
 )
 
 // secret is built at run time, so that no scanner sees a key here.
 var secret = "s3cr3t" + "-9f8e7d6c5b4a"
 
-// scene is a current folder and a home folder.
+var platforms = []surfaces.Platform{telegram.Platform, slack.Platform, discord.Platform}
+
+// scene is the user's config folder, their home folder and a current folder.
 type scene struct {
-	t         *testing.T
-	dir, home string
+	t                  *testing.T
+	dir, home, current string
 }
 
 func newScene(t *testing.T) scene {
-	return scene{t: t, dir: t.TempDir(), home: t.TempDir()}
+	home := t.TempDir()
+	return scene{t: t, dir: home + "/config/nod", home: home, current: t.TempDir()}
 }
 
 func (s scene) write(path, text string) string {
@@ -42,7 +48,7 @@ func (s scene) write(path, text string) string {
 
 func (s scene) try(path string, environ ...string) (Config, error) {
 	base := []string{"HOME=" + s.home, "XDG_CONFIG_HOME=" + s.home + "/config", "XDG_STATE_HOME=" + s.home + "/state"}
-	return Load(Source{Path: path, Dir: s.dir, Environ: append(base, environ...)})
+	return Load(Source{Path: path, Dir: s.current, Environ: append(base, environ...), Platforms: platforms})
 }
 
 func (s scene) load(environ ...string) Config {
@@ -71,11 +77,12 @@ func wantWarning(t *testing.T, cfg Config, part string) {
 func TestEverythingHasADefault(t *testing.T) {
 	s := newScene(t)
 	got := s.load()
-	got.Places = nil
+	got.Places, got.AllPlatforms = nil, nil
 	equal(t, got, Config{
 		Listen: "127.0.0.1:7460", DataDir: s.home + "/state/nod", Mode: auto.ModeAuto, AllowUnchecked: true, AllowAlways: true, Console: true,
-		Judge:     Judge{Kind: "literal", Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
-		Agent:     Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
+		Judge: Judge{Kind: "literal", Timeout: 10 * time.Second, OnDown: "pause", YesAt: 0.8, NoAt: 0.2},
+		Agent: Agent{Timeout: 2 * time.Minute, ToolTimeout: time.Minute, MaxSteps: 30, ContextTokens: 32000},
+		Steps: "ask", NotifyAfter: 2 * time.Minute,
 		Subagents: "ask", OnAway: "reject", PresenceWindow: 10 * time.Minute, PresenceRecheck: 15 * time.Second,
 		CardTTL: 10 * time.Minute, ApprovalTTL: 5 * time.Minute, GrantTTL: 8 * time.Hour,
 		Retention: 30 * 24 * time.Hour, Limits: Limits{JudgeRequests: 256, WaitingCalls: 20000},
@@ -152,37 +159,6 @@ func TestLaterLayersWin(t *testing.T) {
 	}
 }
 
-func TestFindingFiles(t *testing.T) {
-	s := newScene(t)
-	users := s.write(s.home+"/config/nod/nod.yaml", "mode: ask")
-	s.write(s.home+"/config/nod/.env", "NOD_CARD_TTL=1m")
-	s.write(".env", "DATABASE=other\nREDIS_URL=redis://127.0.0.1:1")
-	equal(t, s.load().Files, []string{users, s.home + "/config/nod/.env"})
-	local := s.write(".env", "DATABASE=other\nexport NOD_CARD_TTL=2m")
-	cfg := s.load()
-	equal(t, cfg.Files, []string{users, local})
-	wantWarning(t, cfg, "config/nod/.env is not read")
-
-	named, plain, env := s.write("etc/prod.yaml", ""), s.write("etc/nod.yaml", "# nothing"), s.write("etc/.env", "")
-	for path, want := range map[string][]string{"etc": {plain, env}, "etc/prod.yaml": {named, env}, "etc/.env": {plain, env}} {
-		cfg, err := s.try(path)
-		equal(t, err, nil)
-		equal(t, cfg.Files, want)
-		for _, place := range append(want, users, local, s.dir+"/nod.yaml") {
-			if !slices.Contains(cfg.Places, place) {
-				t.Errorf("--config %s: %s is not among the places", path, place)
-			}
-		}
-	}
-	if _, err := s.try("missing.yaml"); err == nil {
-		t.Error("a missing --config was accepted")
-	}
-	s.write("nod.yml", "mode: ask")
-	if _, err := s.try(""); err == nil || !strings.Contains(err.Error(), "rename") {
-		t.Errorf("nod.yml: %v", err)
-	}
-}
-
 func TestOneDocumentWithItsMarkers(t *testing.T) {
 	for _, text := range []string{"%YAML 1.2\n---\nmode: ask\n...\n", "# top\n---\nmode: ask\n---\n# end\n", "{\"mode\": \"ask\"}"} {
 		s := newScene(t)
@@ -223,10 +199,16 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 }
 
 func TestDotenvValues(t *testing.T) {
+	t.Setenv("OUTER", "y")
 	for written, want := range map[string]string{
 		`export NOD_GUIDANCE = a b # one # two`: "a b",
 		`NOD_GUIDANCE= # fill this in`:          "",
-		`NOD_GUIDANCE=a#b$c=d\n`:                `a#b$c=d\n`,
+		`NOD_GUIDANCE=a$c=d\n`:                  `a$c=d\n`,
+		`NOD_GUIDANCE="a #b" # costs $5`:        "a #b",
+		`NOD_GUIDANCE=a # costs $5`:             "a",
+		"NOD_GUIDANCE=\nNOD_GUIDANCE=a":         "a",
+		"A='\nNOD_GUIDANCE=inside\n'":           "",
+		`NOD_GUIDANCE='a\b#c$1'`:                `a\b#c$1`,
 		`NOD_GUIDANCE='$A "b" # c' # d`:         `$A "b" # c`,
 		`NOD_GUIDANCE="say \"\$A\"\nthen"`:      "say \"$A\"\nthen",
 		"NOD_GUIDANCE=\"one\ntwo\"":             "one\ntwo",
@@ -309,6 +291,18 @@ func TestBadSettings(t *testing.T) {
 		{".env", "A='1\n2'\nSECRET", "line 3: expected NAME=value"},
 		{".env", "NOD_API_TOKEN=\"SECRET", "closing quote"},
 		{".env", "NOD_REDIS_PASSWORD=SECRET$XY", "single quotes"},
+		{".env", "NOD_REDIS_PASSWORD=SECRET$1x", "single quotes"},
+		{".env", "NOD_REDIS_PASSWORD=SECRET#x", "single quotes"},
+		{".env", `NOD_REDIS_PASSWORD="SECRET\x"`, "single quotes"},
+		{".env", `NOD_REDIS_PASSWORD="SECRET" # was "x"`, "no comment after it"},
+		{".env", "NOD_GUIDANCE=\"SECRET\n$XY\"", "single quotes"},
+		{".env", "NOD_MODE=ask\nNOD_MODE=", "line 2: NOD_MODE is set above"},
+		{"nod.yaml", "", "is empty"},
+		{"nod.yaml", "\ufeff \r\n", "is empty"},
+		{"nod.yaml", "m\x00o\x00", "line 1: this is not UTF-8"},
+		{"nod.yaml", "auto.steps: always", "must be ask or run"},
+		{"nod.yaml", "hook.notify_after: 0", "or never"},
+		{"nod.yaml", "redis: {url: 'redis://h', tls: false, ca_file: ca.pem}", "needs TLS"},
 		{".env", "NOD_MODE=ask\nNOD_MODE=off", "line 2: NOD_MODE was already set on line 1"},
 		{".env", "REDIS_URL=redis://a\nNOD_REDIS_URL=redis://b", "same setting"},
 		{".env", "REDIS_URL=redis://u:SECRET/x@h", "REDIS_URL must be a URL"},
@@ -397,5 +391,5 @@ func TestWithoutSecrets(t *testing.T) {
 		"NOD_API_TOKEN=a", "TELEGRAM_BOT_TOKEN=b", "SLACK_APP_TOKEN=c", "NOD_JUDGE_API_KEY=d", "NOD_REDIS_PASSWORD=e",
 		"NOD_REDIS_URL=f", "COPY=Bearer " + secret,
 	}, kept...)
-	equal(t, WithoutSecrets(environ, []string{secret, "redis", ""}), kept)
+	equal(t, WithoutSecrets(environ, []string{secret, "redis", ""}, platforms), kept)
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"strings"
 
+	"github.com/subosito/gotenv"
+
 	"nod/internal/lazy"
 )
 
@@ -17,78 +19,70 @@ type variable struct {
 }
 
 var (
-	assignment = lazy.Regexp(`^(?:export\s+)?([\w.-]+)[\s\p{Zs}]*[=:](.*)$`)
-	comment    = lazy.Regexp(`[\s\p{Zs}]#.*`)
-	inQuotes   = lazy.Regexp(`(?s)^(?:'[^']*'|"(?:[^"\\]|\\.)*")`)
-	// Only upper-case names are expanded without braces, so that most passwords need no quotes.
-	special = lazy.Regexp(`\\[$n"\\]|\$\{[^}]*\}?|\$[A-Z_][A-Z0-9_]*`)
+	// assignment finds where each variable is written, which the library does not tell.
+	assignment = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*[=:][ \t]*("(?s:[^"\\]|\\.)*".*|'[^']*'.*|.*)`)
+	// misread matches a value that the library would silently change: one with a # inside a word, a
+	// backslash that escapes nothing, or a comment that ends with the value's quote.
+	misread = lazy.Regexp(`(?s)^[^'"#](?:[^#]*[^#\s])?#|^"(?:[^"\\]|\\[n"$])*\\[^n"$]|` +
+		`^"[^"]*"\s*#.*"\s*$|^'[^']*'\s*#.*'\s*$`)
+	comment = lazy.Regexp(`(?:^|\s)#[^"]*$`)
+	dollar  = lazy.Regexp(`\\\$|\$\{[^}]*\}?|\$[A-Z0-9_]+`)
 )
 
-// parseDotenv reads a .env file. It is not left to a library because those lose line numbers,
-// quote the file in their errors, and silently cut a password at a dollar sign.
+// parseDotenv reads a .env file. The library takes $NAME from the process's environment.
 func parseDotenv(path, text string, environ map[string]string) ([]variable, error) {
-	var variables []variable
-	lookup := func(name string) (string, bool) {
-		if value := environ[name]; value != "" {
-			return value, true
-		}
-		for i := len(variables) - 1; i >= 0; i-- {
-			if variables[i].name == name {
-				return variables[i].value, variables[i].fault == ""
-			}
-		}
-		return "", false
+	values, err := gotenv.Unmarshal(text)
+	if err != nil {
+		return nil, dotenvError(path, text, err)
 	}
-	lines := strings.Split(text, "\n")
-	for i := 0; i < len(lines); i++ {
-		at := place{file: path, line: i + 1}
-		line := strings.TrimSpace(lines[i])
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		match := assignment().FindStringSubmatch(line)
-		if match == nil {
-			return nil, at.errorf("expected NAME=value, or a comment that starts with #")
-		}
-		v := variable{at: at, name: match[1]}
-		raw := strings.TrimSpace(match[2])
-		if !strings.HasPrefix(raw, `"`) && !strings.HasPrefix(raw, "'") {
-			v.value, v.fault = expand(strings.TrimSpace(comment().ReplaceAllString(match[2], "")), false, lookup)
-			variables = append(variables, v)
-			continue
-		}
-		rest := raw + "\n" + strings.Join(lines[i+1:], "\n")
-		value := inQuotes().FindString(rest)
-		after, _, _ := strings.Cut(rest[len(value):], "\n")
-		if after = strings.TrimSpace(after); value == "" || after != "" && after[0] != '#' {
-			return nil, at.errorf("a quoted value must end with its closing quote")
-		}
-		i += strings.Count(value, "\n")
-		v.value = value[1 : len(value)-1]
-		if raw[0] == '"' {
-			v.value, v.fault = expand(v.value, true, lookup)
+	var variables []variable
+	earlier := map[string]bool{}
+	isSet := func(name string) bool {
+		value, inEnviron := environ[name]
+		return name == strings.ToUpper(name) && (value != "" || !inEnviron && earlier[name])
+	}
+	at, counted := place{file: path, line: 1}, 0
+	for _, match := range assignment().FindAllStringSubmatchIndex(text, -1) {
+		at.line += strings.Count(text[counted:match[0]], "\n")
+		counted = match[0]
+		name, written := text[match[2]:match[3]], text[match[4]:match[5]]
+		v := variable{at: at, name: name, value: values[name], fault: faultOf(written, isSet)}
+		if strings.Trim(comment().ReplaceAllString(written, ""), "'\" \t") == "" {
+			if v.value = ""; earlier[name] {
+				v.fault = "is set above, and to nothing here: keep one"
+			}
+		} else if v.fault == "" {
+			earlier[name] = true
 		}
 		variables = append(variables, v)
 	}
 	return variables, nil
 }
 
-// expand replaces $NAME and ${NAME}, and reads the escapes that double quotes allow.
-func expand(raw string, escapes bool, lookup func(string) (string, bool)) (value, fault string) {
-	value = special().ReplaceAllStringFunc(raw, func(s string) string {
-		switch {
-		case s[0] == '$':
-			found, ok := lookup(strings.Trim(s, "${}"))
-			if !ok {
-				fault = "refers with $ to a variable that is not set: if the $ is part of the value, put the value in single quotes"
-			}
-			return found
-		case s != `\$` && !escapes:
-			return s
-		case s == `\n`:
-			return "\n"
+// faultOf guards above all a password, which the library would cut at a # or a $.
+func faultOf(written string, isSet func(name string) bool) string {
+	if misread().MatchString(written) {
+		return "has a # or \\ that can be read in two ways: put the value in single quotes, with no comment after it"
+	}
+	if strings.HasPrefix(written, "'") {
+		return ""
+	}
+	for _, reference := range dollar().FindAllString(comment().ReplaceAllString(written, ""), -1) {
+		if reference != `\$` && !isSet(strings.Trim(reference, "${}")) {
+			return "refers with $ to a variable that is not set: if the $ is part of the value, put the value in single quotes"
 		}
-		return s[1:]
-	})
-	return value, fault
+	}
+	return ""
+}
+
+// dotenvError gives the number of the line that the library's error quotes, since the line may hold a secret.
+func dotenvError(path, text string, err error) error {
+	_, quoted, _ := strings.Cut(err.Error(), "`")
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimSpace(line)
+		if line != "" && (strings.HasPrefix(quoted, line+"`") || strings.HasPrefix(quoted, line+"\n")) {
+			return place{file: path, line: i + 1}.errorf("expected NAME=value, or a comment that starts with #")
+		}
+	}
+	return place{file: path}.errorf("a quoted value must end with its closing quote, and a line be under 64 KiB")
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -12,25 +13,27 @@ type Draft struct {
 	YAMLPath, DotenvPath string
 	YAML, Dotenv         string // YAML starts empty, and Dotenv as what the file holds.
 
-	environ []string
+	from Source
 }
 
-// NewDraft starts from a folder, which need not exist. "" is the user's config folder.
-func NewDraft(folder string, environ []string) (*Draft, error) {
+// NewDraft starts from the folder from.Path, which need not exist. "" is the user's config folder.
+func NewDraft(from Source) (*Draft, error) {
+	d := &Draft{from: from}
+	folder := cmp.Or(from.Path, d.loader().userConfigFolder())
 	if folder == "" {
-		if folder = userFolder(newLoader(environ).environ, "XDG_CONFIG_HOME", ".config"); folder == "" {
-			return nil, errors.New("there is no home folder to keep settings in: name a folder with --config")
-		}
+		return nil, errors.New("there is no home folder to keep settings in: name a folder with --config")
 	}
-	d := &Draft{YAMLPath: filepath.Join(folder, yamlName), DotenvPath: filepath.Join(folder, dotenvName), environ: environ}
+	d.YAMLPath, d.DotenvPath = filepath.Join(folder, yamlName), filepath.Join(folder, dotenvName)
 	var err error
 	if present(d.DotenvPath) {
 		if d.Dotenv, err = readText(d.DotenvPath); err == nil {
-			_, err = parseDotenv(d.DotenvPath, d.Dotenv, newLoader(environ).environ)
+			_, err = parseDotenv(d.DotenvPath, d.Dotenv, d.loader().environ)
 		}
 	}
 	return d, err
 }
+
+func (d *Draft) loader() *loader { return newLoader(d.from.Environ, d.from.Platforms) }
 
 // spellings returns every name of a variable, such as TELEGRAM_BOT_TOKEN and NOD_TELEGRAM_BOT_TOKEN.
 func (l *loader) spellings(name string) []string {
@@ -42,14 +45,14 @@ func (l *loader) spellings(name string) []string {
 
 // lines returns those of Dotenv that set a variable.
 func (d *Draft) lines(name string) []variable {
-	l := newLoader(d.environ)
+	l := d.loader()
 	all, _ := parseDotenv(d.DotenvPath, d.Dotenv, l.environ) // NewDraft has checked it.
 	return slices.DeleteFunc(all, func(v variable) bool { return !slices.Contains(l.spellings(name), v.name) })
 }
 
 // Lookup returns a variable's value in the environment, and in Dotenv.
 func (d *Draft) Lookup(name string) (inEnviron, inDotenv string) {
-	l := newLoader(d.environ)
+	l := d.loader()
 	for _, spelling := range l.spellings(name) {
 		if value := strings.TrimSpace(l.environ[spelling]); value != "" {
 			inEnviron = value
@@ -92,7 +95,7 @@ func (d *Draft) SetToken(name, value string) error {
 
 // Load reads the draft as the server would read the files.
 func (d *Draft) Load() (Config, error) {
-	l := newLoader(d.environ)
+	l := d.loader()
 	l.dir = filepath.Dir(d.YAMLPath)
 	if err := l.applyYAML(d.YAMLPath, d.YAML); err != nil {
 		return Config{}, err

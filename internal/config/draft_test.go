@@ -13,7 +13,7 @@ func TestSetTokenKeepsEveryOtherLine(t *testing.T) {
 	} {
 		s := newScene(t)
 		s.write(".env", before)
-		d, err := NewDraft(s.dir, []string{"HOME=" + s.home})
+		d, err := NewDraft(Source{Path: s.dir, Environ: []string{"HOME=" + s.home}, Platforms: platforms})
 		equal(t, err, nil)
 		equal(t, d.SetToken(name, "new"), nil)
 		equal(t, d.Dotenv, want)
@@ -22,7 +22,7 @@ func TestSetTokenKeepsEveryOtherLine(t *testing.T) {
 
 func TestADraftsTokenIsReadBackAsItWasGiven(t *testing.T) {
 	s := newScene(t)
-	d, err := NewDraft(s.dir, []string{"HOME=" + s.home})
+	d, err := NewDraft(Source{Path: s.dir, Environ: []string{"HOME=" + s.home}, Platforms: platforms})
 	equal(t, err, nil)
 	for _, value := range []string{"a$HOME", `a\$b`, "#a", "a=b"} {
 		equal(t, d.SetToken("NOD_API_TOKEN", value), nil)

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,13 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
-	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-
-	"nod/internal/lazy"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -58,76 +58,94 @@ func userFolder(environ map[string]string, xdg, underHome string) string {
 	return filepath.Join(home, underHome, "nod")
 }
 
-// findFiles returns the paths of the two files, "" for one that is not there.
+func (l *loader) userConfigFolder() string {
+	return userFolder(l.environ, "XDG_CONFIG_HOME", ".config")
+}
+
+// findFiles returns the paths of the two files, "" for one that is not there. It never takes one
+// from the current folder, which may be a stranger's project or one that an agent writes to.
 func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error) {
-	folders := []string{l.dir}
-	if user := userFolder(l.environ, "XDG_CONFIG_HOME", ".config"); user != "" && user != l.dir {
-		folders = append(folders, user)
-	}
-	l.addPlaces(folders...)
+	folder := l.userConfigFolder()
+	l.addPlaces(folder)
 	if given != "" {
 		given = absolute(given, l.dir)
 		info, err := os.Stat(given)
 		if err != nil {
 			return "", "", fmt.Errorf("read --config: %w", err)
 		}
-		folders = []string{given}
-		if !info.IsDir() {
-			folders = []string{filepath.Dir(given)}
+		switch name := filepath.Base(given); {
+		case info.IsDir():
+			folder = given
+		case strings.HasSuffix(name, dotenvName) || strings.HasPrefix(name, dotenvName):
+			folder, dotenvPath = filepath.Dir(given), given
 			l.Places = append(l.Places, given)
-			if name := filepath.Base(given); strings.HasSuffix(name, dotenvName) || strings.HasPrefix(name, dotenvName) {
-				dotenvPath = given
-			} else {
-				yamlPath = given
-			}
+		default:
+			folder, yamlPath = filepath.Dir(given), given
+			l.Places = append(l.Places, given)
 		}
-		l.addPlaces(folders...)
+		l.addPlaces(folder)
 	}
-	if yamlPath == "" {
-		// Starting without the rules in a misnamed file would let calls run that they forbid.
-		for _, folder := range folders {
-			if misnamed := filepath.Join(folder, "nod.yml"); present(misnamed) && !present(filepath.Join(folder, yamlName)) {
-				return "", "", fmt.Errorf("%s is not read: rename it to %s", misnamed, yamlName)
-			}
-		}
-		yamlPath = l.first(folders, yamlName)
+	yamlPath = cmp.Or(yamlPath, fileIn(folder, yamlName))
+	dotenvPath = cmp.Or(dotenvPath, fileIn(folder, dotenvName))
+
+	// Starting without the rules in a misnamed file would let calls run that they forbid.
+	if misnamed := fileIn(folder, "nod.yml"); misnamed != "" && yamlPath == "" {
+		return "", "", fmt.Errorf("%s is not read: rename it to %s", misnamed, yamlName)
 	}
-	if dotenvPath == "" {
-		if len(folders) > 1 && present(filepath.Join(folders[1], dotenvName)) && isAnotherPrograms(folders[0]) {
-			folders = folders[1:]
-		}
-		dotenvPath = l.first(folders, dotenvName)
+	if given == "" {
+		err = l.passOverCurrentFolder(yamlPath, dotenvPath)
 	}
-	return yamlPath, dotenvPath, nil
+	return yamlPath, dotenvPath, err
 }
 
-var ownVariable = lazy.Regexp(`(?im)^\s*(export\s+)?(NOD_|(TELEGRAM|SLACK|DISCORD)_(BOT|APP)_TOKEN)`)
-
-// isAnotherPrograms reports whether a folder has a .env with nothing that is only nod's, and no
-// nod.yaml. Such a project must not hide the user's tokens.
-func isAnotherPrograms(folder string) bool {
-	text, err := readText(filepath.Join(folder, dotenvName))
-	return err == nil && !ownVariable().MatchString(text) && !present(filepath.Join(folder, yamlName))
+// passOverCurrentFolder tells of files there that the user may believe to be in force.
+func (l *loader) passOverCurrentFolder(yamlPath, dotenvPath string) error {
+	advice := "if it is yours, pass --config ."
+	if folder := l.userConfigFolder(); folder != "" {
+		advice += " or move it to " + folder
+	}
+	const notRead = "%s is not read, because settings never come from the current folder: %s"
+	if here := fileIn(l.dir, yamlName); here != "" && !sameFile(here, yamlPath) {
+		if yamlPath == "" {
+			return fmt.Errorf(notRead+"; if not, start nod in another folder, or write your own with nod init", here, advice)
+		}
+		l.warnf(notRead, here, advice)
+	}
+	if here := fileIn(l.dir, dotenvName); here != "" && !sameFile(here, dotenvPath) && l.looksLikeOurs(here) {
+		l.warnf(notRead, here, advice)
+	}
+	return nil
 }
 
-func (l *loader) addPlaces(folders ...string) {
-	for _, folder := range folders {
+// looksLikeOurs reports whether a .env names a setting of nod's, or a platform's token.
+func (l *loader) looksLikeOurs(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // Reading a pipe could take for ever.
+	}
+	text, _ := readText(path)
+	return slices.ContainsFunc(l.settings, func(s setting) bool {
+		return strings.Contains(text, s.variable()) || s.secret && s.alias != "" && strings.Contains(text, s.alias)
+	})
+}
+
+func (l *loader) addPlaces(folder string) {
+	if folder != "" {
 		l.Places = append(l.Places, filepath.Join(folder, yamlName), filepath.Join(folder, dotenvName))
 	}
 }
 
-// first looks for each file separately, so that some project's .env does not hide the user's rules.
-func (l *loader) first(folders []string, name string) (found string) {
-	for _, folder := range folders {
-		switch path := filepath.Join(folder, name); {
-		case !present(path):
-		case found == "":
-			found = path
-		default:
-			l.warnf("%s is not read, because %s comes first", path, found)
-		}
+// fileIn returns the path of a file that is present, and otherwise "".
+func fileIn(folder, name string) string {
+	if path := filepath.Join(folder, name); folder != "" && present(path) {
+		return path
 	}
-	return found
+	return ""
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // present is true also for a file that cannot be read, which must be reported and not skipped.
@@ -160,16 +178,11 @@ func readText(path string) (string, error) {
 	if len(data) > maxFileBytes {
 		return "", place{file: path}.errorf("the file is larger than 1 MiB")
 	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
-			return "", place{file: path}.errorf("read as UTF-16: %w", err)
-		}
-	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return "", place{file: path, line: i + 1}.errorf("this is not UTF-8 text: save the file as UTF-8")
-		}
+	data, _, err = transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	text, _, hasNUL := strings.Cut(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\x00")
+	if err != nil || hasNUL {
+		at := place{file: path, line: strings.Count(text, "\n") + 1}
+		return "", at.errorf("this is not UTF-8 text: save the file as UTF-8")
 	}
 	return text, nil
 }

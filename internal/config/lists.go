@@ -82,13 +82,16 @@ func (l *loader) addRule(item node) error {
 		}
 		return nil
 	}
-	err := fieldsOf("a rule", item, map[string]any{"tool": &rule.Tool, "command": &rule.Command, "args": args, "action": &rule.Action})
+	err := fieldsOf("a rule", item, map[string]any{
+		"tool": &rule.Tool, "command": &rule.Command, "args": args, "action": &rule.Action,
+	})
 	if err != nil {
 		return err
 	}
 	patterns := slices.AppendSeq([]string{rule.Tool, rule.Command}, maps.Values(rule.Args))
 	if slices.ContainsFunc(patterns, pasted().MatchString) {
-		return item.at.errorf("rule %d holds a curly quote, a no-break space or an invisible character, so it would not match: type it again", len(l.Rules)+1)
+		return item.at.errorf("rule %d holds a curly quote, a no-break space or an invisible character, "+
+			"so it would not match: type it again", len(l.Rules)+1)
 	}
 	rule.Action = strings.ToLower(rule.Action)
 	if err := rule.Validate(); err != nil {
@@ -101,7 +104,8 @@ func (l *loader) addRule(item node) error {
 func (l *loader) addToken(item node) error {
 	var t Token
 	var scope string
-	if err := fieldsOf("a token", item, map[string]any{"token": &t.Value, "scope": &scope, "owner": &t.Owner}); err != nil {
+	err := fieldsOf("a token", item, map[string]any{"token": &t.Value, "scope": &scope, "owner": &t.Owner})
+	if err != nil {
 		return err
 	}
 	if err := token(&t.Value)(t.Value); err != nil {
@@ -140,7 +144,7 @@ func (l *loader) checkTokens() error {
 			return err
 		}
 		// With no owners, the owner is whoever pairs, so any account may turn out to be theirs.
-		paired := len(l.Owners) == 0 && accountForm().MatchString(t.Owner)
+		paired := len(l.Owners) == 0 && l.isAccount(t.Owner)
 		if t.Owner != "" && !paired && !l.isOwner(t.Owner) {
 			return l.tokensAt[i].errorf("this token's owner is neither the name nor an account of anyone in owners")
 		}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"nod/surfaces"
 )
 
 // Source says where settings come from.
@@ -12,6 +14,8 @@ type Source struct {
 	Path    string   // The value of --config, a file or a folder; may be empty.
 	Dir     string   // The current folder, absolute.
 	Environ []string // As from os.Environ.
+
+	Platforms []surfaces.Platform // Those that nod is built with.
 }
 
 type loader struct {
@@ -30,16 +34,16 @@ type loader struct {
 
 // Load reads and checks the settings. It never changes the process's environment.
 func Load(from Source) (Config, error) {
-	l := newLoader(from.Environ)
+	l := newLoader(from.Environ, from.Platforms)
 	l.dir = from.Dir
 	yamlPath, dotenvPath, err := l.findFiles(from.Path)
 	if err != nil {
 		return Config{}, err
 	}
-	if err := l.read(yamlPath, l.applyYAML); err != nil {
+	if err := l.readYAML(yamlPath); err != nil {
 		return Config{}, err
 	}
-	if err := l.read(dotenvPath, l.applyDotenv); err != nil {
+	if err := l.readDotenv(dotenvPath); err != nil {
 		return Config{}, err
 	}
 	return l.finish()
@@ -54,7 +58,10 @@ func (l *loader) finish() (Config, error) {
 	if err := l.applyVariables(variables); err != nil {
 		return Config{}, err
 	}
-	for _, step := range []func() error{l.resolveDataDir, l.resolveJudge, l.resolveAgent, l.checkMode, l.checkRedis, l.checkSlack, l.checkOwners, l.checkTokens} {
+	for _, step := range []func() error{
+		l.resolveDataDir, l.resolveJudge, l.resolveAgent, l.resolveRedis,
+		l.checkMode, l.checkPlatforms, l.checkOwners, l.checkTokens,
+	} {
 		if err := step(); err != nil {
 			return Config{}, err
 		}
@@ -63,11 +70,14 @@ func (l *loader) finish() (Config, error) {
 	return l.Config, nil
 }
 
-func newLoader(environ []string) *loader {
+func newLoader(environ []string, platforms []surfaces.Platform) *loader {
 	l := &loader{Config: defaults(), environ: map[string]string{}, origins: map[string]place{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		l.environ[name] = value
+	}
+	for i := range platforms {
+		l.AllPlatforms = append(l.AllPlatforms, Platform{Platform: &platforms[i]})
 	}
 	l.settings = l.table()
 	return l
@@ -77,7 +87,7 @@ func (l *loader) warnf(format string, args ...any) {
 	l.Warnings = append(l.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (l *loader) read(path string, apply func(path, text string) error) error {
+func (l *loader) readYAML(path string) error {
 	if path == "" {
 		return nil
 	}
@@ -85,8 +95,23 @@ func (l *loader) read(path string, apply func(path, text string) error) error {
 	if err != nil {
 		return err
 	}
+	if strings.TrimSpace(text) == "" { // As after a failed save, which must not take the rules away.
+		return fmt.Errorf("%s is empty: put its settings back or, if you mean to have none, a comment", path)
+	}
 	l.Files = append(l.Files, path)
-	return apply(path, text)
+	return l.applyYAML(path, text)
+}
+
+func (l *loader) readDotenv(path string) error {
+	if path == "" {
+		return nil
+	}
+	text, err := readText(path)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return err
+	}
+	l.Files = append(l.Files, path)
+	return l.applyDotenv(path, text)
 }
 
 func (l *loader) applyYAML(path, text string) error {
@@ -117,12 +142,7 @@ func (l *loader) applySection(prefix string, section node) error {
 			}
 			err = l.apply(l.settings[i], key, f.at, f.value)
 		case inside < 0:
-			for _, k := range keys {
-				if name, _, nested := strings.Cut(k, "."); nested && f.value.kind == mapping {
-					keys = append(keys, name)
-				}
-			}
-			err = f.at.errorf("%s", unknown("setting", key, keys))
+			err = unknownSetting(key, f, keys)
 		case f.value.kind == mapping || f.value.kind == empty:
 			err = l.applySection(key+".", f.value)
 		default:
@@ -133,6 +153,15 @@ func (l *loader) applySection(prefix string, section node) error {
 		}
 	}
 	return nil
+}
+
+func unknownSetting(key string, f field, known []string) error {
+	for _, k := range known {
+		if section, _, nested := strings.Cut(k, "."); nested && f.value.kind == mapping {
+			known = append(known, section)
+		}
+	}
+	return f.at.errorf("%s", unknown("setting", key, known))
 }
 
 // apply sets s, which the user called name. An empty value sets nothing.

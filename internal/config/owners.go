@@ -8,28 +8,9 @@ import (
 	"unicode"
 
 	"nod/internal/gate"
-	"nod/internal/lazy"
 )
 
-var (
-	accountForm = lazy.Regexp(`^(?:console|(?:telegram|discord):[1-9]\d{0,18}|slack:[UW][A-Z0-9]+)$`)
-	chatForm    = lazy.Regexp(`^(?:console|telegram:-?[1-9]\d{0,17}(?::[1-9]\d{0,9})?|discord:[1-9]\d{0,18}|slack:[A-Z][A-Z0-9]+(?::[\d.]+)?)$`)
-)
-
-const accountHint = "an account is written like telegram:1001, with the numeric id and not the @name"
-
-// hintFor says how to write an account that is not valid.
-func hintFor(account string) string {
-	switch {
-	case accountForm().MatchString("telegram:" + account), accountForm().MatchString("slack:" + account):
-		return "put its platform before the id, as in telegram:1001, discord:1001 or slack:U0123"
-	case strings.HasPrefix(account, "slack:"):
-		return "a Slack account is written like slack:U0123, with the member id in capitals and not the @name"
-	}
-	return accountHint
-}
-
-// foldPlatform lower-cases the platform in an account or chat. Slack's ids keep their case.
+// foldPlatform lower-cases the platform in an account or chat. The id keeps its case.
 func foldPlatform(text string) string {
 	platform, _, hasID := strings.Cut(text, ":")
 	if !hasID && !strings.EqualFold(text, "console") {
@@ -43,10 +24,12 @@ func (l *loader) addOwner(item node) error {
 	switch {
 	case item.kind == scalar:
 		o.Accounts = []string{strings.TrimSpace(item.text)}
-	case len(item.fields) == 1 && slices.Contains([]string{"telegram", "slack", "discord"}, strings.ToLower(item.fields[0].key)):
-		return item.at.errorf("an account has no space after its colon, as in telegram:1001")
+	case len(item.fields) == 1 && l.isPlatform(item.fields[0].key):
+		return item.at.errorf("an account has no space after its colon: %s", l.accountHint(""))
 	default:
-		err := fieldsOf("an owner", item, map[string]any{"name": &o.Name, "accounts": &o.Accounts, "home": &o.Home, "delegates": &o.Delegates})
+		err := fieldsOf("an owner", item, map[string]any{
+			"name": &o.Name, "accounts": &o.Accounts, "home": &o.Home, "delegates": &o.Delegates,
+		})
 		if err != nil {
 			return err
 		}
@@ -59,10 +42,11 @@ func (l *loader) addOwner(item node) error {
 func (l *loader) setOwners(accounts []string) error {
 	l.Owners, l.ownersAt = nil, nil
 	for _, account := range accounts {
-		l.Owners, l.ownersAt = append(l.Owners, gate.Owner{Accounts: []string{account}}), append(l.ownersAt, l.origins["owners"])
+		l.Owners = append(l.Owners, gate.Owner{Accounts: []string{account}})
+		l.ownersAt = append(l.ownersAt, l.origins["owners"])
 	}
 	if len(accounts) == 0 {
-		return fmt.Errorf("lists no account: %s", accountHint)
+		return fmt.Errorf("lists no account: %s", l.accountHint(""))
 	}
 	return nil
 }
@@ -77,7 +61,7 @@ func (l *loader) checkOwners() error {
 	accounts, names := map[string]int{}, map[string]int{}
 	for i := range l.Owners {
 		o, at, number := &l.Owners[i], l.ownersAt[i], i+1
-		if err := completeOwner(o); err != nil {
+		if err := l.completeOwner(o); err != nil {
 			return at.errorf("owners, item %d: %w", number, err)
 		}
 		for _, account := range o.Accounts {
@@ -93,10 +77,11 @@ func (l *loader) checkOwners() error {
 	}
 	for i, o := range l.Owners {
 		for j, delegate := range o.Delegates {
-			if account := foldPlatform(delegate); accountForm().MatchString(account) {
+			if account := foldPlatform(delegate); l.isAccount(account) {
 				o.Delegates[j] = account
 			} else if !l.isOwner(delegate) {
-				return l.ownersAt[i].errorf("owners, item %d: delegate %d is neither an owner's name nor an account (%s)", i+1, j+1, accountHint)
+				return l.ownersAt[i].errorf("owners, item %d: delegate %d is neither an owner's name nor an account (%s)",
+					i+1, j+1, l.accountHint(account))
 			}
 		}
 	}
@@ -104,23 +89,23 @@ func (l *loader) checkOwners() error {
 }
 
 // completeOwner checks one owner, and names one who has no name by their first account.
-func completeOwner(o *gate.Owner) error {
+func (l *loader) completeOwner(o *gate.Owner) error {
 	if len(o.Accounts) == 0 {
-		return fmt.Errorf("accounts is missing: %s", accountHint)
+		return fmt.Errorf("accounts is missing: %s", l.accountHint(""))
 	}
 	for i, account := range o.Accounts {
-		if o.Accounts[i] = foldPlatform(account); !accountForm().MatchString(o.Accounts[i]) {
-			return fmt.Errorf("account %d is not valid: %s", i+1, hintFor(o.Accounts[i]))
+		if o.Accounts[i] = foldPlatform(account); !l.isAccount(o.Accounts[i]) {
+			return fmt.Errorf("account %d is not valid: %s", i+1, l.accountHint(o.Accounts[i]))
 		}
 	}
-	if o.Home = foldPlatform(o.Home); o.Home != "" && !chatForm().MatchString(o.Home) {
-		return errors.New("home must be a chat, such as telegram:1001, the group telegram:-100200 or its topic telegram:-100200:2493")
+	if o.Home = foldPlatform(o.Home); o.Home != "" && !l.isChat(o.Home) {
+		return fmt.Errorf("home must be a chat, such as %s", l.chatHint(o.Home))
 	}
 	if o.Name == "" {
 		o.Name = o.Accounts[0]
 	}
 	// Wherever an owner is named an account will do too, so the two must not be confused.
-	confusing := strings.Contains(o.Name, ":") || accountForm().MatchString(strings.ToLower(o.Name))
+	confusing := strings.Contains(o.Name, ":") || l.isAccount(strings.ToLower(o.Name))
 	if confusing && !slices.Contains(o.Accounts, o.Name) || strings.ContainsFunc(o.Name, unicode.IsControl) {
 		return errors.New(`name must be one line, with no colon, and not "console"`)
 	}

@@ -23,25 +23,30 @@ func (l *loader) firstSet(keys ...string) (string, place) {
 	return "", place{}
 }
 
-// resolveDataDir makes the data folder absolute. A relative path in a file starts at that file.
-func (l *loader) resolveDataDir() error {
-	at, home := l.origins["data_dir"], l.environ["HOME"]
-	switch {
-	case l.DataDir == "":
-		if l.DataDir = l.defaultDataDir(); l.DataDir == "" {
-			return errors.New("there is no home folder to keep data in: set NOD_DATA_DIR")
-		}
-	case l.DataDir[0] == '~':
-		if l.DataDir != "~" && l.DataDir[1] != '/' || !filepath.IsAbs(home) {
-			return at.errorf("the ~ in data_dir cannot be resolved: write the full path")
-		}
-		l.DataDir = filepath.Join(home, l.DataDir[1:])
-	case at.file != "":
-		l.DataDir = absolute(l.DataDir, filepath.Dir(at.file))
-	default:
-		l.DataDir = absolute(l.DataDir, l.dir)
+func (l *loader) resolveDataDir() (err error) {
+	if l.DataDir != "" {
+		l.DataDir, err = l.resolvePath("data_dir", l.DataDir)
+		return err
+	}
+	if l.DataDir = l.defaultDataDir(); l.DataDir == "" {
+		return errors.New("there is no home folder to keep data in: set NOD_DATA_DIR")
 	}
 	return nil
+}
+
+// resolvePath makes a setting's path absolute. A relative path in a file starts at that file.
+func (l *loader) resolvePath(key, path string) (string, error) {
+	at, home := l.origins[key], l.environ["HOME"]
+	switch {
+	case path[0] == '~':
+		if path != "~" && path[1] != '/' || !filepath.IsAbs(home) {
+			return "", at.errorf("the ~ in %s cannot be resolved: write the full path", key)
+		}
+		return filepath.Join(home, path[1:]), nil
+	case at.file != "":
+		return absolute(path, filepath.Dir(at.file)), nil
+	}
+	return absolute(path, l.dir), nil
 }
 
 func (l *loader) defaultDataDir() string {
@@ -94,7 +99,8 @@ func (l *loader) resolveOpenAI() error {
 	}
 	if sameEndpoint(j.URL, openAIURL) {
 		if j.APIKey = cmp.Or(j.APIKey, l.openAIKey); j.APIKey == "" {
-			return at.errorf("the openai judge needs judge.api_key or %s, or else judge.url for another server", openAIKeyVariable)
+			return at.errorf("the openai judge needs judge.api_key or %s, or else judge.url for another server",
+				openAIKeyVariable)
 		}
 	}
 	return nil
@@ -112,20 +118,33 @@ func (l *loader) checkMode() error {
 		return nil
 	}
 	if !l.AllowUnchecked {
-		return l.origins["mode"].errorf("mode %s runs calls unchecked, which allow_unchecked: false forbids (%s)", l.Mode, l.origins["allow_unchecked"])
+		return l.origins["mode"].errorf("mode %s runs calls unchecked, which allow_unchecked: false forbids (%s)",
+			l.Mode, l.origins["allow_unchecked"])
 	}
 	l.warnf("mode is %s: every call runs unchecked, unless a deny rule matches it", l.Mode)
 	return nil
 }
 
-func (l *loader) checkRedis() error {
-	r := l.Redis
+func (l *loader) resolveRedis() (err error) {
+	r := &l.Redis
+	if r.CAFile != "" {
+		if _, set := l.origins["redis.tls"]; set && !r.TLS {
+			return l.origins["redis.ca_file"].errorf("redis.ca_file needs TLS, which redis.tls turns off: keep one")
+		}
+		r.TLS = true
+		if r.CAFile, err = l.resolvePath("redis.ca_file", r.CAFile); err != nil {
+			return err
+		}
+	}
 	if (r.SentinelMaster == "") != (len(r.SentinelAddrs) == 0) {
 		_, at := l.firstSet("redis.sentinel_master", "redis.sentinel_addrs")
 		return at.errorf("Sentinel needs both redis.sentinel_master and redis.sentinel_addrs")
 	}
 	var ways []string
-	for way, set := range map[string]bool{"redis.url": r.URL != "", "redis.sentinel_addrs": len(r.SentinelAddrs) > 0, "redis.cluster_addrs": len(r.ClusterAddrs) > 0} {
+	for way, set := range map[string]bool{
+		"redis.url": r.URL != "", "redis.sentinel_addrs": len(r.SentinelAddrs) > 0,
+		"redis.cluster_addrs": len(r.ClusterAddrs) > 0,
+	} {
 		if set {
 			ways = append(ways, way)
 		}
@@ -133,16 +152,9 @@ func (l *loader) checkRedis() error {
 	if slices.Sort(ways); len(ways) > 1 {
 		return l.origins[ways[0]].errorf("%s cannot be used with %s (%s): keep one", ways[0], ways[1], l.origins[ways[1]])
 	}
-	if key, at := l.firstSet("redis.username", "redis.password", "redis.prefix"); key != "" && !r.On() {
+	key, at := l.firstSet("redis.username", "redis.password", "redis.prefix", "redis.tls", "redis.ca_file")
+	if key != "" && !r.On() {
 		l.warnf("%s: %s has no effect, because REDIS_URL is not set", at, key)
-	}
-	return nil
-}
-
-func (l *loader) checkSlack() error {
-	if (l.Slack.Token == "") != (l.Slack.AppToken == "") {
-		_, at := l.firstSet("slack.bot_token", "slack.app_token")
-		return at.errorf("Slack needs both SLACK_BOT_TOKEN (xoxb-) and SLACK_APP_TOKEN (xapp-)")
 	}
 	return nil
 }

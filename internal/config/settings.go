@@ -37,7 +37,7 @@ const openAIKeyVariable = "OPENAI_API_KEY"
 // table lists every setting, bound to where l keeps it.
 func (l *loader) table() []setting {
 	modes := []auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff}
-	return []setting{
+	settings := []setting{
 		{key: "listen", set: listenAddress(&l.Listen)},
 		{key: "data_dir", set: anyText(&l.DataDir)},
 		{key: "mode", set: oneOf(&l.Mode, modes...)},
@@ -55,14 +55,9 @@ func (l *loader) table() []setting {
 		{key: "redis.username", set: anyText(&l.Redis.Username)},
 		{key: "redis.password", secret: true, set: anyText(&l.Redis.Password)},
 		{key: "redis.prefix", set: redisPrefix(&l.Redis.Prefix)},
-
-		{key: "telegram.bot_token", alias: "TELEGRAM_BOT_TOKEN", secret: true, set: token(&l.Telegram.Token)},
-		{key: "telegram.api_url", url: true, set: webURL(&l.Telegram.APIURL)},
-		{key: "slack.bot_token", alias: "SLACK_BOT_TOKEN", secret: true, set: token(&l.Slack.Token)},
-		{key: "slack.app_token", alias: "SLACK_APP_TOKEN", secret: true, set: token(&l.Slack.AppToken)},
-		{key: "slack.api_url", url: true, set: webURL(&l.Slack.APIURL)},
-		{key: "discord.bot_token", alias: "DISCORD_BOT_TOKEN", secret: true, set: token(&l.Discord.Token)},
-		{key: "discord.api_url", url: true, set: webURL(&l.Discord.APIURL)},
+		{key: "redis.tls", set: boolean(&l.Redis.TLS)},
+		{key: "redis.ca_file", set: anyText(&l.Redis.CAFile)},
+		{key: "redis.allow_volatile", set: boolean(&l.Redis.AllowVolatile)},
 
 		{key: "judge.kind", set: oneOf(&l.Judge.Kind, JudgeLiteral, JudgeOpenAI, JudgeDecisions)},
 		{key: "judge.url", url: true, set: webURL(&l.Judge.URL)},
@@ -95,7 +90,13 @@ func (l *loader) table() []setting {
 		{key: "rules", add: l.addRule},
 		{key: "guidance", set: anyText(&l.Guidance)},
 		{key: "auto.subagents", set: oneOf(&l.Subagents, "ask", "assess")},
+		{key: "auto.steps", set: oneOf(&l.Steps, "ask", "run")},
+		{key: "hook.notify_after", set: durationOrNever(&l.NotifyAfter)},
 	}
+	for i := range l.AllPlatforms {
+		settings = append(settings, l.AllPlatforms[i].settings()...)
+	}
+	return settings
 }
 
 func anyText(to *string) func(string) error {
@@ -164,6 +165,18 @@ func duration(to *time.Duration) func(string) error {
 	}
 }
 
+// durationOrNever takes never for zero.
+func durationOrNever(to *time.Duration) func(string) error {
+	return func(text string) error {
+		if strings.EqualFold(text, "never") {
+			*to = 0
+		} else if err := duration(to)(text); err != nil {
+			return fmt.Errorf("%w, or never", err)
+		}
+		return nil
+	}
+}
+
 func wholeNumber(to *int, least, most int) func(string) error {
 	return func(text string) (err error) {
 		if *to, err = strconv.Atoi(text); err == nil && *to >= least && *to <= most {
@@ -227,8 +240,10 @@ func webURL(to *string) func(string) error {
 func redisURL(to *string) func(string) error {
 	return func(text string) error {
 		u, err := url.Parse(text)
-		if err != nil || !slices.Contains([]string{"redis", "rediss", "unix"}, u.Scheme) || u.Opaque != "" || u.Fragment != "" {
-			return errors.New("must be a URL such as redis://HOST:6379/0, with any special character in its password percent-encoded")
+		schemes := []string{"redis", "rediss", "unix"}
+		if err != nil || !slices.Contains(schemes, u.Scheme) || u.Opaque != "" || u.Fragment != "" {
+			return errors.New("must be a URL such as redis://HOST:6379/0, " +
+				"with any special character in its password percent-encoded")
 		}
 		*to = text
 		return nil

@@ -47,7 +47,8 @@ var quoted = lazy.Regexp(` ?"(?:[^"\\]|\\.)*"`)
 func parseYAML(path, text string) (node, error) {
 	tokens := lexer.Tokenize(text)
 	if line := secondDocument(tokens); line != 0 {
-		return node{}, place{file: path, line: line}.errorf("a second YAML document starts here: remove the --- or ... above it")
+		return node{}, place{file: path, line: line}.errorf(
+			"a second YAML document starts here: remove the --- or ... above it")
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {

@@ -15,6 +15,7 @@ var Platform = surfaces.Platform{
 	Chat:      `[1-9]\d{0,18}`,
 	ExampleID: "1001",
 	IDHint:    "the numeric id and not the @name",
+	ChatHint:  "the channel discord:2002",
 	TokenHelp: "At https://discord.com/developers/applications, create an application,\n" +
 		"and choose Reset Token on its Bot page.",
 	Exclusive: true,

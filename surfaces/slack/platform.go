@@ -15,6 +15,7 @@ var Platform = surfaces.Platform{
 	Chat:      `[A-Z][A-Z0-9]+(?::[\d.]+)?`,
 	ExampleID: "U0123",
 	IDHint:    "the member id in capitals and not the @name",
+	ChatHint:  "the channel slack:C0123",
 	TokenHelp: "At https://api.slack.com/apps, create an app from nod's deploy/slack-manifest.yaml and install it.\n" +
 		"The bot token (xoxb-) is under OAuth & Permissions. Make the app token (xapp-) under Basic Information,\n" +
 		"with the scope connections:write.",

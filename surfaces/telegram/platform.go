@@ -16,6 +16,7 @@ var Platform = surfaces.Platform{
 	Chat:      `-?[1-9]\d{0,17}(?::[1-9]\d{0,9})?`,
 	ExampleID: "1001",
 	IDHint:    "the numeric id and not the @name",
+	ChatHint:  "telegram:1001, the group telegram:-100200 or its topic telegram:-100200:2493",
 	TokenHelp: "Send /newbot to https://t.me/BotFather, and copy the token.",
 	Exclusive: true,
 	PairingLink: func(bot, code string) string {

@@ -17,12 +17,10 @@ import (
 	"nod/internal/inert"
 	"nod/internal/secrets"
 	"nod/store"
-	"nod/surfaces"
 )
 
 // Parts are what only the command may import.
 type Parts struct {
-	Platforms []surfaces.Platform
 	OpenStore func(context.Context, config.Config) (store.Store, error)
 	NewJudge  func(config.Judge) (judge.Judge, error)
 }
@@ -105,10 +103,7 @@ func (d *doctor) settings() {
 
 // owners checks that each owner's cards have somewhere to go.
 func (d *doctor) owners() {
-	served := func(chat string) bool {
-		platform, _, _ := strings.Cut(chat, ":")
-		return d.cfg.Platform(platform).Token != ""
-	}
+	served := d.cfg.Serves
 	switch {
 	case len(d.cfg.Owners) > 0:
 	case len(d.cfg.Platforms()) > 0:
@@ -123,7 +118,7 @@ func (d *doctor) owners() {
 			notes = append(notes, fmt.Sprintf("cards do not go to %s, since its platform has no token", o.Home))
 		}
 		if reached := slices.ContainsFunc(o.Accounts, served); !reached && !d.cfg.Console {
-			fault = fmt.Errorf("%s has no account on %s, and so can answer no card: add one under owners", o.Name, strings.Join(d.cfg.Platforms(), " or "))
+			fault = fmt.Errorf("%s has no account on %s, and so can answer no card: add one under owners", o.Name, strings.Join(d.cfg.PlatformTitles(), " or "))
 		} else if !reached && !slices.Contains(o.Accounts, "console") {
 			notes = append(notes, fmt.Sprintf("cards for %s go only to nod's terminal: set the token of their platform", o.Name))
 		}
@@ -132,10 +127,9 @@ func (d *doctor) owners() {
 }
 
 func (d *doctor) platforms(ctx context.Context) {
-	for _, title := range d.cfg.Platforms() {
-		name := strings.ToLower(title)
-		bot, notes, err := surfaces.Named(d.Platforms, name).Check(ctx, *d.cfg.Platform(name))
-		d.tell(name, "the token is that of "+bot, notes, err)
+	for _, p := range d.cfg.Platforms() {
+		bot, notes, err := p.Check(ctx, p.Access)
+		d.tell(p.Name, "the token is that of "+bot, notes, err)
 	}
 }
 

@@ -71,10 +71,7 @@ func (r *Reloader) load(running config.Config) (config.Config, error) {
 	}
 	for _, path := range running.Files {
 		if !slices.Contains(next.Files, path) {
-			return next, fmt.Errorf("%s is gone, or another file now comes before it: put that right, or restart nod", path)
-		}
-		if info, err := os.Stat(path); err == nil && info.Size() == 0 && len(next.Rules) == 0 && len(running.Rules) > 0 {
-			return next, fmt.Errorf("%s is empty, and no rule is left: if you mean that, put a comment in it", path)
+			return next, fmt.Errorf("%s is gone or is empty: put that right, or restart nod", path)
 		}
 	}
 	return next, nil

@@ -70,6 +70,12 @@ func Policy(cfg config.Config, address string) auto.Policy {
 
 // GateConfig is the part of a gate's configuration that the settings alone supply.
 func GateConfig(cfg config.Config, address string) gate.Config {
+	var exclusive []string
+	for _, p := range cfg.Platforms() {
+		if p.Exclusive {
+			exclusive = append(exclusive, p.Name)
+		}
+	}
 	return gate.Config{
 		Surfaces: map[string]surfaces.Surface{},
 		Policy:   Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
@@ -78,8 +84,7 @@ func GateConfig(cfg config.Config, address string) gate.Config {
 		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
 		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
 		Retention: cfg.Retention, JudgeRequests: cfg.Limits.JudgeRequests, WaitingCalls: cfg.Limits.WaitingCalls,
-		// Slack hands each event to one of a bot's connections, so every replica may have one.
-		Replicated: cfg.Redis.On(), Exclusive: []string{"telegram", "discord"},
+		Replicated: cfg.Redis.On(), Exclusive: exclusive,
 	}
 }
 

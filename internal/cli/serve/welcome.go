@@ -88,9 +88,12 @@ func describeAgent(a config.Agent) string {
 }
 
 func describeSurfaces(cfg config.Config) string {
-	places := cfg.Platforms()
+	places := cfg.PlatformTitles()
 	if len(places) == 0 {
-		return "in this terminal (set TELEGRAM_BOT_TOKEN for Telegram, or see the README for Slack and Discord)"
+		for _, p := range cfg.AllPlatforms {
+			places = append(places, p.Title)
+		}
+		return "in this terminal (nod init sets up " + strings.Join(places, " or ") + ")"
 	}
 	if cfg.Console {
 		places = append(places, "this terminal")

@@ -56,7 +56,7 @@ func (s *Setup) chooseOwner(ctx context.Context) error {
 // pair returns the account of whoever first sends a fresh code to the bot.
 func (s *Setup) pair(ctx context.Context) (string, error) {
 	troubles := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	surface, err := surfaces.Named(s.Platforms, s.Platform).New(s.platform(), troubles)
+	surface, err := s.chosen.New(s.access(), troubles)
 	if err != nil {
 		return "", err
 	}
@@ -69,8 +69,8 @@ func (s *Setup) pair(ctx context.Context) (string, error) {
 
 	s.print("\n")
 	s.say("To become the owner, send this code to %s in a direct chat: %s", s.bot, in.code)
-	if s.Platform == "telegram" {
-		s.say("Or open https://t.me/%s?start=%s and press Start.", strings.TrimPrefix(s.bot, "@"), in.code)
+	if s.chosen.PairingLink != nil {
+		s.say("Or open %s and press Start.", s.chosen.PairingLink(s.bot, in.code))
 	}
 	select {
 	case account := <-in.paired:

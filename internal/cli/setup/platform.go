@@ -7,50 +7,39 @@ import (
 	"fmt"
 	"strings"
 
-	"nod/internal/config"
 	"nod/surfaces"
 )
 
 // terminal is the choice of no platform.
 const terminal = "terminal"
 
-const appTokenVariable = "SLACK_APP_TOKEN"
-
-var whereTokensAre = map[string]string{
-	"telegram": "Send /newbot to https://t.me/BotFather, and copy the token.",
-	"slack": "At https://api.slack.com/apps, create an app from nod's deploy/slack-manifest.yaml and install it.\n" +
-		"The bot token (xoxb-) is under OAuth & Permissions. Make the app token (xapp-) under Basic Information,\n" +
-		"with the scope connections:write.",
-	"discord": "At https://discord.com/developers/applications, create an application, and choose Reset Token on its Bot page.",
-}
-
-func tokenVariable(platform string) string { return strings.ToUpper(platform) + "_BOT_TOKEN" }
-
-func (s *Setup) platform() config.Platform {
-	return config.Platform{Token: s.Token, AppToken: s.AppToken, APIURL: s.APIURL}
+func (s *Setup) access() surfaces.Access {
+	return surfaces.Access{Token: s.Token, AppToken: s.AppToken, APIURL: s.APIURL}
 }
 
 func (s *Setup) choosePlatform(ctx context.Context) (err error) {
+	names := surfaces.Names(s.From.Platforms)
 	switch {
 	case s.Platform != "":
 	case s.Keyboard == nil:
-		return errors.New("there is no terminal to ask in: pass --platform telegram, slack, discord or terminal")
+		return fmt.Errorf("there is no terminal to ask in: pass --platform %s or terminal", strings.Join(names, ", "))
 	default:
-		if s.Platform, err = s.Keyboard.choose("Where should cards go?", "telegram", "slack", "discord", terminal); err != nil {
+		if s.Platform, err = s.Keyboard.choose("Where should cards go?", append(names, terminal)...); err != nil {
 			return err
 		}
 	}
+	s.chosen = surfaces.Named(s.From.Platforms, s.Platform)
 	switch {
 	case s.Platform == terminal && s.Token+s.AppToken+s.APIURL+s.Owner != "":
 		return errors.New("the terminal takes no --token, --app-token, --api-url or --owner")
 	case s.Platform == terminal:
 		return nil
-	case s.Platform != "slack" && s.AppToken != "":
-		return errors.New("only Slack takes --app-token")
+	case !s.chosen.NeedsAppToken && s.AppToken != "":
+		return fmt.Errorf("%s takes no --app-token", s.chosen.Title)
 	}
 	s.APIURL = cmp.Or(s.APIURL, s.known("NOD_"+strings.ToUpper(s.Platform)+"_API_URL"))
 	if s.Keyboard != nil && s.Token == "" {
-		s.print(whereTokensAre[s.Platform] + "\n")
+		s.print(s.chosen.TokenHelp + "\n")
 	}
 	for err = s.tryTokens(ctx); err != nil; err = s.tryTokens(ctx) {
 		if s.Keyboard == nil || errors.Is(err, errStopped) {
@@ -60,24 +49,24 @@ func (s *Setup) choosePlatform(ctx context.Context) (err error) {
 		s.Token, s.AppToken = "", ""
 	}
 	if s.AppToken != "" {
-		err = s.keep(appTokenVariable, s.AppToken)
+		err = s.keep(s.chosen.AppTokenVariable(), s.AppToken)
 	}
 	if err != nil {
 		return err
 	}
-	return s.keep(tokenVariable(s.Platform), s.Token)
+	return s.keep(s.chosen.TokenVariable(), s.Token)
 }
 
 func (s *Setup) tryTokens(ctx context.Context) error {
-	err := s.needSecret(&s.Token, "Bot token", "--token", tokenVariable(s.Platform))
-	if err == nil && s.Platform == "slack" {
-		err = s.needSecret(&s.AppToken, "App token", "--app-token", appTokenVariable)
+	err := s.needSecret(&s.Token, "Bot token", "--token", s.chosen.TokenVariable())
+	if err == nil && s.chosen.NeedsAppToken {
+		err = s.needSecret(&s.AppToken, "App token", "--app-token", s.chosen.AppTokenVariable())
 	}
 	if err != nil {
 		return err
 	}
 	var notes []string
-	if s.bot, notes, err = surfaces.Named(s.Platforms, s.Platform).Check(ctx, s.platform()); err != nil {
+	if s.bot, notes, err = s.chosen.Check(ctx, s.access()); err != nil {
 		return err
 	}
 	s.say("The token works: the bot is %s.", s.bot)

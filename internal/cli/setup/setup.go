@@ -17,6 +17,7 @@ import (
 	"nod/internal/client"
 	"nod/internal/config"
 	"nod/internal/inert"
+	"nod/surfaces"
 )
 
 // Answers are what the flags say. The rest is asked at the keyboard or, without one, left at its default.
@@ -41,9 +42,10 @@ type Setup struct {
 	Keyboard *Keyboard     // Nil without a terminal.
 	Out      io.Writer
 
-	draft *config.Draft
-	bot   string
-	judge config.Judge
+	draft  *config.Draft
+	chosen surfaces.Platform
+	bot    string
+	judge  config.Judge
 }
 
 // Run sets nod up.
@@ -78,7 +80,7 @@ func (s *Setup) open(context.Context) (err error) {
 	if info, err := os.Stat(s.From.Path); err == nil && !info.IsDir() || strings.HasSuffix(s.From.Path, ".yaml") {
 		return errors.New("--config must be a folder, to hold nod.yaml and .env")
 	}
-	if s.draft, err = config.NewDraft(s.From.Path, s.From.Environ); err != nil {
+	if s.draft, err = config.NewDraft(s.From); err != nil {
 		return err
 	}
 	if _, err := os.Lstat(s.draft.YAMLPath); err == nil {

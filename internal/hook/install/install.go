@@ -16,6 +16,7 @@ import (
 
 	"nod/internal/config"
 	"nod/internal/hook"
+	"nod/surfaces"
 )
 
 // Setup is one run of `nod hook install` or `nod hook uninstall`.
@@ -31,6 +32,8 @@ type Setup struct {
 	Environ  []string
 	Keyboard *bufio.Reader
 	Out      io.Writer
+
+	Platforms []surfaces.Platform // To read nod's settings.
 
 	todo []string
 }
@@ -176,8 +179,8 @@ type settings struct {
 	err    error // Why they could not be loaded. Only DataDir is set then.
 }
 
-func loadFrom(folder string, environ []string) (config.Config, error) {
-	from := config.Source{Dir: folder, Environ: environ}
+func (s *Setup) loadFrom(folder string, environ []string) (config.Config, error) {
+	from := config.Source{Dir: folder, Environ: environ, Platforms: s.Platforms}
 	if _, err := os.Stat(folder); err == nil {
 		from.Path = folder
 	}
@@ -198,7 +201,7 @@ func (s *Setup) loadSettings() (settings, error) {
 		return settings{}, err
 	}
 	known := settings{folder: filepath.Join(base, "nod")}
-	if known.Config, known.err = loadFrom(known.folder, s.Environ); known.err != nil {
+	if known.Config, known.err = s.loadFrom(known.folder, s.Environ); known.err != nil {
 		known.DataDir = client.DataDir
 	}
 	return known, nil

@@ -151,7 +151,7 @@ func (s *Setup) offerLogin(ctx context.Context, known settings, start []string) 
 // startNow starts the service, unless it would find its port taken or have nowhere to post a card.
 func (s *Setup) startNow(ctx context.Context, svc service, known settings) error {
 	// A service gets none of this shell's variables. Console is then on only for want of a platform.
-	alone, err := loadFrom(known.folder, []string{"HOME=" + s.getenv("HOME"), "NOD_CONSOLE=false"})
+	alone, err := s.loadFrom(known.folder, []string{"HOME=" + s.getenv("HOME"), "NOD_CONSOLE=false"})
 	then := "Then start nod: " + shellLine(svc.start...)
 	switch {
 	case err != nil:

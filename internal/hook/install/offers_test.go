@@ -50,7 +50,7 @@ func TestRulesJoinTheUsersFile(t *testing.T) {
 	block := func(indent string) string { return indent + "- " + editRule + "\n" + indent + "- " + writeRule + "\n" }
 	flow := editRule + ", " + writeRule
 	for before, after := range map[string]string{
-		"":                                    "rules:\n" + block("  "),
+		"# mine\n":                            "# mine\nrules:\n" + block("  "),
 		"# mine\ndata_dir: here":              "# mine\ndata_dir: here\nrules:\n" + block("  "),
 		"---\n  mode: ask\n...\n":             "---\n  mode: ask\n  rules:\n" + block("    ") + "...\n",
 		"rules: # none\nmode: ask\n":          "rules: # none\n" + block("  ") + "mode: ask\n",

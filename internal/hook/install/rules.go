@@ -101,7 +101,7 @@ func (s *Setup) loadDraft(folder, text string) (_ config.Config, err error) {
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return config.Config{}, err
 	}
-	return config.Load(config.Source{Path: draft.Name(), Dir: folder, Environ: s.Environ})
+	return config.Load(config.Source{Path: draft.Name(), Dir: folder, Environ: s.Environ, Platforms: s.Platforms})
 }
 
 var (

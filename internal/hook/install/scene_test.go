@@ -8,6 +8,10 @@ import (
 	"testing"
 
 	"github.com/tailscale/hujson"
+
+	"nod/surfaces"
+	"nod/surfaces/slack"
+	"nod/surfaces/telegram"
 )
 
 // scene is a user with an empty home and an empty project. The only programs on their PATH are
@@ -29,6 +33,7 @@ func newScene(t *testing.T, agent string) *scene {
 	root := t.TempDir()
 	s := &scene{t: t, root: root, home: filepath.Join(root, "home")}
 	s.Setup = Setup{Agent: agent, Binary: "/opt/bin/nod", Dir: filepath.Join(root, "project"), OS: "linux"}
+	s.Platforms = []surfaces.Platform{telegram.Platform, slack.Platform}
 	s.Environ = []string{"HOME=" + s.home, "XDG_CONFIG_HOME=" + s.at(".config")}
 	for _, manager := range []string{"systemctl", "launchctl"} {
 		s.script(filepath.Join(root, "bin", manager), `echo `+manager+` "$@" >> `+shellLine(s.at("../managers")))
