@@ -15,7 +15,12 @@ func (sc *scan) apply(p *program, c command) {
 	for i := 0; i < len(c.args); i++ {
 		arg := sc.str(c.args[i])
 		if value, f, used := sc.optionValue(p, c.args[i:]); used > 0 {
-			sc.hideForm(p, c, value, f)
+			// After another option, this one may be only a value, and the next word a host.
+			c.sure = strings.HasPrefix(arg, "-") && (used == 1 || i == 0 || !strings.HasPrefix(sc.str(c.args[i-1]), "-"))
+			if strings.HasPrefix(arg, "-") || !sc.isProse(c, value) {
+				sc.hideForm(p, c, value, f)
+			}
+			c.sure = false
 			i += used - 1
 			continue
 		}
@@ -26,12 +31,20 @@ func (sc *scan) apply(p *program, c command) {
 		if strings.HasPrefix(arg, "-") {
 			continue
 		}
-		if operands++; operands == p.Operand && !isSetting(arg) {
+		if operands++; operands == p.Operand && !isSetting(arg) && !sc.isProse(c, c.args[i]) {
 			sc.hideForm(p, c, c.args[i], whole)
 		}
 		sc.hideForm(p, c, c.args[i], p.Each)
 	}
 	sc.hideInput(p, c)
+}
+
+// isProse reports whether a word only follows a program's name in a sentence: "fix vault login redirect".
+func (sc *scan) isProse(c command, w word) bool {
+	before := sc.text[max(0, c.at-maxValueBytes):c.at]
+	launched := func(s string) bool { return listed("ssh sudo exec -c", s) }
+	return w.quote == "" && isPlainWord(sc.str(w)) && !strings.HasSuffix(before, "$(") &&
+		!slices.ContainsFunc(strings.FieldsFunc(before, isSeparator), launched) && !c.direct()
 }
 
 // isSetting reports whether an operand is like username=bob.
@@ -52,7 +65,10 @@ func (sc *scan) optionValue(p *program, args []word) (value word, f form, used i
 	}
 	hasNext := len(args) > 1 && (args[1].quote != "" && args[1].quote != argvQuote || !hasPrefix(sc.str(args[1]), "-"))
 	if hasNext && p.After != "" && listed(p.After, strings.ToLower(arg)) {
-		return sc.afterKeyword(args)
+		if len(args) == 3 && strings.EqualFold(arg, "auth") { // Redis's AUTH may name a user first.
+			return args[2], whole, 3
+		}
+		return args[1], whole, 2
 	}
 	for f, list := range [...]string{whole: options, login: p.Logins, pair: p.Pairs} {
 		for option := range strings.FieldsSeq(list) {
@@ -65,14 +81,6 @@ func (sc *scan) optionValue(p *program, args []word) (value word, f form, used i
 		}
 	}
 	return word{}, none, 0
-}
-
-// afterKeyword returns the word after a keyword. Redis's AUTH may name a user first.
-func (sc *scan) afterKeyword(args []word) (value word, f form, used int) {
-	if len(args) == 3 && strings.EqualFold(sc.str(args[0]), "auth") {
-		return args[2], whole, 3
-	}
-	return args[1], whole, 2
 }
 
 // valueOffset returns where in arg the value of option starts: len(arg) if it is the next word, and -1 if
@@ -95,6 +103,7 @@ func valueOffset(arg, option string) int {
 
 // hideInput masks each line that a program reads.
 func (sc *scan) hideInput(p *program, c command) {
+	c.sure = true
 	for _, w := range c.input {
 		for line := range strings.SplitSeq(sc.str(w), `\n`) {
 			w.end = w.start + len(line)
@@ -136,11 +145,12 @@ func (sc *scan) hideForm(p *program, c command, w word, f form) {
 		w.end = w.start + at // Oracle's user/password@database.
 	}
 	value := sc.str(w)
-	// After an option, a program's name may be only that option's value, and the word a command.
-	if isPorts(value) || sc.followsOption(c.at) && !isPasswordLike(value) {
+	if isPorts(value) || sc.mayBeArgument(c.at) && !isPasswordLike(value) {
 		return
 	}
-	sc.hideWord(w, c.direct)
+	if !sc.hideDotted(w, func() bool { return c.sure && c.direct() }) {
+		sc.hideWord(w, c.direct)
+	}
 }
 
 func (p *program) separators(f form) string {
@@ -153,9 +163,14 @@ func (p *program) separators(f form) string {
 	return ":"
 }
 
-func (sc *scan) followsOption(at int) bool {
+// mayBeArgument reports whether a program's name may be only a folder or the value of an option, and the
+// word after it a command: find /var/lib/mysql -print, time -o mongosh -p reboot.
+func (sc *scan) mayBeArgument(at int) bool {
+	if strings.HasSuffix(sc.text[:at], "/") {
+		return !hasSuffix(sc.text[:at], "bin/", "./")
+	}
 	before, spaced := strings.CutSuffix(sc.text[:at], " ")
-	previous := before[wordChars.start(before, len(before), maxNameBytes):]
+	previous := before[wordChars.start(before, len(before)):]
 	return spaced && strings.HasPrefix(previous, "-") && strings.Trim(previous, "-") != ""
 }
 

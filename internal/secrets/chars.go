@@ -35,9 +35,9 @@ func (set *charset) end(text string, from int) int {
 	return from
 }
 
-// start returns where the run that ends before text[to] starts, looking back at most limit bytes.
-func (set *charset) start(text string, to, limit int) int {
-	for stop := max(0, to-limit); to > stop && set[text[to-1]]; {
+// start returns where the run that ends before text[to] starts, looking back at most maxNameBytes.
+func (set *charset) start(text string, to int) int {
+	for stop := max(0, to-maxNameBytes); to > stop && set[text[to-1]]; {
 		to--
 	}
 	return to

@@ -12,7 +12,7 @@ import (
 const maxCommands = 2000
 
 var programsByName = sync.OnceValue(func() map[string][]*program {
-	byName := map[string][]*program{"echo": nil, "printf": nil, "yes": nil}
+	byName := map[string][]*program{"echo": nil, "printf": nil, "yes": nil, "cat": nil}
 	for i := range programs {
 		names, _, _ := strings.Cut(programs[i].Command, " ")
 		for name := range strings.SplitSeq(names, "|") {
@@ -66,21 +66,16 @@ func (sc *scan) joined(words []word) string {
 	return b.String()
 }
 
-// findPiped finds what echo or printf hands to a program that reads a credential.
+// findPiped finds what echo, printf or cat hands to a program that reads a credential.
 func (sc *scan) findPiped(echo command) {
-	if rest := sc.text[echo.end:]; !strings.HasPrefix(rest, "|") || strings.HasPrefix(rest, "||") {
+	words := sc.receiver(echo.end)
+	if len(words) == 0 {
 		return
 	}
-	echo.input = slices.DeleteFunc(echo.args, func(w word) bool {
-		return listed("-n -e -ne -en -E --", sc.str(w)) || strings.Contains(sc.str(w), "%s")
-	})
-	next := len(sc.text) - len(strings.TrimLeft(sc.text[echo.end+1:], " \t\r\n"))
-	words := sc.readCommand(next).args
-	if len(words) == 3 && sc.str(words[0]) == "ssh" && words[2].quote != "" {
-		words = append(words[:2], sc.readCommand(words[2].start).args...)
-	}
-	if len(words) > 2 && sc.str(words[0]) == "ssh" {
-		words = words[2:]
+	if !strings.HasPrefix(sc.text[echo.at:], "cat") {
+		echo.input = slices.DeleteFunc(echo.args, func(w word) bool {
+			return listed("-n -e -ne -en -E --", sc.str(w)) || strings.Contains(sc.str(w), "%s")
+		})
 	}
 	for i, w := range words {
 		rows, known := programsByName()[path.Base(sc.str(w))]
@@ -98,6 +93,25 @@ func (sc *scan) findPiped(echo command) {
 			}
 		}
 	}
+}
+
+// pipe leads from the end of an echo, past the others of its group, to the command that reads them.
+var pipe = lazyRegexp(`^(?:(?:(?:;|&&) *(?:echo|sleep) [^;&|()\n]*)*(?:\)|; *\}) *)?\|[ \t\r\n]*`)
+
+// receiver returns the command that reads what the one that ends at text[at] prints, here or over ssh.
+func (sc *scan) receiver(at int) []word {
+	gap := pipe().FindString(sc.text[at:min(len(sc.text), at+maxValueBytes)])
+	if gap == "" {
+		return nil
+	}
+	words := sc.readCommand(at + len(gap)).args
+	if len(words) < 3 || sc.str(words[0]) != "ssh" {
+		return words
+	}
+	if words[2].quote != "" {
+		return sc.readCommand(words[2].start).args
+	}
+	return words[2:]
 }
 
 const stdinOptions = "--password-stdin --passwd-on-stdin --token-stdin --stdin-password --stdinpass -stdinpass " +

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -81,6 +82,40 @@ func TestQuotesThatMayBeReadAgainHideNoCommand(t *testing.T) {
 		doc, _ := m.MaskJSON([]byte(text))
 		if got := m.Mask(text); !strings.Contains(got, "reboot") || !strings.Contains(string(doc), "reboot") {
 			t.Errorf("%q is shown as %q and %s", text, got, doc)
+		}
+	}
+}
+
+func TestPasswordSpelledLikeAHost(t *testing.T) {
+	m := newMasker(t)
+	for _, want := range []string{
+		"redis-cli -a ★ ping", "mysql -p★ shop", "PGPASSWORD=★ psql", "tool --password=★", "echo bob:★ | chpasswd",
+	} {
+		wantMasked(t, m, strings.ReplaceAll(want, "★", "Pa55.word"), want)
+	}
+	for _, text := range []string{
+		"mongosh --appName -p Evil1.com", "SECRET=Evil1.com; curl $SECRET", "tool --password Evil1.com",
+		"export SECRET=Evil1.com curl", "ssh -l redis-cli -a Evil1.com",
+	} {
+		if got := m.Mask(text); got != text {
+			t.Errorf("%q is shown as %q", text, got)
+		}
+	}
+}
+
+// A result is cut anywhere before it is masked.
+func TestCutCommandsKeepTheirSyntaxInSight(t *testing.T) {
+	m := newMasker(t)
+	for _, line := range append(lines(t, "passwords.txt"), lines(t, "ordinary.txt")...) {
+		line = strings.ReplaceAll(line, "★", "hunter2")
+		for cut := range len(line) {
+			for _, text := range []string{line[:cut], line[cut:], line[:cut] + `\`, line[:cut] + "$(reboot)"} {
+				doc, _ := m.MaskJSON([]byte(text))
+				got := m.Mask(text)
+				if strings.Contains(text, "$(reboot)") && !strings.Contains(got, "$(reboot)") || !json.Valid(doc) && text != "" {
+					t.Errorf("%q is shown as %q and %s", text, got, doc)
+				}
+			}
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (r *leakRule) report(sc *scan, groups []span) {
 	match, at := groups[0], r.secret(groups)
 	secret := sc.text[at.start:at.end]
 	if r.byName {
-		match.start = nameChars.start(sc.text, match.start, maxNameBytes)
+		match.start = nameChars.start(sc.text, match.start)
 	}
 	if entropy(secret) <= r.Entropy {
 		return

@@ -58,6 +58,18 @@ func (sc *scan) hideWord(w word, direct func() bool) {
 	}
 }
 
+// hideDotted masks a password such as Pa55.word, which is spelled like a host, where it can be none.
+func (sc *scan) hideDotted(w word, sure func() bool) bool {
+	value := sc.str(w)
+	if !strings.Contains(value, ".") || strings.Contains(value, "/") || !tokenChars.all(value) ||
+		!mixOf(value).allKinds() || !sure() {
+		return false
+	}
+	sc.found = true
+	sc.mask(w.start, w.end)
+	return true
+}
+
 // hideLiteral masks a value with symbols in it, if they cannot be shell syntax, and reports whether it did.
 func (sc *scan) hideLiteral(w word, direct func() bool) bool {
 	value := sc.str(w)

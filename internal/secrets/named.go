@@ -30,8 +30,10 @@ func kindOf(name string) kind {
 	case hasPrefix(lower, "--no-", "--ask-"):
 		return harmless
 	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
-		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth"),
-		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"), strings.HasPrefix(name, "--") && hasSuffix(name, "-pass", "-pwd", "-pw"):
+		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
+		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass"),
+		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
+		strings.HasPrefix(name, "--") && hasSuffix(name, "-pass", "-pwd", "-pw"):
 		return certain
 	case listed("pass pw psk auth _auth creds --token --auth -pass -pwd", lower), lower == "pwd" && !variable,
 		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pass", "-pass", "_pw", "Pass", "Pwd", "DBPW"):
@@ -88,7 +90,7 @@ func (sc *scan) findNamed() {
 				continue
 			}
 			end := wordChars.end(sc.text, at)
-			name := sc.text[wordChars.start(sc.text, end, maxNameBytes):end]
+			name := sc.text[wordChars.start(sc.text, end):end]
 			done = end
 			if a, ok := sc.readAssignment(name, end); ok {
 				done = max(end, sc.hideAssigned(a))
@@ -109,7 +111,7 @@ type assignment struct {
 // readAssignment reads what is given to the name that ends at text[at].
 func (sc *scan) readAssignment(name string, at int) (assignment, bool) {
 	end := min(len(sc.text), at+maxValueBytes)
-	op, quote, rest := cutOperator(name, sc.text[at:end])
+	op, quote, rest := cutOperator(sc.text[at:end], strings.HasPrefix(name, "-") || sc.followsSetter(at))
 	if op == "" {
 		return assignment{}, false
 	}
@@ -125,6 +127,37 @@ func (sc *scan) readAssignment(name string, at int) (assignment, bool) {
 	}
 	a.after = sc.text[a.value.end:end]
 	return a, true
+}
+
+// followsSetter reports whether the name that ends at text[at] is being set, as in setx NAME value.
+func (sc *scan) followsSetter(at int) bool {
+	for range 4 {
+		end := tokenChars.start(sc.text, at)
+		if !strings.HasSuffix(sc.text[:end], " ") {
+			return false
+		}
+		at = end - 1
+		previous := sc.text[tokenChars.start(sc.text, at):at]
+		if !strings.HasPrefix(previous, "-") {
+			return hasSuffix(previous, "set", "setx", "setenv", "ENV", "config", "put") && len(previous) <= len("config:set")
+		}
+	}
+	return false
+}
+
+// isOnlyForProgram reports whether nothing else can use a value: it is a field or an option's, or a variable
+// that only the next program sees.
+func (sc *scan) isOnlyForProgram(a assignment) bool {
+	if a.field {
+		return a.name != strings.ToUpper(a.name)
+	}
+	if strings.HasPrefix(a.name, "--") {
+		return a.op == "="
+	}
+	rest, spaced := strings.CutPrefix(strings.TrimPrefix(a.after, a.value.quote), " ")
+	_, known := programsByName()[rest[:nameChars.end(rest, 0)]]
+	exported := strings.Contains(sc.text[max(0, a.at-maxValueBytes):a.at], "export ")
+	return spaced && known && !exported && !strings.Contains(rest, a.name) && sc.isDirect(a)
 }
 
 // isDirect reports whether a value is sure to be read once, as it is written.
@@ -157,6 +190,8 @@ func (sc *scan) hideAssigned(a assignment) int {
 		return a.value.end
 	case !isLiteral(value):
 		return 0
+	case k == certain && !redirects && sc.hideDotted(a.value, func() bool { return sc.isOnlyForProgram(a) }):
+		return a.value.end
 	case redirects && (mixOf(value).digits == 0 || strings.ContainsAny(value, "./")) && !opaque(value):
 		sc.found = true
 		return 0
@@ -176,13 +211,15 @@ func (k kind) admits(name, op, value string) bool {
 		return false
 	case k == probable:
 		return isPasswordLike(value) || looksRandom(value) && !strings.Contains(value, " ") ||
-			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name))
+			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name)) ||
+			name == "pwd" && len(value) >= 6 && !strings.Contains(value, "/")
 	}
 	return true
 }
 
 // cutOperator reads what joins a name to its value, with its blanks, and the value's opening quote.
-func cutOperator(name, text string) (op, quote, rest string) {
+// A blank is enough after an option or a setter's name, which isOption says.
+func cutOperator(text string, isOption bool) (op, quote, rest string) {
 	closing, text := cutQuote(text)
 	text = strings.TrimPrefix(text, "]")
 	rest = strings.TrimLeft(text, " \t")
@@ -196,7 +233,7 @@ func cutOperator(name, text string) (op, quote, rest string) {
 		return "", "", "" // To a shell, the next word is a command.
 	case hasPrefix(rest, "=", ":"):
 		rest = rest[1:]
-	case !spaced || !strings.HasPrefix(name, "-"):
+	case !spaced || !isOption:
 		return "", "", ""
 	}
 	rest = strings.TrimLeft(rest, " \t")
@@ -226,6 +263,8 @@ func isBareValue(name, op, value, after string) bool {
 	case hasPrefix(after, "(", "[", "{", "<"), strings.HasPrefix(value, "-"), strings.Contains(op, ":="):
 		return false
 	case strings.HasPrefix(name, "-"), op == "=" && variable:
+		return true
+	case op == " " && variable && strings.Contains(name, "_") && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
 	case isSelector(value), isKeyIdentifier(value):
 		return false

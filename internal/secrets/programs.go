@@ -49,7 +49,6 @@ var programs = []program{
 	{Command: "wget|aria2c|svn|clickhouse-client|arangosh|flyway|liquibase|nats|govc|openstack|gpg|qpdf|yt-dlp"},
 	{Command: "helm repo add"},
 	{Command: "gcloud sql"},
-	{Command: "az create|update"},
 
 	// Databases.
 	{Command: redisClients, Options: "-a --pass", After: "auth requirepass masterauth"},
@@ -103,7 +102,9 @@ var programs = []program{
 	{Command: "mc|mcli admin user add", Operand: 3},
 
 	// Brokers and mail.
+	//nolint:misspell // The broker's name.
 	{Command: "mosquitto_pub|mosquitto_sub|mosquitto_rr|mosquitto_ctrl|mqttx", Options: "-P"},
+	//nolint:misspell // The broker's name.
 	{Command: "mosquitto_passwd", With: "-b", Operand: 3, Takes: "-H"},
 	{Command: "mqtt", Options: "-pw"},
 	{Command: "rabbitmqadmin", Options: "-p"},
@@ -128,6 +129,8 @@ var programs = []program{
 	{Command: "podman|buildah pull|push|build|bud|from", Logins: "--creds"},
 	{Command: "ctr pull|push", Logins: "-u --user"},
 	{Command: "az login", Options: "-p"},
+	{Command: "az sql|mysql|postgres|mariadb|vm server|flexible-server|mi|user", Options: "-p"},
+	{Command: "az create|update"},
 	{Command: "oc|cf|ibmcloud|fly|argocd|tsh|rosa|jf|jfrog|conan|anaconda login", Options: "-p"},
 	{Command: "cf auth|create-user", Operand: 2},
 	{Command: "aws configure set", After: "aws_secret_access_key aws_session_token"},
@@ -195,6 +198,7 @@ var programs = []program{
 	{Command: "keytool|jarsigner", Options: "-new"},
 	{Command: "pk12util", Options: "-W -K"},
 	{Command: "pkcs11-tool|softhsm2-util|ykman|yubico-piv-tool", Options: "--pin --so-pin --new-pin"},
+	{Command: "certutil", With: "-importpfx -importPFX -exportpfx -exportPFX", Options: "-p"},
 	{Command: "signtool", Options: "/p"},
 	{Command: "gpg|gpg2", With: "--passphrase-fd*", Stdin: whole},
 	{Command: "cryptsetup|keepassxc-cli|encfs|gocryptfs", Stdin: whole},
@@ -216,6 +220,11 @@ var programs = []program{
 	{Command: "dscl", With: "-passwd", Operand: 3},
 	{Command: "grafana-cli|grafana", After: "reset-admin-password"},
 	{Command: "airflow|superset create|create-admin|reset-password", Options: "-p"},
+	{Command: "pihole", Options: "-p", After: "setpassword"},
+	{Command: "drush user:password|upwd", Operand: 2},
+	{Command: "sysadminctl", Options: "-adminPassword -newPassword"},
+	{Command: "schtasks", Options: "/RP /rp /P /p"},
+	{Command: "pw", With: "-h", Stdin: whole},
 	{Command: "elasticsearch-users", Options: "-p"},
 	{Command: "ConvertTo-SecureString", Operand: 1, Options: "-String", With: "-AsPlainText"},
 }

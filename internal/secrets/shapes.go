@@ -21,6 +21,11 @@ func shapeRules() []*rule {
 			}
 		}}
 	}
+	const (
+		proseLead = `(?i)\b(?:password|passphrase|passcode)` +
+			`(?: (?:for|of|on|to)(?: [\w.@-]+){1,4}?(?: is|:)| is(?: now|:)?| to| was)? ["'\x60]?`
+		proseWord = `([^\s"'\x60\\(),;=]*[^\s"'\x60\\(),;=.:])(?:[\s"'\x60),;.]|$)`
+	)
 	always := func(string) bool { return true }
 	header := func(v string) bool { return isLiteral(v) && !strings.EqualFold(v, "token") }
 	random := func(v string) bool { return isLiteral(v) && looksRandom(v[:tokenChars.end(v, 0)]) }
@@ -34,6 +39,11 @@ func shapeRules() []*rule {
 		{
 			keywords: []string{"@tcp(", "@unix("},
 			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp|unix)\(`),
+			report:   reportURLPassword,
+		},
+		{
+			keywords: []string{" //", "--proxy", "-x "},
+			pattern:  lazyPattern(`(?: //|--proxy[ =]|-x )["']?[\w.;-]{1,64}:([^\s/"']{1,64})@\w`),
 			report:   reportURLPassword,
 		},
 		shape(`jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@"']{1,64})@`, always, "jdbc:oracle"),
@@ -59,8 +69,7 @@ func shapeRules() []*rule {
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
 		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
 			"requirepass", "masterauth", "rootpw", "bindpw")),
-		near(shape(`(?i)\b(?:password|passphrase|passcode)(?: (?:for|of|on|to)(?: [\w.@-]+){1,4}?(?: is|:)| is(?: now|:)?| to| was)? `+
-			"[\"'`]?([^\\s\"'`\\\\(),;=]*[^\\s\"'`\\\\(),;=.:])(?:[\\s\"'`),;.]|$)", inProse, "password ", "passphrase ", "passcode ")),
+		near(shape(proseLead+proseWord, inProse, "password ", "passphrase ", "passcode ")),
 	}
 }
 

@@ -26,6 +26,7 @@ type command struct {
 	end   int
 	// direct reports whether nothing stands before the program that could read its arguments as code.
 	direct func() bool
+	sure   bool // The word being read can be nothing but a credential.
 }
 
 func (sc *scan) str(w word) string { return sc.text[w.start:w.end] }
