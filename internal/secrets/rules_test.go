@@ -97,6 +97,8 @@ func BenchmarkMaskJSON(b *testing.B) {
 		{"256KiB names", fill("key=token=secret=")},
 		{"256KiB secrets", fill("api_key=" + random("k", 16) + " ")},
 		{"256KiB commands", fill("curl mysql -u docker login ://a:b ")},
+		{"256KiB programs", fill("mysql curl openssl ")},
+		{"256KiB pipes", fill("echo a1 b2 | sudo -S passwd; ")},
 		{"256KiB markers", fill(pemBegin)},
 	} {
 		doc := []byte(`{"command":` + string(quoteJSON(c.text)) + `}`)
