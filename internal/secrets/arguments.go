@@ -118,12 +118,15 @@ func (sc *scan) hideInput(p *program, c command) {
 	}
 }
 
+var inputRunners = strings.Fields(`sh bash zsh dash ksh fish ash su -s -i xargs at batch parallel
+	python python2 python3 perl node ruby`)
+
 // mayRunInput reports whether the rest of the line names something that runs what it reads, as in
 // echo reboot | sudo -S sh.
 func (sc *scan) mayRunInput(input word) bool {
 	around := sc.text[max(0, input.start-maxValueBytes):min(len(sc.text), input.end+maxValueBytes)]
 	return slices.ContainsFunc(strings.FieldsFunc(around, isSeparator), func(w string) bool {
-		return listed("sh bash zsh dash ksh fish ash su -s -i xargs at batch parallel python* perl node ruby", w)
+		return slices.Contains(inputRunners, w)
 	})
 }
 
