@@ -11,11 +11,17 @@ import (
 // ErrConflict means that the record changed after it was loaded: load it and try again.
 var ErrConflict = errors.New("record changed since it was loaded")
 
+// ErrLocked means that a store for one process cannot be opened now.
+var ErrLocked = errors.New("locked by another process")
+
 // Record is what a key holds at one instant.
 type Record struct {
 	Revision string            // Empty when the key does not exist.
 	Data     []byte            // Never empty when the key exists.
 	Entries  map[string][]byte // The requested entries that exist.
+	// Life names the run of the server that answered. It is another after a restart or a failover,
+	// either of which may have lost commits. It is empty in a store that loses none.
+	Life string
 }
 
 // Commit replaces a record. All of it is applied, or none.
@@ -32,6 +38,8 @@ type Commit struct {
 	Trim uint64
 	// Quiet says that nobody waits for this commit, so Watch does not tell of it.
 	Quiet bool
+	// Life, if set, is that of the record that was loaded. In another life the commit is a conflict.
+	Life string
 }
 
 // Event is one item of a key's log.
@@ -74,4 +82,12 @@ type Store interface {
 
 	// Close releases the store's files and connections.
 	Close() error
+}
+
+// Pager is a Store that can dump a large key without holding all of it in memory.
+type Pager interface {
+	// DumpPages hands use all that Dump would return, as of one instant. The first page has the
+	// record, and later ones only Key, Entries and Events. A missing key has no page.
+	// use must not call the store.
+	DumpPages(ctx context.Context, key string, use func(Commit) error) error
 }

@@ -47,6 +47,7 @@ func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
 	return redis.Open(ctx, redis.Options{
 		URL: r.URL, SentinelMaster: r.SentinelMaster, SentinelAddrs: r.SentinelAddrs, ClusterAddrs: r.ClusterAddrs,
 		Username: r.Username, Password: r.Password, Prefix: r.Prefix,
+		TLS: r.TLS, CAFile: r.CAFile, AllowVolatile: r.AllowVolatile,
 	})
 }
 

@@ -56,6 +56,9 @@ func (s *serveCommand) Run(built Parts) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, state.Close()) }()
+	if err := serve.CheckDurable(ctx, state); err != nil {
+		return err
+	}
 	tokens, err := serve.Tokens(cfg)
 	if err != nil {
 		return err

@@ -9,16 +9,24 @@ import (
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"nod/store"
 )
 
 // lockTimeout is how long Open waits for a process that is shutting down to let go of the file.
 const lockTimeout = time.Second
 
 // Open opens the file at path. A missing file, and its folder, are created for this user only.
+// It reads the whole file first, and refuses one that is damaged.
 func Open(path string) (*Store, error) {
 	db, err := openFile(path)
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is locked by another process: stop that one first; a second server needs another data_dir, or REDIS_URL", path)
+		return nil, fmt.Errorf("%s is %w: stop that one first; a second server needs another data_dir, or REDIS_URL",
+			path, store.ErrLocked)
+	}
+	if cause, ok := errors.AsType[damage](err); ok {
+		return nil, fmt.Errorf("%s is damaged (%w), and was left as it is: move it away, then restore a backup "+
+			"with nod restore FILE, or start nod with no state", path, cause)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
@@ -31,7 +39,7 @@ func openFile(path string) (*bbolt.DB, error) {
 		return nil, err
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if err := checkLength(path); err != nil {
+		if err := verify(path); err != nil {
 			return nil, err
 		}
 	}
@@ -43,21 +51,4 @@ func openFile(path string) (*bbolt.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
-}
-
-// checkLength refuses a file that was cut short, say by an interrupted copy. Opened for writing,
-// it would make bbolt panic; opened for reading, only its header is looked at.
-func checkLength(path string) error {
-	db, err := bbolt.Open(path, 0, &bbolt.Options{Timeout: lockTimeout, ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	err = db.View(func(tx *bbolt.Tx) error {
-		info, err := os.Stat(path) // Under the lock: the last process may have grown the file.
-		if err == nil && info.Size() < tx.Size() {
-			return fmt.Errorf("it has only %d of its %d bytes: restore a backup, or move it away to start empty", info.Size(), tx.Size())
-		}
-		return err
-	})
-	return errors.Join(err, db.Close())
 }

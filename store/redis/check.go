@@ -11,28 +11,52 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
+var errVolatile = errors.New(
+	"appendonly is off, so a restart of Redis would lose decisions and forget which calls have run: " +
+		"set appendonly yes and appendfsync always or, if this Redis persists in another way, redis.allow_volatile: true")
+
+// CheckDurable fails if a master reports that it has no append-only file, unless that is allowed.
+func (s *Store) CheckDurable(ctx context.Context) error {
+	masters, err := s.mastersSettings(ctx)
+	for _, settings := range masters {
+		if settings["aof_enabled"] == "0" && !s.allowVolatile {
+			return fmt.Errorf("%s: %w", s.conn.name, errVolatile)
+		}
+	}
+	return err
+}
+
 // Check reports whether every master keeps what it has acknowledged. Its error names each setting that
 // would lose records, and what to do. Notes are smaller risks, and what Redis would not tell.
 func (s *Store) Check(ctx context.Context) (notes []string, err error) {
-	var mu sync.Mutex
+	masters, err := s.mastersSettings(ctx)
 	var faults []string
-	one := func(ctx context.Context, master goredis.Cmdable) error {
-		found, risks := judgeSettings(settingsOf(ctx, master))
+	for _, settings := range masters {
+		found, risks := s.judgeSettings(settings)
+		faults, notes = append(faults, found...), append(notes, risks...)
+	}
+	for _, fault := range slices.Compact(slices.Sorted(slices.Values(faults))) {
+		err = errors.Join(err, errors.New(fault))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(notes))), err
+}
+
+func (s *Store) mastersSettings(ctx context.Context) (masters []map[string]string, err error) {
+	var mu sync.Mutex
+	ask := func(ctx context.Context, master *goredis.Client) error {
+		settings := settingsOf(ctx, master)
 		mu.Lock()
 		defer mu.Unlock()
-		faults, notes = append(faults, found...), append(notes, risks...)
+		masters = append(masters, settings)
 		return master.Ping(ctx).Err()
 	}
-	errs := []error{s.do(ctx, "read its settings", func(ctx context.Context) error {
+	err = s.do(ctx, "read its settings", func(ctx context.Context) error {
 		if cluster, ok := s.conn.client.(*goredis.ClusterClient); ok {
-			return cluster.ForEachMaster(ctx, func(ctx context.Context, master *goredis.Client) error { return one(ctx, master) })
+			return cluster.ForEachMaster(ctx, ask)
 		}
-		return one(ctx, s.conn.client)
-	})}
-	for _, fault := range slices.Compact(slices.Sorted(slices.Values(faults))) {
-		errs = append(errs, errors.New(fault))
-	}
-	return slices.Compact(slices.Sorted(slices.Values(notes))), errors.Join(errs...)
+		return ask(ctx, s.conn.client.(*goredis.Client))
+	})
+	return masters, err
 }
 
 // settingsOf returns what a server is willing to tell. Hosted ones often forbid CONFIG, but not INFO.
@@ -45,26 +69,33 @@ func settingsOf(ctx context.Context, server goredis.Cmdable) map[string]string {
 	return settings
 }
 
-func judgeSettings(settings map[string]string) (faults, notes []string) {
+func (s *Store) judgeSettings(settings map[string]string) (faults, notes []string) {
 	switch policy := settings["maxmemory_policy"]; {
 	case policy == "":
 		notes = append(notes, "Redis did not tell its eviction policy: make sure that maxmemory-policy is noeviction")
 	case strings.HasPrefix(policy, "volatile-"):
-		notes = append(notes, fmt.Sprintf("maxmemory-policy is %s, which evicts only keys that expire: noeviction is safer", policy))
+		notes = append(notes,
+			fmt.Sprintf("maxmemory-policy is %s, which evicts only keys that expire: noeviction is safer", policy))
 	case policy != "noeviction":
-		faults = append(faults, fmt.Sprintf("maxmemory-policy is %s, so Redis may forget which calls have run: set it to noeviction", policy))
+		faults = append(faults,
+			fmt.Sprintf("maxmemory-policy is %s, so Redis may forget which calls have run: set it to noeviction", policy))
 	}
 	switch log, fsync := settings["aof_enabled"], settings["appendfsync"]; {
 	case log == "":
 		notes = append(notes, "Redis did not tell how it persists: make sure that appendonly is yes")
+	case log != "1" && s.allowVolatile:
+		notes = append(notes,
+			"appendonly is off, which redis.allow_volatile accepts: a restart or failover loses what Redis has not saved")
 	case log != "1":
-		faults = append(faults, "appendonly is off, so after a restart of Redis an approval could be used again: set appendonly yes and appendfsync always")
+		faults = append(faults, errVolatile.Error())
 	case settings["aof_last_write_status"] == "err":
 		faults = append(faults, "Redis could not write its append-only file: check its disk and its log")
 	case fsync == "":
-		notes = append(notes, "Redis did not tell its appendfsync: with anything but always, a crash can lose the last commits")
+		notes = append(notes,
+			"Redis did not tell its appendfsync: with anything but always, a crash can lose the last commits")
 	case fsync != "always":
-		notes = append(notes, fmt.Sprintf("appendfsync is %s, so a crash can lose the last commits: always loses none", fsync))
+		notes = append(notes,
+			fmt.Sprintf("appendfsync is %s, so a crash can lose the last commits: always loses none", fsync))
 	}
 	return faults, notes
 }

@@ -4,30 +4,32 @@ import (
 	"context"
 	"strconv"
 
-	goredis "github.com/redis/go-redis/v9"
-
 	"nod/store"
 	"nod/store/internal/check"
 )
 
-// commitScript is safe to run twice, which go-redis does when a reply is lost.
+// commitSource ends lifeSource. It is safe to run twice, which go-redis does when a reply is lost.
 //
-//	KEYS  record, log, due, keys
-//	ARGV  expected revision, new revision, key, wake time or "", channel or "", trim, number of events,
-//	      the events, then the record's fields and values in pairs
+//	ARGV  "commit", expected life or "", expected revision, new revision, key, wake time or "", channel or "",
+//	      trim, number of events, the events, then the record's fields and values in pairs
 //
 // It returns 1 when the record is at the new revision, and 0 for a conflict.
-var commitScript = goredis.NewScript(`
+const commitSource = `
 local record, log, due, keys = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
-local expect, revision, key, wake, channel = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
-local trim, lastEvent = tonumber(ARGV[6]), 7 + tonumber(ARGV[7])
+local expectLife, expect, revision, key, wake, channel = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6], ARGV[7]
+local trim, lastEvent = tonumber(ARGV[8]), 9 + tonumber(ARGV[9])
 
 local stored = redis.call('HGET', record, '` + revisionField + `') or ''
 if stored == revision then return 1 end
 if stored ~= expect then return 0 end
+if expectLife ~= '' then
+	local current = life()
+	if not current then return redis.error_reply('` + noLife + `') end
+	if current ~= expectLife then return 0 end
+end
 
 -- Redis does not roll a script back, so a key of the wrong type must fail before the first write.
-if trim > 0 or lastEvent > 7 then redis.call('LLEN', log) end
+if trim > 0 or lastEvent > 9 then redis.call('LLEN', log) end
 if stored == '' then
 	redis.call('ZCARD', due)
 	redis.call('ZADD', keys, 0, key)
@@ -38,26 +40,29 @@ if trim > 0 then
 	local drop = trim - tonumber(redis.call('HGET', record, '` + trimmedField + `') or '0')
 	if drop > 0 then
 		redis.call('LTRIM', log, math.min(drop, redis.call('LLEN', log)), -1)
-		redis.call('HSET', record, '` + trimmedField + `', ARGV[6])
+		redis.call('HSET', record, '` + trimmedField + `', ARGV[8])
 	end
 end
 -- Lua unpacks only so many values at once.
-for i = 8, lastEvent, 1000 do redis.call('RPUSH', log, unpack(ARGV, i, math.min(i + 999, lastEvent))) end
+for i = 10, lastEvent, 1000 do redis.call('RPUSH', log, unpack(ARGV, i, math.min(i + 999, lastEvent))) end
 for i = lastEvent + 1, #ARGV, 1000 do redis.call('HSET', record, unpack(ARGV, i, math.min(i + 999, #ARGV))) end
 
 -- A user who may not publish loses the hint, not the commit.
 if channel ~= '' then redis.pcall('PUBLISH', channel, key) end
 return 1
-`)
+`
 
 // Commit implements [store.Store].
 func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	stored := false
-	err := s.do(ctx, "commit", func(ctx context.Context) (err error) {
+	err := s.do(ctx, "commit", func(ctx context.Context) error {
 		if err := check.Commit(c); err != nil {
 			return err
 		}
-		stored, err = commitScript.Run(ctx, s.conn.client, s.layout.shardOf(c.Key).all(c.Key), s.commitArgs(c)...).Bool()
+		reply, err := s.runInLife(ctx, c.Key, s.commitArgs(c))
+		if err == nil {
+			stored, err = reply.Bool()
+		}
 		return err
 	})
 	if err == nil && !stored {
@@ -74,7 +79,7 @@ func (s *Store) commitArgs(c store.Commit) []any {
 	if !c.WakeAt.IsZero() {
 		wake = strconv.FormatInt(c.WakeAt.UnixMilli(), 10)
 	}
-	args := []any{c.Expect, c.Revision, c.Key, wake, channel, c.Trim, len(c.Events)}
+	args := []any{"commit", c.Life, c.Expect, c.Revision, c.Key, wake, channel, c.Trim, len(c.Events)}
 	for _, event := range c.Events {
 		args = append(args, event)
 	}

@@ -11,6 +11,8 @@ import (
 //	PREFIX:{SHARD}:log:KEY     list: the event with Seq n is at index n-1-trimmed
 //	PREFIX:{SHARD}:due         sorted set: KEY, scored by its wake time in Unix milliseconds
 //	PREFIX:{SHARD}:keys        sorted set: KEY, scored 0, so that it sorts by bytes
+//	PREFIX:{SHARD}:life        string: a random token, only where scripts cannot call INFO
+//	PREFIX:{SHARD}:copy:ID:…   a large key's hash and list while a backup reads them; they expire
 //	PREFIX:changed             channel: the KEY of each commit
 //
 // A key owns its hash, its list and one member of each set. The hash tag puts them in one slot.
@@ -30,6 +32,8 @@ func (s shard) record(key string) string { return string(s) + ":record:" + key }
 func (s shard) log(key string) string    { return string(s) + ":log:" + key }
 func (s shard) due() string              { return string(s) + ":due" }
 func (s shard) keys() string             { return string(s) + ":keys" }
+func (s shard) life() string             { return string(s) + ":life" }
+func (s shard) copy(id string) shard     { return s + shard(":copy:"+id) }
 
 // all lists the Redis keys in which a key has a part: record, log, due, keys.
 func (s shard) all(key string) []string {

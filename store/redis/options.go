@@ -2,10 +2,14 @@ package redis
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +32,11 @@ type Options struct {
 	Username, Password string
 
 	Prefix string // Starts every Redis key, so that installations can share a Redis. Default "nod".
+
+	TLS    bool   // For every connection, those to Sentinels included. A rediss:// URL turns it on too.
+	CAFile string // Turns TLS on: the PEM certificates to trust in place of the system's.
+
+	AllowVolatile bool // Accept a Redis that has no append-only file.
 }
 
 const (
@@ -48,24 +57,30 @@ type connection struct {
 func (o Options) connection(readTimeout time.Duration) (connection, error) {
 	single, cluster := o.URL != "", len(o.ClusterAddrs) > 0
 	sentinel := o.SentinelMaster != "" || len(o.SentinelAddrs) > 0
+	common, err := o.common(readTimeout)
+	if err != nil {
+		return connection{}, err
+	}
 	switch {
 	case single && !sentinel && !cluster:
-		return o.single(readTimeout)
+		return o.single(common)
 	case sentinel && !single && !cluster:
-		return o.sentinel(readTimeout)
+		return o.sentinel(common)
 	case cluster && !single && !sentinel:
-		return o.cluster(readTimeout)
+		return o.cluster(common)
 	default:
 		return connection{}, errors.New("set exactly one of a URL, a Sentinel master and Cluster addresses")
 	}
 }
 
 // common is what every kind of client is given.
-func (o Options) common(addrs []string, readTimeout time.Duration) *goredis.UniversalOptions {
+func (o Options) common(readTimeout time.Duration) (*goredis.UniversalOptions, error) {
+	secure, err := o.tlsConfig()
 	return &goredis.UniversalOptions{
-		Addrs:    addrs,
-		Username: o.Username,
-		Password: o.Password,
+		Addrs:     slices.Concat(o.SentinelAddrs, o.ClusterAddrs),
+		TLSConfig: secure,
+		Username:  o.Username,
+		Password:  o.Password,
 
 		ContextTimeoutEnabled: true,
 		DialTimeout:           dialTimeout,
@@ -76,15 +91,37 @@ func (o Options) common(addrs []string, readTimeout time.Duration) *goredis.Univ
 		Protocol:                 2,
 		DisableIdentity:          true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	}
+	}, err
 }
 
-func (o Options) single(readTimeout time.Duration) (connection, error) {
+// tlsConfig is nil without TLS. It names no server, so each is checked against the address that is dialled.
+func (o Options) tlsConfig() (*tls.Config, error) {
+	if !o.TLS && o.CAFile == "" {
+		return nil, nil
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if o.CAFile == "" {
+		return config, nil
+	}
+	certificates, err := os.ReadFile(o.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("read the CA file: %w", err)
+	}
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("%s holds no certificate in PEM form, which starts with -----BEGIN CERTIFICATE", o.CAFile)
+	}
+	return config, nil
+}
+
+func (o Options) single(common *goredis.UniversalOptions) (connection, error) {
 	options, err := parseURL(o.URL)
 	if err != nil {
 		return connection{}, err
 	}
-	common := o.common(nil, readTimeout)
+	if options.TLSConfig == nil || o.CAFile != "" {
+		options.TLSConfig = common.TLSConfig
+	}
 	options.Username = cmp.Or(o.Username, options.Username)
 	options.Password = cmp.Or(o.Password, options.Password)
 	options.DialTimeout = cmp.Or(options.DialTimeout, common.DialTimeout)
@@ -97,14 +134,14 @@ func (o Options) single(readTimeout time.Duration) (connection, error) {
 	return connection{goredis.NewClient(options), "Redis at " + options.Addr, options.Password}, nil
 }
 
-func (o Options) sentinel(readTimeout time.Duration) (connection, error) {
+func (o Options) sentinel(common *goredis.UniversalOptions) (connection, error) {
 	if o.SentinelMaster == "" || len(o.SentinelAddrs) == 0 {
 		return connection{}, errors.New("a Sentinel set-up needs both the master's name and the Sentinels' addresses")
 	}
 	if err := checkAddrs("Sentinel", o.SentinelAddrs); err != nil {
 		return connection{}, err
 	}
-	options := o.common(o.SentinelAddrs, readTimeout).Failover()
+	options := common.Failover()
 	options.MasterName = o.SentinelMaster
 	if o.Username == "" {
 		options.SentinelPassword = o.Password // A Sentinel that has no password accepts any.
@@ -113,11 +150,11 @@ func (o Options) sentinel(readTimeout time.Duration) (connection, error) {
 	return connection{goredis.NewFailoverClient(options), name, o.Password}, nil
 }
 
-func (o Options) cluster(readTimeout time.Duration) (connection, error) {
+func (o Options) cluster(common *goredis.UniversalOptions) (connection, error) {
 	if err := checkAddrs("Cluster", o.ClusterAddrs); err != nil {
 		return connection{}, err
 	}
-	client := goredis.NewClusterClient(o.common(o.ClusterAddrs, readTimeout).Cluster())
+	client := goredis.NewClusterClient(common.Cluster())
 	return connection{client, "Redis Cluster at " + strings.Join(o.ClusterAddrs, ", "), o.Password}, nil
 }
 
@@ -127,7 +164,8 @@ func parseURL(raw string) (*goredis.Options, error) {
 	switch {
 	case err != nil, u.Fragment != "", u.Host != "" && strings.Contains(u.EscapedPath()+u.RawQuery, "@"):
 		// With a bare / ? or # in the password, its first half would be taken for the address.
-		return nil, errors.New("the URL is malformed: write redis://USER:PASSWORD@HOST:PORT/DB, and percent-encode the password")
+		return nil, errors.New(
+			"the URL is malformed: write redis://USER:PASSWORD@HOST:PORT/DB, and percent-encode the password")
 	case u.Scheme != "redis" && u.Scheme != "rediss" && u.Scheme != "unix":
 		return nil, errors.New("the URL must start with redis://, rediss:// or unix://")
 	case u.Scheme != "unix" && u.Hostname() == "":

@@ -5,12 +5,14 @@ package redis
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"math"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -25,6 +27,9 @@ type Store struct {
 	conn    connection
 	patient connection // For dumps, whose replies can be long. It dials only if one is made.
 	layout  layout
+	lives   sync.Map // A lifeScript for each shard whose life is a token.
+
+	allowVolatile bool
 }
 
 var _ store.Store = (*Store)(nil)
@@ -41,7 +46,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 		return nil, fmt.Errorf("bad Redis settings: %w", err)
 	}
 	patient, _ := o.connection(dumpTimeout) // The same settings.
-	s := &Store{conn: conn, patient: patient, layout: newLayout(cmp.Or(o.Prefix, "nod"))}
+	s := &Store{conn: conn, patient: patient, layout: newLayout(cmp.Or(o.Prefix, "nod")), allowVolatile: o.AllowVolatile}
 	// Unlike a PING, reading every shard finds a missing permission, or a Cluster node given as a URL.
 	err = s.do(ctx, "connect", func(ctx context.Context) error {
 		_, err := s.keysFrom(ctx, "", 1)
@@ -62,12 +67,16 @@ func advice(err error) string {
 	if errors.Is(err, goredis.Nil) {
 		return "no Sentinel knows a master of that name"
 	}
-	return "check that Redis is running, and its address and credentials"
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return "use an address that its certificate names, and give its authority's certificate as redis.ca_file"
+	}
+	return "check that Redis is running, its address and credentials, and whether it needs redis.tls"
 }
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
-	if err := errors.Join(s.conn.client.Close(), s.patient.client.Close()); err != nil && !errors.Is(err, goredis.ErrClosed) {
+	err := errors.Join(s.conn.client.Close(), s.patient.client.Close())
+	if err != nil && !errors.Is(err, goredis.ErrClosed) {
 		return fmt.Errorf("%s: close: %w", s.conn.name, err)
 	}
 	return nil
@@ -75,25 +84,29 @@ func (s *Store) Close() error {
 
 // Load implements [store.Store], in one round trip.
 func (s *Store) Load(ctx context.Context, key string, entries ...string) (store.Record, error) {
-	fields := []string{revisionField, dataField}
+	args := []any{"load", revisionField, dataField}
 	for _, name := range entries {
-		fields = append(fields, entryField+name)
+		args = append(args, entryField+name)
 	}
 	var values []any
-	err := s.do(ctx, "load a record", func(ctx context.Context) (err error) {
-		values, err = s.conn.client.HMGet(ctx, s.layout.shardOf(key).record(key), fields...).Result()
+	err := s.do(ctx, "load a record", func(ctx context.Context) error {
+		reply, err := s.runInLife(ctx, key, args)
+		if err == nil {
+			values, err = reply.Slice()
+		}
 		return err
 	})
 	if err != nil {
 		return store.Record{}, err
 	}
 	record := store.Record{Entries: map[string][]byte{}}
-	record.Revision, _ = values[0].(string)
-	if data, ok := values[1].(string); ok {
+	record.Life, _ = values[0].(string)
+	record.Revision, _ = values[1].(string)
+	if data, ok := values[2].(string); ok {
 		record.Data = []byte(data)
 	}
 	for i, name := range entries {
-		if value, ok := values[2+i].(string); ok {
+		if value, ok := values[3+i].(string); ok {
 			record.Entries[name] = []byte(value)
 		}
 	}
@@ -121,7 +134,8 @@ func (s *Store) Events(ctx context.Context, key string, after uint64, limit int)
 	var events []store.Event
 	err := s.do(ctx, "read events", func(ctx context.Context) error {
 		shard := s.layout.shardOf(key)
-		reply, err := eventsScript.Run(ctx, s.conn.client, []string{shard.record(key), shard.log(key)}, after, min(limit, math.MaxInt32)).Slice()
+		keys := []string{shard.record(key), shard.log(key)}
+		reply, err := eventsScript.Run(ctx, s.conn.client, keys, after, min(limit, math.MaxInt32)).Slice()
 		if err != nil {
 			return err
 		}
@@ -153,8 +167,9 @@ func (s *Store) Keys(ctx context.Context, prefix, after string, limit int) ([]st
 func (s *Store) keysFrom(ctx context.Context, first string, limit int) ([]string, error) {
 	pipe := s.conn.client.Pipeline()
 	var pages []*goredis.StringSliceCmd
+	span := &goredis.ZRangeBy{Min: "[" + first, Max: "+", Count: int64(limit)}
 	for _, shard := range s.layout.shards {
-		pages = append(pages, pipe.ZRangeByLex(ctx, shard.keys(), &goredis.ZRangeBy{Min: "[" + first, Max: "+", Count: int64(limit)}))
+		pages = append(pages, pipe.ZRangeByLex(ctx, shard.keys(), span))
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
@@ -172,7 +187,9 @@ func (s *Store) do(ctx context.Context, action string, run func(context.Context)
 	return s.doWithin(ctx, timeout, action, run)
 }
 
-func (s *Store) doWithin(ctx context.Context, limit time.Duration, action string, run func(context.Context) error) error {
+func (s *Store) doWithin(
+	ctx context.Context, limit time.Duration, action string, run func(context.Context) error,
+) error {
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := run(bounded)

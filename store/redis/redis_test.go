@@ -149,7 +149,7 @@ func TestStoredLayout(t *testing.T) {
 	}
 }
 
-func TestLoadIsOneCommandAndIdleDueOnlyReads(t *testing.T) {
+func TestLoadIsOneScriptAndIdleDueOnlyReads(t *testing.T) {
 	server, ctx := testredis.StartReal(t), t.Context()
 	s, raw := open(t, redis.Options{URL: server.URL()}), admin(t, server, "")
 	must(t, raw.ConfigResetStat(ctx).Err())
@@ -168,7 +168,7 @@ func TestLoadIsOneCommandAndIdleDueOnlyReads(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	if want := []string{"hmget:calls=1", "zrangebylex:calls=16", "zrangebyscore:calls=16"}; !slices.Equal(got, want) {
+	if want := []string{"eval:calls=1", "evalsha:calls=1", "hmget:calls=1", "info:calls=1", "zrangebylex:calls=16", "zrangebyscore:calls=16"}; !slices.Equal(got, want) {
 		t.Errorf("Redis ran %q, want %q", got, want)
 	}
 }

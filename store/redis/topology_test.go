@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,14 +29,14 @@ type cluster struct {
 }
 
 // startCluster shares the slots among three masters. The spare nodes after them get none.
-func startCluster(t *testing.T, spares int) cluster {
+func startCluster(t *testing.T, spares int, config ...string) cluster {
 	const masters = 3
 	var nodes []*testredis.Server
 	var raw []*goredis.Client
 	ctx := t.Context()
 	for i := range masters + spares {
-		node := testredis.StartReal(t, "cluster-enabled yes", "cluster-announce-ip 127.0.0.1",
-			"requirepass "+password, "masterauth "+password, "repl-diskless-sync-delay 0")
+		node := testredis.StartReal(t, append([]string{"cluster-enabled yes", "cluster-announce-ip 127.0.0.1",
+			"requirepass " + password, "masterauth " + password, "repl-diskless-sync-delay 0"}, config...)...)
 		nodes, raw = append(nodes, node), append(raw, admin(t, node, password))
 		must(t, raw[i].Do(ctx, "cluster", "set-config-epoch", i+1).Err())
 		if i < masters {
@@ -186,6 +187,7 @@ func survivesFailover(t *testing.T, o redis.Options, master *goredis.Client, fai
 	}
 
 	replicated := progress()
+	before := lives(t, s, keys)
 	conn := master.Conn()
 	must(t, conn.Publish(t.Context(), "mark", "").Err()) // WAIT covers what came before this connection's last command.
 	eventually(t, "the replica has caught up", func() bool { return conn.Wait(t.Context(), 1, time.Second).Val() == 1 })
@@ -195,6 +197,9 @@ func survivesFailover(t *testing.T, o redis.Options, master *goredis.Client, fai
 	hears(s)
 	stop()
 	writers.Wait()
+	if slices.Equal(lives(t, s, keys), before) {
+		t.Error("no key is in another life after the failover")
+	}
 
 	for k := range keys {
 		record, err := s.Load(t.Context(), strconv.Itoa(k))

@@ -45,7 +45,9 @@ func (s *Store) Dump(ctx context.Context, key string) (store.Commit, error) {
 	c := store.Commit{Key: key, Entries: map[string][]byte{}}
 	err := s.doWithin(ctx, dumpTimeout, "dump a record", func(ctx context.Context) error {
 		shard, tx := s.layout.shardOf(key), s.patient.client.TxPipeline()
-		fields, log, wake := tx.HGetAll(ctx, shard.record(key)), tx.LRange(ctx, shard.log(key), 0, -1), tx.ZScore(ctx, shard.due(), key)
+		fields := tx.HGetAll(ctx, shard.record(key))
+		log := tx.LRange(ctx, shard.log(key), 0, -1)
+		wake := tx.ZScore(ctx, shard.due(), key)
 		if _, err := tx.Exec(ctx); err != nil && !errors.Is(err, goredis.Nil) {
 			return err
 		}

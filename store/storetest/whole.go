@@ -11,6 +11,35 @@ import (
 )
 
 var wholeCases = []testCase{
+	{"a dump's pages add up to it", func(s *scene) {
+		pager, ok := s.store.(store.Pager)
+		if !ok {
+			s.Skip("the store is no Pager")
+		}
+		large := store.Commit{Key: "large", Entries: map[string][]byte{}, Trim: 7, WakeAt: epoch}
+		for i := range 700 {
+			large.Entries[strconv.Itoa(i)] = []byte{0xff, byte(i)}
+			large.Events = append(large.Events, []byte(strconv.Itoa(i)))
+		}
+		s.put(large)
+		s.put(store.Commit{Key: "no log", Entries: large.Entries})
+		s.put(store.Commit{Key: "small", Entries: entries("a", "1"), Events: events("1")})
+		for _, key := range []string{"large", "no log", "small", "missing"} {
+			sum := store.Commit{Key: key, Entries: map[string][]byte{}}
+			s.must(pager.DumpPages(s.Context(), key, func(page store.Commit) error {
+				if sum.Revision == "" {
+					sum.Revision, sum.Data, sum.Trim, sum.WakeAt = page.Revision, page.Data, page.Trim, page.WakeAt
+				}
+				if len(page.Events) == len(large.Events) {
+					s.Error("the whole log came in one page")
+				}
+				maps.Copy(sum.Entries, page.Entries)
+				sum.Events = append(sum.Events, page.Events...)
+				return nil
+			}))
+			s.wantDump(sum)
+		}
+	}},
 	{"a delete takes the record, its entries, its log and its wake time", func(s *scene) {
 		s.put(store.Commit{Key: "k", Entries: entries("a", "1"), Events: events("1", "2")})
 		last := s.put(store.Commit{Key: "k", Trim: 1, WakeAt: epoch})

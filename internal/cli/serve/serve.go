@@ -17,6 +17,7 @@ import (
 	"nod/internal/config"
 	"nod/internal/datadir"
 	"nod/internal/gate"
+	"nod/store"
 	"nod/surfaces"
 )
 
@@ -33,6 +34,14 @@ func Listen(ctx context.Context, address string) (net.Listener, string, error) {
 		return listener, net.JoinHostPort("127.0.0.1", strconv.Itoa(bound.Port)), nil
 	}
 	return listener, listener.Addr().String(), nil
+}
+
+// CheckDurable refuses a store that says that a restart would make it forget.
+func CheckDurable(ctx context.Context, s store.Store) error {
+	if checked, ok := s.(interface{ CheckDurable(context.Context) error }); ok {
+		return checked.CheckDurable(ctx)
+	}
+	return nil
 }
 
 // Tokens returns every token that the API accepts. Without api.token, two are kept in the data folder.

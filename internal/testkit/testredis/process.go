@@ -23,6 +23,9 @@ const (
 	startTimeout = 30 * time.Second
 )
 
+// Port stands for the server's own port in a line of redis.conf.
+const Port = "{port}"
+
 var errPortTaken = errors.New("its port is taken")
 
 // process is a redis-server that can be stopped and started again.
@@ -38,7 +41,8 @@ func startProcess(dir string, config, args []string) (*process, error) {
 	for attempt := 1; ; attempt++ {
 		p := &process{port: strconv.Itoa(firstPort + rand.IntN(portCount)), args: append([]string{file}, args...)}
 		lines := append([]string{"bind 127.0.0.1", "port " + p.port, "dir " + strconv.Quote(dir)}, config...)
-		if err := os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+		text := strings.ReplaceAll(strings.Join(lines, "\n")+"\n", Port, p.port)
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			return nil, err
 		}
 		if err := p.start(); !errors.Is(err, errPortTaken) || attempt == portAttempts {
