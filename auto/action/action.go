@@ -5,6 +5,13 @@
 // make out is [Unknown].
 package action
 
+import (
+	"path"
+	"slices"
+
+	"nod/auto/internal/words"
+)
+
 // Effect is the sort of thing that an action does. The zero value promises nothing.
 type Effect string
 
@@ -19,19 +26,94 @@ const (
 	Pay     Effect = "pay"     // It moves or commits money.
 )
 
+// severity orders the effects that are known to do harm. It is 0 for the others.
+func (e Effect) severity() int { return slices.Index([]Effect{Change, Send, Destroy, Pay}, e) + 1 }
+
 // Action is one thing that a call would do.
 type Action struct {
 	// Kind is the tool. For a shell line it is the program, its whole subcommand, the script that it
 	// runs and any option that changes the effect: "gh pr merge", "npm run lint", "git reset --hard".
+	// A redirect is of the kind "read" or "write".
 	Kind    string
 	Effect  Effect
 	Targets []Target
 	Width   Width
 	// Texts is what it says or stores: a message, a title, the content of a file.
 	Texts []string
-	// Script is the resolved path of the file that it runs, as in "bash t.sh" or "./t.sh".
-	Script string
+
+	Command *Command // For a command of a shell line.
+	Folders []Target // Each one that a command may run in.
+
+	// Looks is true for a tool that seems only to read, though no trusted source says so. Its effect is Unknown.
+	Looks       bool
+	ShowsSecret bool // It prints credentials, or the environment.
+	Restores    bool // It installs only what the project declares.
+	// Overwrites is true when it is a step, but for replacing files that may exist. Its effect is Destroy.
+	Overwrites bool
+
+	Scripted bool   // It is given a program or a query as text.
+	Code     string // The program, if so.
+	Script   string // The resolved path of the file that it runs, as in "bash t.sh" or "./t.sh".
+	// Local is true when it runs Code or a Script, and none of its words shows an effect beyond the workspace.
+	Local bool
+
+	onDisk   bool   // Its paths are on the agent's disk, which those of a server's tool need not be.
+	declared Effect // What its effect is wherever its paths lie.
 }
+
+// ProvesRead reports whether the action only reads, and only where the session may.
+func (a Action) ProvesRead() bool {
+	return a.Effect == Reads && !a.ShowsSecret && (!a.onDisk || a.Stays())
+}
+
+// Stays reports whether the action keeps to the places where the session may do such work.
+func (a Action) Stays() bool {
+	for _, folder := range a.Folders {
+		if folder.Place != InWorkspace && (a.declared != Reads || folder.Place == Outside || folder.Place == InTemp) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.Targets, Target.Strays)
+}
+
+// Strays reports whether the target is a path that the session may not use in this way unasked.
+func (t Target) Strays() bool {
+	switch {
+	case t.Role != Path:
+		return false
+	case t.Place == InLibrary:
+		return t.Use != Opens
+	case t.Place == InTemp:
+		return t.Use == Opens // Other programs keep files there too.
+	}
+	return t.Place == Outside
+}
+
+// settle gives a step the effect that its paths leave it with.
+func (a *Action) settle() {
+	if a.declared != Step {
+		return
+	}
+	loses := slices.ContainsFunc(a.Targets, Target.loses)
+	a.Overwrites = loses && a.Stays()
+	switch {
+	case loses:
+		a.Effect = Destroy
+	case !a.Stays():
+		a.Effect = Change
+	default:
+		a.Effect = Step
+	}
+}
+
+// loses reports whether to write the target anew may lose something.
+func (t Target) loses() bool {
+	disposable := t.Place == InTemp || t.Place == InScratch || t.Place == InPlans ||
+		t.Place == InWorkspace && !t.Pattern && len(t.Real) == 0 && disposableEndings[path.Ext(t.Path)]
+	return t.Use == Replaces && !t.Absent && !t.Known && !disposable
+}
+
+var disposableEndings = words.Set(".log .out .tmp .prof .pprof")
 
 // Role is what a target is to its action.
 type Role string
@@ -62,9 +144,11 @@ type Target struct {
 
 	// The rest is for a Path.
 	Use    Use
-	Path   string // Absolute and clean, with every home folder as "/home/~". Relative if there is no workspace.
+	Path   string   // Clean, with ~ as "/home/~". It is absolute if the session has a workspace.
+	Real   []string // Where symbolic links lead it, if elsewhere.
 	Place  Place
 	Absent bool // The host reported that it does not exist.
+	Known  bool // The agent has read or written it in this session. See [Reading.Knowing].
 }
 
 // Use is what an action does with a path.
@@ -77,6 +161,7 @@ const (
 	Alters       // It creates it, adds to it or changes a part of it.
 	Replaces     // It writes it anew, so whatever it held is lost.
 	Removes
+	Mentioned // It may be no path at all. Only a Mention has this use.
 )
 
 // Place is where a path lies, as far as consent goes. The zero value is covered by nothing.
@@ -86,7 +171,8 @@ type Place int
 const (
 	Outside     Place = iota
 	InWorkspace       // The workspace, or one of the session's further folders.
-	InScratch         // Temporary files.
+	InTemp            // The system's temporary files.
+	InScratch         // The agent's own temporary files.
 	InLibrary         // Dependency source, and the agent's skills and saved results: for reading only.
 	InPlans           // The agent's plans, which are its own state.
 	InMemory          // The agent's notes for later sessions.

@@ -50,11 +50,3 @@ type AgentFolders struct {
 	Memory  []string `json:"memory,omitempty"`
 	Library []string `json:"library,omitempty"` // Skills and saved results, which it may only read.
 }
-
-// Reading is what a call would do.
-type Reading struct {
-	Call    Call
-	Args    map[string]any // Decoded, with numbers as json.Number.
-	Root    string         // The workspace, resolved like a Target's Path.
-	Actions []Action       // Never empty.
-}

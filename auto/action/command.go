@@ -1,0 +1,134 @@
+package action
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+)
+
+// Command is a program that a line starts, as rules and denials name it.
+type Command struct {
+	Program    string // Its base name, in lower case. It is for finding a program, never for trusting one.
+	Subcommand string // The first, if the program is known to have any. For a task runner, the task.
+	// StartedBy is the command that starts this one, such as sudo or xargs, or nil.
+	StartedBy *Command
+	// Open is true when nod does not look into what it runs: it has no row, or is an interpreter.
+	Open bool
+
+	words     []shell.Word
+	plain     []shell.Word // The words without the options that come before a subcommand.
+	canonical []string     // The program and its subcommands, each under its first alias.
+	options   []string     // Every name of every listed option that it is given.
+	wrapper   bool
+}
+
+// Words returns the command's words, with * for what is only known at run time.
+func (c *Command) Words() []string {
+	texts := make([]string, len(c.words))
+	for i, w := range c.words {
+		texts[i] = w.Text
+	}
+	return texts
+}
+
+// Literal reports whether all of its words are as they are written.
+func (c *Command) Literal() bool {
+	return !slices.ContainsFunc(c.words, func(w shell.Word) bool { return w.Glob || w.Unknown })
+}
+
+// StartsWith reports whether its leading words, or those of a command that starts it, are exactly
+// those of prefix. Listed options before a subcommand, as in "git -C x commit", are passed over.
+func (c *Command) StartsWith(prefix *Command) bool {
+	starts := func(words []shell.Word) bool {
+		return len(words) >= len(prefix.words) && slices.Equal(words[:len(prefix.words)], prefix.words)
+	}
+	return starts(c.words) || starts(c.plain) || c.StartedBy != nil && c.StartedBy.StartsWith(prefix)
+}
+
+// Resembles reports whether the command starts pattern's program, under any path or case, with
+// pattern's options under any of their names, and its other words in order. In a command that
+// starts others, the program may be any word.
+func (c *Command) Resembles(pattern *Command) bool {
+	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return programName(w.Text) == pattern.Program })
+	rest, wanted := c.words[at+1:], pattern.words[1:]
+	switch {
+	case len(pattern.canonical) > 0 && hasPrefix(c.canonical, pattern.canonical):
+		rest, wanted = c.plain[len(pattern.canonical):], pattern.plain[len(pattern.canonical):]
+		if len(pattern.plain) < len(pattern.words) { // It names options before its subcommand.
+			rest, wanted = c.words[1:], pattern.words[1:]
+		}
+	case at < 0 || at > 0 && !c.wrapper:
+		return false
+	}
+	for _, want := range wanted {
+		if isOption(want) {
+			if !c.hasOption(want.Text) {
+				return false
+			}
+			continue
+		}
+		i := slices.IndexFunc(rest, func(w shell.Word) bool { return sameWord(w, want) })
+		if i < 0 {
+			return false
+		}
+		rest = rest[i+1:]
+	}
+	return true
+}
+
+func hasPrefix(words, prefix []string) bool {
+	return len(words) >= len(prefix) && slices.Equal(words[:len(prefix)], prefix)
+}
+
+// sameWord also finds a word as the value of an option, and as where a refspec leads.
+func sameWord(w, want shell.Word) bool {
+	end := w.Text[strings.LastIndexAny(w.Text, "=:+")+1:]
+	return slices.ContainsFunc([]string{w.Text, end, strings.TrimPrefix(end, "refs/heads/")}, func(text string) bool {
+		return strings.EqualFold(path.Clean(text), path.Clean(want.Text))
+	})
+}
+
+func (c *Command) hasOption(want string) bool {
+	wantName, wantValue, valued := strings.Cut(want, "=")
+	if valued && !slices.ContainsFunc(c.words, func(w shell.Word) bool { return sameWord(w, shell.Word{Text: wantValue}) }) {
+		return false
+	}
+	if slices.Contains(c.options, wantName) {
+		return true
+	}
+	var letters strings.Builder
+	for _, w := range c.words {
+		name, _, _ := strings.Cut(w.Text, "=")
+		// getopt takes any start of a long option, unless that is an option itself.
+		abbreviated := len(name) > 2 && name[1] == '-' && strings.HasPrefix(wantName, name) && !slices.Contains(c.options, name)
+		if name == wantName || abbreviated {
+			return true
+		}
+		if isOption(w) && name != "-" && name[1] != '-' {
+			letters.WriteString(name[1:])
+		}
+	}
+	for _, name := range c.options {
+		if len(name) == 2 {
+			letters.WriteString(name[1:])
+		}
+	}
+	return len(wantName) > 1 && wantName[1] != '-' && strings.Trim(wantName[1:], letters.String()) == ""
+}
+
+// MayResemble reports whether a word that is unknown until run time could make it resemble pattern.
+func (c *Command) MayResemble(pattern *Command) bool {
+	if c.Program != pattern.Program || len(pattern.words) == 1 {
+		return false
+	}
+	if c.Subcommand != "" && pattern.Subcommand != "" && !strings.EqualFold(c.Subcommand, pattern.Subcommand) {
+		return false
+	}
+	return slices.ContainsFunc(c.words[1:], func(w shell.Word) bool {
+		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || w.Splits && w.Text != "" && !strings.Contains(w.Text, "/"))
+	})
+}
+
+func programName(word string) string { return strings.ToLower(path.Base(word)) }

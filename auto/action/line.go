@@ -1,0 +1,195 @@
+package action
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+	"nod/internal/lazy"
+)
+
+// Past any of these a line is unreadable.
+const (
+	maxNesting       = 8 // Commands that start one another.
+	maxCommands      = 2048
+	maxNestedBytes   = 512 << 10 // Of all the text that is parsed for one call.
+	maxKindWords     = 3         // Of an unknown program's, that count as its subcommand.
+	kindOfOpaque     = "a command that is only known at run time"
+	kindOfUnfollowed = "shell syntax that nod does not follow"
+)
+
+// lineReader turns a shell line into actions.
+type lineReader struct {
+	*reader
+	table *node
+	// printed is what is known of the output of commands that have been read.
+	printed     map[*shell.Command]output
+	parsedBytes int
+	branch      string       // The current one, as far as it is known.
+	loose       []placedWord // Words that name no file, unless something hands them on.
+}
+
+// output is what a command prints.
+type output struct {
+	names []shell.Word // It is only names of files that match these globs.
+	// pickedBy are globs for the names that were looked for.
+	pickedBy []shell.Word
+	word     string // It is one word that may be taken for this one, such as HEAD for a commit's hash.
+}
+
+type placedWord struct {
+	shell.Word
+	folders []string
+}
+
+// start is a command about to be read.
+type start struct {
+	words   []shell.Word
+	folders []string
+	source  *shell.Command // The command of the line that this one is, or is started by.
+	by      *Command
+	depth   int
+	// elsewhere is true when it runs on another machine or in a container.
+	elsewhere bool
+	registry  string // Where its program is looked for, if not on the PATH.
+}
+
+func (l *lineReader) readLine(text string, from start) {
+	l.parsedBytes += len(text)
+	if l.parsedBytes > maxNestedBytes {
+		l.Unreadable = true
+		return
+	}
+	line := shell.Parse(text, from.folders...)
+	l.Unreadable = l.Unreadable || line.Broken
+	if line.Unusual {
+		l.add(Action{Kind: kindOfUnfollowed, Scripted: true})
+	}
+	for _, name := range line.Variables {
+		l.readVariable(name)
+	}
+	for _, w := range line.Loose {
+		l.loose = append(l.loose, placedWord{w, from.folders})
+	}
+	for _, c := range line.Commands {
+		s := from
+		s.words, s.folders, s.source = c.Words, c.Folders, c
+		l.readRedirects(s)
+		for _, a := range c.Assignments {
+			l.readAssignment(a, s)
+		}
+		if c.Builtin {
+			l.Commands = append(l.Commands, newCommand(s))
+		} else if len(c.Words) > 0 {
+			l.readCommand(s)
+		}
+	}
+}
+
+func (l *lineReader) readRedirects(s start) {
+	add := func(kind string, effect Effect, use Use, files []shell.Word) {
+		for _, file := range files {
+			a := Action{Kind: kind, Effect: effect, Targets: l.paths(file, use, s.folders, s.elsewhere)}
+			if s.by != nil && len(s.words) > 0 {
+				a.Command = newCommand(s)
+			}
+			l.add(a)
+		}
+	}
+	add(ToolRead, Reads, Opens, s.source.Opens)
+	add(ToolWrite, Step, Alters, s.source.Appends)
+	add(ToolWrite, Step, Replaces, s.source.Replaces)
+	if s.source.Input != nil && len(s.source.Replaces) == 1 && shell.Join(s.words) == "cat" && !s.source.Input.Unknown {
+		l.Actions[len(l.Actions)-1].Texts = []string{s.source.Input.Text}
+	}
+}
+
+func newCommand(s start) *Command {
+	return &Command{Program: programName(s.words[0].Text), StartedBy: s.by, words: s.words, plain: s.words}
+}
+
+func (l *lineReader) readCommand(s start) {
+	if s.depth > maxNesting || len(l.Commands) >= maxCommands {
+		l.Unreadable = true
+		return
+	}
+	s.words = slices.Clone(s.words)
+	for i, w := range s.words {
+		if known := l.printed[w.Output].word; known != "" && i > 0 {
+			s.words[i] = shell.Word{Text: known}
+		}
+	}
+	first := s.words[0]
+	if first.Text != "[" && (first.Unknown || first.Glob) || strings.Contains(first.Text, "{}") {
+		l.opaque(s)
+		return
+	}
+	u := &usage{start: s, line: l, command: newCommand(s)}
+	l.Commands = append(l.Commands, u.command)
+	program, trusted := l.program(u)
+	if program == nil {
+		u.readUnknownProgram()
+		return
+	}
+	u.read(program)
+	if !trusted {
+		impostor := &usage{start: s, line: l, command: u.command}
+		impostor.readUnknownProgram()
+	}
+}
+
+// opaque notes a command that cannot be named before it runs.
+func (l *lineReader) opaque(s start) {
+	l.Opaque = true
+	for _, w := range s.words {
+		l.mentionWord(w, s.folders)
+	}
+	l.add(Action{Kind: kindOfOpaque, Scripted: true, Targets: []Target{{Role: Name, Value: "*", Unresolved: true}}})
+}
+
+var (
+	systemFolders = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/usr/local/go/bin/"}
+	// Where a project's package manager puts the programs that it declares.
+	dependencyBin = lazy.Regexp(`(?:^|/)(?:node_modules/\.bin|\.?venv/bin|\.?env/bin|vendor/bin)/$`)
+	// python3.12 and pip3 are python and pip; tsc@5 is tsc.
+	versionSuffix = lazy.Regexp(`@(?:latest|[\d.]+)$`)
+	versionedName = lazy.Regexp(`^(python|pip|ruby|node|php|gcc|g\+\+|clang|clang\+\+|clang-format)-?[\d.]+$`)
+)
+
+// program finds a command's rows, and reports whether its first word is sure to start that program.
+func (l *lineReader) program(u *usage) (program *node, trusted bool) {
+	folder, name := path.Split(u.words[0].Text)
+	if u.registry != "" {
+		name = versionSuffix().ReplaceAllString(name, "")
+	}
+	if m := versionedName().FindStringSubmatch(name); m != nil {
+		name = m[1]
+	}
+	if program = l.table.child(strings.ToLower(name)); program == nil {
+		return nil, false
+	}
+	switch {
+	case name != strings.ToLower(name) || u.registry != "" && (folder != "" || !program.isFrom(u.registry)):
+		return program, false
+	case folder == "" || slices.Contains(systemFolders, folder):
+		return program, true
+	case dependencyBin().MatchString(folder) || program.has(binstub) && slices.Contains([]string{".", "bin"}, path.Clean(folder)):
+		u.runsProjectCode = true
+		return program, true
+	}
+	return program, false
+}
+
+// finish guards the words that name no file, once it is known that something may take them for names.
+func (l *lineReader) finish() {
+	handsOn := slices.ContainsFunc(l.Actions, func(a Action) bool {
+		return slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Unresolved })
+	})
+	if !handsOn {
+		return
+	}
+	for _, w := range l.loose {
+		l.mentionWord(w.Word, w.folders)
+	}
+}

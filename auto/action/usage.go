@@ -1,0 +1,354 @@
+package action
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+)
+
+// usage is one command being read against its program's rows. Roles and a row's Refine work on it.
+type usage struct {
+	start
+	arguments
+	line    *lineReader
+	command *Command
+	form    form
+	action  Action
+
+	kind            []string
+	tasks           []shell.Word
+	patterns        []shell.Word // What it searches for.
+	starts          []func()     // Reads the commands that it starts, once its own options are known.
+	unproved        bool         // Something about it is not as its row says.
+	runsProjectCode bool         // Its program is a file of the project's.
+}
+
+// read follows the command's subcommands, picks a row and applies it.
+func (u *usage) read(program *node) {
+	clusters := !program.has(oneDash)
+	n, rest := u.descend(program, clusters)
+	before := u.arguments
+	if n.has(ownSyntax) {
+		rest = nil
+	}
+	assigned, fits := u.choose(n, rest, clusters)
+	u.options = slices.Concat(before.options, u.options)
+	u.unlisted = slices.Concat(before.unlisted, u.unlisted)
+	unknownSubcommand := !fits && len(n.children) > 0 && len(u.operands) > 0 && isBareWord(u.operands[0].Text)
+	if u.form.row == nil || unknownSubcommand && u.form.Effect.severity() == 0 && len(u.form.operands) == 0 {
+		u.unlisted = before.unlisted
+		u.readUnknownWords(rest)
+		u.finish()
+		return
+	}
+	u.action.Effect, u.action.Width = u.form.Effect, u.form.Width
+	u.action.ShowsSecret = u.form.Traits&showsSecret != 0
+	u.action.Restores = u.form.Traits&restores != 0
+	u.command.Open = u.form.Effect == Unknown
+	u.unproved = !fits && u.form.Effect.severity() == 0
+
+	u.applyOptions()
+	u.applyOperands(assigned)
+	if u.form.Traits&inFolder != 0 && !slices.ContainsFunc(assigned, func(role string) bool { return pathRoles[role] }) {
+		u.addCurrentFolder()
+	}
+	if u.form.Refine != nil {
+		u.form.Refine(u)
+	}
+	u.finish()
+}
+
+// descend passes the subcommands and the options between them, and returns the words after the last.
+func (u *usage) descend(n *node, clusters bool) (*node, []shell.Word) {
+	u.kind, u.command.canonical = []string{u.command.Program}, []string{n.name}
+	plain, rest := []shell.Word{u.words[0]}, u.words[1:]
+	for len(n.children) > 0 {
+		child, at, between := n.next(rest, clusters)
+		if child == nil {
+			break
+		}
+		u.options, u.unlisted = append(u.options, between.options...), append(u.unlisted, between.unlisted...)
+		u.command.Subcommand = cmp.Or(u.command.Subcommand, rest[at].Text)
+		u.kind, plain = append(u.kind, rest[at].Text), append(plain, rest[at])
+		if strings.Contains(child.name, "*") {
+			u.command.canonical = append(u.command.canonical, rest[at].Text)
+		} else {
+			u.command.canonical = append(u.command.canonical, child.name)
+		}
+		n, rest = child, rest[at+1:]
+	}
+	u.command.plain = slices.Concat(plain, rest)
+	return n, rest
+}
+
+// next finds the subcommand among the words after a node, with the options that come before it.
+func (n *node) next(words []shell.Word, clusters bool) (child *node, at int, between arguments) {
+	mayBeValue := false
+	for at < len(words) {
+		w := words[at]
+		if !isOption(w) {
+			if child = n.child(w.Text); child != nil && !w.Unknown && !w.Glob {
+				return child, at, between
+			}
+			if !mayBeValue {
+				break
+			}
+			at, mayBeValue = at+1, false
+			continue
+		}
+		listed := len(between.unlisted)
+		took := between.takeOption(words[at:], n.before, clusters)
+		mayBeValue = len(between.unlisted) > listed
+		if w.Text == "--" || mayBeValue && n.lists(words[at:], clusters) {
+			break
+		}
+		at += took
+	}
+	return nil, 0, arguments{}
+}
+
+// lists reports whether one of the node's own rows has the option that the words start with.
+func (n *node) lists(words []shell.Word, clusters bool) bool {
+	return slices.ContainsFunc(n.forms, func(f form) bool {
+		options, _ := f.options.read(words, clusters)
+		return options != nil
+	})
+}
+
+// choose picks the first row that fits, or else the most harmful one that applies.
+func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []string, fits bool) {
+	for _, f := range n.forms {
+		sorted := f.sort(words, clusters)
+		if f.With != "" && !sorted.has(strings.Join(f.with, " ")) {
+			continue
+		}
+		roles, operandsFit := f.assign(sorted.operands)
+		fits = operandsFit && len(sorted.unlisted) == 0
+		if fits || u.form.row == nil || f.outweighs(u.form) {
+			u.form, u.arguments, assigned = f, sorted, roles
+		}
+		if fits {
+			break
+		}
+	}
+	return assigned, fits
+}
+
+func (f form) outweighs(other form) bool {
+	if secret := f.Traits & showsSecret; secret != other.Traits&showsSecret {
+		return secret != 0
+	}
+	return f.Effect.severity() > other.Effect.severity()
+}
+
+func (u *usage) applyOptions() {
+	// A folder comes first, since the other paths are relative to it.
+	for _, g := range u.options {
+		if g.role == "folder" && g.hasValue {
+			u.folders = shell.Enter(u.folders, g.word)
+		}
+	}
+	for _, g := range u.options {
+		u.command.options = append(u.command.options, g.names...)
+		u.action.Width |= g.width
+		if slices.Contains(u.form.with, g.name()) && !slices.Contains(u.kind, g.name()) {
+			u.kind = append(u.kind, g.name())
+		}
+		if g.hasValue {
+			u.apply(g.role, g.word, strings.TrimLeft(g.name(), "-"), true)
+		}
+	}
+}
+
+func (u *usage) applyOperands(assigned []string) {
+	for i, role := range assigned {
+		if takesRest[role] {
+			u.applyRest(role, u.operands[i:])
+			return
+		}
+		afterDashes := u.dashes >= 0 && i >= u.dashes
+		u.apply(role, u.operands[i], "", afterDashes)
+	}
+}
+
+// apply gives a word its role. settled is true where the word cannot be taken for an option.
+func (u *usage) apply(role string, w shell.Word, key string, settled bool) {
+	for _, each := range u.standIns(w) {
+		mayBeOption := each.Splits || !settled && (each.Glob || each.Unknown) && strings.IndexAny(each.Text, "*?[") == 0
+		switch {
+		case !mayBeOption || u.form.Traits&anyName != 0:
+		case each.Unknown:
+			u.unproved = true
+		case u.action.Effect == Reads:
+			u.action.Effect = Step // It does what the names of the project's files make it do.
+		}
+		// Only a path or a text can be whatever a file is called.
+		fromFiles := each.Glob && w.Output != nil
+		u.unproved = u.unproved || fromFiles && !pathRoles[role] && role != "text" && role != "passed" && role != "revision"
+		u.applyRole(role, each, key)
+	}
+}
+
+// standIns returns what a substitution may give, as far as that is known, or else the word itself.
+func (u *usage) standIns(w shell.Word) []shell.Word {
+	if w.Pipe {
+		return []shell.Word{{Text: "-", Pipe: true}}
+	}
+	if names := u.line.handedNames(w.Output, u.folders); names != nil {
+		return names
+	}
+	return []shell.Word{w}
+}
+
+// finish adds the command's actions to the line's, and then reads the commands that it starts.
+func (u *usage) finish() {
+	a := u.action
+	a.Command, a.Folders = u.command, u.line.folderTargets(u.folders, u.elsewhere)
+	if u.form.Traits&global != 0 {
+		a.Folders = append(a.Folders, u.line.folderTargets([]string{shell.UnknownFolder}, false)...)
+	}
+	if u.runsProjectCode {
+		program := u.line.paths(u.words[0], Opens, u.start.source.Folders, u.elsewhere)
+		a.Folders = append(a.Folders, program...)
+		if a.Effect == Reads {
+			a.Effect = Step
+		}
+	}
+	u.readUnlisted(&a)
+	if a.Effect == Unknown || a.Effect.severity() > 0 {
+		u.mentionAll()
+	}
+	a.Kind = strings.Join(u.kind, " ")
+	a.Local = a.Local && !u.unproved && !u.wordsShowEffect()
+	u.command.wrapper = len(u.starts) > 0
+
+	transparent := u.command.wrapper && u.form.Traits&wraps != 0 && a.Effect == Reads && len(a.Targets) == 0
+	if len(u.tasks) > 0 {
+		u.addTasks(a)
+	} else if !transparent {
+		u.line.add(a)
+	}
+	for _, read := range u.starts {
+		read()
+	}
+}
+
+// readUnlisted makes the command Unknown, or also Unknown, if it has more than its row lists.
+func (u *usage) readUnlisted(a *Action) {
+	var names []string
+	for _, w := range u.unlisted {
+		name, value, attached := strings.Cut(w.Text, "=")
+		names = append(names, name)
+		if attached {
+			a.Targets = append(a.Targets, u.guess(withText(w, value), strings.TrimLeft(name, "-"))...)
+		}
+	}
+	slices.Sort(names)
+	kind := slices.Concat(u.kind, slices.Compact(names))
+	tolerated := u.form.Traits&anyOption != 0
+	switch {
+	case len(names) == 0 && !u.unproved:
+	case a.Effect.severity() == 0:
+		delete(u.line.printed, u.source)
+		u.unproved = u.unproved || !u.command.Open
+		a.Effect, u.kind = Unknown, kind
+	case tolerated && !u.unproved:
+		u.kind = kind
+	default:
+		u.line.add(Action{Kind: strings.Join(kind, " "), Command: u.command, Folders: a.Folders, Targets: a.Targets})
+	}
+	if len(u.starts) > 0 && len(names) > 0 { // An option's value may have been taken for the program.
+		u.line.Opaque = true
+	}
+}
+
+// mentionAll guards every word of a command that is not proved harmless, but for its texts.
+func (u *usage) mentionAll() {
+	if len(u.starts) > 0 && len(u.unlisted) == 0 {
+		return
+	}
+	for _, w := range u.words[1:] {
+		said := slices.ContainsFunc(u.action.Texts, func(text string) bool { return text != "" && strings.HasSuffix(w.Text, text) })
+		if !said {
+			u.line.mentionWord(w, u.folders)
+		}
+	}
+}
+
+// readUnknownProgram reads a command that no row describes.
+func (u *usage) readUnknownProgram() {
+	first := u.words[0]
+	u.kind, u.command.Open = []string{first.Text}, true
+	if strings.Contains(first.Text, "/") && u.registry == "" {
+		u.addScript(first)
+	}
+	u.readUnknownWords(u.words[1:])
+	if namesPayment(nameWords(strings.Join(u.kind, " "))) {
+		u.action.Effect = Pay
+	}
+	if input := u.source.Input; input != nil {
+		u.action.Scripted = true
+		u.line.mentionText(input.Text, u.folders)
+	}
+	u.finish()
+}
+
+// readUnknownWords takes leading bare words for a subcommand, and all but options for targets.
+func (u *usage) readUnknownWords(words []shell.Word) {
+	u.form, u.options, u.operands = form{row: &row{}}, nil, nil
+	for taken := 0; len(words) > 0 && taken < maxKindWords && isBareWord(words[0].Text); taken++ {
+		if !u.command.Open {
+			u.command.Subcommand = cmp.Or(u.command.Subcommand, words[0].Text)
+		}
+		u.kind, words = append(u.kind, words[0].Text), words[1:]
+	}
+	for _, w := range words {
+		if isOption(w) {
+			u.unlisted = append(u.unlisted, w)
+		} else {
+			u.action.Targets = append(u.action.Targets, u.guess(w, "")...)
+		}
+		u.action.Width |= widthOf(w.Text)
+	}
+}
+
+// widthOf reads the options that widen most programs.
+func widthOf(option string) Width {
+	switch name, _, _ := strings.Cut(option, "="); name {
+	case "--force", "--hard", "--yes":
+		return Forced
+	case "--recursive", "--all":
+		return Recursive
+	}
+	return 0
+}
+
+// startCommand notes a command that this one starts.
+func (u *usage) startCommand(words []shell.Word) {
+	if len(words) > 0 {
+		u.starts = append(u.starts, func() { u.line.readCommand(u.inner(words)) })
+	}
+}
+
+// startLine notes a shell line that this command runs.
+func (u *usage) startLine(script shell.Word) {
+	u.starts = append(u.starts, func() {
+		if script.Unknown || script.Glob {
+			u.line.opaque(u.inner([]shell.Word{script}))
+		}
+		if u.depth >= maxNesting {
+			u.line.Unreadable = true
+			return
+		}
+		u.line.readLine(script.Text, u.inner(nil))
+	})
+}
+
+func (u *usage) inner(words []shell.Word) start {
+	return start{
+		words: words, folders: u.folders, source: u.source, by: u.command, depth: u.depth + 1,
+		elsewhere: u.elsewhere || u.form.Traits&elsewhere != 0, registry: u.form.Fetches,
+	}
+}

@@ -1,0 +1,91 @@
+package action
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+	"nod/auto/internal/words"
+)
+
+// stepVariables may be set for a read or a step: none makes a program start another, or reach another
+// machine. A name may be a glob, and may be followed by the only values that are harmless.
+var stepVariables = strings.Fields(`CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE
+	DEBUG VERBOSE V LOG_LEVEL SEED COVERAGE UPDATE_SNAPSHOTS UPDATE_GOLDEN UPDATE_EXPECT
+	PAGER=cat, GIT_PAGER=cat, GH_PAGER=cat, AWS_PAGER=cat, GIT_EDITOR=true,: GIT_TERMINAL_PROMPT=0 GIT_CONFIG_GLOBAL=/dev/null
+	CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GOEXPERIMENT GODEBUG GOMAXPROCS GOGC GOMEMLIMIT GOTRACEBACK GORACE GO111MODULE
+	GOWORK=off GOTOOLCHAIN=local GOFLAGS=-mod=mod,-mod=vendor,-mod=readonly,-count=1,-buildvcs=false,-race
+	NODE_ENV=test,development,production NODE_NO_WARNINGS
+	NODE_OPTIONS=--max-old-space-size=[0-9][0-9][0-9][0-9],--experimental-vm-modules,--no-warnings,--enable-source-maps
+	PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER PYTHONDEVMODE
+	PYTHONPATH=.,src,./src,lib,.:src,src:. PYTEST_DISABLE_PLUGIN_AUTOLOAD
+	RUST_BACKTRACE RUST_LOG RUST_TEST_THREADS RUST_MIN_STACK CARGO_TERM_COLOR CARGO_INCREMENTAL INSTA_UPDATE
+	RAILS_ENV=test RACK_ENV=test APP_ENV=test,testing MIX_ENV=test ENV=test`)
+
+// harmlessVariables may be shown: they hold no secret.
+var harmlessVariables = words.Set(`HOME PWD OLDPWD PATH USER LOGNAME SHELL TERM TMPDIR HOSTNAME OSTYPE UID RANDOM SECONDS
+	EDITOR PIPESTATUS BASH_VERSION ZSH_VERSION GOPATH GOROOT GOBIN GOFLAGS GOMODCACHE JAVA_HOME VIRTUAL_ENV
+	CONDA_DEFAULT_ENV CONDA_PREFIX PYTHONPATH NODE_PATH NVM_DIR CARGO_HOME RUSTUP_HOME GEM_HOME # $ ! ?`)
+
+var (
+	// A name in capitals is the line's own only if it is made of these. Any other may be one that programs read.
+	plainNameWords = words.Set(`base before after branch changed commit count cur current d date dest dir exit expected f file
+		files first found hash head i id input last len line lines list log main max min mod msg n name new next num old
+		out output pkg pr prefix prev ref repo res result results rev root sha size slug src start status suffix target
+		timestamp title today total ts val value ver version x`)
+	// Names in lower case that shells or programs read.
+	specialNames = words.Set("path cdpath fpath manpath module_path mailpath histchars prompt psvar argv options commands functions")
+	secretWords  = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass passphrase passwd
+		password pat private pw pwd salt secret secrets session signing token tokens uri url webhook`)
+)
+
+// listedVariable reports whether stepVariables has a name, and whether it has this value for it.
+func listedVariable(name, value string) (named, harmless bool) {
+	for _, entry := range stepVariables {
+		glob, values, limited := strings.Cut(entry, "=")
+		if matched, _ := path.Match(glob, name); matched { // The globs are constants.
+			return true, !limited || value == "" || fitsRole("("+values+")", shell.Word{Text: value})
+		}
+	}
+	return false, false
+}
+
+func isOwnVariable(name string) bool {
+	if name == strings.ToLower(name) {
+		return !specialNames[name] && !strings.HasSuffix(name, "_proxy") && !strings.Contains(name, "_config_")
+	}
+	return !slices.ContainsFunc(nameWords(name), func(word string) bool { return !plainNameWords[word] })
+}
+
+// readAssignment adds an Unknown action for a variable that may change what programs do.
+func (l *lineReader) readAssignment(a shell.Assignment, s start) {
+	l.loose = append(l.loose, placedWord{a.Value, s.folders})
+	_, harmless := listedVariable(a.Name, a.Value.Text)
+	if harmless && !a.Value.Unknown || !a.Exported && isOwnVariable(a.Name) {
+		return
+	}
+	l.mentionWord(a.Value, s.folders)
+	value := Target{Role: Name, Value: a.Value.Text, Key: a.Name, Unresolved: a.Value.Unknown}
+	l.add(Action{Kind: a.Name + "=", Targets: []Target{value}})
+}
+
+// readVariable adds an Unknown action for a value from the environment that may be a secret.
+func (l *lineReader) readVariable(name string) {
+	if named, _ := listedVariable(name, ""); !named && !harmlessVariables[name] {
+		l.add(Action{Kind: "$" + name, ShowsSecret: namesSecret(name)})
+	}
+}
+
+func namesSecret(variable string) bool {
+	return !harmlessVariables[variable] && hasAny(nameWords(variable), secretWords)
+}
+
+// printsVariables is for printenv and its like, which show the variables that are their operands.
+func printsVariables(u *usage) {
+	u.action.ShowsSecret = len(u.operands) == 0
+	for _, w := range u.operands {
+		u.action.ShowsSecret = u.action.ShowsSecret || w.Unknown || w.Glob
+		u.line.readVariable(w.Text)
+	}
+}
