@@ -130,6 +130,7 @@ const (
 	Record  Role = "record" // The id or number of a record.
 	Scope   Role = "scope"  // Where the action takes place: a repository, a project, a namespace.
 	Amount  Role = "amount" // A number that names nothing.
+	Detail  Role = "detail" // A value that sets or describes something, and names nothing.
 )
 
 // Target is something that an action is aimed at.
@@ -145,6 +146,7 @@ type Target struct {
 	// The rest is for a Path.
 	Use    Use
 	Path   string   // Clean, with ~ as "/home/~". It is absolute if the session has a workspace.
+	Joined string   // The same before it is cleaned, for whoever follows links on the disk.
 	Real   []string // Where symbolic links lead it, if elsewhere.
 	Place  Place
 	Absent bool // The host reported that it does not exist.

@@ -111,4 +111,3 @@ func FuzzScripts(f *testing.F) {
 		}
 	})
 }
-

@@ -40,7 +40,7 @@ func (r *reader) argumentPath(name string, use Use) Target {
 }
 
 func (r *reader) mention(t Target) {
-	key := mention{t.Path, t.Pattern || t.Unresolved, t.Use}
+	key := mention{t.Joined, t.Pattern || t.Unresolved, t.Use}
 	if !r.mentioned[key] {
 		r.mentioned[key] = true
 		r.Mentions = append(r.Mentions, t)

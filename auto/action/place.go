@@ -97,7 +97,7 @@ func (r *resolver) target(w shell.Word, use Use, folder string) Target {
 		folder = r.cwd
 	}
 	joined := paths.Join(paths.Join(".", folder), w.Text)
-	t.Path = path.Clean(joined)
+	t.Path, t.Joined = path.Clean(joined), joined
 	t.Absent = r.absent[t.Path] && !w.Glob && !w.Unknown
 	t.Real = r.otherEnds(joined, w.Glob)
 	fromHome := strings.HasPrefix(joined, paths.SomeHome)

@@ -119,6 +119,7 @@ func (n *node) lists(words []shell.Word, clusters bool) bool {
 
 // choose picks the first row that fits, or else the most harmful one that applies.
 func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []string, fits bool) {
+	best := -1
 	for _, f := range n.forms {
 		sorted := f.sort(words, clusters)
 		if f.With != "" && !sorted.has(strings.Join(f.with, " ")) {
@@ -126,8 +127,8 @@ func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []s
 		}
 		roles, operandsFit := f.assign(sorted.operands)
 		fits = operandsFit && len(sorted.unlisted) == 0
-		if fits || u.form.row == nil || f.outweighs(u.form) {
-			u.form, u.arguments, assigned = f, sorted, roles
+		if weight := f.weight(operandsFit); fits || weight > best {
+			u.form, u.arguments, assigned, best = f, sorted, roles, weight
 		}
 		if fits {
 			break
@@ -136,11 +137,16 @@ func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []s
 	return assigned, fits
 }
 
-func (f form) outweighs(other form) bool {
-	if secret := f.Traits & showsSecret; secret != other.Traits&showsSecret {
-		return secret != 0
+// weight orders rows that do not fit: by their harm, then by their operands, then by whether they show a secret.
+func (f form) weight(operandsFit bool) int {
+	weight := 4 * f.Effect.severity()
+	if operandsFit {
+		weight += 2
 	}
-	return f.Effect.severity() > other.Effect.severity()
+	if f.Traits&showsSecret != 0 {
+		weight++
+	}
+	return weight
 }
 
 func (u *usage) applyOptions() {
@@ -168,6 +174,9 @@ func (u *usage) applyOperands(assigned []string) {
 			u.applyRest(role, u.operands[i:])
 			return
 		}
+		takesSeveral := slices.ContainsFunc(u.form.operands, func(o operand) bool { return o.role == role && o.repeated })
+		maySpread := u.operands[i].Glob || u.operands[i].Splits
+		u.unproved = u.unproved || maySpread && !takesSeveral && u.form.Traits&anyName == 0
 		afterDashes := u.dashes >= 0 && i >= u.dashes
 		u.apply(role, u.operands[i], "", afterDashes)
 	}
@@ -176,7 +185,8 @@ func (u *usage) applyOperands(assigned []string) {
 // apply gives a word its role. settled is true where the word cannot be taken for an option.
 func (u *usage) apply(role string, w shell.Word, key string, settled bool) {
 	for _, each := range u.standIns(w) {
-		mayBeOption := each.Splits || !settled && (each.Glob || each.Unknown) && strings.IndexAny(each.Text, "*?[") == 0
+		startsWild := strings.IndexAny(each.Text, "*?[") == 0
+		mayBeOption := each.Splits || startsWild && (each.Glob && (key != "" || !settled) || each.Unknown && !settled)
 		switch {
 		case !mayBeOption || u.form.Traits&anyName != 0:
 		case each.Unknown:

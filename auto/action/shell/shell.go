@@ -105,6 +105,7 @@ func Parse(text string, folders ...string) (line Line) {
 	}
 	w := walker{line: &line, made: map[*syntax.Stmt]*Command{}}
 	w.list(stmts, state{folders: folders})
+	line.Broken = line.Broken || w.words > maxWords
 	return line
 }
 
