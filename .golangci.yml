@@ -133,9 +133,14 @@ linters:
           deny:
             - { pkg: github.com/bwmarrin/discordgo, desc: it belongs in surfaces/discord }
         mcp:
-          files: [$all, "!${base-path}/internal/agent/**", "!${base-path}/internal/testkit/**", "!$test"]
+          files:
+            - $all
+            - "!${base-path}/internal/mcp/**"
+            - "!${base-path}/internal/agent/toolbox/**"
+            - "!${base-path}/internal/testkit/**"
+            - "!$test"
           deny:
-            - { pkg: github.com/modelcontextprotocol/, desc: it belongs in internal/agent }
+            - { pkg: github.com/modelcontextprotocol/, desc: it belongs in internal/mcp and the toolbox }
         go-openai:
           files: [$all, "!${base-path}/auto/judge/openai/**", "!${base-path}/internal/agent/**", "!$test"]
           deny:

@@ -115,7 +115,8 @@ func (j job) submit(ctx context.Context) (outcome gate.Outcome, err error) {
 	c := j.call
 	s := gate.Submission{ID: c.ID, Claim: c.Claim, Batch: j.batch, Call: auto.Call{
 		Tool: c.name(), Args: json.RawMessage(c.Args), Description: c.Tool.Description, ReadOnly: c.Tool.ReadOnly,
-		Subagent: j.subagent, OwnState: c.Builtin != "", Links: c.Links,
+		Destructive: c.Tool.Destructive,
+		Subagent:    j.subagent, OwnState: c.Builtin != "", Links: c.Links,
 	}}
 	post := func() (err error) {
 		outcome, err = j.gate.Submit(ctx, host, j.session, s)

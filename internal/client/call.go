@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -51,6 +52,12 @@ type (
 		Links    map[string]string `json:"links,omitempty"`
 		Subagent bool              `json:"subagent,omitempty"`
 		OwnState bool              `json:"own_state,omitempty"`
+
+		Description string `json:"description,omitempty"`
+		ReadOnly    bool   `json:"read_only,omitempty"`
+		Destructive bool   `json:"destructive,omitempty"`
+
+		AbandonAfter time.Duration `json:"-"` // Zero for 90 seconds.
 	}
 )
 
@@ -68,15 +75,26 @@ func (c *Client) Record(ctx context.Context, s Session, e Event) error {
 // Ask posts events and then a call, in one request, and waits until the call is allowed or refused.
 // It tells each new message of the wait once, and withdraws the call when it returns an error.
 func (c *Client) Ask(ctx context.Context, s Session, events []Event, call Call, tell func(message string)) (gate.Outcome, error) {
+	outcome, err := c.Await(ctx, s, events, call, tell)
+	if err != nil {
+		c.Withdraw(ctx, s, call.ID)
+	}
+	return outcome, err
+}
+
+// Await is Ask, but leaves the call as it is when it returns an error.
+func (c *Client) Await(
+	ctx context.Context, s Session, events []Event, call Call, tell func(message string),
+) (gate.Outcome, error) {
 	calls := sessionPath(s.ID) + "/calls"
-	outcome, err := await(ctx, call.ID, func(ctx context.Context, wait time.Duration) (outcome gate.Outcome, err error) {
+	return await(ctx, call.ID, func(ctx context.Context, wait time.Duration) (outcome gate.Outcome, err error) {
 		err = s.send(func(options *SessionOptions) error {
 			body := struct {
 				Call
 				AbandonAfter string          `json:"abandon_after"`
 				Session      *SessionOptions `json:"session,omitempty"`
 				Events       []Event         `json:"events,omitempty"`
-			}{call, fmt.Sprintf("%gs", abandonAfter.Seconds()), options, events}
+			}{call, fmt.Sprintf("%gs", cmp.Or(call.AbandonAfter, abandonAfter).Seconds()), options, events}
 			return c.do(ctx, http.MethodPost, fmt.Sprintf("%s?wait=%s", calls, wait), wait, body, &outcome)
 		})
 		if err == nil {
@@ -84,13 +102,17 @@ func (c *Client) Ask(ctx context.Context, s Session, events []Event, call Call, 
 		}
 		return outcome, err
 	}, tell)
-	if err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
-		defer cancel()
-		// If this fails too, abandon_after takes the card away.
-		_ = c.do(ctx, http.MethodDelete, calls+"/"+call.ID, 0, nil, new(gate.Outcome))
-	}
-	return outcome, err
+}
+
+// Withdraw takes a call's card away, even if ctx has ended. If it cannot, the card is abandoned or expires.
+func (c *Client) Withdraw(ctx context.Context, s Session, call string) {
+	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call)
+}
+
+func (c *Client) delete(ctx context.Context, path string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
+	defer cancel()
+	_ = c.do(ctx, http.MethodDelete, path, 0, nil, new(struct{}))
 }
 
 // send makes a request, and again without the workspace if the session began in another one.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +31,8 @@ func (a Agent) On() bool { return a.Model != "" }
 // ToolServer is an MCP server. It has either a Command or a URL.
 type ToolServer struct {
 	Name    string
-	Trusted bool // Its read-only hints are believed.
+	Trusted bool     // Its read-only hints are believed.
+	Tools   []string // Globs that pick some of its tools. Empty for all.
 
 	Command string
 	Args    []string
@@ -39,6 +41,7 @@ type ToolServer struct {
 
 	URL     string
 	Headers map[string]string
+	DataDir string // Where its login is kept.
 }
 
 var (
@@ -64,6 +67,7 @@ func (l *loader) addServer(item field) error {
 	err := fieldsOf("a tool server", item.value, map[string]any{
 		"command": &s.Command, "args": arguments(&s.Args), "cwd": &s.Dir, "env": pairs(&s.Env),
 		"url": checked(webURL(&s.URL)), "headers": pairs(&s.Headers), "trusted": checked(boolean(&s.Trusted)),
+		"tools": toolGlobs(&s.Tools),
 	})
 	switch {
 	case err != nil:
@@ -103,6 +107,19 @@ func arguments(to *[]string) func(field) error {
 		}
 		for _, item := range f.value.items {
 			*to = append(*to, item.text)
+		}
+		return nil
+	}
+}
+
+func toolGlobs(to *[]string) func(field) error {
+	return func(f field) error {
+		malformed := func(glob string) bool {
+			_, err := path.Match(glob, "")
+			return glob == "" || err != nil
+		}
+		if arguments(to)(f) != nil || len(*to) == 0 || slices.ContainsFunc(*to, malformed) {
+			return f.at.errorf(`tools must be a list of one or more names or globs, such as [search, "get_*"]`)
 		}
 		return nil
 	}
@@ -169,6 +186,7 @@ func (l *loader) resolveServer(s *ToolServer, at place) error {
 		}
 	}
 	if s.Command == "" {
+		s.DataDir = l.DataDir
 		return nil
 	}
 	env := map[string]string{}

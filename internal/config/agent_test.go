@@ -37,7 +37,7 @@ func TestToolServers(t *testing.T) {
 				"ROOT": "/srv/notes", "SITE": "http://me:in-" + secret + "@127.0.0.1/",
 			},
 		},
-		{Name: "web", URL: "http://127.0.0.1:2/mcp", Headers: map[string]string{"Authorization": "Bearer env-" + secret}},
+		{Name: "web", URL: "http://127.0.0.1:2/mcp", DataDir: cfg.DataDir, Headers: map[string]string{"Authorization": "Bearer env-" + secret}},
 	})
 	equal(t, cfg.Secrets, []string{"file-" + secret, "lowercase", "in-" + secret, "Bearer env-" + secret, "env-" + secret})
 }
@@ -57,6 +57,8 @@ func TestBadAgentSettings(t *testing.T) {
 		"mcp_servers: {a: {command: x, url: 'http://h'}}":                 "needs either command or url",
 		"mcp_servers: {a: {command: x, trustd: true}}":                    "trusted",
 		"mcp_servers: {a: {command: x, trusted: maybe}}":                  "trusted must be true or false",
+		"mcp_servers: {a: {command: x, tools: []}}":                       "tools must be a list",
+		"mcp_servers: {a: {command: x, tools: ['get_[']}}":                "tools must be a list",
 		"mcp_servers: {a: {command: x, args: SECRET}}":                    "args must be a list",
 		"mcp_servers: {a: {command: x, env: [SECRET]}}":                   "env must be names",
 		"mcp_servers: {a: {command: x, env: {K: 'SECRET${UNSET}'}}}":      "K, for the tool server a, refers to a variable that is not set",

@@ -73,6 +73,20 @@ func (d Dir) Token(name string) (token string, err error) {
 	return token, nil
 }
 
+// Update replaces the line in a file, which is empty if there is none, while no other process does.
+func (d Dir) Update(name string, change func(line string) (string, error)) error {
+	return d.locked(func() error {
+		line, err := d.Read(name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if line, err = change(line); err != nil {
+			return err
+		}
+		return d.write(name, line)
+	})
+}
+
 // Announce leaves the server's URL for local commands. The function that it returns takes it
 // away again, so that they do not send a token to whatever has the port next.
 func (d Dir) Announce(url string) (retract func() error, err error) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -16,13 +18,10 @@ import (
 // restartPatience is how long a call that was allowed waits for its server to come back.
 const restartPatience = 10 * time.Second
 
-// The SDK reports its own transport's failures as JSON-RPC errors too, so only these count as answers.
-var answerCodes = []int64{jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, jsonrpc.CodeInternalError}
-
 func (s *server) call(ctx context.Context, name string, args json.RawMessage) (Result, error) {
 	l := s.await(ctx)
 	if l == nil || ctx.Err() != nil {
-		return Result{}, ErrNotSent
+		return Result{}, fmt.Errorf("%w: it is not running", ErrNotSent)
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
@@ -31,8 +30,8 @@ func (s *server) call(ctx context.Context, name string, args json.RawMessage) (R
 	if err == nil {
 		return read(answer), nil
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && slices.Contains(answerCodes, refusal.Code) {
-		return Result{Text: refusal.Message, Failed: true}, nil
+	if failed, ok := errors.AsType[answerError](err); ok {
+		return s.failure(failed.cause)
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{}, ctx.Err()
@@ -41,13 +40,22 @@ func (s *server) call(ctx context.Context, name string, args json.RawMessage) (R
 	if ctx.Err() != nil {
 		return Result{}, fmt.Errorf("it did not answer within %s", s.timeout)
 	}
-	s.log.Warn("a tool call got no answer", "error", s.describe(err))
+	s.log.Warn("a tool call got no answer", "error", s.mask(err.Error()))
 	select { // If the server has died, the next call must wait for its restart.
 	case <-l.gone:
 	case <-time.After(pingTimeout):
 	case <-ctx.Done():
 	}
-	return Result{}, errors.New("its server stopped, or its answer was broken or over 16 MiB")
+	return Result{}, errors.New("its server stopped, or its answer was broken")
+}
+
+// failure is the outcome of a call whose response holds an error.
+func (s *server) failure(err error) (Result, error) {
+	if refusal, fromServer := errors.AsType[*jsonrpc.Error](err); fromServer {
+		return Result{Text: refusal.Message, Failed: true}, nil
+	}
+	s.log.Warn("a tool call failed", "error", s.mask(err.Error()))
+	return Result{}, err
 }
 
 // await returns the connection, or nil if the server stays down.
@@ -79,11 +87,33 @@ func read(answer *mcp.CallToolResult) Result {
 	for _, content := range answer.Content {
 		parts = append(parts, textOf(content))
 	}
-	if len(parts) == 0 && answer.StructuredContent != nil {
-		encoded, _ := json.Marshal(answer.StructuredContent) // It came from JSON.
-		parts = append(parts, string(encoded))
+	if structured, ok := answer.StructuredContent.(string); ok && !repeats(parts, structured) {
+		parts = append(parts, structured)
 	}
 	return Result{Text: strings.Join(parts, "\n"), Failed: answer.IsError}
+}
+
+// repeats reports whether a result's text holds its structured content: whole, or the value of its only field.
+func repeats(parts []string, structured string) bool {
+	whole := decode(structured)
+	inner := whole
+	if fields, ok := whole.(map[string]any); ok && len(fields) == 1 {
+		inner = slices.Collect(maps.Values(fields))[0]
+	}
+	return whole == nil || slices.ContainsFunc(parts, func(part string) bool {
+		value := decode(part)
+		return inner == part || value != nil && (reflect.DeepEqual(value, whole) || reflect.DeepEqual(value, inner))
+	})
+}
+
+// decode returns nil for text that does not start with JSON.
+func decode(text string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
+		return nil
+	}
+	return value
 }
 
 func textOf(content mcp.Content) string {

@@ -1,11 +1,13 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"nod/internal/config"
+	"nod/internal/mcp/upstream"
 )
 
 const (
@@ -25,14 +27,15 @@ const (
 	maxRestartWait = 30 * time.Second
 
 	maxTools            = 512
-	maxNameBytes        = 128 // As the MCP specification advises.
+	maxListedTools      = 10_000 // With those that the settings leave out.
+	maxNameBytes        = 128    // As the MCP specification advises.
 	maxDescriptionBytes = 8 << 10
 	maxInstructionBytes = 8 << 10
 )
 
 // server is one MCP server, through all its restarts.
 type server struct {
-	config.ToolServer
+	upstream.Server
 	timeout time.Duration
 	log     *slog.Logger
 	mask    func(string) string
@@ -74,7 +77,8 @@ func (s *server) supervise(ctx context.Context) {
 		if time.Since(began) > maxRestartWait {
 			wait = minRestartWait
 		}
-		s.log.Warn("a tool server stopped or did not start; nod tries again", "error", s.describe(err), "stderr", printed.lastLines(s.mask))
+		s.log.Warn("a tool server stopped or did not start; nod tries again",
+			"error", s.mask(err.Error()), "stderr", printed.lastLines(s.mask))
 		select {
 		case <-time.After(wait):
 		case <-s.wanted:
@@ -84,18 +88,15 @@ func (s *server) supervise(ctx context.Context) {
 	}
 }
 
-// describe leaves out the server's URL, which may hold a key.
-func (s *server) describe(err error) string {
-	text := err.Error()
-	if s.URL != "" {
-		text = quotedURL.ReplaceAllString(text, "its URL")
-	}
-	return s.mask(text)
-}
-
 // serve starts the server, and returns why it is of no more use.
 func (s *server) serve(ctx context.Context, printed *tail) error {
-	transport, kill := s.transport(printed)
+	target := s.Server
+	target.Stderr = printed
+	conn, err := upstream.Dial(target)
+	if err != nil {
+		return fmt.Errorf("start it: %w", err)
+	}
+	kill := func() { _ = conn.Close() } // How a server ends when told to is of no interest.
 	defer kill()
 	changed := make(chan struct{}, 1)
 	client := mcp.NewClient(&mcp.Implementation{Name: "nod", Version: "1"}, &mcp.ClientOptions{
@@ -105,15 +106,15 @@ func (s *server) serve(ctx context.Context, printed *tail) error {
 	})
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	session, err := client.Connect(starting, transport, nil)
+	session, err := client.Connect(starting, connection{conn}, nil)
 	if err != nil {
 		return fmt.Errorf("connect: %w", err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- session.Wait() }()
 	defer func() {
-		defer time.AfterFunc(3*exitPatience, kill).Stop() // Close waits for a write that is blocked.
-		_ = session.Close()                               // How a server ends when told to is of no interest.
+		kill() // The session's Close would wait for a write that is blocked.
+		_ = session.Close()
 	}()
 	if err := s.list(starting, session); err != nil {
 		return err
@@ -168,22 +169,43 @@ func (s *server) list(ctx context.Context, session *mcp.ClientSession) error {
 		if err != nil {
 			return fmt.Errorf("list its tools: %w", err)
 		}
-		if seen++; seen > maxTools {
-			return fmt.Errorf("it has more than %d tools", maxTools)
+		seen++
+		picked := s.picks(listed.Name)
+		if seen > maxListedTools || picked && len(tools) == maxTools {
+			return fmt.Errorf("it has more than %d tools: pick some with its setting tools", maxTools)
+		}
+		if !picked {
+			continue
 		}
 		t := s.adopt(listed)
 		unreadable := func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }
 		if t.Name == "" || len(t.Name) > maxNameBytes || strings.ContainsFunc(t.Name, unreadable) ||
 			slices.ContainsFunc(tools, func(other Tool) bool { return other.Alias() == t.Alias() }) {
-			s.log.Warn("a tool is left out: its name is empty, too long, used twice, or has a space or an invisible character", "number", seen)
+			s.log.Warn("a tool is left out: its name is empty, too long, used twice, or has a space or an invisible character",
+				"number", seen)
 			continue
 		}
 		tools = append(tools, t)
+	}
+	for _, glob := range s.Tools {
+		if !slices.ContainsFunc(tools, func(t Tool) bool { return matches(glob, t.Name) }) {
+			s.log.Warn("an item of the setting tools matches none of the server's tools", "item", glob)
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tools, s.instructions = tools, clip(session.InitializeResult().Instructions, maxInstructionBytes)
 	return nil
+}
+
+func (s *server) picks(name string) bool {
+	return len(s.Tools) == 0 || slices.ContainsFunc(s.Tools, func(glob string) bool { return matches(glob, name) })
+}
+
+// matches lets * match a slash too.
+func matches(glob, name string) bool {
+	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return ok // The settings hold only well-formed globs.
 }
 
 func (s *server) adopt(listed *mcp.Tool) Tool {
@@ -196,10 +218,12 @@ func (s *server) adopt(listed *mcp.Tool) Tool {
 		}
 	}
 	encoded, _ := json.Marshal(whole) // It came from JSON.
+	hints := cmp.Or(listed.Annotations, &mcp.ToolAnnotations{})
 	return Tool{
 		Server: s.Name, Name: listed.Name, Schema: encoded,
 		Description: clip(listed.Description, maxDescriptionBytes),
-		ReadOnly:    s.Trusted && listed.Annotations != nil && listed.Annotations.ReadOnlyHint,
+		ReadOnly:    s.Trusted && hints.ReadOnlyHint,
+		Destructive: upstream.Destroys(hints),
 	}
 }
 

@@ -4,7 +4,6 @@ package toolbox
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -12,10 +11,11 @@ import (
 	"time"
 
 	"nod/internal/config"
+	"nod/internal/mcp/upstream"
 )
 
 // ErrNotSent marks a call that certainly did not run. After any other error nobody can tell.
-var ErrNotSent = errors.New("its server is not running")
+var ErrNotSent = upstream.ErrNotSent
 
 // Tool is a server's tool.
 type Tool struct {
@@ -23,6 +23,7 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	ReadOnly    bool            `json:"read_only,omitempty"` // Only ever set for a trusted server.
+	Destructive bool            `json:"destructive,omitempty"`
 	Schema      json.RawMessage `json:"-"`
 }
 
@@ -52,7 +53,8 @@ func New(o Options) *Toolbox {
 	b := &Toolbox{ownPaths: o.OwnPaths}
 	for _, s := range o.Servers {
 		b.servers = append(b.servers, &server{
-			ToolServer: s, timeout: o.Timeout, log: o.Log.With("server", s.Name), mask: o.Mask,
+			Server:  upstream.Server{ToolServer: s},
+			timeout: o.Timeout, log: o.Log.With("server", s.Name), mask: o.Mask,
 			tried: make(chan struct{}), up: make(chan struct{}), wanted: make(chan struct{}, 1),
 		})
 	}
@@ -107,6 +109,14 @@ func (b *Toolbox) Call(ctx context.Context, t Tool, args json.RawMessage) (Resul
 		return Result{}, fmt.Errorf("%w: it is no longer in the settings", ErrNotSent)
 	}
 	return s.call(ctx, t.Name, args)
+}
+
+// Links is upstream.Server.Links for a tool's server.
+func (b *Toolbox) Links(t Tool, args json.RawMessage) map[string]string {
+	if s := b.server(t); s != nil {
+		return s.Links(args, b.ownPaths)
+	}
+	return nil
 }
 
 func (b *Toolbox) server(t Tool) *server {

@@ -1,4 +1,4 @@
-package toolbox
+package upstream
 
 import (
 	"encoding/json"
@@ -14,9 +14,8 @@ const maxPathBytes = 4096
 // Links maps the paths in a call's arguments to where they lead on this disk, if Auto could not
 // tell from their text: through a symbolic link, or from the server's folder into nod's own files.
 // Any short text may be a path. A server may read one in its own way, so no cwd is claimed.
-func (b *Toolbox) Links(t Tool, args json.RawMessage) map[string]string {
-	s := b.server(t)
-	if s == nil || s.Dir == "" {
+func (s Server) Links(args json.RawMessage, ownPaths []string) map[string]string {
+	if s.Dir == "" {
 		return nil
 	}
 	var decoded any
@@ -26,7 +25,7 @@ func (b *Toolbox) Links(t Tool, args json.RawMessage) map[string]string {
 		written := client.Under(folder, client.ExpandHome(name))
 		cleaned := filepath.Clean(written) // Some tools do that before the system follows a link.
 		for _, end := range []string{client.RealPath(cleaned), client.RealPath(written)} {
-			if end != cleaned || end != name && b.isOwn(end) {
+			if end != cleaned || end != name && isBelow(end, ownPaths) {
 				links[name] = end
 			}
 		}
@@ -34,9 +33,9 @@ func (b *Toolbox) Links(t Tool, args json.RawMessage) map[string]string {
 	return links
 }
 
-func (b *Toolbox) isOwn(path string) bool {
+func isBelow(path string, ownPaths []string) bool {
 	// The disk may ignore case.
-	return slices.ContainsFunc(b.ownPaths, func(own string) bool {
+	return slices.ContainsFunc(ownPaths, func(own string) bool {
 		return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(own)+"/")
 	})
 }
