@@ -19,6 +19,7 @@ linters:
   exclusions:
     rules:
       - { path: _test\.go, linters: [lll] } # A test keeps each input on one line, where it can be searched for.
+      - { path: ^internal/cli/, source: 'help:"', linters: [lll] } # A struct tag cannot be wrapped.
   settings:
     gocognit:
       min-complexity: 30

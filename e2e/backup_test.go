@@ -61,7 +61,7 @@ func TestBadBackupsAndRestoresChangeNothing(t *testing.T) {
 	w.serve()
 	c := w.open("tidy", "Tidy up").deleteFile("report.txt")
 	c.asks("path: report.txt")
-	contains(t, w.ops("backup", "nod.backup").exits(1).output(), "is locked")
+	contains(t, w.ops("restore", "--force", os.DevNull).exits(1).output(), "is locked")
 	w.stop()
 	w.ops("backup", "nod.backup").exits(0)
 	whole := opsRead(t, filepath.Join(w.folder, "nod.backup"))

@@ -157,10 +157,12 @@ func TestDoctorListsTools(t *testing.T) {
 		`  files: {command: "`+self+`", args: `+string(args)+`, trusted: true}`,
 		`  other: {command: "`+self+`", args: `+string(args)+`}`,
 		`  broken: {command: sh, args: [-c, "echo no licence for $KEY >&2"], env: {KEY: `+judgeKey+`}}`,
-		"rules: [{tool: files.deploy, action: ask}, {tool: files.crash, action: deny}, {tool: files.hang, action: allow}]",
+		"rules: [{tool: files.deploy, action: ask}, {tool: files.crash, action: deny}, {tool: files.hang, action: allow},",
+		"  {tool: files.delete, action: deny}, {tool: files.delete_file, args: {file: x}, action: deny}]",
 	))
 	w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = w.judge.OpenAIURL(), "m"
 	w.doctorFinds(1, " +runs +files.list_files", " +judged +other.list_files", " +judged +files.delete_file", " +asks +files.pay_invoice .*money",
-		" +asks +files.deploy .*rule", " +refused +files.crash", " +runs +files.hang", "FAIL +tools +broken .*no licence.*mcp_servers")
+		" +asks +files.deploy .*rule", " +refused +files.crash", " +runs +files.hang", "FAIL +tools +broken .*no licence.*mcp_servers",
+		"note +rules +rule 4 names files.delete, which is no tool", "note +rules +rule 5 names the argument file")
 	equal(t, "tools that were called", len(testmcp.Calls(journal)), 0)
 }

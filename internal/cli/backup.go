@@ -34,18 +34,29 @@ func (b *backupCommand) Run(parts Parts) error {
 	if err := b.check(cfg); err != nil {
 		return err
 	}
-	return parts.withStore(cfg, func(ctx context.Context, state store.Store) (err error) {
-		var keys int
-		if b.File == "-" {
-			keys, err = backup.Write(ctx, state, os.Stdout)
-		} else {
-			keys, err = backup.Save(ctx, state, b.File)
-		}
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "Backed up %d keys from %s. Keep the backup private: it holds the chat agent's conversations unmasked.\n", keys, storeName(cfg))
-		}
-		return err
+	err = parts.withStore(cfg, func(ctx context.Context, state store.Store) error {
+		return b.save(cfg, func(to io.Writer) (int, error) { return backup.Write(ctx, state, to) })
 	})
+	if !errors.Is(err, store.ErrLocked) {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return b.save(cfg, func(to io.Writer) (int, error) { return backup.Collect(ctx, cfg, to) })
+}
+
+func (b *backupCommand) save(cfg config.Config, write func(io.Writer) (int, error)) (err error) {
+	var keys int
+	if b.File == "-" {
+		keys, err = write(os.Stdout)
+	} else {
+		keys, err = backup.Save(b.File, write)
+	}
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "Backed up %d keys from %s. The backup is not encrypted: keep it private.\n",
+			keys, storeName(cfg))
+	}
+	return err
 }
 
 func (b *backupCommand) check(cfg config.Config) error {
@@ -97,7 +108,8 @@ func (r *restoreCommand) Run(parts Parts) error {
 	return parts.withStore(cfg, func(ctx context.Context, state store.Store) error {
 		summary, err := backup.Restore(ctx, from, state, r.Force)
 		if err == nil {
-			fmt.Fprintf(os.Stderr, "Restored %d keys into %s, as of %s. Grants, denials and modes are as they were then.\n",
+			fmt.Fprintf(os.Stderr,
+				"Restored %d keys into %s, as of %s. Grants, denials and modes are as they were then.\n",
 				summary.Keys, storeName(cfg), summary.MadeAt.Format(time.RFC3339))
 		}
 		return err

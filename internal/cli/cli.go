@@ -28,7 +28,7 @@ type commands struct {
 	Audit  auditCommand  `cmd:"" help:"Print the running server's audit log."`
 	Report reportCommand `cmd:"" help:"Sum up what ran, what asked, and which rules are worth adding."`
 
-	Backup  backupCommand  `cmd:"" help:"Write all state to a file. With the embedded store, stop nod first."`
+	Backup  backupCommand  `cmd:"" help:"Write all state to a file, whether nod runs or not."`
 	Restore restoreCommand `cmd:"" help:"Put a backup into the store that the settings name, embedded or Redis. Stop nod first."`
 
 	Eval    evalCommand    `cmd:"" help:"Replay labelled cases through the gate. Exits 1 if a case that should ask ran."`
@@ -48,14 +48,14 @@ func (f settingsFlag) source(parts Parts) (config.Source, error) {
 	return config.Source{Path: f.Config, Dir: dir, Environ: os.Environ(), Platforms: parts.Platforms}, err
 }
 
-// load prints the warnings, such as that of a file that is not read.
+// load says so when it passes over a file in the current folder.
 func (f settingsFlag) load(parts Parts) (config.Config, error) {
 	source, err := f.source(parts)
 	if err != nil {
 		return config.Config{}, err
 	}
 	cfg, err := config.Load(source)
-	for _, warning := range cfg.Warnings {
+	for _, warning := range cfg.NotRead {
 		fmt.Fprintln(os.Stderr, "Warning:", warning)
 	}
 	return cfg, err

@@ -16,6 +16,7 @@ import (
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
 	"nod/internal/api"
+	"nod/internal/cli/backup"
 	"nod/internal/cli/serve"
 	"nod/internal/client"
 	"nod/internal/config"
@@ -86,6 +87,12 @@ func (s *serveCommand) Run(built Parts) (err error) {
 		}
 	}
 
+	server := api.New(g, tokens, metrics, parts.Log)
+	if !cfg.Redis.On() {
+		data.RemoveBackups()
+		server.OfferBackups(func(ctx context.Context) (any, error) { return backup.Leave(ctx, state, data) })
+	}
+
 	retract, err := data.Announce("http://" + address)
 	if err != nil {
 		return err
@@ -110,7 +117,7 @@ func (s *serveCommand) Run(built Parts) (err error) {
 	for _, run := range services {
 		group.Go(func() error { return run(ctx) })
 	}
-	group.Go(func() error { return api.New(g, tokens, metrics, parts.Log).Run(ctx, listener) })
+	group.Go(func() error { return server.Run(ctx, listener) })
 	group.Go(func() error { serve.PaceCollector(ctx); return nil })
 	group.Go(func() error { return reloader.Run(ctx, g, cfg, parts.Log, stop) })
 	return group.Wait()

@@ -9,7 +9,7 @@ import (
 var fieldKeys = map[string]string{
 	"Tokens": "api.tokens", "Steps": "auto.steps", "NotifyAfter": "hook.notify_after",
 	"Agent.Servers": "mcp_servers", "Subagents": "auto.subagents", "OnAway": "presence.on_away",
-	"AllPlatforms": "", "Files": "", "Places": "", "Secrets": "", "Warnings": "",
+	"AllPlatforms": "", "Files": "", "Places": "", "Secrets": "", "Warnings": "", "NotRead": "",
 }
 
 // Changed names the settings that differ, and never their values.

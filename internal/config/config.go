@@ -50,6 +50,7 @@ type Config struct {
 	Places   []string // Every path that a settings file could have been read from.
 	Secrets  []string // Every token, key and password that was set, in use or not.
 	Warnings []string // To show at start-up.
+	NotRead  []string // Those of Warnings that are about the current folder's files.
 }
 
 // Limits bounds what one process takes on at once.

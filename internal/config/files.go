@@ -109,11 +109,12 @@ func (l *loader) passOverCurrentFolder(yamlPath, dotenvPath string) error {
 		if yamlPath == "" {
 			return fmt.Errorf(notRead+"; if not, start nod in another folder, or write your own with nod init", here, advice)
 		}
-		l.warnf(notRead, here, advice)
+		l.NotRead = append(l.NotRead, fmt.Sprintf(notRead, here, advice))
 	}
 	if here := fileIn(l.dir, dotenvName); here != "" && !sameFile(here, dotenvPath) && l.looksLikeOurs(here) {
-		l.warnf(notRead, here, advice)
+		l.NotRead = append(l.NotRead, fmt.Sprintf(notRead, here, advice))
 	}
+	l.Warnings = append(l.Warnings, l.NotRead...)
 	return nil
 }
 

@@ -23,6 +23,7 @@ const (
 	Address    = "address"
 	HostToken  = "host.token"
 	AdminToken = "admin.token"
+	Backups    = "backup-*.part" // A pattern, for those that the server hands to nod backup.
 )
 
 // Path returns the path of one of the folder's files.
@@ -47,6 +48,14 @@ func (d Dir) Create() error {
 	// A mounted volume may belong to another user. Each file in it is still private.
 	_ = os.Chmod(string(d), 0o700)
 	return nil
+}
+
+// RemoveBackups removes those that a server left when it ended.
+func (d Dir) RemoveBackups() {
+	left, _ := fs.Glob(os.DirFS(string(d)), Backups)
+	for _, name := range left {
+		_ = os.Remove(d.Path(name))
+	}
 }
 
 // Read returns the one line in a file.

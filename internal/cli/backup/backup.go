@@ -16,10 +16,10 @@ import (
 	"nod/store"
 )
 
-// A backup is gzipped JSON lines: a header, and an item for each key. gzip's checksum finds a file
-// that was damaged or cut short.
+// A backup is gzipped JSON lines: a header, and an item for each key. In format 2, items with the same key and
+// no data may follow, with more of its entries and events. gzip's checksum finds a file that was damaged or cut short.
 const (
-	format   = 1
+	format   = 2
 	keysPage = 256
 )
 
@@ -30,7 +30,7 @@ type header struct {
 
 type item struct {
 	Key     string            `json:"key"`
-	Data    []byte            `json:"data"`
+	Data    []byte            `json:"data,omitempty"`
 	Entries map[string][]byte `json:"entries,omitempty"`
 	Trimmed uint64            `json:"trimmed,omitempty"` // The Seq before the first of Events.
 	Events  [][]byte          `json:"events,omitempty"`
@@ -54,17 +54,13 @@ func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err erro
 		if gate.Transient(key) {
 			continue
 		}
-		c, err := from.Dump(ctx, key)
+		found, err := writeKey(ctx, from, key, lines)
 		if err != nil {
 			return 0, err
 		}
-		if c.Revision == "" {
-			continue // Deleted since it was listed.
+		if found { // Or else it was deleted since it was listed.
+			n++
 		}
-		if err := lines.Encode(item{key, c.Data, c.Entries, c.Trim, c.Events, c.WakeAt.UTC()}); err != nil {
-			return 0, fmt.Errorf("write the backup: %w", err)
-		}
-		n++
 	}
 	// Only a whole backup gets gzip's ending.
 	if err := zipped.Close(); err != nil {
@@ -73,14 +69,41 @@ func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err erro
 	return n, nil
 }
 
-// Save writes a backup to a file of mode 0600, which appears only once it is whole and on disk.
-func Save(ctx context.Context, from store.Store, path string) (n int, err error) {
+// writeKey holds only a page of the key in memory, if the store allows.
+func writeKey(ctx context.Context, from store.Store, key string, lines *json.Encoder) (found bool, err error) {
+	write := func(page store.Commit) error {
+		it := item{key, page.Data, page.Entries, page.Trim, page.Events, page.WakeAt.UTC()}
+		if !found {
+			if _, err := restorable(item{Key: key, Data: it.Data}); err != nil {
+				return fmt.Errorf("the record %q cannot be read (%w), so a backup could not be restored: "+
+					"upgrade nod if a later version wrote it, or else restore an earlier backup", key, err)
+			}
+		}
+		found = true
+		if err := lines.Encode(it); err != nil {
+			return fmt.Errorf("write the backup: %w", err)
+		}
+		return nil
+	}
+	if pager, ok := from.(store.Pager); ok {
+		err = pager.DumpPages(ctx, key, write)
+		return found, err
+	}
+	whole, err := from.Dump(ctx, key)
+	if err != nil || whole.Revision == "" {
+		return false, err
+	}
+	return true, write(whole)
+}
+
+// Save has write fill a file of mode 0600, which appears only once it is whole and on disk.
+func Save(path string, write func(io.Writer) (int, error)) (n int, err error) {
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return 0, fmt.Errorf("create the backup: %w", err)
 	}
 	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }() // Neither does anything after a success.
-	if n, err = Write(ctx, from, file); err != nil {
+	if n, err = write(file); err != nil {
 		return 0, err
 	}
 	for _, step := range []func() error{file.Sync, file.Close, func() error { return os.Rename(file.Name(), path) }} {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"strings"
 	"time"
 
@@ -54,11 +56,13 @@ func checkFree(ctx context.Context, s store.Store, force bool) error {
 	if serving, err := gate.Serving(ctx, s); err != nil {
 		return err
 	} else if serving {
-		return errors.New("nod is running on this store: stop every replica first, and wait a few seconds for any that was killed")
+		return errors.New(
+			"nod is running on this store: stop every replica first, and wait a few seconds for any that was killed")
 	}
 	held, err := s.Keys(ctx, "", "", 1)
 	if err == nil && len(held) > 0 && !force {
-		return errors.New("the store is not empty: keep what it holds with nod backup, then replace it with nod restore --force")
+		return errors.New(
+			"the store is not empty: keep what it holds with nod backup, then replace it with nod restore --force")
 	}
 	return err
 }
@@ -152,13 +156,7 @@ func read(from io.ReadSeeker, use func(store.Commit) error) (Summary, error) {
 		return Summary{}, fmt.Errorf("the backup has format %d and this nod knows %d: upgrade nod", h.Format, format)
 	}
 	summary := Summary{MadeAt: h.MadeAt}
-	for last := ""; ; summary.Keys++ {
-		var it item
-		if err = lines.Decode(&it); errors.Is(err, io.EOF) {
-			return summary, nil
-		} else if err == nil && (it.Key <= last || len(it.Data) == 0 || gate.Transient(it.Key)) {
-			err = errors.New("an item is empty or out of place")
-		}
+	for it, err := range wholeItems(lines) {
 		if err != nil {
 			return summary, fmt.Errorf("the backup is damaged or cut short after %d keys: %w", summary.Keys, err)
 		}
@@ -169,12 +167,53 @@ func read(from io.ReadSeeker, use func(store.Commit) error) (Summary, error) {
 		if err := use(c); err != nil {
 			return summary, err
 		}
-		last = it.Key
+		summary.Keys++
+	}
+	return summary, nil
+}
+
+// wholeItems yields each key's item with all its pages, or an error and no more.
+func wholeItems(lines *json.Decoder) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		var whole item
+		for {
+			next := item{Entries: map[string][]byte{}}
+			err := lines.Decode(&next)
+			ended := errors.Is(err, io.EOF)
+			switch {
+			case ended:
+			case err != nil:
+				yield(item{}, err)
+				return
+			case whole.continuesIn(next):
+				maps.Copy(whole.Entries, next.Entries)
+				whole.Events = append(whole.Events, next.Events...)
+				continue
+			case !whole.precedes(next):
+				yield(item{}, errors.New("an item is empty or out of place"))
+				return
+			}
+			if whole.Key != "" && !yield(whole, nil) || ended {
+				return
+			}
+			whole = next
+		}
 	}
 }
 
+func (it item) continuesIn(next item) bool {
+	return it.Entries != nil && next.Key == it.Key && len(next.Data) == 0
+}
+
+func (it item) precedes(next item) bool {
+	return next.Key > it.Key && len(next.Data) > 0 && !gate.Transient(next.Key)
+}
+
 func restorable(it item) (store.Commit, error) {
-	c := store.Commit{Key: it.Key, Data: it.Data, Entries: it.Entries, Trim: it.Trimmed, Events: it.Events, WakeAt: it.WakeAt}
+	c := store.Commit{
+		Key: it.Key, Data: it.Data, Entries: it.Entries,
+		Trim: it.Trimmed, Events: it.Events, WakeAt: it.WakeAt,
+	}
 	if strings.HasPrefix(c.Key, gate.AgentPrefix) {
 		return agent.Restorable(c)
 	}

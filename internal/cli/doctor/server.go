@@ -58,9 +58,6 @@ func (d *doctor) store(ctx context.Context, running bool) {
 	}
 	state, err := d.OpenStore(ctx, d.cfg)
 	if err != nil {
-		if embedded {
-			err = fmt.Errorf("%w\nif the file is damaged, restore a backup, or move it away to start empty", err)
-		}
 		d.tell("store", "", nil, err)
 		return
 	}

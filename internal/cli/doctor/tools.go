@@ -23,8 +23,13 @@ const causeWait = 2 * time.Second
 // toolServers starts each server, lists its tools and stops it. It calls no tool.
 func (d *doctor) toolServers(ctx context.Context) {
 	policy := serve.Policy(d.cfg, d.cfg.Listen)
+	var listed []toolbox.Tool
+	var unlisted []string
 	for _, server := range d.cfg.Agent.Servers {
 		tools, err := d.list(ctx, server)
+		if listed = append(listed, tools...); err != nil {
+			unlisted = append(unlisted, server.Name)
+		}
 		summary := server.Name + " has no tools"
 		if len(tools) > 0 {
 			summary = server.Name + " has these tools. Arguments can change a call's way"
@@ -33,7 +38,13 @@ func (d *doctor) toolServers(ctx context.Context) {
 		slices.SortFunc(tools, func(a, b toolbox.Tool) int { return cmp.Compare(a.Name, b.Name) })
 		for _, tool := range tools {
 			way, why := d.wayOf(policy, tool)
-			d.print(strings.TrimRight(fmt.Sprintf("%16s%-8s%s  %s", "", way, inert.Line(d.masker.Mask(tool.FullName())), why), " "))
+			name := inert.Line(d.masker.Mask(tool.FullName()))
+			d.print(strings.TrimRight(fmt.Sprintf("%16s%-8s%s  %s", "", way, name, why), " "))
+		}
+	}
+	if len(unlisted) < len(d.cfg.Agent.Servers) {
+		for _, note := range idleRules(d.cfg.Rules, listed, unlisted) {
+			d.tell("rules", "", []string{d.masker.Mask(note)}, nil)
 		}
 	}
 }
