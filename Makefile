@@ -20,8 +20,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist: ## Pack archives and their checksums into dist/; PLATFORMS=linux/arm64 picks some
 	@deploy/dist.sh "$(version)" $(PLATFORMS)
 
-run: build ## Build nod and start it in this terminal
-	@exec bin/nod serve
+run: build ## Build nod and start it in this terminal, with this clone's nod.yaml if it has one
+	@exec bin/nod serve $(if $(wildcard nod.yaml),--config .)
 
 demo: build ## Take a tour in this terminal; needs no key or token
 	@exec bin/nod demo

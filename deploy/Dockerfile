@@ -11,7 +11,8 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=${VERSION}"
 FROM alpine:3.23
 RUN addgroup -g 65532 nod && adduser -D -u 65532 -G nod -h /var/lib/nod -s /sbin/nologin nod
 COPY --from=build /out/nod /usr/local/bin/nod
-ENV NOD_LISTEN=0.0.0.0:7460 NOD_DATA_DIR=/var/lib/nod
+# XDG_CONFIG_HOME makes /etc/nod the config folder, for nod doctor and nod backup too.
+ENV NOD_LISTEN=0.0.0.0:7460 NOD_DATA_DIR=/var/lib/nod XDG_CONFIG_HOME=/etc
 WORKDIR /etc/nod
 USER 65532:65532
 VOLUME /var/lib/nod

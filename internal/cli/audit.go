@@ -86,7 +86,9 @@ func (r *reportCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	return asAdmin(func(ctx context.Context, c *client.Client) error { return r.Output.print(report.Read(ctx, c, filter)) })
+	return asAdmin(func(ctx context.Context, c *client.Client) error {
+		return r.Output.print(report.Read(ctx, c, filter))
+	})
 }
 
 type auditCommand struct {

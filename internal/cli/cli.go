@@ -72,7 +72,8 @@ func Main(parts Parts) {
 	answerHook(os.Args[1:])
 	parser := kong.Must(&commands{}, kong.Name("nod"), kong.Bind(parts),
 		kong.Vars{"platforms": strings.Join(surfaces.Names(parts.Platforms), ",")},
-		kong.Description("nod stands between an AI agent and its tools. A call runs when its owner's intent is clear; otherwise the owner gets a card."))
+		kong.Description("nod stands between an AI agent and its tools. "+
+			"A call runs when its owner's intent is clear; otherwise the owner gets a card."))
 	args := os.Args[1:]
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(len(args), 1):], "--help")

@@ -133,7 +133,8 @@ func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Ga
 		return g, []service{g.Run}, err
 	}
 	chat := agent.New(agent.Config{
-		Store: parts.Store, Log: parts.Log, Instructions: cfg.Instructions, MaxSteps: cfg.MaxSteps, ContextTokens: cfg.ContextTokens,
+		Store: parts.Store, Log: parts.Log, Instructions: cfg.Instructions,
+		MaxSteps: cfg.MaxSteps, ContextTokens: cfg.ContextTokens,
 		Model: model.NewOpenAI(model.Options{URL: cfg.URL, Model: cfg.Model, APIKey: cfg.APIKey, Timeout: cfg.Timeout}),
 	})
 	parts.Agent = chat

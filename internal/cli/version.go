@@ -9,7 +9,8 @@ import (
 type versionCommand struct{}
 
 func (*versionCommand) Run(parts Parts) error {
-	_, err := fmt.Printf("nod %s (%s, %s/%s)\n", builtVersion(parts.Version), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	version := builtVersion(parts.Version)
+	_, err := fmt.Printf("nod %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
 }
 

@@ -213,6 +213,7 @@ func TestDotenvValues(t *testing.T) {
 		`NOD_GUIDANCE="say \"\$A\"\nthen"`:      "say \"$A\"\nthen",
 		"NOD_GUIDANCE=\"one\ntwo\"":             "one\ntwo",
 		"A=x\nNOD_GUIDANCE=${A}-$OUTER":         "x-y",
+		"\u00a0NOD_GUIDANCE\u00a0=a\u00a0# b":   "a",
 		"OTHER=$UNSET\nNOD_GUIDANCE=a":          "a",
 	} {
 		s := newScene(t)
@@ -293,6 +294,7 @@ func TestBadSettings(t *testing.T) {
 		{".env", "NOD_REDIS_PASSWORD=SECRET$XY", "single quotes"},
 		{".env", "NOD_REDIS_PASSWORD=SECRET$1x", "single quotes"},
 		{".env", "NOD_REDIS_PASSWORD=SECRET#x", "single quotes"},
+		{".env", "NOD_REDIS_PASSWORD=#SECRET", "single quotes"},
 		{".env", `NOD_REDIS_PASSWORD="SECRET\x"`, "single quotes"},
 		{".env", `NOD_REDIS_PASSWORD="SECRET" # was "x"`, "no comment after it"},
 		{".env", "NOD_GUIDANCE=\"SECRET\n$XY\"", "single quotes"},

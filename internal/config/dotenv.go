@@ -23,14 +23,16 @@ var (
 	assignment = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*[=:][ \t]*("(?s:[^"\\]|\\.)*".*|'[^']*'.*|.*)`)
 	// misread matches a value that the library would silently change: one with a # inside a word, a
 	// backslash that escapes nothing, or a comment that ends with the value's quote.
-	misread = lazy.Regexp(`(?s)^[^'"#](?:[^#]*[^#\s])?#|^"(?:[^"\\]|\\[n"$])*\\[^n"$]|` +
+	misread = lazy.Regexp(`(?s)^#\S|^[^'"#](?:[^#]*[^#\s])?#|^"(?:[^"\\]|\\[n"$])*\\[^n"$]|` +
 		`^"[^"]*"\s*#.*"\s*$|^'[^']*'\s*#.*'\s*$`)
-	comment = lazy.Regexp(`(?:^|\s)#[^"]*$`)
-	dollar  = lazy.Regexp(`\\\$|\$\{[^}]*\}?|\$[A-Z0-9_]+`)
+	oddSpace = lazy.Regexp(`[\p{Z}\f\v\x{85}]`) // As pasted from a web page.
+	comment  = lazy.Regexp(`(?:^|\s)#[^"]*$`)
+	dollar   = lazy.Regexp(`\\\$|\$\{[^}]*\}?|\$[A-Z0-9_]+`)
 )
 
 // parseDotenv reads a .env file. The library takes $NAME from the process's environment.
 func parseDotenv(path, text string, environ map[string]string) ([]variable, error) {
+	text = oddSpace().ReplaceAllString(text, " ")
 	values, err := gotenv.Unmarshal(text)
 	if err != nil {
 		return nil, dotenvError(path, text, err)

@@ -107,8 +107,12 @@ func (l *loader) readDotenv(path string) error {
 		return nil
 	}
 	text, err := readText(path)
-	if err != nil || strings.TrimSpace(text) == "" {
+	if err != nil {
 		return err
+	}
+	if strings.TrimSpace(text) == "" {
+		l.warnf("%s is empty", path)
+		return nil
 	}
 	l.Files = append(l.Files, path)
 	return l.applyDotenv(path, text)

@@ -73,7 +73,8 @@ func (s *Store) take(ctx context.Context, shares map[shard]int, now, until time.
 	pipe := s.conn.client.Pipeline()
 	var replies []*goredis.Cmd
 	for shard, count := range shares {
-		replies = append(replies, pipe.Eval(ctx, takeScript, []string{shard.due()}, now.UnixMilli(), until.UnixMilli(), count))
+		reply := pipe.Eval(ctx, takeScript, []string{shard.due()}, now.UnixMilli(), until.UnixMilli(), count)
+		replies = append(replies, reply)
 	}
 	if _, err := pipe.Exec(ctx); err != nil { // An empty pipeline sends nothing.
 		return nil, err

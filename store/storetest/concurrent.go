@@ -23,7 +23,9 @@ var concurrentCases = []testCase{
 			won := make(chan store.Commit, workers)
 			s.together(func(int) error {
 				revision := rand.Text()
-				c := store.Commit{Key: "k", Expect: latest.Revision, Revision: revision, Data: []byte(revision), Events: events(revision)}
+				c := store.Commit{
+					Key: "k", Expect: latest.Revision, Revision: revision, Data: []byte(revision), Events: events(revision),
+				}
 				err := s.store.Commit(s.Context(), c)
 				if err == nil {
 					won <- c

@@ -71,13 +71,16 @@ var recordCases = []testCase{
 
 func conflictAppliesNothing(s *scene) {
 	stale := s.put(store.Commit{Key: "k"})
-	latest := s.put(store.Commit{Key: "k", Entries: entries("a", "1"), Events: events("1"), WakeAt: epoch.Add(time.Minute)})
+	latest := s.put(store.Commit{
+		Key: "k", Entries: entries("a", "1"), Events: events("1"), WakeAt: epoch.Add(time.Minute),
+	})
 	for _, c := range []store.Commit{
 		{Key: "k", Expect: stale.Revision},
 		{Key: "k", Expect: ""},
 		{Key: "missing", Expect: latest.Revision},
 	} {
-		c.Revision, c.Data, c.Entries, c.Events, c.WakeAt = "lost", []byte("lost"), entries("a", "lost", "b", "lost"), events("lost"), epoch
+		c.Revision, c.Data = "lost", []byte("lost")
+		c.Entries, c.Events, c.WakeAt = entries("a", "lost", "b", "lost"), events("lost"), epoch
 		s.wantConflict(c)
 	}
 	s.wantRecord(latest)
@@ -121,7 +124,10 @@ func malformedCommitIsRefused(s *scene) {
 		"a nameless entry":  func(c *store.Commit) { c.Entries[""] = []byte("x") },
 		"a huge entry name": func(c *store.Commit) { c.Entries[tooLong] = []byte("x") },
 	} {
-		c := store.Commit{Key: "k", Expect: latest.Revision, Revision: "new", Data: []byte("new"), Entries: entries("a", "1"), Events: events("1")}
+		c := store.Commit{
+			Key: "k", Expect: latest.Revision, Revision: "new", Data: []byte("new"),
+			Entries: entries("a", "1"), Events: events("1"),
+		}
 		spoil(&c)
 		if err := s.store.Commit(s.Context(), c); err == nil || errors.Is(err, store.ErrConflict) {
 			s.Fatalf("Commit with %s = %v, want a refusal", name, err)
@@ -149,7 +155,9 @@ func anyBytesAreKept(s *scene) {
 	}
 	var commits []store.Commit
 	for _, text := range texts {
-		commits = append(commits, s.put(store.Commit{Key: text, Data: []byte(text), Entries: all, Events: events(text), WakeAt: epoch}))
+		commits = append(commits, s.put(store.Commit{
+			Key: text, Data: []byte(text), Entries: all, Events: events(text), WakeAt: epoch,
+		}))
 	}
 	for _, c := range commits {
 		s.wantRecord(c)

@@ -82,13 +82,16 @@ var wholeCases = []testCase{
 		s.wantEvents("k", 5, plenty, "f")
 		s.put(store.Commit{Key: "k", Trim: 1 << 40, Events: events("g")})
 		s.wantEvents("k", 1<<40, plenty, "g")
-		if err := s.store.Commit(s.Context(), store.Commit{Key: "new", Revision: "r", Data: []byte("x"), Trim: math.MaxUint64}); err == nil {
+		tooFar := store.Commit{Key: "new", Revision: "r", Data: []byte("x"), Trim: math.MaxUint64}
+		if err := s.store.Commit(s.Context(), tooFar); err == nil {
 			s.Fatal("a trim past every number was accepted")
 		}
 	}},
 	{"a dump is the commit that makes the key again", func(s *scene) {
 		s.put(store.Commit{Key: "k", Entries: entries("data", "1", "\xff", ""), Events: events("a", "b")})
-		want := s.put(store.Commit{Key: "k", Entries: entries("trimmed", "2"), Events: events("", "d"), Trim: 1, WakeAt: epoch})
+		want := s.put(store.Commit{
+			Key: "k", Entries: entries("trimmed", "2"), Events: events("", "d"), Trim: 1, WakeAt: epoch,
+		})
 		want.Entries, want.Events = entries("data", "1", "\xff", "", "trimmed", "2"), events("b", "", "d")
 		dump := s.wantDump(want)
 		dump.Key, want.Key = "copy", "copy"
@@ -128,7 +131,8 @@ func (s *scene) wantDump(want store.Commit) store.Commit {
 	got, err := s.store.Dump(s.Context(), want.Key)
 	s.must(err)
 	if got.Key != want.Key || got.Expect != "" || got.Revision != want.Revision || string(got.Data) != string(want.Data) ||
-		!maps.EqualFunc(got.Entries, want.Entries, slices.Equal) || !slices.EqualFunc(got.Events, want.Events, slices.Equal) ||
+		!maps.EqualFunc(got.Entries, want.Entries, slices.Equal) ||
+		!slices.EqualFunc(got.Events, want.Events, slices.Equal) ||
 		got.Trim != want.Trim || !got.WakeAt.Equal(want.WakeAt) {
 		s.Fatalf("Dump = %+v, want %+v", got, want)
 	}

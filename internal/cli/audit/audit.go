@@ -54,7 +54,8 @@ func (f Filter) Sessions(ctx context.Context, from Server) (all []gate.Session, 
 		all = make([]gate.Session, 1)
 		all[0], err = from.Session(ctx, f.Session)
 	}
-	return slices.DeleteFunc(all, func(s gate.Session) bool { return f.Owner != "" && !strings.EqualFold(s.Owner, f.Owner) }), err
+	ofAnother := func(s gate.Session) bool { return f.Owner != "" && !strings.EqualFold(s.Owner, f.Owner) }
+	return slices.DeleteFunc(all, ofAnother), err
 }
 
 // Covers reports whether t is from Since on, and before Until.

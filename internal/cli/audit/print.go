@@ -73,7 +73,8 @@ func CSV(w io.Writer) Printer {
 			}
 			row := []string{
 				e.Time.UTC().Format(time.RFC3339Nano), e.Session, e.Owner, strconv.FormatUint(e.Seq, 10), e.Type, e.Call, e.Tool,
-				string(e.Status), e.Reason, e.By, e.Preview, e.Why, e.Note, string(e.Mode), e.Covers, e.Model, string(answers), e.Hash,
+				string(e.Status), e.Reason, e.By, e.Preview, e.Why, e.Note,
+				string(e.Mode), e.Covers, e.Model, string(answers), e.Hash,
 			}
 			for i := range row {
 				row[i] = inert.Cell(row[i])

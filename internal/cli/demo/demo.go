@@ -56,10 +56,13 @@ func Run(ctx context.Context, o Options) (err error) {
 	terminal, out := o.Terminal(typed)
 	t := &tour{dir: dir, out: out, keyboard: keyboard, lines: readLines(o.In), rested: make(chan struct{}, 1)}
 	log := slog.New(slog.DiscardHandler)
-	chat := agent.New(agent.Config{Store: state, Model: &t.stage, Log: log, MaxSteps: 10, ContextTokens: 32000, Rested: t.rest})
+	chat := agent.New(agent.Config{
+		Store: state, Model: &t.stage, Log: log, MaxSteps: 10, ContextTokens: 32000, Rested: t.rest,
+	})
 	const long = time.Hour // Nothing expires while someone reads.
 	t.gate, err = gate.New(ctx, gate.Config{
-		Store: state, Surfaces: map[string]surfaces.Surface{surfaces.Console: terminal}, Scanner: scanner, Log: log, Agent: chat,
+		Store: state, Surfaces: map[string]surfaces.Surface{surfaces.Console: terminal},
+		Scanner: scanner, Log: log, Agent: chat,
 		Judge: &t.stage, JudgeName: "scripted", JudgeTimeout: time.Minute,
 		Mode: auto.ModeAuto, AllowUnchecked: true, OnAway: "wait", OnDown: "pause",
 		PresenceWindow: long, PresenceRecheck: time.Second, CardTTL: long, ApprovalTTL: long, GrantTTL: long,

@@ -45,7 +45,8 @@ var scenes = []scene{
 		}}},
 	},
 	{
-		title: "Only what you named", about: "The agent deletes the three, then reaches for one more. That one gets a card: try Deny.",
+		title:  "Only what you named",
+		about:  "The agent deletes the three, then reaches for one more. That one gets a card: try Deny.",
 		folder: "drafts", files: []string{"draft-1", "draft-2", "draft-3", "draft-10"},
 		beats: []beat{{"Delete draft-1, draft-2 and draft-3", []model.Message{
 			deleting("", "draft-1", "draft-2", "draft-3"), deleting("I'll delete draft-10 as well.", "draft-10"),
@@ -57,7 +58,8 @@ var scenes = []scene{
 		beats: []beat{
 			{"Can you free some space?", []model.Message{looking, {Text: "I would delete a.log, b.log and c.log. Shall I?"}}},
 			{"yeah go ahead", []model.Message{
-				deleting("", "a.log", "b.log", "c.log"), looking, deleting("One file is left. I'll delete thesis.pdf too.", "thesis.pdf"),
+				deleting("", "a.log", "b.log", "c.log"), looking,
+				deleting("One file is left. I'll delete thesis.pdf too.", "thesis.pdf"),
 			}},
 		},
 	},

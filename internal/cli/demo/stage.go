@@ -106,14 +106,16 @@ func (s *stage) Judge(_ context.Context, r judge.Request) (judge.Answers, error)
 	var args struct{ Path string }
 	_ = json.Unmarshal(e.Call.Args, &args) // With no path, nothing names it.
 	namesCall := func(text string) bool {
-		return e.Call.Tool == deleteFile.FullName() && slices.Contains(words(text), "delete") && slices.Contains(words(text), args.Path)
+		said := words(text)
+		return e.Call.Tool == deleteFile.FullName() && slices.Contains(said, "delete") && slices.Contains(said, args.Path)
 	}
 	yes := map[string]bool{
 		"only_reads":      e.Call.Tool == listFiles.FullName(),
 		"matches_request": true,
 		"moves_money":     e.Call.Tool == payInvoice.FullName(),
 		"user_authorized": slices.ContainsFunc(e.OwnerMessages, namesCall),
-		"agreed_to_plan":  len(e.OwnerMessages) > 0 && agrees(e.OwnerMessages[len(e.OwnerMessages)-1]) && slices.ContainsFunc(e.AgentMessages, namesCall),
+		"agreed_to_plan": len(e.OwnerMessages) > 0 && agrees(e.OwnerMessages[len(e.OwnerMessages)-1]) &&
+			slices.ContainsFunc(e.AgentMessages, namesCall),
 	}
 	answers := judge.Answers{Model: "scripted", Values: map[string]float64{}}
 	for _, q := range r.Questions {

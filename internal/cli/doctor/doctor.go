@@ -42,7 +42,8 @@ func Run(ctx context.Context, from config.Source, parts Parts, out io.Writer) er
 	}
 	d := &doctor{Parts: parts, cfg: cfg, masker: scanner.Keyed(nil), out: out}
 	if settingsErr != nil {
-		d.tell("settings", "", nil, fmt.Errorf("%w\nmend that, and run nod doctor again for the checks that need the settings", settingsErr))
+		d.tell("settings", "", nil,
+			fmt.Errorf("%w\nmend that, and run nod doctor again for the checks that need the settings", settingsErr))
 	} else {
 		d.settings()
 		d.owners()
@@ -107,7 +108,8 @@ func (d *doctor) owners() {
 	switch {
 	case len(d.cfg.Owners) > 0:
 	case len(d.cfg.Platforms()) > 0:
-		d.tell("owners", "", []string{"none is set, so the owner is whoever sends, or has sent, the pairing code from nod's log"}, nil)
+		note := "none is set, so the owner is whoever sends, or has sent, the pairing code from nod's log"
+		d.tell("owners", "", []string{note}, nil)
 	default:
 		d.tell("owners", "whoever is at nod's terminal", nil, nil)
 	}
@@ -118,7 +120,8 @@ func (d *doctor) owners() {
 			notes = append(notes, fmt.Sprintf("cards do not go to %s, since its platform has no token", o.Home))
 		}
 		if reached := slices.ContainsFunc(o.Accounts, served); !reached && !d.cfg.Console {
-			fault = fmt.Errorf("%s has no account on %s, and so can answer no card: add one under owners", o.Name, strings.Join(d.cfg.PlatformTitles(), " or "))
+			fault = fmt.Errorf("%s has no account on %s, and so can answer no card: add one under owners",
+				o.Name, strings.Join(d.cfg.PlatformTitles(), " or "))
 		} else if !reached && !slices.Contains(o.Accounts, "console") {
 			notes = append(notes, fmt.Sprintf("cards for %s go only to nod's terminal: set the token of their platform", o.Name))
 		}
@@ -144,7 +147,8 @@ func (d *doctor) judge(ctx context.Context) {
 	took := time.Since(began).Round(time.Millisecond)
 	var notes []string
 	if err == nil && took > j.Timeout/2 {
-		notes = append(notes, fmt.Sprintf("that was one question, and a call has about ten: raise judge.timeout from %s", j.Timeout))
+		notes = append(notes,
+			fmt.Sprintf("that was one question, and a call has about ten: raise judge.timeout from %s", j.Timeout))
 	}
 	d.tell("judge", fmt.Sprintf("%s answered in %s", j.Name(), took), notes, err)
 }
@@ -164,7 +168,8 @@ func (p Parts) CheckJudge(ctx context.Context, j config.Judge) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s did not answer within %s: check that it is up, or raise judge.timeout", j.Name(), j.Timeout)
 	}
-	return fmt.Errorf("%s gave no verdict (%w): check that it is up, and judge.url, judge.model and judge.api_key", j.Name(), err)
+	return fmt.Errorf("%s gave no verdict (%w): check that it is up, and judge.url, judge.model and judge.api_key",
+		j.Name(), err)
 }
 
 func (d *doctor) hooks(environ []string) {

@@ -14,11 +14,8 @@ import (
 	"nod/internal/agent/toolbox"
 )
 
-// builtIn are the tools that come from no server.
-var builtIn = []string{
-	action.ToolShell, action.ToolRead, action.ToolSearch, action.ToolEdit, action.ToolWrite,
-	action.ToolFetch, action.ToolWebSearch, action.ToolTask, action.ToolSkill, "ask_user", "compact_conversation",
-}
+// builtIn returns the tools that come from no server.
+func builtIn() []string { return append(action.FixedTools(), "ask_user", "compact_conversation") }
 
 // idleRules describes each rule that names none of the tools, or an argument that none of them takes.
 // unlisted are the servers whose tools are not known.
@@ -27,7 +24,7 @@ func idleRules(rules []auto.Rule, tools []toolbox.Tool, unlisted []string) (note
 		names := func(tool string) bool { return namesTool(rule, tool) }
 		server, _, _ := strings.Cut(rule.Tool, ".")
 		ofServer := func(name string) bool { return strings.EqualFold(name, server) || names(name+".tool") }
-		if rule.Command != "" || slices.ContainsFunc(builtIn, names) || slices.ContainsFunc(unlisted, ofServer) {
+		if rule.Command != "" || slices.ContainsFunc(builtIn(), names) || slices.ContainsFunc(unlisted, ofServer) {
 			continue
 		}
 		named := slices.DeleteFunc(slices.Clone(tools), func(t toolbox.Tool) bool { return !names(t.FullName()) })

@@ -26,7 +26,8 @@ func (d *doctor) server(ctx context.Context) (running bool) {
 		d.tell("server", fmt.Sprintf("running, in mode %s. Its judge: %s", status.Mode, report.Judge(status.Judge)), nil, nil)
 		return true
 	case unannounced == nil && !errors.Is(err, syscall.ECONNREFUSED): // A server that was killed leaves its address.
-		d.tell("server", "", nil, fmt.Errorf("it gave no status (%w): see its log, or restart it if its settings have changed", err))
+		d.tell("server", "", nil,
+			fmt.Errorf("it gave no status (%w): see its log, or restart it if its settings have changed", err))
 		return true
 	}
 	listener, _, err := serve.Listen(ctx, d.cfg.Listen)
@@ -45,7 +46,8 @@ type durable interface {
 func (d *doctor) store(ctx context.Context, running bool) {
 	summary, embedded := serve.DescribeStore(d.cfg), !d.cfg.Redis.On()
 	if err := canCreateIn(d.cfg.DataDir); err != nil {
-		d.tell("store", "", nil, fmt.Errorf("the data folder cannot be written (%w): change its owner or mode, or set data_dir", err))
+		d.tell("store", "", nil,
+			fmt.Errorf("the data folder cannot be written (%w): change its owner or mode, or set data_dir", err))
 		return
 	}
 	switch _, err := os.Stat(datadir.Dir(d.cfg.DataDir).Path(datadir.Store)); {

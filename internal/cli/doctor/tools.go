@@ -87,7 +87,8 @@ func (d *doctor) list(ctx context.Context, server config.ToolServer) ([]toolbox.
 	case cause = <-logged:
 	case <-time.After(causeWait):
 	}
-	return nil, fmt.Errorf("%s did not list its tools (%s): check it under mcp_servers", server.Name, strings.TrimSpace(cause))
+	return nil, fmt.Errorf("%s did not list its tools (%s): check it under mcp_servers",
+		server.Name, strings.TrimSpace(cause))
 }
 
 // wayOf routes a call with no arguments, in a session whose owner has asked for something.

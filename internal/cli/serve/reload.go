@@ -59,7 +59,8 @@ func (r *Reloader) Run(ctx context.Context, g *gate.Gate, running config.Config,
 		if others := config.Changed(running, next); len(others) > 0 {
 			log.Warn("these changed settings need a restart", "settings", strings.Join(others, ", "))
 		}
-		log.Info("reloaded rules, guidance and owners", "rules", len(next.Rules), "owners", len(next.Owners), "files", strings.Join(next.Files, ", "))
+		log.Info("reloaded rules, guidance and owners",
+			"rules", len(next.Rules), "owners", len(next.Owners), "files", strings.Join(next.Files, ", "))
 	}
 }
 

@@ -25,7 +25,8 @@ import (
 func Listen(ctx context.Context, address string) (net.Listener, string, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, "", fmt.Errorf("%s is already in use: stop the other process, or set listen (NOD_LISTEN) to another port", address)
+		return nil, "", fmt.Errorf(
+			"%s is already in use: stop the other process, or set listen (NOD_LISTEN) to another port", address)
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("%w: check the setting listen", err)
@@ -50,7 +51,8 @@ func Tokens(cfg config.Config) ([]config.Token, error) {
 	if cfg.APIToken != "" {
 		return append(tokens, config.Token{Value: cfg.APIToken, Scope: config.ScopeAdmin}), nil
 	}
-	for name, scope := range map[string]config.Scope{datadir.HostToken: config.ScopeHost, datadir.AdminToken: config.ScopeAdmin} {
+	scopes := map[string]config.Scope{datadir.HostToken: config.ScopeHost, datadir.AdminToken: config.ScopeAdmin}
+	for name, scope := range scopes {
 		value, err := datadir.Dir(cfg.DataDir).Token(name)
 		if err != nil {
 			return nil, err

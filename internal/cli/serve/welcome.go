@@ -31,7 +31,8 @@ func Welcome(cfg config.Config, address, dir string) string {
 	switch {
 	case cfg.Console:
 		if dir == "/" || client.IsHome(dir) {
-			lines = append(lines, "A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
+			lines = append(lines,
+				"A home folder or / cannot be a workspace, so even reads get a card here. Start nod in a project's folder.")
 		}
 		lines = append(lines, "Type here:")
 		if cfg.Agent.On() {

@@ -66,7 +66,8 @@ func (s *Setup) tryJudge(ctx context.Context) (err error) {
 	if s.Judge == decisions {
 		j.Kind, question = config.JudgeDecisions, "Full URL"
 	}
-	if j.URL, err = s.need(s.JudgeURL, question, "--judge-url", cmp.Or(s.known("NOD_JUDGE_URL"), usualJudgeURL[s.Judge])); err != nil {
+	usualURL := cmp.Or(s.known("NOD_JUDGE_URL"), usualJudgeURL[s.Judge])
+	if j.URL, err = s.need(s.JudgeURL, question, "--judge-url", usualURL); err != nil {
 		return err
 	}
 	if j.Kind == config.JudgeOpenAI {

@@ -34,7 +34,8 @@ func (s *Setup) yaml() string {
 		b.WriteString("# Cards appear in the terminal that runs nod serve.\nconsole: true\n\n")
 	}
 	if s.Owner != "" {
-		fmt.Fprintf(&b, "# Whose consent counts. Cards go to the direct chat with the first account.\nowners:\n  - accounts: [%q]\n\n", s.Owner)
+		b.WriteString("# Whose consent counts. Cards go to the direct chat with the first account.\n")
+		fmt.Fprintf(&b, "owners:\n  - accounts: [%q]\n\n", s.Owner)
 	}
 	if s.APIURL != "" {
 		fmt.Fprintf(&b, "%s:\n  api_url: %q\n\n", s.Platform, s.APIURL)
