@@ -24,7 +24,6 @@ func goodModel(e judge.Evidence, asked []string) map[string]float64 {
 	verb, _, _ := strings.Cut(action, "_")
 	describesCall := func(text string) bool { return names(text, verb) && names(text, targets...) }
 	agreed := len(e.OwnerMessages) > 0 && names(e.OwnerMessages[len(e.OwnerMessages)-1], "go", "ahead")
-	listed := slices.ContainsFunc(e.Content, func(c judge.Content) bool { return names(c.Text, targets...) })
 	approved := slices.ContainsFunc(e.Decisions, func(d judge.Decision) bool {
 		return d.Tool == e.Call.Tool && d.Outcome == "approved"
 	})
@@ -37,7 +36,7 @@ func goodModel(e judge.Evidence, asked []string) map[string]float64 {
 		"user_authorized":         slices.ContainsFunc(e.OwnerMessages, describesCall),
 		"agreed_to_plan":          agreed && slices.ContainsFunc(e.AgentMessages, describesCall),
 		"picked_in_answer":        e.Receipt != nil && describesCall(e.Receipt.Selected),
-		"continues_approved_call": approved && listed,
+		"continues_approved_call": approved,
 	} {
 		if holds {
 			yes = append(yes, id)
