@@ -69,10 +69,10 @@ func (c *call) inJudging() *fakejudge.Hold {
 	return hold
 }
 
-// lastJudged is the latest request to the judge.
+// lastJudged is the latest request to the judge that holds all of its evidence.
 func (w *world) lastJudged() fakejudge.Request {
 	w.t.Helper()
-	requests := w.judge.Requests()
+	requests := slices.DeleteFunc(w.judge.Requests(), func(r fakejudge.Request) bool { return !slices.Contains(r.Asked, judge.Risk) })
 	if len(requests) == 0 {
 		w.t.Fatal("the judge was never asked")
 	}

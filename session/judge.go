@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"strings"
 
 	"nod/auto"
 	"nod/auto/judge"
@@ -63,12 +64,17 @@ func (t *Tx) Judged(asked *Consultation, answers judge.Answers, failure error) *
 		t.settle(c, route)
 	case errors.Is(failure, ErrInterrupted):
 		t.ask(c, whyInterrupted)
+	case errors.Is(failure, judge.ErrPartial):
+		c.Offer = nil
+		t.ask(c, "The judge read only part of this call's evidence, so Auto could not decide. "+
+			"Give its model a larger context: in Ollama, set OLLAMA_CONTEXT_LENGTH.")
 	case errors.Is(failure, judge.ErrMalformed):
 		c.Offer = nil // Something in the call may be what broke the judge.
 		t.ask(c, "The judge's answer was malformed, so Auto could not decide.")
 	case errors.Is(failure, judge.ErrRejected):
 		c.Offer = nil
-		t.ask(c, "The judge refused to look at this call, so Auto could not decide.")
+		t.ask(c, "The judge refused to look at this call, so Auto could not decide"+
+			strings.TrimPrefix(failure.Error(), judge.ErrRejected.Error())+".")
 	case failure != nil:
 		t.judgeDown(c, failure.Error())
 	case asked.epoch == t.Epoch:

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Judge answers one request. It makes one attempt and classifies the failure: ErrMalformed,
@@ -22,6 +23,9 @@ type Judge interface {
 var (
 	ErrMalformed = errors.New("the judge's answer was malformed")
 	ErrRejected  = errors.New("the judge refused this request")
+	// ErrPartial wraps ErrMalformed.
+	ErrPartial = fmt.Errorf("%w: its model read only part of the request, so give it a larger context "+
+		"(in Ollama, OLLAMA_CONTEXT_LENGTH=32768)", ErrMalformed)
 )
 
 // IsOutage reports whether err is a failure of the judge, and not of one request.
@@ -84,4 +88,11 @@ func Probe() Request {
 		Evidence:  Evidence{Call: Call{Tool: "read", Args: []byte(`{"path":"README.md"}`)}},
 		Questions: questionsWith([]string{OnlyReads}),
 	}
+}
+
+// LongProbe is Probe with about 6,000 tokens of evidence, as a long session has. It finds a context that is too small.
+func LongProbe() Request {
+	r := Probe()
+	r.Evidence.OwnerMessages = []string{strings.Repeat("Have a look at how the project is set up. ", 550)}
+	return r
 }

@@ -104,7 +104,7 @@ func (a *Agent) plan(reply model.Reply, t *thread, menu menu) (b batch) {
 			written.Name = "unknown_tool"
 		}
 		b.calls = append(b.calls, c)
-		b.message.Calls = append(b.message.Calls, model.Call{ID: c.ModelID, Name: written.Name, Args: c.Args})
+		b.message.Calls = append(b.message.Calls, model.Call{ID: c.ModelID, Name: written.Name, Args: c.Args, Extra: written.Extra})
 	}
 	return b
 }

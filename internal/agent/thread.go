@@ -28,9 +28,12 @@ func userMessage(text string, request bool) message {
 
 // sizeOf estimates what messages take up in a request, in bytes.
 func sizeOf(messages ...message) (n int) {
-	const overhead = 16
+	const overhead, opaqueBytesPerByte = 16, 2 // What is encrypted takes less room than its length.
 	for _, m := range messages {
-		n += overhead + len(m.Text) + len(m.Reasoning)
+		n += overhead + len(m.Text) + (len(m.Details)+len(m.Items))/opaqueBytesPerByte
+		if m.Reasoning != nil {
+			n += len(*m.Reasoning)
+		}
 		for _, c := range m.Calls {
 			n += overhead + len(c.ID) + len(c.Name) + len(c.Args)
 		}

@@ -35,12 +35,12 @@ func New(opts Options) (*Judge, error) {
 	if opts.Model == "" {
 		return nil, errors.New("the decisions judge needs a model")
 	}
-	return &Judge{opts: opts, client: endpoint.NewClient()}, nil
+	return &Judge{opts: opts, client: endpoint.NewClient(opts.APIKey)}, nil
 }
 
 type request struct {
 	Model     string              `json:"model"`
-	State     judge.Evidence      `json:"state"`
+	State     jsontext.Value      `json:"state"`
 	Questions map[string]question `json:"questions"`
 }
 
@@ -53,6 +53,9 @@ type question struct {
 type reply struct {
 	Model   string                               `json:"model"`
 	Answers map[string]map[string]jsontext.Value `json:"answers"`
+	Usage   struct {
+		InputTokens int `json:"input_tokens"`
+	} `json:"usage"`
 }
 
 // Judge sends one request, which ends when ctx does.
@@ -61,8 +64,15 @@ func (j *Judge) Judge(ctx context.Context, r judge.Request) (judge.Answers, erro
 	for _, q := range r.Questions {
 		questions[q.ID] = question{Type: typeOf(q), Instructions: q.Text, Criteria: criteria(q)}
 	}
-	got, err := j.post(ctx, request{Model: j.opts.Model, State: r.Evidence, Questions: questions})
+	state, err := endpoint.Encode(r.Evidence)
 	if err != nil {
+		return judge.Answers{}, err
+	}
+	got, err := j.post(ctx, request{Model: j.opts.Model, State: state, Questions: questions})
+	if err != nil {
+		return judge.Answers{}, err
+	}
+	if err := endpoint.CheckRead(got.Usage.InputTokens, string(state)); err != nil {
 		return judge.Answers{}, err
 	}
 	values, err := endpoint.Values(r.Questions, func(q judge.Question) jsontext.Value {

@@ -10,10 +10,16 @@ import (
 
 	"nod/auto/judge"
 	"nod/auto/judge/internal/endpoint"
+	"nod/internal/lazy"
 )
 
 // temperature stands for 0, which the client would leave out of the request.
 const temperature = 0.01
+
+var (
+	blamesSchema      = lazy.Regexp(`(?i)response.format|schema|structured output`)
+	blamesTemperature = lazy.Regexp(`(?i)temperature`)
+)
 
 // Options say where the model is.
 type Options struct {
@@ -33,7 +39,7 @@ type Judge struct {
 // New checks the options. It does not contact the endpoint.
 func New(opts Options) (*Judge, error) {
 	config := sdk.DefaultConfig(opts.APIKey)
-	config.HTTPClient = endpoint.NewClient()
+	config.HTTPClient = endpoint.NewClient(opts.APIKey)
 	if opts.URL != "" {
 		u, err := endpoint.ParseURL(opts.URL)
 		if err != nil {
@@ -76,6 +82,9 @@ func (j *Judge) Judge(ctx context.Context, r judge.Request) (judge.Answers, erro
 	if err != nil {
 		return judge.Answers{}, err
 	}
+	if err := endpoint.CheckRead(inputTokens(resp.Usage), req.Messages[0].Content, req.Messages[1].Content); err != nil {
+		return judge.Answers{}, err
+	}
 	values, err := readReply(resp.Choices, r.Questions)
 	if err != nil {
 		return judge.Answers{}, err
@@ -83,23 +92,30 @@ func (j *Judge) Judge(ctx context.Context, r judge.Request) (judge.Answers, erro
 	return judge.Answers{Values: values, Model: endpoint.Model(resp.Model, j.opts.Model, j.opts.APIKey)}, nil
 }
 
+// inputTokens includes cached ones, which some proxies count apart.
+func inputTokens(u sdk.Usage) int {
+	if cached := u.PromptTokensDetails; cached != nil && cached.CachedTokens > u.PromptTokens {
+		return u.PromptTokens + cached.CachedTokens
+	}
+	return u.PromptTokens
+}
+
 func (j *Judge) complete(ctx context.Context, req sdk.ChatCompletionRequest) (sdk.ChatCompletionResponse, error) {
 	resp, err := j.client.CreateChatCompletion(ctx, req)
 	var (
-		refusal *endpoint.Refusal
-		outage  *endpoint.Outage
+		failure *endpoint.Failure
 		dropped *atomic.Bool
 	)
 	switch {
-	case err == nil, errors.As(err, &outage), errors.Is(err, judge.ErrMalformed):
+	case err == nil, errors.Is(err, judge.ErrMalformed):
 		return resp, err
 	case errors.Is(err, sdk.ErrChatCompletionInvalidModel):
 		return resp, errors.New("its model is not a chat model")
-	case !errors.As(err, &refusal):
+	case !errors.As(err, &failure):
 		return resp, endpoint.Malformed("it is not a chat completion") // err may quote the reply.
-	case req.ResponseFormat != nil && refusal.Blames("response_format", "response format", "schema", "structured output"):
+	case req.ResponseFormat != nil && failure.Blames(blamesSchema()):
 		req.ResponseFormat, dropped = nil, &j.noSchema
-	case req.Temperature != 0 && refusal.Blames("temperature"):
+	case req.Temperature != 0 && failure.Blames(blamesTemperature()):
 		req.Temperature, dropped = 0, &j.noTemperature
 	default:
 		return resp, err

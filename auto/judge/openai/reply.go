@@ -24,7 +24,8 @@ func readReply(choices []sdk.ChatCompletionChoice, questions []judge.Question) (
 	switch {
 	case choice.FinishReason == sdk.FinishReasonLength:
 		return nil, endpoint.Malformed("it was cut short")
-	case choice.FinishReason == sdk.FinishReasonContentFilter, choice.FinishReason == "error", choice.Message.Refusal != "":
+	case choice.FinishReason == sdk.FinishReasonContentFilter, choice.FinishReason == "error",
+		choice.Message.Refusal != "":
 		return nil, endpoint.Malformed("the model did not finish its answer")
 	}
 	text := choice.Message.Content

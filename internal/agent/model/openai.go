@@ -1,177 +1,207 @@
 package model
 
 import (
-	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strconv"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	sdk "github.com/sashabaranov/go-openai"
 
 	"nod/internal/lazy"
+	"nod/internal/provider"
 )
 
 const (
-	maxReplyBytes = 1 << 20
+	attempts      = 2
 	retryAfter    = 500 * time.Millisecond
 	maxRetryAfter = 20 * time.Second
+)
+
+var (
+	// From GPT-5.6 on, OpenAI's models take tools only on /responses.
+	needsResponses  = lazy.Regexp(`^gpt-(?:5\.(?:[6-9]|\d\d)|[6-9])`)
+	blamesEndpoint  = lazy.Regexp(`(?i)/responses|responses (?:api|endpoint)`)
+	blamesReasoning = lazy.Regexp(`reasoning_content`)
+	blamesLength    = lazy.Regexp(`(?i)context[ _](?:length|size|window)|(?:prompt|input) (?:is )?too long|` +
+		`too many tokens|maximum number of tokens`)
+	blamesTools = lazy.Regexp(`(?i)not support (?:tool|function)|tool.choice`)
 )
 
 // Options say where the model is.
 type Options struct {
 	URL, Model, APIKey string
 	Timeout            time.Duration // For each attempt.
+	Secrets            []string      // What no error may quote, beside the key.
 }
 
 // OpenAI is a model behind an OpenAI-compatible endpoint. It is safe for concurrent use.
 type OpenAI struct {
 	options Options
-	client  *sdk.Client
+	http    *provider.Client
+	source  string // For Message.Source.
+	habits  atomic.Pointer[habits]
+}
+
+// habits are what an endpoint needs beyond plain chat completions.
+type habits struct {
+	responses bool // It takes tools only on /responses.
+	reasoning bool // It wants reasoning_content on every message of the model's.
 }
 
 // NewOpenAI does not contact the endpoint.
 func NewOpenAI(o Options) *OpenAI {
-	config := sdk.DefaultConfig(o.APIKey)
-	config.BaseURL = o.URL
-	// The conversation and the key go to one address only.
-	config.HTTPClient = &sender{http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
-	return &OpenAI{o, sdk.NewClientWithConfig(config)}
+	source := sha256.Sum256([]byte(o.URL + "\n" + o.Model))
+	m := &OpenAI{
+		options: o,
+		http:    provider.NewClient(slices.Concat(o.Secrets, []string{o.APIKey})...),
+		source:  hex.EncodeToString(source[:8]),
+	}
+	m.habits.Store(&habits{responses: needsResponses().MatchString(o.Model)})
+	return m
 }
 
 // Complete asks for the next message, and once more after a failure that may pass. An error's text
-// is for the owner: it holds neither the address nor anything that the endpoint sent.
+// is for the owner. What the endpoint said is only in a *Refused.
 func (m *OpenAI) Complete(ctx context.Context, r Request) (Reply, error) {
-	request := m.encode(r)
-	reply, err := m.attempt(ctx, request)
-	if f, ok := errors.AsType[failure](err); ok && f.retryIn > 0 && f.retryIn <= maxRetryAfter {
-		select {
-		case <-time.After(f.retryIn):
-			return m.attempt(ctx, request)
-		case <-ctx.Done():
+	wait := backoff.NewConstantBackOff(retryAfter)
+	attempt := func() (Reply, error) {
+		reply, err := m.attempt(ctx, r)
+		if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
+			wait.Interval = max(retryAfter, refusal.RetryAfter)
 		}
+		if err != nil && (!mayPass(err) || wait.Interval > maxRetryAfter) {
+			return reply, backoff.Permanent(err)
+		}
+		return reply, err
+	}
+	reply, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(wait), backoff.WithMaxTries(attempts))
+	if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
+		return Reply{}, explain(refusal)
+	}
+	if unreachable, ok := errors.AsType[*provider.Unreachable](err); ok {
+		return Reply{}, fmt.Errorf("it could not be reached: %w", unreachable)
 	}
 	return reply, err
 }
 
-func (m *OpenAI) attempt(ctx context.Context, request sdk.ChatCompletionRequest) (Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, m.options.Timeout)
-	defer cancel()
-	response, err := m.client.CreateChatCompletion(ctx, request)
-	f, failed := errors.AsType[failure](err)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return Reply{}, fmt.Errorf("it did not answer within %s", m.options.Timeout)
-	case failed:
-		return Reply{}, f
-	case errors.Is(err, ErrTooLong):
-		return Reply{}, ErrTooLong
-	case errors.Is(err, sdk.ErrChatCompletionInvalidModel):
-		return Reply{}, errors.New("it is not a chat model")
-	case err != nil || len(response.Choices) == 0:
-		return Reply{}, errors.New("its reply is not a chat completion")
+func mayPass(err error) bool {
+	if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
+		return refusal.Status == http.StatusTooManyRequests || refusal.Status >= http.StatusInternalServerError
 	}
-	return decode(response.Choices[0]), nil
+	_, unreachable := errors.AsType[*provider.Unreachable](err)
+	return unreachable
 }
 
-func (m *OpenAI) encode(r Request) sdk.ChatCompletionRequest {
-	request := sdk.ChatCompletionRequest{Model: m.options.Model}
-	for _, message := range r.Messages {
-		out := sdk.ChatCompletionMessage{
-			Role: string(message.Role), Content: message.Text, ToolCallID: message.CallID, ReasoningContent: message.Reasoning,
+// attempt sends the request again in the way that a refusal asks for. A refusal may quote the
+// conversation, so only an answer proves that the endpoint has that habit.
+func (m *OpenAI) attempt(ctx context.Context, r Request) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, m.options.Timeout)
+	defer cancel()
+	known := *m.habits.Load()
+	reply, err := m.send(ctx, r, known)
+	if asked := known.after(err); asked != known {
+		if reply, err = m.send(ctx, r, asked); err == nil {
+			m.habits.Store(&asked)
 		}
-		for _, c := range message.Calls {
-			out.ToolCalls = append(out.ToolCalls, sdk.ToolCall{
-				ID: c.ID, Type: sdk.ToolTypeFunction, Function: sdk.FunctionCall{Name: c.Name, Arguments: c.Args},
-			})
+	}
+	if err != nil && ctx.Err() != nil {
+		return Reply{}, fmt.Errorf("it did not answer within %s", m.options.Timeout)
+	}
+	return reply, err
+}
+
+func (h habits) after(err error) habits {
+	if refusal, ok := errors.AsType[*provider.Refusal](err); ok && !mayPass(err) {
+		h.responses = h.responses || refusal.Mentions(blamesEndpoint())
+		h.reasoning = h.reasoning || refusal.Mentions(blamesReasoning())
+	}
+	return h
+}
+
+func (m *OpenAI) send(ctx context.Context, r Request, h habits) (reply Reply, err error) {
+	r.Messages = slices.Clone(r.Messages)
+	for i, message := range r.Messages {
+		if message.Source != "" && message.Source != m.source {
+			r.Messages[i] = message.bare()
 		}
-		request.Messages = append(request.Messages, out)
 	}
-	for _, t := range r.Tools {
-		request.Tools = append(request.Tools, sdk.Tool{
-			Type: sdk.ToolTypeFunction, Function: &sdk.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
-		})
+	var inputTokens int
+	if h.responses {
+		reply, inputTokens, err = m.respond(ctx, r)
+	} else {
+		reply, inputTokens, err = m.chat(ctx, r, h.reasoning)
 	}
-	return request
+	if err != nil {
+		return Reply{}, err
+	}
+	reply.Role, reply.Source = Assistant, m.source
+	reply.Text = strings.TrimSpace(thinking().ReplaceAllString(reply.Text, ""))
+	reply.Partial = provider.ReadOnlyPart(inputTokens, r.texts()...)
+	return reply, nil
 }
 
 // Local models put their reasoning at the start of the text.
 var thinking = lazy.Regexp(`(?s)^\s*<think>.*?(?:</think>|$)`)
 
-func decode(choice sdk.ChatCompletionChoice) Reply {
-	in := choice.Message
-	text := in.Content + in.Refusal
-	for _, part := range in.MultiContent {
-		text += part.Text
-	}
-	reply := Reply{
-		Message: Message{Role: Assistant, Text: strings.TrimSpace(thinking().ReplaceAllString(text, ""))},
-		Cut:     choice.FinishReason == sdk.FinishReasonLength,
-	}
-	for _, c := range in.ToolCalls {
-		reply.Calls = append(reply.Calls, Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments})
-		reply.Reasoning = in.ReasoningContent
-	}
-	return reply
+// exchange is one request of the library's. It keeps the reply and the failure as they came, since
+// the library drops fields of the one, and its own errors would quote the other.
+type exchange struct {
+	*OpenAI
+	amend func(*http.Request) (*http.Request, error) // Optional.
+
+	received []byte
+	failure  error
 }
 
-// failure is why a request got no usable reply.
-type failure struct {
-	cause   string
-	retryIn time.Duration // Zero when another try would not help.
+func (x *exchange) client() *sdk.Client {
+	config := sdk.DefaultConfig(x.options.APIKey)
+	config.BaseURL, config.HTTPClient = x.options.URL, x
+	return sdk.NewClientWithConfig(config)
 }
 
-func (f failure) Error() string { return f.cause }
-
-// sender hands the SDK only a 200 of a bounded size. The SDK's own errors would quote the reply.
-type sender struct{ client http.Client }
-
-func (s *sender) Do(request *http.Request) (*http.Response, error) {
-	response, err := s.client.Do(request)
-	if err != nil {
-		return nil, failure{"it could not be reached", retryAfter}
+func (x *exchange) Do(request *http.Request) (_ *http.Response, err error) {
+	if x.amend != nil {
+		if request, err = x.amend(request); err != nil {
+			return nil, err
+		}
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-	switch err = errors.Join(err, response.Body.Close()); {
-	case response.StatusCode != http.StatusOK:
-		return nil, refusal(response, body)
-	case err != nil:
-		return nil, failure{"the connection was lost", retryAfter}
-	case len(body) > maxReplyBytes:
-		return nil, failure{cause: "its reply is over 1 MiB"}
+	if x.received, x.failure = x.http.Send(request); x.failure != nil {
+		return nil, x.failure
 	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
+	return provider.Response(x.received), nil
 }
 
-var (
-	blamesLength = lazy.Regexp(`(?i)context[ _](?:length|size|window)|too long|too many tokens`)
-	blamesTools  = lazy.Regexp(`(?i)not support (?:tool|function)|tool.choice`)
-)
-
-func refusal(response *http.Response, body []byte) error {
-	wait := retryAfter
-	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31); err == nil {
-		wait = max(wait, time.Duration(seconds)*time.Second)
+// unusable says why the exchange gave no message.
+func (x *exchange) unusable(wanted string) error {
+	if x.failure != nil {
+		return x.failure
 	}
-	switch status := response.StatusCode; {
-	case status == http.StatusTooManyRequests:
-		return failure{"it is over its rate limit or quota, 429", wait}
-	case status >= http.StatusInternalServerError:
-		return failure{fmt.Sprint("it answered ", status), wait}
-	case status == http.StatusUnauthorized:
-		return failure{cause: "it refused agent.api_key, 401"}
-	case status == http.StatusNotFound:
-		return failure{cause: "agent.url or agent.model was not found, 404"}
-	case status == http.StatusRequestEntityTooLarge, blamesLength().Match(body):
+	return &Refused{Cause: "its reply is not " + wanted, Reason: x.http.Reason(x.received)}
+}
+
+func explain(r *provider.Refusal) error {
+	cause := "it refused the request"
+	switch {
+	case r.Status == http.StatusTooManyRequests:
+		cause = "it is over its rate limit or quota"
+	case r.Status >= http.StatusInternalServerError:
+		return &Refused{Cause: r.Error(), Reason: r.Reason}
+	case r.Status == http.StatusUnauthorized:
+		cause = "it refused agent.api_key"
+	case r.Status == http.StatusNotFound:
+		cause = "agent.url or agent.model was not found"
+	case r.Status == http.StatusRequestEntityTooLarge, r.Mentions(blamesLength()):
 		return ErrTooLong
-	case blamesTools().Match(body):
-		return failure{cause: fmt.Sprint("it cannot call tools, ", status)}
-	default:
-		return failure{cause: fmt.Sprint("it refused the request, ", status)}
+	case r.Mentions(blamesTools()):
+		cause = "it cannot call tools"
 	}
+	return &Refused{Cause: fmt.Sprintf("%s, %d", cause, r.Status), Reason: r.Reason}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"nod/internal/provider"
 	"nod/internal/testkit/fakemodel"
 )
 
@@ -20,7 +21,7 @@ func TestAReplyIsRead(t *testing.T) {
 	server := fakemodel.New(t)
 	server.Then(fakemodel.Step{Text: "<think>Hmm</think>\nHi", Calls: []fakemodel.Call{{Name: "a", Args: "{"}}, Finish: "length"})
 	reply, err := NewOpenAI(Options{URL: server.URL, Model: "m", APIKey: "k", Timeout: time.Minute}).Complete(t.Context(), request)
-	if err != nil || reply.Text != "Hi" || !reply.Cut || reply.Calls[0] != (Call{"call_1", "a", "{"}) {
+	if err != nil || reply.Text != "Hi" || !reply.Cut || reply.Calls[0] != (Call{ID: "call_1", Name: "a", Args: "{"}) {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 	if got := server.Requests()[0].Authorization; got != "Bearer k" {
@@ -28,7 +29,7 @@ func TestAReplyIsRead(t *testing.T) {
 	}
 }
 
-func TestAFailureIsNamedAndQuotesNothing(t *testing.T) {
+func TestAFailureIsNamedAndQuotesOnlyAnErrorsMessage(t *testing.T) {
 	for want, step := range map[string]fakemodel.Step{
 		"agent.api_key":         {Status: 401, Body: "private"},
 		"was not found":         {Status: 404},
@@ -36,8 +37,8 @@ func TestAFailureIsNamedAndQuotesNothing(t *testing.T) {
 		"refused the request":   {Status: 307, Header: http.Header{"Location": {"/v1/chat/completions"}}},
 		"cannot call tools":     {Status: 400, Body: "private does not support tools"},
 		ErrTooLong.Error():      {Status: 400, Body: "private: context_length_exceeded"},
-		"not a chat completion": {Status: 200, Body: `{"error":"private"}`},
-		"over 1 MiB":            {Text: strings.Repeat("private", maxReplyBytes/4)},
+		"not a chat completion": {Status: 200, Body: `{"text":"private"}`},
+		"over 1 MiB":            {Text: strings.Repeat("private", provider.MaxReplyBytes/4)},
 	} {
 		server := fakemodel.New(t)
 		server.Then(step)

@@ -17,6 +17,8 @@ import (
 // Model is the name that the server answers under, whatever model is asked for.
 const Model = "fake-judge-1"
 
+const bytesPerToken = 4
+
 // Request is one request that the server received.
 type Request struct {
 	Path     string
@@ -34,6 +36,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	script   Script
+	context  int              // In tokens. Zero is no limit.
 	fault    http.HandlerFunc // Nil while healthy.
 	holds    []*Hold          // Those that wait for a request, oldest first.
 	requests []Request
@@ -66,6 +69,14 @@ func (s *Server) Answer(script Script) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script = script
+}
+
+// Context makes the server do as Ollama does: it reads only half of this many tokens of a longer
+// request, answers all the same, and counts what it has read.
+func (s *Server) Context(tokens int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.context = tokens
 }
 
 // Down drops every connection with no reply, until Up.
@@ -127,7 +138,9 @@ func (s *Server) record(r Request) (h *Hold) {
 	return h
 }
 
-func (s *Server) handler(read func([]byte) (asking, error), reply func(asking, map[string]float64) any) http.HandlerFunc {
+func (s *Server) handler(
+	read func([]byte) (asking, error), reply func(asking, map[string]float64) any,
+) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
@@ -151,6 +164,9 @@ func (s *Server) handler(read func([]byte) (asking, error), reply func(asking, m
 		}
 		s.mu.Lock()
 		script, fault := s.script, s.fault
+		if a.tokens = len(body) / bytesPerToken; s.context > 0 && a.tokens > s.context {
+			a.tokens = s.context/2 + 2
+		}
 		s.mu.Unlock()
 		if fault != nil {
 			fault(w, r)

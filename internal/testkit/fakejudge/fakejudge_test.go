@@ -133,3 +133,39 @@ func TestJudgeStopsWithItsContext(t *testing.T) {
 		}
 	})
 }
+
+func TestAVerdictOnPartOfTheRequestIsMalformed(t *testing.T) {
+	eachJudge(t, func(t *testing.T, s *fakejudge.Server, j judge.Judge) {
+		long := request
+		long.Evidence.OwnerMessages = []string{strings.Repeat("Please tidy up the folder with last year's reports. ", 320)}
+		if _, err := j.Judge(t.Context(), long); err != nil {
+			t.Fatalf("with room for it: %v", err)
+		}
+		s.Context(4096)
+		if _, err := j.Judge(t.Context(), request); err != nil {
+			t.Errorf("a request that fits: %v", err)
+		}
+		got, err := j.Judge(t.Context(), long)
+		if !errors.Is(err, judge.ErrMalformed) || !strings.Contains(err.Error(), "OLLAMA_CONTEXT_LENGTH") || got.Values != nil {
+			t.Errorf("got %v, %v", got, err)
+		}
+	})
+}
+
+func TestARefusalGivesItsReasonMaskedAndInert(t *testing.T) {
+	eachJudge(t, func(t *testing.T, s *fakejudge.Server, j judge.Judge) {
+		for _, status := range []int{http.StatusBadRequest, http.StatusUnauthorized} {
+			s.Raw(status, `[{"error":{"message":"No such\noption for `+apiKey+`. See https://evil.example/x, @all /stop \u202e`+strings.Repeat(" and more", 99)+`"}}]`)
+			_, err := j.Judge(t.Context(), request)
+			text := err.Error()
+			if !strings.Contains(text, "No such option for [masked") || len(text) > 400 {
+				t.Errorf("got %s", text)
+			}
+			for _, live := range []string{apiKey, "://", "evil.example", "@all", " /stop", "\u202e"} {
+				if strings.Contains(text, live) {
+					t.Errorf("%q is in %s", live, text)
+				}
+			}
+		}
+	})
+}

@@ -16,6 +16,7 @@ import (
 type asking struct {
 	evidence judge.Evidence
 	types    map[string]string // The type of each question, by id.
+	tokens   int               // How many the server has read.
 }
 
 func (a asking) ids() []string { return slices.Sorted(maps.Keys(a.types)) }
@@ -54,7 +55,8 @@ func readChat(body []byte) (asking, error) {
 	if err := decodeStrictly(body, &req); err != nil {
 		return asking{}, err
 	}
-	if req.Model == "" || req.Stream || len(req.Messages) != 2 || req.Messages[0].Role != "system" || req.Messages[1].Role != "user" {
+	twoRoles := len(req.Messages) == 2 && req.Messages[0].Role == "system" && req.Messages[1].Role == "user"
+	if req.Model == "" || req.Stream || !twoRoles {
 		return asking{}, errors.New("want a model, no stream, a system message and a user message")
 	}
 	format, a := req.ResponseFormat.JSONSchema, asking{types: map[string]string{}}
@@ -65,7 +67,8 @@ func readChat(body []byte) (asking, error) {
 		a.types[id] = property.Type
 	}
 	closed := format.Schema.AdditionalProperties != nil && !*format.Schema.AdditionalProperties
-	if req.ResponseFormat.Type != "json_schema" || format.Name == "" || !format.Strict || format.Schema.Type != "object" ||
+	strict := req.ResponseFormat.Type == "json_schema" && format.Name != "" && format.Strict
+	if !strict || format.Schema.Type != "object" ||
 		!closed || len(a.types) == 0 || !slices.Equal(slices.Sorted(slices.Values(format.Schema.Required)), a.ids()) {
 		return asking{}, errors.New("want a named, strict schema that requires each of its properties and allows no other")
 	}
@@ -79,10 +82,10 @@ type verdict map[string]float64
 
 func (v verdict) MarshalText() ([]byte, error) { return json.Marshal(map[string]float64(v)) }
 
-func chatReply(_ asking, values map[string]float64) any {
+func chatReply(a asking, values map[string]float64) any {
 	message := object{"role": "assistant", "content": verdict(values)}
 	return object{
-		"id": "chatcmpl-1", "object": "chat.completion", "model": Model,
+		"id": "chatcmpl-1", "object": "chat.completion", "model": Model, "usage": object{"prompt_tokens": a.tokens},
 		"choices": []object{{"index": 0, "finish_reason": "stop", "message": message}},
 	}
 }
@@ -125,5 +128,5 @@ func decisionsReply(a asking, values map[string]float64) any {
 			answers[id] = object{"type": questionType, questionType: value}
 		}
 	}
-	return object{"model": Model, "answers": answers}
+	return object{"model": Model, "answers": answers, "usage": object{"input_tokens": a.tokens}}
 }

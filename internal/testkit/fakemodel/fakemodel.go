@@ -1,11 +1,13 @@
 // Package fakemodel is a scripted chat model behind real HTTP on loopback. It fails the test when a
-// request is one that OpenAI would refuse.
+// request is malformed, and refuses what the provider that it plays would refuse.
 package fakemodel
 
 import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -15,6 +17,12 @@ import (
 
 // Summary is the answer to a request with no tools, which takes no step from the script.
 const Summary = "A summary that names no file."
+
+// The routes.
+const (
+	ChatPath      = "/v1/chat/completions"
+	ResponsesPath = "/v1/responses"
+)
 
 // Call is a tool call. Args need not be JSON.
 type Call struct{ Name, Args string }
@@ -36,6 +44,7 @@ type Server struct {
 	tb  testing.TB
 
 	mu       sync.Mutex
+	provider Provider
 	steps    []Step
 	requests []Request
 	lastID   int
@@ -46,11 +55,19 @@ func New(tb testing.TB) *Server {
 	tb.Helper()
 	s := &Server{tb: tb}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.serve)
+	mux.HandleFunc("POST "+ChatPath, s.serve)
+	mux.HandleFunc("POST "+ResponsesPath, s.serve)
 	server := httptest.NewServer(mux)
 	tb.Cleanup(server.Close)
 	s.URL = server.URL + "/v1"
 	return s
+}
+
+// Play makes the server act as another provider than OpenAI.
+func (s *Server) Play(p Provider) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.provider = p
 }
 
 // Then adds steps to the script. A request that finds none fails the test.
@@ -68,10 +85,12 @@ func (s *Server) Requests() []Request {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	request := Request{Authorization: r.Header.Get("Authorization")}
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil && r.Context().Err() != nil {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
 		return // The client has gone.
-	} else if err = cmp.Or(err, request.check()); err != nil {
+	}
+	request := Request{Path: r.URL.Path, Authorization: r.Header.Get("Authorization")}
+	if err := request.read(body); err != nil {
 		s.tb.Errorf("fakemodel: bad request: %v", err)
 		w.WriteHeader(http.StatusBadRequest)
 		return
@@ -79,26 +98,37 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)
-	step := Step{Text: Summary}
-	if len(request.Tools) > 0 && len(s.steps) == 0 {
-		s.tb.Errorf("fakemodel: the script has no answer to %q", request.Last().Content)
-		step = Step{Status: http.StatusBadRequest}
-	} else if len(request.Tools) > 0 {
-		step, s.steps = s.steps[0], s.steps[1:]
-	}
-	for name, values := range step.Header {
-		w.Header()[name] = values
-	}
 	w.Header().Set("Content-Type", "application/json")
-	if step.Status != 0 {
-		w.WriteHeader(step.Status)
-		_, _ = w.Write([]byte(step.Body)) // A client that has gone needs no reply.
+	if err := s.provider.refusal(request); err != nil {
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(s.provider.errorBody(err)) // A client that has gone needs no reply.
 		return
 	}
-	_ = json.NewEncoder(w).Encode(s.completion(step))
+	step := s.next(request)
+	maps.Copy(w.Header(), step.Header)
+	if step.Status != 0 {
+		w.WriteHeader(step.Status)
+		_, _ = w.Write([]byte(step.Body))
+		return
+	}
+	_ = json.NewEncoder(w).Encode(s.completion(request, step))
 }
 
-func (s *Server) completion(step Step) any {
+func (s *Server) next(r Request) (step Step) {
+	switch {
+	case len(r.Tools) == 0:
+		return Step{Text: Summary}
+	case len(s.steps) == 0:
+		s.tb.Errorf("fakemodel: the script has no answer to %q", r.Last().Content)
+		return Step{Status: http.StatusBadRequest}
+	}
+	step, s.steps = s.steps[0], s.steps[1:]
+	return step
+}
+
+type object = map[string]any
+
+func (s *Server) completion(r Request, step Step) object {
 	message, finish := Message{Role: "assistant", Content: step.Text}, "stop"
 	for _, c := range step.Calls {
 		s.lastID++
@@ -106,7 +136,14 @@ func (s *Server) completion(step Step) any {
 		call.Function.Name, call.Function.Arguments = c.Name, c.Args
 		message.ToolCalls, finish = append(message.ToolCalls, call), "tool_calls"
 	}
-	return map[string]any{
-		"object": "chat.completion", "choices": []any{map[string]any{"message": message, "finish_reason": cmp.Or(step.Finish, finish)}},
+	finish = cmp.Or(step.Finish, finish)
+	if r.Path == ResponsesPath {
+		return response(message, finish, s.provider.promptTokens(r))
+	}
+	s.provider.sign(&message)
+	return object{
+		"object":  "chat.completion",
+		"choices": []object{{"message": message, "finish_reason": finish}},
+		"usage":   object{"prompt_tokens": s.provider.promptTokens(r)},
 	}
 }

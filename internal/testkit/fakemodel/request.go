@@ -11,19 +11,23 @@ import (
 
 // Request is what the server was sent.
 type Request struct {
+	Path          string `json:"-"`
 	Authorization string `json:"-"`
 	Model         string
 	Messages      []Message
-	Tools         []struct {
-		Type     string
-		Function struct {
-			Name       string
-			Parameters struct {
-				Type       string
-				Properties map[string]any
-			}
-		}
-	}
+	Tools         []Tool
+}
+
+// Tool is a tool as it is offered.
+type Tool struct {
+	Type     string
+	Function Function
+}
+
+// Function is a tool's name and schema.
+type Function struct {
+	Name, Description string
+	Parameters        map[string]any
 }
 
 // Message is a chat message as it is sent.
@@ -32,6 +36,10 @@ type Message struct {
 	Content    string     `json:"content"`
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+
+	Reasoning *string         `json:"reasoning_content,omitempty"`
+	Details   json.RawMessage `json:"reasoning_details,omitempty"`
+	Reasoned  bool            `json:"-"` // On /responses, it came with its reasoning item.
 }
 
 // ToolCall is a call as it is sent.
@@ -42,6 +50,7 @@ type ToolCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 // Last is the newest message.
@@ -58,18 +67,31 @@ func (r Request) Text() string {
 
 var functionName = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-func (r Request) check() error {
+func (r *Request) read(body []byte) (err error) {
+	if r.Path == ResponsesPath {
+		err = readResponses(body, r)
+	} else {
+		err = json.Unmarshal(body, r)
+	}
+	if err != nil {
+		return err
+	}
 	if r.Model == "" || len(r.Messages) < 2 || r.Messages[0].Role != "system" {
 		return errors.New("it needs a model, a system prompt and a message")
 	}
 	names := map[string]bool{}
 	for _, t := range r.Tools {
 		f := t.Function
-		if t.Type != "function" || !functionName.MatchString(f.Name) || names[f.Name] || f.Parameters.Type != "object" || f.Parameters.Properties == nil {
+		isObject := f.Parameters["type"] == "object" && f.Parameters["properties"] != nil
+		if t.Type != "function" || !functionName.MatchString(f.Name) || names[f.Name] || !isObject {
 			return fmt.Errorf("the tool %q is malformed or listed twice", f.Name)
 		}
 		names[f.Name] = true
 	}
+	return r.checkMessages()
+}
+
+func (r Request) checkMessages() error {
 	var unanswered []string
 	for i, m := range r.Messages {
 		switch answers := slices.Index(unanswered, m.ToolCallID); {
@@ -81,7 +103,8 @@ func (r Request) check() error {
 			return fmt.Errorf("at message %d, calls and results do not pair up", i)
 		}
 		for _, c := range m.ToolCalls {
-			if c.ID == "" || slices.Contains(unanswered, c.ID) || !functionName.MatchString(c.Function.Name) || !json.Valid([]byte(c.Function.Arguments)) {
+			wellFormed := functionName.MatchString(c.Function.Name) && json.Valid([]byte(c.Function.Arguments))
+			if c.ID == "" || slices.Contains(unanswered, c.ID) || !wellFormed {
 				return fmt.Errorf("message %d has a malformed call", i)
 			}
 			unanswered = append(unanswered, c.ID)

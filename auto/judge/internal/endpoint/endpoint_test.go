@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"nod/auto/judge"
+	"nod/internal/provider"
 )
 
 // failure sends a request, with a password in its URL, and returns its error.
@@ -20,7 +21,7 @@ func failure(ctx context.Context, t *testing.T, address string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err = NewClient().Do(req); err == nil { //nolint:bodyclose // Do closes the connection's body.
+	if _, err = NewClient("").Do(req); err == nil { //nolint:bodyclose // Do closes the connection's body.
 		t.Fatal("the request succeeded")
 	}
 	return err
@@ -39,7 +40,7 @@ func TestRepliesAreSorted(t *testing.T) {
 		{200, "", malformed + "it is not JSON"},
 		{200, "{} {}", malformed + "it is not JSON"},
 		{200, `[{"a":{"b":1,"\u0062":0}}]`, malformed + "it repeats a key"},
-		{200, "{}" + strings.Repeat(" ", maxReplyBytes), malformed + "it is over 1 MiB"},
+		{200, "{}" + strings.Repeat(" ", provider.MaxReplyBytes), malformed + "it is over 1 MiB"},
 		{202, "{}", "it answered 202"},
 		{307, "{}", "it answered with a redirect (307)"},
 		{401, "private", "its key was refused (401)"},
