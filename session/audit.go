@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/auto/judge"
 )
 
 // Event is one line of the audit log. It commits with the transition that it describes, and
@@ -47,18 +46,5 @@ func (t *Tx) auditStatus(c *Call) {
 	e := c.event("call")
 	e.Status, e.Reason, e.Why, e.By, e.Note = c.Status, c.Reason, c.Why, c.By, c.Note
 	e.Answers, e.Model = c.Answers, c.Model
-	t.audit(e)
-}
-
-// Shadow records what mode auto would have done with a call that ran unchecked.
-func (t *Tx) Shadow(c *Call, v auto.Verdict, a judge.Answers) {
-	if !t.Once("shadow/" + c.Ref) {
-		return
-	}
-	e := c.event("shadow")
-	e.Status, e.Reason, e.Why, e.Answers, e.Model = Pending, v.Reason, v.Why, a.Values, a.Model
-	if v.Action == auto.Run {
-		e.Status = Approved
-	}
 	t.audit(e)
 }

@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 	"time"
+
+	"nod/presence"
 )
 
 const (
@@ -35,15 +37,15 @@ func (t *Tx) Rechecking() bool {
 	return slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Status == Rechecking })
 }
 
-// Recheck moves flagged calls on. idle means no recent sign of the owner; away, that they said so.
-func (t *Tx) Recheck(idle, away bool) {
-	absent := away || (idle && t.settings.OnAway != "wait")
+// Recheck moves flagged calls on.
+func (t *Tx) Recheck(owner presence.State) {
+	absent := owner == presence.Away || (owner == presence.Idle && t.Settings.OnAway != "wait")
 	for _, c := range t.callsIn(Rechecking) {
 		switch {
 		case !absent:
 			t.ask(c, c.Why)
 		case c.Deadline.IsZero():
-			c.Deadline = t.now.Add(t.settings.Recheck)
+			c.Deadline = t.now.Add(t.Settings.Recheck)
 			t.auditStatus(c)
 		case t.passed(c.Deadline):
 			t.refuse(c, reasonAway)
@@ -82,16 +84,17 @@ func (t *Tx) addToDigest(c *Call) {
 		return // An agent that keeps trying does not crowd out the other calls.
 	}
 	t.put(entryName(refEntry, c.Ref), c.ID)
-	d.Items = append(d.Items, DigestItem{Call: c.ID, Ref: c.Ref, Hash: c.Profile.Hash, Number: d.Earlier + len(d.Items) + 1})
+	number := d.Earlier + len(d.Items) + 1
+	d.Items = append(d.Items, DigestItem{Call: c.ID, Ref: c.Ref, Hash: c.Profile.Hash, Number: number})
 	if len(d.Items) > maxDigestItems {
 		d.Items, d.Earlier = d.Items[1:], d.Earlier+1
 	}
 	p.revise()
 }
 
-// AllowRetry lets the digest's call with this ref run once, within an hour, if it is submitted
+// allowRetry lets the digest's call with this ref run once, within an hour, if it is submitted
 // again. It reports whether it did: each item can be granted only once.
-func (t *Tx) AllowRetry(ref, by string) bool {
+func (t *Tx) allowRetry(ref, by string) bool {
 	p := t.digestPost()
 	if p == nil {
 		return false

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/cards"
 )
 
 // Status is how far a call has come.
@@ -88,41 +89,15 @@ type Call struct {
 	Fault string `json:"fault,omitempty"` // Why its card could not be delivered.
 }
 
-// Submission is a call's first post.
-type Submission struct {
-	ID, Ref      string
-	Inspection   *auto.Inspection
-	Preview      string
-	Shown        any // The whole call, masked, for cards. It is stored as JSON.
-	Cwd          string
-	Links        map[string]string
-	Batch        string
-	AbandonAfter time.Duration
-	Standing     []auto.Grant // What Always has given for this owner and workspace.
-}
-
-// Submit adds a call and takes it as far as it goes without a judge.
-func (t *Tx) Submit(s Submission) (*Call, error) {
-	if t.Call(s.ID) != nil {
-		return nil, errSubmitted
-	}
-	if len(t.Calls) >= maxLiveCalls {
-		return nil, ErrFull
-	}
+func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
 	c := &Call{
-		ID: s.ID, Ref: s.Ref, Profile: s.Inspection.Profile, Preview: s.Preview,
-		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Links) > 0, AbandonAfter: s.AbandonAfter, SubmittedAt: t.now,
+		ID: s.ID, Ref: s.Ref, Profile: profile, Preview: s.Preview, SubmittedAt: t.now,
+		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Shown.Links) > 0, AbandonAfter: s.AbandonAfter,
 	}
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
 	t.put(entryName(shownEntry, c.ID), s.Shown)
-	if c.HasLinks {
-		t.put(entryName(linksEntry, c.ID), s.Links)
-	}
 	t.Poll(c)
-	state, _ := t.Prospect(s.Inspection)
-	state.Standing = s.Standing
-	t.settle(c, s.Inspection.Route(state, t.now))
-	return c, nil
+	return c
 }
 
 // Call returns the call with this id, live or ended, or nil.
@@ -149,18 +124,23 @@ func (t *Tx) ByRef(ref string) *Call {
 	return nil
 }
 
-// Shown decodes what the call's Submission gave as Shown.
-func (t *Tx) Shown(c *Call, into any) {
-	t.get(entryName(shownEntry, c.ID), into)
+// Shown returns the call as cards show it.
+func (t *Tx) Shown(c *Call) (shown cards.Call) {
+	t.get(entryName(shownEntry, c.ID), &shown)
+	return shown
 }
 
-// Links returns the symbolic links of the call's first post.
+// Links returns the symbolic links of the call's first post, masked.
 func (t *Tx) Links(c *Call) map[string]string {
-	var links map[string]string
-	if c.HasLinks {
-		t.get(entryName(linksEntry, c.ID), &links)
+	if !c.HasLinks {
+		return nil
 	}
-	return links
+	return t.Shown(c).Links
+}
+
+// Undecided returns the calls that have no outcome yet.
+func (s *Session) Undecided() []*Call {
+	return slices.DeleteFunc(slices.Clone(s.Calls), func(c *Call) bool { return c.Status == Approved })
 }
 
 // Poll notes that someone still waits for the call. The deadline is set a quarter late, so that
@@ -202,35 +182,8 @@ func (c *Call) live() bool {
 	return c.Status != Claimed && c.Status != Refused
 }
 
-// settle applies a verdict to a call that is new or being judged.
-func (t *Tx) settle(c *Call, v auto.Verdict) {
-	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
-	if c.Offer != nil && c.Answers == nil {
-		if last, _ := t.lastAsked(c.Profile); last.NoOffer {
-			c.Offer = nil // No judge has answered since a card for this call withheld the grant.
-		}
-	}
-	if v.Action == auto.Consult && t.Doubt != "" {
-		v.Action, v.Why, c.Why = auto.Ask, t.Doubt, t.Doubt
-	}
-	switch v.Action {
-	case auto.Run:
-		t.History.Spend(c.Profile, v)
-		t.approve(c, v.Reason)
-	case auto.Refuse:
-		t.refuse(c, v.Reason)
-	case auto.Consult:
-		c.Status, c.Deadline = Judging, t.now.Add(t.settings.JudgeTTL)
-		t.auditStatus(c)
-	default:
-		if !v.Flagged {
-			t.ask(c, v.Why)
-			return
-		}
-		// Recheck, in this same transition, posts the card or starts the wait.
-		c.Status, c.Deadline = Rechecking, time.Time{}
-		t.markAsked(c)
-	}
+func (c *Call) pending() bool {
+	return c.Status == Pending
 }
 
 // asking is the last time that an exact call asked.
@@ -243,18 +196,16 @@ func (t *Tx) markAsked(c *Call) {
 	t.put(entryName(askedEntry, c.Profile.Hash), asking{t.Turn, c.Offer == nil})
 }
 
-func (t *Tx) lastAsked(p auto.Profile) (last asking, asked bool) {
-	asked = t.get(entryName(askedEntry, p.Hash), &last)
+func (t *Tx) lastAsked(hash string) (last asking, asked bool) {
+	asked = t.get(entryName(askedEntry, hash), &last)
 	return last, asked
 }
 
 // ask gives the call a card.
 func (t *Tx) ask(c *Call, why string) {
-	const maxRequestRunes = 200
-	request := []rune(t.History.LatestRequest())
-	c.Request = string(request[:min(len(request), maxRequestRunes)])
+	c.Request = t.latestRequest()
 	c.Status, c.Reason, c.Why, c.Card, c.Uncounted = Pending, "", why, c.Ref, t.Uncounted
-	c.CardTTL, c.Deadline = t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
+	c.CardTTL, c.Deadline = t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)
 	t.markAsked(c)
 	t.auditStatus(c)
 	t.put(entryName(refEntry, c.Ref), c.ID)
@@ -267,7 +218,7 @@ func (t *Tx) ask(c *Call, why string) {
 
 func (t *Tx) approve(c *Call, reason string) {
 	t.decided(c, reason)
-	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.settings.ApprovalTTL)
+	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.Settings.ApprovalTTL)
 	t.Post(c.Card).revise()
 	t.auditStatus(c)
 }

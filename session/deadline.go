@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 	"time"
+
+	"nod/cards"
 )
 
 // resendAfter is when another process, or this one restarted, picks up an unsent post.
@@ -11,10 +13,8 @@ const resendAfter = 5 * time.Second
 // lookAgainAfter is when other processes may join in watching for an owner's return.
 const lookAgainAfter = time.Second
 
-const whyInterrupted = "Judging was interrupted before it finished."
-
 func (t *Tx) expire() {
-	if t.Unchecked != "" && (t.passed(t.UncheckedUntil) || !t.settings.AllowUnchecked) {
+	if t.Unchecked != "" && (t.passed(t.UncheckedUntil) || !t.Settings.AllowUnchecked) {
 		t.Unchecked, t.UncheckedUntil = "", time.Time{}
 		t.modeChanged("")
 	}
@@ -26,7 +26,7 @@ func (t *Tx) expire() {
 	for _, c := range slices.Clone(t.Calls) {
 		if c.AbandonAfter > 0 && t.passed(c.AbandonAt) {
 			// Nobody can poll while nod is down, so that time does not count.
-			c.AbandonAt = t.settings.UpSince.Add(c.AbandonAfter).UTC()
+			c.AbandonAt = t.given.UpSince.Add(c.AbandonAfter).UTC()
 			if t.passed(c.AbandonAt) {
 				t.refuse(c, reasonCancelled)
 			}
@@ -36,7 +36,7 @@ func (t *Tx) expire() {
 		}
 		switch {
 		case c.Status == Judging:
-			t.ask(c, whyInterrupted)
+			t.ask(c, cards.WhyInterrupted)
 		case c.Status == Pending && !t.Post(c.Card).seen():
 			c.Fault = "the platform did not take it before it expired"
 			t.refuse(c, reasonUndeliverable)

@@ -1,6 +1,10 @@
 package session
 
-import "time"
+import (
+	"time"
+
+	"nod/cards"
+)
 
 // The wait between probes grows with the outage, from the first of these to the second.
 const (
@@ -22,12 +26,12 @@ func (s *Session) Paused() bool {
 }
 
 func (t *Tx) judgeDown(c *Call, cause string) {
-	t.Outage = &Outage{Notice: "n" + c.Ref, Paused: t.settings.OnDown != "ask"}
+	t.Outage = &Outage{Notice: "n" + c.Ref, Paused: t.Settings.OnDown != "ask"}
 	t.addPost(&Post{ID: t.Outage.Notice, Kind: NoticePost, Cause: cause})
 	if !t.Outage.Paused {
 		t.startProbing()
 		t.audit(Event{Type: "suspend", Why: cause})
-		t.ask(c, "The judge is down, so Auto could not decide.")
+		t.ask(c, cards.WhyJudgeDown)
 		return
 	}
 	t.WasPaused = true
@@ -37,8 +41,8 @@ func (t *Tx) judgeDown(c *Call, cause string) {
 	}
 }
 
-// Resume ends a pause and reports whether there was one. Auto stays suspended until Recover.
-func (t *Tx) Resume(by string) bool {
+// resume ends a pause and reports whether there was one. Auto stays suspended until Recover.
+func (t *Tx) resume(by string) bool {
 	if !t.Paused() {
 		return false
 	}

@@ -21,6 +21,11 @@ const (
 	DigestPost   PostKind = "digest"
 )
 
+// Asks reports whether a bare yes or no could be meant for a post of this kind.
+func (k PostKind) Asks() bool {
+	return k == CardPost || k == QuestionPost
+}
+
 // Post is a message that the session owes, or keeps up to date, in one or more chats. It is
 // committed before it is sent, and rendered from the state at the time of sending.
 type Post struct {
@@ -180,7 +185,7 @@ func (t *Tx) Repost(chat string) {
 
 func (t *Tx) addPost(p *Post) *Post {
 	p.Version, p.Copies = 1, map[string]*Copy{}
-	for _, chat := range t.settings.Chats {
+	for _, chat := range t.People.Chats {
 		p.Copies[chat] = &Copy{}
 	}
 	t.Posts = append(t.Posts, p)
@@ -217,5 +222,6 @@ func (p *Post) sent() bool {
 
 // seen reports whether any chat has the post.
 func (p *Post) seen() bool {
-	return p != nil && slices.ContainsFunc(slices.Collect(maps.Values(p.Copies)), func(c *Copy) bool { return c.Message != "" })
+	posted := func(c *Copy) bool { return c.Message != "" }
+	return p != nil && slices.ContainsFunc(slices.Collect(maps.Values(p.Copies)), posted)
 }

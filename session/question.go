@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"nod/auto/judge"
 )
 
 const maxLiveQuestions = 8
@@ -35,7 +33,7 @@ func (t *Tx) Ask(q *Question) error {
 	if len(t.Questions) >= maxLiveQuestions {
 		return errTooManyQuestions
 	}
-	q.Turn, q.CardTTL, q.Deadline = t.Turn, t.settings.CardTTL, t.now.Add(t.settings.CardTTL)
+	q.Turn, q.CardTTL, q.Deadline = t.Turn, t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)
 	t.Questions = append(t.Questions, q)
 	t.audit(Event{Type: "question", Call: q.ID, Status: Pending, Preview: q.Text})
 	if p := t.addPost(&Post{ID: q.Ref, Kind: QuestionPost}); len(p.Copies) == 0 {
@@ -65,18 +63,16 @@ func (t *Tx) findQuestion(name string, is func(*Question) bool) *Question {
 	return nil
 }
 
-// Answer records a person's pick, and reports whether it did. The pick is a receipt only in the
+// answer records a person's pick, and reports whether it did. The pick is a receipt only in the
 // turn in which the question was asked, and it replaces that turn's earlier receipt.
-func (t *Tx) Answer(q *Question, selected int, by string) bool {
+func (t *Tx) answer(q *Question, selected int, by string) bool {
 	if q.Ended || selected < 1 || selected > len(q.Options) {
 		return false
 	}
 	q.Selected, q.By = selected, by
 	t.endQuestion(q)
 	if q.Turn == t.Turn {
-		t.History.Answer(judge.Receipt{Question: q.Text, Selected: q.Options[selected-1]})
-		t.Epoch++
-		t.takeBack("You answered a question after this call was checked.", approvedFor("authorized"))
+		t.addPick(q)
 	}
 	return true
 }

@@ -1,5 +1,6 @@
 // Package session is one session's record and its transitions. Transitions are pure: they do no
-// I/O, take the time from their Tx, and are safe to run again on a fresh load.
+// I/O, take the time from their Tx, and are safe to run again on a fresh load. What they need from
+// elsewhere is Given, and what they want done they return.
 package session
 
 import (
@@ -61,8 +62,8 @@ type Session struct {
 }
 
 // New returns the record of a session that has just begun.
-func New(id, owner string) *Session {
-	return &Session{Format: format, ID: id, Owner: owner}
+func New(id, owner string, now time.Time) *Session {
+	return &Session{Format: format, ID: id, Owner: owner, ActiveAt: now.UTC()}
 }
 
 // Places returns the folders that the session works in.
@@ -83,21 +84,4 @@ func Decode(data []byte) (*Session, error) {
 		return nil, fmt.Errorf("decode session: it has format %d", s.Format)
 	}
 	return &s, nil
-}
-
-// Settings is what the operator set, and what the process knows, as of one transition.
-type Settings struct {
-	Mode           auto.Mode
-	AllowUnchecked bool
-	OnAway         string
-	OnDown         string
-
-	JudgeTTL    time.Duration // How long judging may take before it is presumed dead.
-	Recheck     time.Duration
-	CardTTL     time.Duration
-	ApprovalTTL time.Duration
-	GrantTTL    time.Duration
-
-	Chats   []string  // Where this session's cards go.
-	UpSince time.Time // Since when clients have been able to poll.
 }

@@ -16,31 +16,43 @@ import (
 // Tx is a session being changed at one instant. It gathers what must commit together.
 type Tx struct {
 	*Session
-	now      time.Time
-	settings Settings
+	Settings Settings // With the session's overrides.
+	People   People
+
+	now   time.Time
+	given Given
+	needs Needs
 
 	waiting   []wait
-	loaded    map[string][]byte
-	missing   []string
 	written   map[string][]byte
 	events    []Event
 	decisions []Decision
 	denied    []auto.Profile
 	revoked   bool
+	discarded bool
 	err       error
 }
 
 // Begin starts a transition, and first applies every deadline that has passed, so that no
-// transition depends on a timer having fired. entries holds those that were asked of the store,
-// with nil for each that does not exist.
-func (s *Session) Begin(entries map[string][]byte, settings Settings, now time.Time) *Tx {
+// transition depends on a timer having fired.
+func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 	settings.OnAway = cmp.Or(s.OnAway, settings.OnAway)
 	settings.OnDown = cmp.Or(s.OnDown, settings.OnDown)
 	settings.CardTTL = cmp.Or(s.CardTTL, settings.CardTTL)
-	t := &Tx{Session: s, now: now.UTC(), settings: settings, loaded: entries, written: map[string][]byte{}}
-	t.waiting = s.waits()
+	t := &Tx{
+		Session: s, Settings: settings, People: given.People,
+		now: now.UTC(), given: given, waiting: s.waits(), written: map[string][]byte{},
+	}
 	t.expire()
 	return t
+}
+
+// Name is what people know the session by.
+func (t *Tx) Name() string {
+	if t.Title != "" {
+		return t.Title
+	}
+	return t.Settings.Mask(t.ID)
 }
 
 // wait is a live call or question, as a client that waits for it knows it.
@@ -64,10 +76,24 @@ func (t *Tx) hasNews() bool {
 	return slices.ContainsFunc(t.waiting, func(w wait) bool { return !slices.Contains(still, w) })
 }
 
-// Missing names the entries that the transition read and that were not loaded. If there are
-// any, its result means nothing: load them too and run it again.
-func (t *Tx) Missing() []string {
-	return t.missing
+// Needs is what the transition read and was not given.
+func (t *Tx) Needs() Needs {
+	return t.needs
+}
+
+// Incomplete reports whether the transition has Needs. If so, its result means nothing: load them and run it again.
+func (t *Tx) Incomplete() bool {
+	return len(t.needs.Entries) > 0 || t.needs.Standing
+}
+
+// Discard says that nothing of the transition is to be committed.
+func (t *Tx) Discard() {
+	t.discarded = true
+}
+
+// Discarded reports whether Discard was called.
+func (t *Tx) Discarded() bool {
+	return t.discarded
 }
 
 // Change is what a transition commits.
@@ -80,9 +106,8 @@ type Change struct {
 
 	Decisions []Decision
 
-	// What must end the grants that are kept outside the session, before this commits.
-	Denied  []auto.Profile
-	Revoked bool
+	denied  []auto.Profile
+	revoked bool
 }
 
 // Decision is a call being approved or refused.
@@ -96,8 +121,8 @@ func (t *Tx) End() (Change, error) {
 	if t.err != nil {
 		return Change{}, t.err
 	}
-	if len(t.missing) > 0 {
-		return Change{}, errors.New("the transition read entries that were not loaded")
+	if t.Incomplete() {
+		return Change{}, errors.New("the transition read what it was not given")
 	}
 	t.dropSentPosts()
 	data, err := json.Marshal(t.Session)
@@ -106,7 +131,7 @@ func (t *Tx) End() (Change, error) {
 	}
 	return Change{
 		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), News: t.hasNews(),
-		Decisions: t.decisions, Denied: t.denied, Revoked: t.revoked,
+		Decisions: t.decisions, denied: t.denied, revoked: t.revoked,
 	}, nil
 }
 
@@ -114,7 +139,7 @@ func (t *Tx) End() (Change, error) {
 func (t *Tx) Once(id string) bool {
 	var seen bool
 	name := entryName(seenEntry, id)
-	if t.get(name, &seen) || slices.Contains(t.missing, name) {
+	if t.get(name, &seen) || slices.Contains(t.needs.Entries, name) {
 		return false
 	}
 	t.put(name, true)
@@ -125,7 +150,7 @@ func (t *Tx) Once(id string) bool {
 const (
 	callEntry     = "call"     // By call id: a call that has ended.
 	shownEntry    = "shown"    // By call id: its full masked arguments.
-	linksEntry    = "links"    // By call id: the symbolic links of its first post.
+	traceEntry    = "trace"    // By call id: the way that it took.
 	refEntry      = "ref"      // By the ref on a card: the call's id.
 	cardEntry     = "card"     // By post id: the calls on a card that has several.
 	questionEntry = "question" // By question id, and by its ref: a question that has ended.
@@ -146,10 +171,10 @@ func CallEntries(id, hash string) []string {
 func (t *Tx) get(name string, into any) bool {
 	data, ok := t.written[name]
 	if !ok {
-		data, ok = t.loaded[name]
+		data, ok = t.given.Entries[name]
 	}
-	if !ok && !slices.Contains(t.missing, name) {
-		t.missing = append(t.missing, name)
+	if !ok && !slices.Contains(t.needs.Entries, name) {
+		t.needs.Entries = append(t.needs.Entries, name)
 	}
 	if data == nil {
 		return false

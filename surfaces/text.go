@@ -29,6 +29,13 @@ type Typed struct {
 	Command, Arg string
 }
 
+// Verb is a word that is a command even with no slash before it.
+type Verb struct {
+	Name     string
+	Shows    bool // It changes nothing: "status?" asks for the status, but "stop?" is no order to stop.
+	TakesArg bool // One more word may follow it.
+}
+
 const (
 	questionMarks = "?？؟¿‽⁇⁈⁉❓❔"
 	closingMarks  = " .,;:!…。！，" + questionMarks
@@ -41,10 +48,6 @@ var (
 	}
 	noes = []string{"no", "n", "nope", "nah", "no thanks", "deny", "deny it", "denied", "reject", "👎", "❌"}
 
-	// "status?" asks for the status, but "stop?" is no order to stop.
-	showingCommands  = []string{"status", "mode", "why", "grants", "help"}
-	changingCommands = []string{"away", "back", "revoke", "stop", "new"}
-
 	leadingMention  = lazy.Regexp(`^@\w+[,:]? `)
 	trailingMention = lazy.Regexp(` @\w+([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
@@ -56,14 +59,14 @@ var (
 
 // Read says what a whole message is. Case, spacing, closing punctuation and a mention at either
 // end make no difference, except that nothing with a question mark is a Yes, a No or a Resume.
-func Read(text string) Typed {
+func Read(text string, verbs ...Verb) Typed {
 	text = normalize(text)
 	body := strings.TrimRight(text, closingMarks)
 	if m := slashCommand().FindStringSubmatch(body); m != nil {
 		return Typed{Kind: Command, Command: m[1], Arg: m[2]}
 	}
 	if strings.ContainsAny(text[len(body):], questionMarks) {
-		if slices.Contains(showingCommands, body) {
+		if verbNamed(verbs, body).Shows {
 			return Typed{Kind: Command, Command: body}
 		}
 		return Typed{Kind: Question}
@@ -78,14 +81,21 @@ func Read(text string) Typed {
 		return Typed{Kind: No}
 	case resume().MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
 		return Typed{Kind: Resume}
-	case slices.Contains(showingCommands, phrase), slices.Contains(changingCommands, phrase):
+	case verbNamed(verbs, phrase).Name != "":
 		return Typed{Kind: Command, Command: phrase}
-	case len(words) == 2 && strings.TrimSuffix(words[0], ":") == "mode":
-		return Typed{Kind: Command, Command: "mode", Arg: words[1]}
+	case len(words) == 2 && verbNamed(verbs, strings.TrimSuffix(words[0], ":")).TakesArg:
+		return Typed{Kind: Command, Command: strings.TrimSuffix(words[0], ":"), Arg: words[1]}
 	case questionOpening().MatchString(phrase):
 		return Typed{Kind: Question}
 	}
 	return Typed{}
+}
+
+func verbNamed(verbs []Verb, name string) Verb {
+	if i := slices.IndexFunc(verbs, func(v Verb) bool { return v.Name == name }); i >= 0 {
+		return verbs[i]
+	}
+	return Verb{}
 }
 
 // normalize folds case and spacing, and drops emoji variants and a mention at either end.

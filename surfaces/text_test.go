@@ -8,6 +8,11 @@ import (
 	"nod/surfaces"
 )
 
+var verbs = []surfaces.Verb{
+	{Name: "status", Shows: true}, {Name: "why", Shows: true}, {Name: "grants", Shows: true}, {Name: "help", Shows: true},
+	{Name: "mode", Shows: true, TakesArg: true}, {Name: "away"}, {Name: "back"}, {Name: "revoke"}, {Name: "stop"}, {Name: "new"},
+}
+
 func TestReadKinds(t *testing.T) {
 	for kind, texts := range map[surfaces.Kind][]string{
 		surfaces.Yes: {
@@ -32,7 +37,7 @@ func TestReadKinds(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			if got := surfaces.Read(text); got != (surfaces.Typed{Kind: kind}) {
+			if got := surfaces.Read(text, verbs...); got != (surfaces.Typed{Kind: kind}) {
 				t.Errorf("Read(%q) = %+v, want kind %d", text, got, kind)
 			}
 		}
@@ -48,7 +53,7 @@ func TestReadCommands(t *testing.T) {
 		"/mode@bot Shadow": {"mode", "shadow"}, "/mode off later": {"mode", "off later"},
 		"/start": {"start"}, "/start AB12-CD34": {"start", "ab12-cd34"}, "/yes": {"yes"}, "/frobnicate x": {"frobnicate", "x"},
 	} {
-		if got := surfaces.Read(text); got != (surfaces.Typed{Kind: surfaces.Command, Command: want[0], Arg: want[1]}) {
+		if got := surfaces.Read(text, verbs...); got != (surfaces.Typed{Kind: surfaces.Command, Command: want[0], Arg: want[1]}) {
 			t.Errorf("Read(%q) = %+v, want command %q", text, got, want)
 		}
 	}
@@ -58,7 +63,7 @@ func TestNothingWithAQuestionMarkDecides(t *testing.T) {
 	part := rapid.SampledFrom([]string{"", " ", "yes", "no", "ok", "continue", "@bot", ",", ".", "!", "\n", "👍"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := part.Draw(t, "a") + part.Draw(t, "b") + "?" + part.Draw(t, "c") + part.Draw(t, "d")
-		if kind := surfaces.Read(text).Kind; kind == surfaces.Yes || kind == surfaces.No || kind == surfaces.Resume {
+		if kind := surfaces.Read(text, verbs...).Kind; kind == surfaces.Yes || kind == surfaces.No || kind == surfaces.Resume {
 			t.Fatalf("Read(%q) is kind %d", text, kind)
 		}
 	})

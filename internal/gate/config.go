@@ -6,7 +6,9 @@ import (
 
 	"nod/auto"
 	"nod/auto/judge"
+	"nod/internal/inbox"
 	"nod/internal/secrets"
+	"nod/internal/team"
 	"nod/store"
 	"nod/surfaces"
 )
@@ -14,7 +16,7 @@ import (
 // Config is all that a gate needs. It has no defaults: the settings supply them.
 type Config struct {
 	Store    store.Store
-	Surfaces map[string]surfaces.Surface // By name: "telegram", "console".
+	Surfaces surfaces.Set
 	Scanner  *secrets.Scanner
 	Log      *slog.Logger
 
@@ -23,9 +25,9 @@ type Config struct {
 	JudgeName    string        // For status, such as "openai (qwen3)".
 	JudgeTimeout time.Duration // For each attempt.
 
-	Agent Agent // Nil when the chat agent is off.
+	Agent inbox.Agent // Nil when the chat agent is off.
 
-	Owners         []Owner // With none, the terminal's user or the paired account is the owner.
+	Owners         []team.Owner // With none, the terminal's user or the paired account is the owner.
 	Mode           auto.Mode
 	AllowUnchecked bool   // Whether a chat may set the modes off and shadow.
 	AllowAlways    bool   // Whether cards may offer "Always allow here".
@@ -49,12 +51,4 @@ type Config struct {
 	Exclusive  []string
 
 	Meter Meter // Optional.
-}
-
-// Owner is a person whose consent counts.
-type Owner struct {
-	Name      string
-	Accounts  []string // Such as "telegram:1001".
-	Home      string   // The chat for cards. Empty means the direct chat with the first account.
-	Delegates []string // Owners' names, or accounts, that may decide for this owner.
 }

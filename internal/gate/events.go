@@ -7,6 +7,9 @@ import (
 
 	"nod/auto"
 	"nod/cards"
+	"nod/internal/records"
+	"nod/internal/secrets"
+	"nod/session"
 	"nod/surfaces"
 )
 
@@ -14,7 +17,6 @@ import (
 const (
 	eventEndRunes = 2000
 	argsEndRunes  = 200
-	noteEndRunes  = 1000
 )
 
 // Record adds an event to a session's evidence. Its text is never a command or a yes; from the
@@ -23,74 +25,67 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 	if e.Type == "owner" && !c.Host {
 		return refusal{ErrForbidden, "only a host token may post the owner's words"}
 	}
-	event, err := g.evidence(e)
+	evidence, err := g.evidence(e)
 	if err != nil {
 		return err
 	}
-	resumes := e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume
-	// With an id of its own, an event knows itself when its commit is tried again.
-	once := "event/" + e.Type + "/" + cmp.Or(e.ID, rand.Text())
+	report := session.Report{
+		Evidence: evidence, Uncounted: e.Uncounted,
+		Name:    cmp.Or(e.ID, rand.Text()), // With a name, it knows itself when its commit is tried again.
+		Resumes: e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume,
+	}
 	var speaker string
-	err = g.update(ctx, sessionKey(id), func(s scene) error {
-		if err := s.admits(c); err != nil || !s.Once(once) {
-			return err
-		}
-		if e.Type == "owner" {
-			speaker = s.owner().Name
-		}
-		if resumes && s.WasPaused {
-			s.Resume(speaker)
-		} else {
-			s.Hear(event)
-			s.Uncounted = s.Uncounted || e.Uncounted
+	err = g.update(ctx, c, records.SessionKey(id), func(s records.Session) error {
+		if s.Record(report) && e.Type == "owner" {
+			speaker = s.People.Owner
 		}
 		return nil
 	})
 	if err == nil && speaker != "" {
-		g.noteActivity(ctx, speaker)
+		g.team.NoteActivity(ctx, speaker)
 	}
 	return err
 }
 
 // evidence checks an event, then clips and masks it.
-func (g *Gate) evidence(e Event) (auto.Event, error) {
+func (g *Gate) evidence(e Event) (session.Evidence, error) {
 	err := cmp.Or(
 		checkChoice("type", &e.Type, "owner", "agent", "other", "subagent_prompt", "result"),
 		checkSize("id", e.ID, maxIDBytes),
 	)
 	switch {
 	case err != nil:
-		return auto.Event{}, err
+		return session.Evidence{}, err
 	case e.Uncounted && e.Type != "other":
-		return auto.Event{}, badRequest("only an event of type other can be uncounted")
+		return session.Evidence{}, badRequest("only an event of type other can be uncounted")
 	case e.Type == "result":
 		return g.result(e)
 	case e.Tool != "" || len(e.Args) > 0:
-		return auto.Event{}, badRequest("only a result has tool and args")
+		return session.Evidence{}, badRequest("only a result has tool and args")
 	case e.Text == "":
-		return auto.Event{}, badRequest("text is missing")
+		return session.Evidence{}, badRequest("text is missing")
 	}
 	return g.said(e.Type, e.Text), nil
 }
 
-func (g *Gate) said(kind, text string) auto.Event {
-	ends := g.maskedEnds(text, eventEndRunes)
-	return auto.Event{Type: kind, Text: ends.String(), Clipped: ends.Omitted > 0}
+func (g *Gate) said(kind, text string) session.Evidence {
+	ends := maskedEnds(g.masker, text, eventEndRunes)
+	return session.Evidence{Type: kind, Text: ends.String(), Clipped: ends.Omitted > 0}
 }
 
-func (g *Gate) result(e Event) (auto.Event, error) {
+func (g *Gate) result(e Event) (session.Evidence, error) {
 	const maxScannedBytes = 16 << 10
 	if err := checkName("tool", e.Tool, maxToolBytes); err != nil {
-		return auto.Event{}, err
+		return session.Evidence{}, err
 	}
 	args, err := auto.Canonical(e.Args)
 	if err != nil {
-		return auto.Event{}, badRequest("args: %v", err)
+		return session.Evidence{}, badRequest("args: %v", err)
 	}
 	event := g.said(e.Type, e.Text)
 	event.Tool = g.masker.Mask(e.Tool)
 	if len(args) > maxScannedBytes {
-		event.Args = g.maskedEnds(string(args), argsEndRunes).String()
+		event.Args = maskedEnds(g.masker, string(args), argsEndRunes).String()
 	} else {
 		masked, _ := g.masker.MaskJSON(args)
 		event.Args = cards.Clip(string(masked), 2*argsEndRunes).String()
@@ -98,7 +93,7 @@ func (g *Gate) result(e Event) (auto.Event, error) {
 	return event, nil
 }
 
-func (g *Gate) maskedEnds(text string, runes int) cards.Excerpt {
-	head, tail, omitted := g.masker.Ends(text, runes)
+func maskedEnds(masker *secrets.Masker, text string, runes int) cards.Excerpt {
+	head, tail, omitted := masker.Ends(text, runes)
 	return cards.Excerpt{Head: head, Tail: tail, Omitted: omitted}
 }

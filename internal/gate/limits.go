@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -10,11 +9,23 @@ import (
 const judgeQueueFor = 2 * time.Second
 
 var (
-	errNeedsTurn = errors.New("the call needs the judge, which is fully occupied")
-	errJudgeBusy = refusal{ErrBusy, "the judge has as many requests as limits.judge_requests allows: send the same request again"}
-	errTooMany   = refusal{ErrBusy, "as many calls are waiting as limits.waiting_calls allows: send the same request again"}
-	errStopping  = refusal{ErrStopping, "nod is stopping: send the same request again"}
+	errJudgeBusy = refusal{ErrBusy, "the judge has as many requests as limits.judge_requests allows" + sendAgain}
+	errTooMany   = refusal{ErrBusy, "as many calls are waiting as limits.waiting_calls allows" + sendAgain}
+	errStopping  = refusal{ErrStopping, "nod is stopping" + sendAgain}
 )
+
+const sendAgain = ": send the same request again"
+
+// A waiter polls in case a hint was lost: every second, or less often when many wait.
+const (
+	slowPoll     = time.Second
+	slowestPoll  = 10 * time.Second
+	pollsASecond = 200
+)
+
+func (g *Gate) pollEvery() time.Duration {
+	return min(max(slowPoll, time.Duration(len(g.waiters))*time.Second/pollsASecond), slowestPoll)
+}
 
 // slots bounds how much of something goes on at once. Nil sets no bound.
 type slots chan struct{}

@@ -33,17 +33,17 @@ func (noMeter) Waiting(int)                   {}
 func (noMeter) Backlog(int)                   {}
 func (noMeter) Receiving(string, bool)        {}
 
-func (g *Gate) count(c session.Change) {
+func count(meter Meter, c session.Change) {
 	for _, d := range c.Decisions {
-		g.cfg.Meter.Decided(d.Reason, d.Took)
+		meter.Decided(d.Reason, d.Took)
 	}
 	for _, e := range c.Events {
 		switch {
 		case e.Type != "call":
 		case e.Status == session.Claimed:
-			g.cfg.Meter.Ended(Allowed, e.Reason)
+			meter.Ended(Allowed, e.Reason)
 		case e.Status == session.Refused:
-			g.cfg.Meter.Ended(Refused, e.Reason)
+			meter.Ended(Refused, e.Reason)
 		}
 	}
 }

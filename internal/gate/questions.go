@@ -3,12 +3,12 @@ package gate
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"nod/internal/records"
 	"nod/session"
 )
 
@@ -26,7 +26,8 @@ func (g *Gate) Ask(ctx context.Context, c Caller, id string, q Question) (Answer
 		return Answer{}, err
 	}
 	fresh := session.Question{
-		ID: q.ID, Ref: rand.Text()[:refChars], Hash: g.masker.Hash(fmt.Sprintf("%q %q", q.Text, q.Options)), Text: g.masker.Mask(q.Text),
+		ID: q.ID, Ref: records.NewRef(), Text: g.masker.Mask(q.Text),
+		Hash: g.masker.Hash(fmt.Sprintf("%q %q", q.Text, q.Options)),
 	}
 	for _, option := range q.Options {
 		fresh.Options = append(fresh.Options, g.masker.Mask(option))
@@ -34,13 +35,11 @@ func (g *Gate) Ask(ctx context.Context, c Caller, id string, q Question) (Answer
 	place := slot{of: g.waiters}
 	defer g.dismissWaiter(&place)
 	var answer Answer
-	err := g.await(ctx, sessionKey(id), q.Wait, func() (time.Duration, error) {
+	key := records.SessionKey(id)
+	err := g.db.Await(ctx, key, q.Wait, func() (time.Duration, error) {
 		var asked *session.Question
-		err := g.update(ctx, sessionKey(id), func(s scene) (err error) {
-			if err = s.admits(c); err == nil {
-				asked, err = g.findOrAsk(s, fresh)
-			}
-			if err == nil && !asked.Ended {
+		err := g.update(ctx, c, key, func(s records.Session) (err error) {
+			if asked, err = g.findOrAsk(s, fresh); err == nil && !asked.Ended {
 				err = g.admitWaiter(&place, q.Wait)
 			}
 			return err
@@ -69,7 +68,10 @@ func checkQuestion(q Question) error {
 		return badRequest("options must have %d to %d items", minOptions, maxOptions)
 	}
 	for i, option := range q.Options {
-		if err := cmp.Or(checkName("an option", strings.TrimSpace(option), maxOptionBytes), checkName("an option", option, maxOptionBytes)); err != nil {
+		if strings.TrimSpace(option) == "" {
+			return badRequest("an option is missing")
+		}
+		if err := checkName("an option", option, maxOptionBytes); err != nil {
 			return err
 		}
 		if slices.Index(q.Options, option) < i {
@@ -79,7 +81,7 @@ func checkQuestion(q Question) error {
 	return cmp.Or(checkName("id", q.ID, maxIDBytes), checkSize("question", q.Text, maxQuestionBytes))
 }
 
-func (g *Gate) findOrAsk(s scene, fresh session.Question) (*session.Question, error) {
+func (g *Gate) findOrAsk(s records.Session, fresh session.Question) (*session.Question, error) {
 	if q := s.Question(fresh.ID); q != nil {
 		if q.Hash != fresh.Hash {
 			return nil, refusal{ErrConflict, "this id belongs to another question"}
@@ -89,13 +91,10 @@ func (g *Gate) findOrAsk(s scene, fresh session.Question) (*session.Question, er
 	if g.draining() {
 		return nil, errStopping
 	}
-	answered := fresh
-	answered.Ended, answered.Selected, answered.By = true, maxOptions, strings.Repeat("x", maxToolBytes)
-	fits := g.fits(g.chatsFor(s.owner(), s.Chat)...)
 	if err := s.Ask(&fresh); err != nil {
 		return nil, refusal{ErrBusy, err.Error()}
 	}
-	if !fits(g.renderQuestion(s, &fresh)) || !fits(g.renderQuestion(s, &answered)) {
+	if !g.outbox.ShowsWhole(s, &fresh) {
 		return nil, badRequest("the question and its options are too long to show whole on one card")
 	}
 	return &fresh, nil

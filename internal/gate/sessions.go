@@ -7,67 +7,61 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"nod/cards"
+	"nod/internal/inbox"
+	"nod/internal/records"
 	"nod/session"
 	"nod/surfaces"
 )
 
-// chatSessionPrefix starts the id of a chat's own session, which only that chat can create.
-const chatSessionPrefix = "chat:"
-
-const (
-	maxCardTTL        = 7 * 24 * time.Hour
-	maxRecentSessions = 20
-)
+const maxCardTTL = 7 * 24 * time.Hour
 
 // Open creates a session, or changes one.
 func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) (Session, error) {
 	if err := checkOptions(id, o); err != nil {
 		return Session{}, err
 	}
-	workspace := cleanWorkspace(deref(o.Workspace))
-	title := g.masker.Mask(deref(o.Title))
-	var view Session
-	err := g.run(ctx, transition{
-		key: sessionKey(id),
-		create: func(owners roster) (*session.Session, error) {
-			if strings.HasPrefix(id, chatSessionPrefix) {
-				return nil, badRequest("a session id that starts with %q is created by a message in that chat", chatSessionPrefix)
-			}
-			owner, err := owners.pick(c, deref(o.Owner))
-			s := session.New(id, owner.Name)
-			s.Workspace = workspace
-			return s, err
-		},
-		apply: func(s scene) error {
-			if err := s.admits(c); err != nil {
-				return err
-			}
-			if named, _ := s.owners.find(deref(o.Owner)); deref(o.Owner) != "" && named.Name != s.owner().Name {
-				return refusal{ErrConflict, "a session's owner cannot change"}
-			}
-			if o.Workspace != nil && workspace != s.Workspace {
-				return refusal{ErrConflict, "a session's workspace cannot change"}
-			}
-			if o.Title != nil {
-				s.Title = title
-			}
-			s.OnAway, s.OnDown = cmp.Or(deref(o.OnAway), s.OnAway), cmp.Or(deref(o.OnDown), s.OnDown)
-			s.CardTTL = cmp.Or(deref(o.CardTTL), s.CardTTL)
-			setFolders(s.Session, o)
-			s.Touch(g.retentionGrain())
-			view = s.view()
-			return nil
-		},
-	})
+	roster, err := g.team.Roster(ctx)
 	if err != nil {
 		return Session{}, err
 	}
-	return view, g.noteRecent(ctx, view.Owner, sessionKey(id))
+	key, workspace, title := records.SessionKey(id), cleanWorkspace(deref(o.Workspace)), g.masker.Mask(deref(o.Title))
+	create := func() (*session.Session, error) {
+		if strings.HasPrefix(id, inbox.ChatSessionPrefix) {
+			return nil, badRequest("a session id that starts with %q is created by a message in that chat",
+				inbox.ChatSessionPrefix)
+		}
+		owner, err := c.pickOwner(deref(o.Owner), roster)
+		s := session.New(id, owner.Name, time.Now())
+		s.Workspace = workspace
+		return s, err
+	}
+	var view Session
+	apply := func(s records.Session) error {
+		if named, _ := roster.Find(deref(o.Owner)); deref(o.Owner) != "" && named.Name != s.People.Owner {
+			return refusal{ErrConflict, "a session's owner cannot change"}
+		}
+		if o.Workspace != nil && workspace != s.Workspace {
+			return refusal{ErrConflict, "a session's workspace cannot change"}
+		}
+		if o.Title != nil {
+			s.Title = title
+		}
+		s.OnAway, s.OnDown = cmp.Or(deref(o.OnAway), s.OnAway), cmp.Or(deref(o.OnDown), s.OnDown)
+		s.CardTTL = cmp.Or(deref(o.CardTTL), s.CardTTL)
+		setFolders(s.Session, o)
+		s.Touch(g.db.RetentionGrain())
+		view = viewOf(s)
+		return nil
+	}
+	if err := g.run(ctx, c, records.Transition{Key: key, Create: create, Apply: apply}); err != nil {
+		return Session{}, err
+	}
+	return view, g.sessions.NoteRecent(ctx, view.Owner, key)
 }
 
 func checkOptions(id string, o SessionOptions) error {
@@ -98,68 +92,55 @@ func deref[T any](p *T) T {
 
 // OpenConsole opens the terminal's own session and returns its id. Each workspace has its own.
 func (g *Gate) OpenConsole(ctx context.Context, workspace string) (string, error) {
-	id := chatSessionPrefix + surfaces.Console + ":" + workspace
-	var owner string
-	err := g.run(ctx, transition{
-		key: sessionKey(id),
-		create: func(owners roster) (*session.Session, error) {
-			p, ok := owners.identify(surfaces.Console)
-			if !ok {
-				return nil, badRequest("the terminal is not one of nod's surfaces")
-			}
-			s := session.New(id, p.name)
-			s.Chat, s.Title, s.Workspace = surfaces.Console, "terminal, in "+path.Base(workspace), cleanWorkspace(workspace)
-			return s, nil
-		},
-		apply: func(s scene) error {
-			owner = s.owner().Name
-			s.Touch(g.retentionGrain())
-			return nil
-		},
-	})
+	roster, err := g.team.Roster(ctx)
 	if err != nil {
 		return "", err
 	}
-	g.console.Store(new(sessionKey(id)))
-	_, err = g.changeChat(ctx, g.terminal, nil, func(c *chat) { c.Own, c.LastSession = sessionKey(id), "" })
-	return id, cmp.Or(err, g.noteRecent(ctx, owner, sessionKey(id)))
-}
-
-// noteRecent keeps the short list of an owner's sessions that status shows.
-func (g *Gate) noteRecent(ctx context.Context, owner, key string) error {
-	_, err := change(ctx, g, recentPrefix+digest(owner), func(keys *[]string) {
-		if !slices.Contains(*keys, key) {
-			*keys = append((*keys)[max(0, len(*keys)+1-maxRecentSessions):], key)
+	id := inbox.ChatSessionPrefix + surfaces.Console + ":" + workspace
+	key := records.SessionKey(id)
+	create := func() (*session.Session, error) {
+		user, ok := roster.Identify(surfaces.Console)
+		if !ok {
+			return nil, badRequest("the terminal is not one of nod's surfaces")
 		}
-	})
-	return err
+		s := session.New(id, user.Name, time.Now())
+		s.Chat, s.Title, s.Workspace = surfaces.Console, cards.TerminalTitle(path.Base(workspace)), cleanWorkspace(workspace)
+		return s, nil
+	}
+	var owner string
+	apply := func(s records.Session) error {
+		owner = s.People.Owner
+		s.Touch(g.db.RetentionGrain())
+		return nil
+	}
+	if err := g.sessions.Run(ctx, records.Transition{Key: key, Create: create, Apply: apply}); err != nil {
+		return "", err
+	}
+	g.console.Store(&key)
+	err = g.db.ChangeChat(ctx, g.db.Terminal, nil, func(c *records.Chat) { c.Own, c.LastSession = key, "" })
+	return id, cmp.Or(err, g.sessions.NoteRecent(ctx, owner, key))
 }
 
 // Session describes a session.
 func (g *Gate) Session(ctx context.Context, c Caller, id string) (Session, error) {
-	return g.describe(ctx, c, sessionKey(id))
+	return g.describe(ctx, c, records.SessionKey(id))
 }
 
 func (g *Gate) describe(ctx context.Context, c Caller, key string) (view Session, err error) {
-	err = g.update(ctx, key, func(s scene) error {
-		view = s.view()
-		return s.admits(c)
+	err = g.update(ctx, c, key, func(s records.Session) error {
+		view = viewOf(s)
+		return nil
 	})
-	if err != nil {
-		return Session{}, err
-	}
-	return view, nil
+	return view, err
 }
 
-func (s scene) view() Session {
+func viewOf(s records.Session) Session {
 	view := Session{
-		ID: s.ID, Owner: s.owner().Name, Title: s.Title, Workspace: s.Workspace,
+		ID: s.ID, Owner: s.People.Owner, Title: s.Title, Workspace: s.Workspace,
 		Mode: s.Mode(), Paused: s.Paused(), Pending: []PendingCall{},
 	}
-	for _, c := range s.Calls {
-		if c.Status != session.Approved {
-			view.Pending = append(view.Pending, PendingCall{ID: c.ID, Tool: c.Profile.Tool, Preview: c.Preview})
-		}
+	for _, c := range s.Undecided() {
+		view.Pending = append(view.Pending, PendingCall{ID: c.ID, Tool: c.Profile.Tool, Preview: c.Preview})
 	}
 	return view
 }
@@ -167,15 +148,15 @@ func (s scene) view() Session {
 // Sessions lists the sessions that the caller may see, in a fixed order. A page may be short.
 func (g *Gate) Sessions(ctx context.Context, c Caller, cursor string, limit int) (Page[Session], error) {
 	page := Page[Session]{Items: []Session{}}
-	if cursor != "" && len(cursor) != len(digest("")) {
+	if cursor != "" && len(cursor) != len(records.Digest("")) {
 		return page, badRequest("cursor is not one that nod gave")
 	}
-	keys, err := g.cfg.Store.Keys(ctx, sessionPrefix, sessionPrefix+cursor, limit+1)
+	keys, err := g.cfg.Store.Keys(ctx, records.SessionPrefix, records.SessionPrefix+cursor, limit+1)
 	if err != nil {
 		return page, fmt.Errorf("list sessions: %w", err)
 	}
 	if len(keys) > limit {
-		keys, page.Next = keys[:limit], strings.TrimPrefix(keys[limit-1], sessionPrefix)
+		keys, page.Next = keys[:limit], strings.TrimPrefix(keys[limit-1], records.SessionPrefix)
 	}
 	for _, key := range keys {
 		view, err := g.describe(ctx, c, key)
@@ -198,7 +179,7 @@ func (g *Gate) Audit(ctx context.Context, c Caller, id, cursor string, limit int
 	if _, err := g.Session(ctx, c, id); err != nil {
 		return page, err
 	}
-	events, err := g.cfg.Store.Events(ctx, sessionKey(id), after, limit+1)
+	events, err := g.cfg.Store.Events(ctx, records.SessionKey(id), after, limit+1)
 	if err != nil {
 		return page, fmt.Errorf("read the audit log: %w", err)
 	}

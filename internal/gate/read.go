@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"cmp"
+
+	"nod/auto"
+	"nod/cards"
+	"nod/internal/records"
+	"nod/session"
+)
+
+const (
+	maxPreviewUnits  = 600
+	oversizeEndRunes = 1500
+)
+
+// reading is a new call, ready for its session.
+type reading struct {
+	session.Submission
+	policy *auto.Policy // The one under which it was read.
+}
+
+// read makes the one reading of the attempt's call.
+func (g *Gate) read(a *attempt, workspace string) error {
+	policy := g.policy.Load()
+	in, err := policy.Inspect(a.Call, workspace, g.masker)
+	if err != nil {
+		return badRequest("%v", err)
+	}
+	shown := cards.Call{Tool: in.Profile.Tool, Args: in.Args, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
+	preview := cards.Clip(string(in.Args), maxPreviewUnits)
+	if in.Args == nil {
+		args, err := auto.Canonical(a.Call.Args)
+		if err != nil {
+			return badRequest("%v", err)
+		}
+		shown.Oversize = maskedEnds(g.masker, string(args), oversizeEndRunes)
+		preview = maskedEnds(g.masker, string(args), maxPreviewUnits/2)
+	}
+	cwd := a.Call.Cwd
+	if cwd != workspace {
+		cwd = g.masker.Mask(cwd)
+		shown.Cwd = cwd
+	}
+	shown.Links = make(map[string]string, len(a.Call.Links))
+	for from, to := range a.Call.Links {
+		shown.Links[g.masker.Mask(from)] = g.masker.Mask(to)
+	}
+	a.hash = in.Profile.Hash
+	a.read = &reading{policy: policy, Submission: session.Submission{
+		ID: a.ID, Ref: records.NewRef(), Inspection: in, Preview: preview.String(), Shown: shown,
+		Cwd: cwd, Batch: a.Batch, AbandonAfter: a.AbandonAfter,
+	}}
+	return nil
+}
+
+// checkSame fails unless the attempt's call is the one that has its id.
+func (g *Gate) checkSame(s records.Session, c *session.Call, a *attempt) (err error) {
+	if a.hash == "" {
+		a.Call.Cwd = cmp.Or(a.Call.Cwd, c.Cwd) // The first post fixed it.
+		if a.hash, err = auto.Fingerprint(a.Call, s.Workspace, g.masker); err != nil {
+			return badRequest("%v", err)
+		}
+	}
+	if a.hash != c.Profile.Hash {
+		return refusal{ErrConflict, "this id belongs to a call with another tool, other arguments or another cwd"}
+	}
+	return nil
+}
+
+// deniedToday checks the deny rules again for a call that is about to be released.
+func (g *Gate) deniedToday(s records.Session, c *session.Call, a *attempt) bool {
+	today := g.policy.Load()
+	justRouted := a.submitted(c) && a.read.policy == today
+	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
+		return false
+	}
+	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
+	first := a.Call
+	first.Links = s.Links(c)
+	return today.Denies(first, s.Workspace) || (c.HasLinks && today.Denies(a.Call, s.Workspace))
+}

@@ -1,0 +1,54 @@
+package inbox
+
+import (
+	"context"
+
+	"nod/cards"
+	"nod/internal/outbox"
+	"nod/internal/records"
+	"nod/session"
+	"nod/surfaces"
+)
+
+// Click handles a press of a button, once.
+func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (string, error) {
+	key, vote, ok := outbox.ReadButton(click.Data)
+	if !ok {
+		return cards.UnknownButton, nil
+	}
+	roster, err := in.Team.Roster(ctx)
+	if err != nil {
+		return "", err
+	}
+	vote.By, _ = roster.Identify(click.From)
+	vote.ID, vote.Chat, vote.Note = surfaces.NameOf(click.From)+"/"+click.ID, in.DB.Local(click.Chat), in.note(click.Note)
+	if !surfaces.IsTerminal(click.Chat) {
+		vote.Message = click.Message
+	}
+
+	var s records.Session
+	voted := session.Voted{Answer: cards.UnknownButton}
+	err = in.Sessions.Visit(ctx, key, func(loaded records.Session) {
+		s, voted = loaded, loaded.Vote(vote)
+	})
+	if err != nil {
+		return "", err
+	}
+	if voted.Fresh {
+		in.Team.NoteActivity(ctx, vote.By.Name)
+	}
+	if voted.Always != nil {
+		if stands, err := in.Sessions.KeepStanding(ctx, s, voted.Always); err != nil {
+			return "", err
+		} else if !stands {
+			voted.Answer = cards.GrantEndedSince
+		}
+	}
+	if voted.Whole != nil && voted.Fresh {
+		in.Outbox.SendWhole(s, vote, *voted.Whole)
+	}
+	if voted.Stale != nil {
+		in.Outbox.Mend(key, voted.Stale, vote.Chat, vote.Message)
+	}
+	return voted.Answer, nil
+}

@@ -1,0 +1,149 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/presence"
+	"nod/session"
+	"nod/surfaces"
+)
+
+// command is one chat command. It has either inSession or run.
+type command struct {
+	name  string
+	args  string // For help. With it, one word may follow the name.
+	does  string // For help, which leaves out a command that has none.
+	shows bool   // It changes nothing unless it has an argument, so it may be asked as a question.
+
+	inSession session.Handler // Applies it to the session that it addresses.
+	run       func(m *incoming, ctx context.Context) (session.Answer, error)
+
+	endsTurn, forgets bool // What it does to the chat agent.
+}
+
+func commands() []command {
+	return []command{
+		{name: "status", does: "your sessions, and the judge", shows: true, run: (*incoming).status},
+		{name: "mode", args: " auto|ask|shadow|off", does: "how a session's calls are checked", shows: true,
+			inSession: session.OnMode},
+		{name: "away", does: "say that you are not here", run: (*incoming).away},
+		{name: "back", does: "say that you are here again", run: (*incoming).back},
+		{name: "why", does: "why the last call ran or asked", shows: true, inSession: session.OnWhy},
+		{name: "grants", does: "a session's grants and denials", shows: true, inSession: session.OnGrants},
+		{name: "revoke", does: "end its grants", inSession: session.OnRevoke},
+		{name: "stop", does: "cancel its waiting calls", inSession: session.OnStop, endsTurn: true},
+		{name: "new", does: "stop, and forget its messages, grants and denials", inSession: session.OnNew,
+			endsTurn: true, forgets: true},
+		{name: "help", shows: true, run: (*incoming).help},
+	}
+}
+
+func verbs() (all []surfaces.Verb) {
+	for _, c := range commands() {
+		all = append(all, surfaces.Verb{Name: c.name, Shows: c.shows, TakesArg: c.args != ""})
+	}
+	return all
+}
+
+func (m *incoming) command(ctx context.Context) (session.Answer, error) {
+	name := m.typed.Command
+	if name == "start" { // Telegram sends it when a chat is opened.
+		name = "help"
+	}
+	for _, c := range commands() {
+		if c.name == name && c.run != nil {
+			return c.run(m, ctx)
+		} else if c.name == name {
+			return m.commandSession(ctx, c)
+		}
+	}
+	return say(cards.NoSuchCommand, m.in.Masker.Mask(name)), nil
+}
+
+// commandSession applies a command to the session that it addresses, and names that in the answer.
+func (m *incoming) commandSession(ctx context.Context, c command) (answer session.Answer, err error) {
+	if m.in.Agent != nil && m.chat.Own == "" && m.repliesTo == nil && m.Thread == "" && m.Addressed {
+		if _, err := m.openOwn(ctx, m.Chat); err != nil {
+			return answer, err
+		}
+	}
+	key := m.addressed()
+	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives {
+		return say(cards.NoSessionHere), err
+	}
+	// The turn ends before its calls are cancelled, so that it makes no new ones.
+	if c.endsTurn && m.in.Agent != nil {
+		if err := m.stopAgent(ctx, key, c.forgets); err != nil {
+			return answer, err
+		}
+	}
+	return m.apply(ctx, key, func(t *session.Tx, message session.Message) []cards.Line {
+		return cards.About(t.Name(), c.inSession(t, message))
+	})
+}
+
+func (m *incoming) stopAgent(ctx context.Context, key string, forget bool) error {
+	var sessionID string
+	err := m.in.Sessions.Visit(ctx, key, func(s records.Session) {
+		if s.Chat != "" && s.People.Obeys(m.from) {
+			sessionID = s.ID
+		}
+	})
+	if err != nil || sessionID == "" {
+		return err
+	}
+	return m.in.Agent.Stop(ctx, sessionID, forget)
+}
+
+func (m *incoming) help(context.Context) (session.Answer, error) {
+	var usages []cards.Usage
+	for _, c := range commands() {
+		if c.does != "" {
+			usages = append(usages, cards.Usage{Typed: c.name + c.args, Does: c.does})
+		}
+	}
+	return session.Answer{Lines: cards.Help(usages, surfaces.IsTerminal(m.Chat))}, nil
+}
+
+func (m *incoming) away(ctx context.Context) (session.Answer, error) {
+	err := m.in.Team.Note(ctx, m.from.Name, func(p *presence.Person, _ time.Time) { p.Away = true })
+	return say(cards.YouAreAway), err
+}
+
+// back has nothing to do: any message ends away.
+func (m *incoming) back(context.Context) (session.Answer, error) {
+	return say(cards.WelcomeBack), nil
+}
+
+// status reports on the judge and on the writer's active sessions.
+func (m *incoming) status(ctx context.Context) (answer session.Answer, err error) {
+	recent, err := m.in.Sessions.Recent(ctx, m.from.Name)
+	if err != nil {
+		return answer, err
+	}
+	keys := slices.Concat([]string{m.addressed()}, m.chat.Sessions(session.CardPost, session.NoticePost), recent)
+	answer.Lines = []cards.Line{m.in.JudgeHealth().Line()}
+	for i, key := range keys {
+		if slices.Index(keys, key) < i {
+			continue
+		}
+		var line cards.Line
+		err = cmp.Or(err, m.in.Sessions.Visit(ctx, key, func(s records.Session) {
+			if (i == 0 || s.Active()) && s.People.Obeys(m.from) {
+				line = s.Status().Line()
+			}
+		}))
+		if line != nil {
+			answer.Lines = append(answer.Lines, line)
+		}
+	}
+	if len(answer.Lines) == 1 {
+		answer.Lines = append(answer.Lines, cards.Say(cards.NoActiveSession))
+	}
+	return answer, err
+}

@@ -1,0 +1,212 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/internal/team"
+	"nod/session"
+	"nod/surfaces"
+)
+
+var (
+	mention                = regexp.MustCompile(`\B@\S`)
+	leadsOrEndsWithMention = regexp.MustCompile(`^\W*@\S|\B@\S+\W*$`)
+)
+
+// The entries of a chat: a message that was handled, and a writer who was told whose thread it is.
+func seenEntry(message string) string { return "seen/" + records.Digest(message) }
+func toldEntry(account string) string { return "told/" + records.Digest(account) }
+
+// incoming is a message being handled, and what is known around it.
+type incoming struct {
+	surfaces.Message
+	in        *Inbox
+	typed     surfaces.Typed
+	roster    team.Roster
+	from      session.Person
+	known     bool // The writer is an owner or a delegate.
+	told      bool // They have been told before what they cannot do here.
+	chat      records.Chat
+	repliesTo *records.PostRef
+}
+
+// Message handles what someone wrote, once.
+func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
+	message.Chat = in.DB.Local(message.Chat)
+	return in.inTurn(ctx, message.Chat, func() error {
+		m, seen, err := in.load(ctx, message)
+		switch {
+		case err != nil:
+			return err
+		case m.Edited:
+			return m.unsay(ctx)
+		case seen:
+			return nil
+		}
+		answer, err := m.handle(ctx)
+		if err != nil {
+			return err
+		}
+		return m.finish(ctx, answer)
+	})
+}
+
+// load gathers what is known around a message, and reports whether it has been handled before.
+func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen bool, err error) {
+	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, verbs()...)}
+	postEntry := records.PostEntry(m.ReplyTo)
+	chat, entries, err := in.DB.LoadChat(ctx, m.Chat, seenEntry(m.ID), postEntry, toldEntry(m.From))
+	if err != nil {
+		return nil, false, err
+	}
+	if lives, err := in.DB.Exists(ctx, chat.Own); err != nil {
+		return nil, false, err
+	} else if !lives {
+		chat.Own = "" // Retention may have taken it.
+	}
+	if entry := entries[postEntry]; entry != nil {
+		if err := json.Unmarshal(entry, &m.repliesTo); err != nil {
+			return nil, false, fmt.Errorf("decode a chat's post: %w", err)
+		}
+	}
+	m.chat, m.told = chat, entries[toldEntry(m.From)] != nil
+	m.roster, err = in.Team.Roster(ctx)
+	m.from, m.known = m.roster.Identify(m.From)
+	return m, entries[seenEntry(m.ID)] != nil, err
+}
+
+// finish notes that the message has been handled, and then answers it.
+func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
+	if answer.OnlyOnce && (m.told || !m.Addressed) {
+		answer = session.Answer{}
+	}
+	if len(answer.Lines) == 0 && !m.known {
+		return nil
+	}
+	entries := map[string][]byte{seenEntry(m.ID): []byte("true")}
+	if answer.OnlyOnce {
+		entries[toldEntry(m.From)] = []byte("true")
+	}
+	err := m.in.DB.ChangeChat(ctx, m.Chat, entries, func(*records.Chat) {})
+	if err == nil && len(answer.Lines) > 0 {
+		m.in.Outbox.Reply(m.Chat, answer.Lines)
+	}
+	return err
+}
+
+// unsay withdraws the consent of a message that was edited.
+func (m *incoming) unsay(ctx context.Context) error {
+	keys := []string{m.chat.Own}
+	if m.Thread != "" {
+		keys = append(keys, records.SessionKey(ChatSessionPrefix+m.Thread))
+	}
+	for _, key := range keys {
+		if err := m.in.Sessions.Visit(ctx, key, func(s records.Session) { s.Unsay(m.ID) }); err != nil {
+			return err
+		}
+	}
+	// The original may yet arrive, or arrive again.
+	return m.in.DB.ChangeChat(ctx, m.Chat, map[string][]byte{seenEntry(m.ID): []byte("true")}, func(*records.Chat) {})
+}
+
+func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
+	if !m.known {
+		return m.stranger(ctx)
+	}
+	// Surfaces remove the bot's own mention, so in a group one that is left is a colleague's.
+	aside := !m.Direct && leadsOrEndsWithMention.MatchString(m.Text)
+	forNod := m.forNod() && !aside
+	if !forNod || m.typed.Command != "away" {
+		// Afterwards, so that a card which waited for them comes after their message has been read.
+		defer m.in.Team.NoteActivity(ctx, m.from.Name)
+	}
+	switch {
+	case forNod:
+		if answer, consumed, err := m.consume(ctx); consumed || err != nil {
+			return answer, err
+		}
+	case m.Relayed && m.repliesTo != nil:
+		return say(cards.RelayDecidesNothing), nil
+	case aside && m.repliesTo != nil:
+		return say(cards.MeantForAnother), nil
+	}
+	return m.ordinary(ctx)
+}
+
+// consume handles a message that is a command or the answer to a post, and reports whether it is.
+func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed bool, err error) {
+	picks, err := m.namesOption(ctx) // It picks even if the option is a command's word.
+	switch {
+	case err != nil:
+	case !picks && m.typed.Kind == surfaces.Command:
+		answer, err = m.command(ctx)
+	case !picks && m.typed.Kind == surfaces.Resume:
+		return m.resume(ctx)
+	case m.repliesTo != nil:
+		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
+	case m.typed.Kind == surfaces.Yes || m.typed.Kind == surfaces.No:
+		return m.bareAnswer(ctx)
+	default:
+		return answer, false, nil
+	}
+	return answer, true, err
+}
+
+// forNod reports whether the message is the writer's own words, and for nobody else. What answers
+// or mentions a colleague is not for nod, whatever it says.
+func (m *incoming) forNod() bool {
+	return !m.Relayed && (m.Addressed || (m.ReplyTo == "" && !mention.MatchString(m.Text)))
+}
+
+// addressed is the key of the session that the message is about, or "".
+func (m *incoming) addressed() string {
+	if m.repliesTo != nil {
+		return m.repliesTo.Session
+	}
+	if m.in.Agent != nil {
+		return cmp.Or(m.chat.Own, m.chat.LastSession)
+	}
+	return cmp.Or(m.chat.LastSession, m.chat.Own)
+}
+
+var stances = map[surfaces.Kind]session.Stance{
+	surfaces.Yes: session.Yes, surfaces.No: session.No, surfaces.Question: session.Asking,
+}
+
+// forSession is the message as a transition takes it.
+func (m *incoming) forSession() session.Message {
+	message := session.Message{
+		ID: m.ID, Chat: m.Chat, From: m.from, At: m.At, Text: m.Text, Stance: stances[m.typed.Kind], Arg: m.typed.Arg,
+		Addressed: m.Addressed, Relayed: m.Relayed, ForNod: m.forNod(),
+		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt),
+	}
+	if m.repliesTo != nil {
+		message.Post, message.PostKind = m.repliesTo.Post, m.repliesTo.Kind
+		if m.typed.Kind == surfaces.Other {
+			message.Note = m.in.note(m.Text)
+		}
+	}
+	return message
+}
+
+// apply hands the message to a session, once, if its writer may decide there.
+func (m *incoming) apply(ctx context.Context, key string, handler session.Handler) (answer session.Answer, err error) {
+	message := m.forSession()
+	err = m.in.Sessions.Visit(ctx, key, func(s records.Session) {
+		// A transition that meets its own commit keeps the answer that it gave then.
+		if latest := s.Handle(message, handler); !latest.Repeat {
+			answer = latest
+		}
+	})
+	return answer, err
+}
+
+func say(format string, quoted ...string) session.Answer {
+	return session.Answer{Lines: cards.Reply(format, quoted...)}
+}

@@ -1,0 +1,124 @@
+package outbox
+
+import (
+	"strings"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/session"
+)
+
+// render shows a post as the session stands now.
+func render(s records.Session, p *session.Post, fits cards.Fits) cards.Card {
+	switch p.Kind {
+	case session.NoticePost:
+		return cards.Notice{
+			Title: s.Name(), Cause: p.Cause, Continue: buttonData(s, p.ID, session.Continue),
+			Paused: s.Paused(), Recovered: !s.Open(p),
+		}.Card()
+	case session.DigestPost:
+		return digest(s, p).Card(fits)
+	case session.QuestionPost:
+		if q := s.QuestionByRef(p.ID); q != nil {
+			return question(s, q).Card()
+		}
+	default:
+		if calls := s.Card(p.ID); len(calls) == 1 {
+			return approval(s, calls[0]).Card(fits)
+		} else if len(calls) > 1 {
+			return batch(s, calls).Card(fits)
+		}
+	}
+	return cards.Card{} // The transition will run again, with the entries that it needs.
+}
+
+func heading(s records.Session, c *session.Call) cards.Heading {
+	return cards.Heading{Title: s.Name(), Request: c.Request, Uncounted: c.Uncounted}
+}
+
+func approval(s records.Session, c *session.Call) cards.Approval {
+	a := cards.Approval{
+		Heading: heading(s, c), Call: s.Shown(c), Why: c.Why, Ending: endedAs(c),
+		GrantTTL: s.Settings.GrantTTL, CardTTL: c.CardTTL,
+		AllowOnce:    buttonData(s, c.Ref, session.AllowOnce),
+		AllowSession: buttonData(s, c.Ref, session.AllowForSession),
+		Deny:         buttonData(s, c.Ref, session.Deny),
+		SeeAll:       buttonData(s, c.Ref, session.SeeAll),
+	}
+	if c.Offer != nil {
+		a.Covers = c.Offer.Covers
+	}
+	if s.OffersAlways() {
+		a.AllowAlways = buttonData(s, c.Ref, session.AllowAlways)
+	}
+	return a
+}
+
+func batch(s records.Session, calls []*session.Call) cards.Batch {
+	first := calls[0]
+	b := cards.Batch{
+		Heading: heading(s, first), CardTTL: first.CardTTL,
+		AllowAll: buttonData(s, first.Ref, session.AllowAll), DenyAll: buttonData(s, first.Ref, session.DenyAll),
+	}
+	for _, c := range calls {
+		b.Items = append(b.Items, cards.BatchItem{
+			Call: s.Shown(c), Why: c.Why, Ending: endedAs(c),
+			Allow: buttonData(s, c.Ref, session.AllowOnce), Deny: buttonData(s, c.Ref, session.Deny),
+		})
+	}
+	return b
+}
+
+func endedAs(c *session.Call) *cards.Ending {
+	if c.Status == session.Pending {
+		return nil
+	}
+	return new(c.Ending())
+}
+
+func question(s records.Session, q *session.Question) cards.Question {
+	shown := cards.Question{
+		Title: s.Name(), Text: q.Text, Options: q.Options, CardTTL: q.CardTTL,
+		Ended: q.Ended, Selected: q.Selected, By: q.By,
+	}
+	for i := range q.Options {
+		shown.Data = append(shown.Data, numberedData(s, q.Ref, session.Pick, i+1))
+	}
+	return shown
+}
+
+// ShowsWhole reports whether each of the session's chats takes a question's card, open and answered.
+func (o *Sender) ShowsWhole(s records.Session, q *session.Question) bool {
+	const longestName = 256
+	open := question(s, q)
+	open.Ended = false
+	answered := open
+	answered.Ended, answered.Selected, answered.By = true, len(q.Options), strings.Repeat("x", longestName)
+	fits := o.Surfaces.Fits(s.People.Chats...)
+	return fits(open.Card()) && fits(answered.Card())
+}
+
+func digest(s records.Session, p *session.Post) cards.Digest {
+	d := cards.Digest{Title: s.Name(), Earlier: p.Digest.Earlier}
+	for _, item := range p.Digest.Items {
+		c := s.Call(item.Call)
+		if c == nil {
+			continue
+		}
+		shown := cards.DigestItem{
+			Number: item.Number, Call: s.Shown(c), Why: c.Why, Granted: item.Granted,
+			SeeAll: buttonData(s, item.Ref, session.SeeAll),
+		}
+		if c.Retryable && s.Open(p) {
+			shown.Retry = buttonData(s, item.Ref, session.AllowRetry)
+		}
+		d.Items = append(d.Items, shown)
+	}
+	return d
+}
+
+// SendWhole queues all of a call's arguments, from the part that the vote names.
+func (o *Sender) SendWhole(s records.Session, v session.Vote, call cards.Call) {
+	more := func(from int) string { return numberedData(s, v.Ref, session.SeeAll, from) }
+	o.Send(v.Chat, cards.Whole(call, v.Number, more, o.Surfaces.Fits(v.Chat)))
+}

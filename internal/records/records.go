@@ -1,0 +1,174 @@
+// Package records loads, changes and commits what nod stores, and wakes those who wait for it.
+// Sessions is the one loop through which every change to a session goes.
+package records
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"nod/internal/work"
+	"nod/store"
+	"nod/surfaces"
+)
+
+// CommitTimeout bounds a commit, which goes on after its caller has given up.
+const CommitTimeout = 5 * time.Second
+
+const (
+	recordFormat = 1
+	maxConflicts = 64
+	refChars     = 16 // 80 bits
+)
+
+// The kinds of key. Each is followed by the digest of an id.
+const (
+	SessionPrefix  = "session/"
+	AgentPrefix    = "agent/" // The chat agent's conversation in a session.
+	PresencePrefix = "presence/"
+	OffsetPrefix   = "offset/"
+	chatPrefix     = "chat/"
+	recentPrefix   = "recent/"
+	standingPrefix = "standing/"
+	leasePrefix    = "lease/" // Followed by a job's name instead.
+)
+
+// DB is one process's use of the store.
+type DB struct {
+	Store      store.Store
+	Process    string // Tells this process from other replicas.
+	Replicated bool   // Other processes may share the store.
+	Terminal   string // The chat that is this process's terminal.
+
+	tasks     *work.Group
+	retention time.Duration
+	locks     locks
+	hints     hints
+	upSince   atomic.Pointer[time.Time]
+
+	// watched holds the keys of the sessions that each sweep visits: a call in them waits for its
+	// owner, or this replica's terminal shows one of their posts.
+	watched  sync.Map
+	sweepNow chan struct{}
+}
+
+// Open refuses a store that holds only part of a backup. A retention of zero keeps everything.
+func Open(ctx context.Context, s store.Store, replicated bool, retention time.Duration, tasks *work.Group) (*DB, error) {
+	db := &DB{
+		Store: s, Process: NewRef(), Replicated: replicated, Terminal: surfaces.Console,
+		tasks: tasks, retention: retention, sweepNow: make(chan struct{}, 1),
+	}
+	if replicated {
+		db.Terminal += ":" + db.Process
+	}
+	db.markUp()
+	return db, CheckRestored(ctx, s)
+}
+
+// Local turns the name of any terminal into that of this process's.
+func (db *DB) Local(chat string) string {
+	if surfaces.IsTerminal(chat) {
+		return db.Terminal
+	}
+	return chat
+}
+
+// NewRef returns a random name, short enough for a button to carry.
+func NewRef() string {
+	return rand.Text()[:refChars]
+}
+
+// Digest is a fixed-length stand-in for an id, short enough for a button to carry.
+func Digest(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return base64.RawURLEncoding.EncodeToString(sum[:18])
+}
+
+// Exists reports whether the store has a key. It has none that is empty.
+func (db *DB) Exists(ctx context.Context, key string) (bool, error) {
+	if key == "" {
+		return false, nil
+	}
+	stored, err := db.Store.Load(ctx, key)
+	return stored.Revision != "", err
+}
+
+// retryOnConflict runs attempt, one at a time for each key, until it meets no conflict.
+func (db *DB) retryOnConflict(ctx context.Context, key string, attempt func() error) error {
+	return db.locks.with(ctx, key, func() error {
+		err := attempt()
+		for n := 1; n < maxConflicts && errors.Is(err, store.ErrConflict); n++ {
+			err = attempt()
+		}
+		return err
+	})
+}
+
+// commit does not give up when its caller does, which would leave the outcome unknown.
+func (db *DB) commit(ctx context.Context, c store.Commit) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), CommitTimeout)
+	defer cancel()
+	c.Revision = rand.Text()
+	return db.Store.Commit(ctx, c)
+}
+
+// record is how everything but a session is stored.
+type record[T any] struct {
+	Format int `json:"format"`
+	Value  T   `json:"value"`
+}
+
+// Load reads a small record, or its zero value.
+func Load[T any](ctx context.Context, db *DB, key string) (T, error) {
+	value, _, err := loadWith[T](ctx, db.Store, key)
+	return value, err
+}
+
+// loadWith is Load that also reads entries.
+func loadWith[T any](ctx context.Context, from store.Store, key string, entries ...string) (T, store.Record, error) {
+	var r record[T]
+	stored, err := from.Load(ctx, key, entries...)
+	if err == nil && stored.Revision != "" {
+		err = json.Unmarshal(stored.Data, &r)
+	}
+	if r.Format > recordFormat {
+		err = fmt.Errorf("it has format %d and this nod knows %d: upgrade nod", r.Format, recordFormat)
+	}
+	if err != nil {
+		return r.Value, stored, fmt.Errorf("load %s: %w", key, err)
+	}
+	return r.Value, stored, nil
+}
+
+// Change edits a small record and returns its new value. edit may run more than once.
+func Change[T any](ctx context.Context, db *DB, key string, edit func(*T)) (T, error) {
+	return changeWith(ctx, db, key, nil, edit)
+}
+
+// changeWith is Change that also writes entries.
+func changeWith[T any](ctx context.Context, db *DB, key string, entries map[string][]byte, edit func(*T)) (T, error) {
+	var value T
+	err := db.retryOnConflict(ctx, key, func() (err error) {
+		var stored store.Record
+		if value, stored, err = loadWith[T](ctx, db.Store, key); err != nil {
+			return err
+		}
+		edit(&value)
+		data, err := json.Marshal(record[T]{recordFormat, value})
+		if err != nil || (len(entries) == 0 && bytes.Equal(data, stored.Data)) {
+			return err
+		}
+		awaited := strings.HasPrefix(key, leasePrefix)
+		return db.commit(ctx, store.Commit{Key: key, Expect: stored.Revision, Data: data, Entries: entries, Quiet: !awaited})
+	})
+	return value, err
+}

@@ -1,0 +1,63 @@
+package records
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"nod/session"
+	"nod/store"
+)
+
+// RestoringKey exists while a backup is being restored. No gate starts on such a store.
+const RestoringKey = "restoring"
+
+// servingLease is held by one of the replicas for as long as any runs.
+const servingLease = "serving"
+
+// CheckRestored fails if the store holds only part of a backup.
+func CheckRestored(ctx context.Context, s store.Store) error {
+	mark, err := s.Load(ctx, RestoringKey)
+	if err == nil && mark.Revision != "" {
+		return errors.New("the store holds a restore that has not finished: wait for it, or run nod restore --force again")
+	}
+	return err
+}
+
+// Serving reports whether a replica is running on the store.
+func Serving(ctx context.Context, s store.Store) (bool, error) {
+	l, _, err := loadWith[lease](ctx, s, leasePrefix+servingLease)
+	return time.Now().Before(l.Until), err
+}
+
+// MarkServing makes Serving true until ctx ends.
+func (db *DB) MarkServing(ctx context.Context) error {
+	return db.WhileLeased(ctx, servingLease, func(held context.Context) error {
+		<-held.Done()
+		return nil
+	})
+}
+
+// Transient reports whether a key is about running processes, and so has no place in a backup.
+func Transient(key string) bool {
+	return key == RestoringKey || strings.HasPrefix(key, leasePrefix)
+}
+
+// Restorable readies a key from a backup for the store. An approval that was unclaimed then may
+// have been used since, so it ends.
+func Restorable(c store.Commit) (store.Commit, error) {
+	if !strings.HasPrefix(c.Key, SessionPrefix) {
+		return c, nil
+	}
+	s, err := session.Decode(c.Data)
+	if err != nil {
+		return c, err
+	}
+	if s.EndApprovals(); len(s.Calls) > 0 {
+		c.WakeAt = time.Now()
+	}
+	c.Data, err = json.Marshal(s)
+	return c, err
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"nod/auto"
+	"nod/auto/judge"
+	"nod/cards"
+)
+
+// Evidence is something that was said or returned in a session, already masked.
+type Evidence = auto.Event
+
+// Report is evidence from the agent or its host. Its text is never a command or a yes.
+type Report struct {
+	Evidence
+	Name      string // Tells it from every other report.
+	Resumes   bool   // It is the owner's "ok, continue".
+	Uncounted bool   // It is a prompt that the agent obeys, but that is not known to be the owner's.
+}
+
+// Record adds a report to the evidence, and reports whether it is new.
+func (t *Tx) Record(r Report) bool {
+	if !t.Once("event/" + r.Type + "/" + r.Name) {
+		return false
+	}
+	if r.Resumes && t.WasPaused {
+		t.resume(t.People.Owner)
+		return true
+	}
+	t.addEvidence(r.Evidence)
+	t.Uncounted = t.Uncounted || r.Uncounted
+	return true
+}
+
+// Hear adds a message in the session's own chat to the evidence, after what the thread held
+// earlier. It reports whether the message is consent, which only the owner's own words to nod are.
+func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
+	fromOwner := t.People.owns(m.From)
+	consent = fromOwner && m.ForNod
+	if !t.firstMeets(m) {
+		return consent
+	}
+	for _, e := range earlier {
+		t.addEvidence(e)
+	}
+	if said.ID, said.Type = m.ID, "other"; consent {
+		said.Type = "owner"
+	}
+	t.addEvidence(said)
+	switch {
+	case !fromOwner:
+	case m.Relayed:
+		t.Epoch++ // A verdict under way has not seen it.
+	case !m.ForNod:
+		t.distrust(cards.WhyNotAddressed)
+	case m.Crossed:
+		t.distrust(cards.WhyCrossedWithPlan)
+	}
+	return consent
+}
+
+// Unsay withdraws the consent of an owner's message that was edited. The new text gives none.
+func (t *Tx) Unsay(messageID string) {
+	if t.History.Withdraw(messageID) {
+		t.Epoch++
+		t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))
+	}
+}
+
+func (t *Tx) addEvidence(e Evidence) {
+	t.History.Add(e)
+	t.ActiveAt = t.now
+	if e.Type == "owner" {
+		t.Turn++
+		t.Epoch++
+		t.Uncounted, t.Doubt = false, ""
+		t.WasPaused = t.WasPaused && t.Outage != nil
+	}
+}
+
+// addPick makes an answer to a question of this turn its receipt.
+func (t *Tx) addPick(q *Question) {
+	t.History.Answer(judge.Receipt{Question: q.Text, Selected: q.Options[q.Selected-1]})
+	t.Epoch++
+	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
+}
+
+// distrust stops the judge from running calls until the owner's next message, and takes back
+// what it has approved. why is the sentence for their cards.
+func (t *Tx) distrust(why string) {
+	t.Doubt = why
+	t.takeBack(why, approvedFor("routine", "authorized"))
+}
+
+// forget drops the conversation, the grants and the denials.
+func (t *Tx) forget() {
+	t.History, t.Doubt = auto.History{}, ""
+	t.Turn++
+	t.Epoch++
+}
+
+// latestRequest is the start of the owner's latest message, for a card.
+func (t *Tx) latestRequest() string {
+	const maxRequestRunes = 200
+	request := []rune(t.History.LatestRequest())
+	return string(request[:min(len(request), maxRequestRunes)])
+}

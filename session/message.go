@@ -1,0 +1,134 @@
+package session
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"nod/cards"
+)
+
+// Stance is what a message says about a card, taken as a whole.
+type Stance int
+
+// The stances.
+const (
+	Unclear Stance = iota
+	Yes
+	No
+	Asking // It asks something, and so decides nothing.
+)
+
+// Message is something that a person wrote in a chat.
+type Message struct {
+	ID, Chat string
+	From     Person
+	At       time.Time // By the platform's clock.
+	Text     string    // As it was written.
+	Stance   Stance
+	Note     string // What goes with a denial. Masked.
+	Arg      string // What follows a command's word.
+
+	// The post that it is about, if any.
+	Post     string
+	PostKind PostKind
+
+	Addressed bool // It was sent to nod.
+	Relayed   bool // Some of it is not the writer's own.
+	ForNod    bool // It is the writer's own words, and for nobody else.
+	Crossed   bool // It was written before the agent's latest words arrived.
+}
+
+// Answer is what nod says to a message.
+type Answer struct {
+	Lines []cards.Line
+	// OnlyOnce is true for what a writer is told once in a chat, and only if they address nod.
+	OnlyOnce bool
+	// Repeat is true when the session had met the message before, and did nothing.
+	Repeat bool
+}
+
+// Handler applies a message from someone who may decide, and returns what to say.
+type Handler func(t *Tx, m Message) []cards.Line
+
+// Handle applies a message once, if its writer may decide in the session.
+func (t *Tx) Handle(m Message, apply Handler) Answer {
+	if !t.People.Obeys(m.From) {
+		return t.NotYours()
+	}
+	if !t.firstMeets(m) {
+		return Answer{Repeat: true}
+	}
+	return Answer{Lines: apply(t, m)}
+}
+
+// NotYours tells a writer whose session this is.
+func (t *Tx) NotYours() Answer {
+	return Answer{Lines: cards.Reply(cards.NotYourThread, t.People.Owner), OnlyOnce: true}
+}
+
+func (t *Tx) firstMeets(m Message) bool {
+	return t.Once("message/" + m.Chat + "/" + m.ID)
+}
+
+// OnReply handles a message that is about one card, question, notice or digest, and nothing else.
+func OnReply(t *Tx, m Message) []cards.Line {
+	if m.PostKind == NoticePost && t.Paused() {
+		return cards.Reply(cards.StillPaused, t.Name())
+	}
+	if m.PostKind == QuestionPost {
+		return t.replyToQuestion(m)
+	}
+	calls := t.Card(m.Post)
+	switch {
+	case len(calls) == 0:
+		return cards.Reply(cards.TakesNoReply)
+	case !slices.ContainsFunc(calls, (*Call).pending):
+		return []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}
+	case m.Stance == Asking:
+		return append(fates(calls), cards.Say(cards.StillWaiting))
+	}
+	for _, c := range calls {
+		if m.Stance == Yes {
+			t.allow(c, m.From.Shown, Once)
+		} else {
+			t.deny(c, m.From.Shown, m.Note)
+		}
+	}
+	return nil // The card's edit is the answer.
+}
+
+func (t *Tx) replyToQuestion(m Message) []cards.Line {
+	q := t.QuestionByRef(m.Post)
+	if q == nil || q.Ended {
+		return cards.Reply(cards.ThatQuestionEnded)
+	}
+	if !t.answer(q, q.Named(m.Text), m.From.Shown) {
+		return cards.Reply(cards.PickAnOption)
+	}
+	return nil
+}
+
+// Named returns the number of the one option that a text names, by its number or its very words, or 0.
+func (q *Question) Named(text string) (number int) {
+	text = strings.TrimSpace(text)
+	for i, option := range q.Options {
+		if strings.EqualFold(text, strings.TrimSpace(option)) || text == strconv.Itoa(i+1) {
+			if number != 0 {
+				return 0
+			}
+			number = i + 1
+		}
+	}
+	return number
+}
+
+// Continue handles "ok, continue". It returns nothing unless it has ended a pause.
+func (t *Tx) Continue(m Message) cards.Line {
+	if !t.People.Obeys(m.From) || !t.Paused() || !t.firstMeets(m) {
+		return nil
+	}
+	t.resume(m.From.Shown)
+	return cards.Say(cards.ResumedSession, t.Name())
+}
