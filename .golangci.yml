@@ -68,9 +68,10 @@ linters:
         session:
           files: ["${base-path}/session/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/auto/action$, nod/auto/judge$]
+          allow: [nod/auto$, nod/auto/action$, nod/auto/judge$, nod/auto/origin$, nod/cards$, nod/presence$]
           deny:
-            - { pkg: nod/, desc: session imports only auto }
+            - { pkg: nod/, desc: "session imports only auto, presence and cards" }
+            - { pkg: context, desc: a transition does no I/O }
         surfaces:
           files: ["${base-path}/surfaces/*.go", "!$test"]
           list-mode: lax
@@ -83,18 +84,42 @@ linters:
           allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/, nod/internal/lazy$]
           deny:
             - { pkg: nod/, desc: a platform imports only surfaces and cards }
+        records:
+          files: ["${base-path}/internal/records/**", "!$test"]
+          list-mode: lax
+          allow: [nod/internal/secrets$, nod/internal/work$, nod/internal/lazy$]
+          deny:
+            - { pkg: nod/internal/, desc: &inward "gate, inbox, outbox, team and records each import only those after them" }
+        team:
+          files: ["${base-path}/internal/team/**", "!$test"]
+          list-mode: lax
+          allow: [nod/internal/secrets$, nod/internal/work$, nod/internal/records$, nod/internal/lazy$]
+          deny:
+            - { pkg: nod/internal/, desc: *inward }
+        outbox:
+          files: ["${base-path}/internal/outbox/**", "!$test"]
+          list-mode: lax
+          allow: [nod/internal/secrets$, nod/internal/work$, nod/internal/records$, nod/internal/team$, nod/internal/lazy$]
+          deny:
+            - { pkg: nod/internal/, desc: *inward }
+        inbox:
+          files: ["${base-path}/internal/inbox/**", "!$test"]
+          list-mode: lax
+          allow: [nod/internal/secrets$, nod/internal/work$, nod/internal/records$, nod/internal/team$, nod/internal/outbox$, nod/internal/lazy$]
+          deny:
+            - { pkg: nod/internal/, desc: *inward }
         gate:
           files: ["${base-path}/internal/gate/**", "!$test"]
           list-mode: lax
-          allow: [nod/internal/gate/, nod/internal/secrets$]
+          allow: [nod/internal/secrets$, nod/internal/work$, nod/internal/records$, nod/internal/team$, nod/internal/outbox$, nod/internal/inbox$, nod/internal/lazy$]
           deny:
-            - { pkg: nod/internal/, desc: "the API, the settings and the clients import the gate, not the other way round" }
+            - { pkg: nod/internal/, desc: *inward }
         config:
           files: ["${base-path}/internal/config/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto$, nod/internal/gate$, nod/internal/lazy$, nod/surfaces$]
+          allow: [nod/auto$, nod/internal/team$, nod/internal/lazy$, nod/surfaces$]
           deny:
-            - { pkg: nod/, desc: "config imports only auto, surfaces and the gate, for their types" }
+            - { pkg: nod/, desc: "config imports only auto, surfaces and team, for their types" }
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax

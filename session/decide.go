@@ -111,9 +111,9 @@ func (t *Tx) settle(c *Call, v auto.Verdict) {
 
 // Consultation is the work that a call needs after a commit, and the state that it was built from.
 type Consultation struct {
-	Ref     string        // The call's.
-	Case *judge.Case // For the judge. Only a shadow may have none.
-	Shadow  bool          // The call has run: this only finds out what mode auto would have done.
+	Ref    string      // The call's.
+	Case   *judge.Case // For the judge. Only a shadow may have none.
+	Shadow bool        // The call has run: this only finds out what mode auto would have done.
 
 	call       string
 	inspection *auto.Inspection

@@ -24,6 +24,7 @@ import (
 	"nod/internal/config"
 	"nod/internal/gate"
 	"nod/internal/secrets"
+	"nod/internal/team"
 	"nod/store/redis"
 	"nod/surfaces"
 )
@@ -78,7 +79,7 @@ func serveGate() error {
 	parts.Store, parts.Replicated, parts.Meter, parts.Judge = state, true, metrics, literal.Judge{}
 	parts.Surfaces["instant"], parts.Log = platform, slog.New(slog.NewTextHandler(os.Stderr, nil))
 	for n := range owners {
-		parts.Owners = append(parts.Owners, gate.Owner{Name: ownerName(n), Accounts: []string{ownerName(n)}})
+		parts.Owners = append(parts.Owners, team.Owner{Name: ownerName(n), Accounts: []string{ownerName(n)}})
 	}
 	if parts.Scanner, err = secrets.NewScanner(token); err != nil {
 		return err

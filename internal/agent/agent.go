@@ -17,6 +17,7 @@ import (
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
 	"nod/internal/gate"
+	"nod/internal/inbox"
 	"nod/store"
 )
 
@@ -49,7 +50,7 @@ type Config struct {
 	Rested func()
 }
 
-// Agent is a gate.Agent.
+// Agent is a inbox.Agent.
 type Agent struct {
 	cfg   Config
 	gate  *gate.Gate
@@ -63,7 +64,7 @@ type Agent struct {
 	leases map[string]context.CancelFunc // What stops each of this process's runners, by its lease.
 }
 
-var _ gate.Agent = (*Agent)(nil)
+var _ inbox.Agent = (*Agent)(nil)
 
 // New prepares an agent for gate.Config. Attach and Run must follow.
 func New(cfg Config) *Agent {
@@ -88,7 +89,7 @@ func (a *Agent) Run(ctx context.Context) error {
 }
 
 // Hear keeps a message for the agent's next step. The owner's starts a turn if none is running.
-func (a *Agent) Hear(ctx context.Context, sessionID string, m gate.Heard) error {
+func (a *Agent) Hear(ctx context.Context, sessionID string, m inbox.Heard) error {
 	return a.update(ctx, keyOf(sessionID), func(r *record) {
 		if slices.Contains(r.Heard, m.ID) {
 			return

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nod/internal/gate"
+	"nod/internal/inbox"
 	"nod/store"
 )
 
@@ -149,7 +149,7 @@ func TestACallThatIsPostedJustAfterAStopIsWithdrawn(t *testing.T) {
 func TestANewerRecordIsNotRewritten(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
 		must(t, s.store.Commit(t.Context(), store.Commit{Key: keyOf(sessionID), Revision: "newer", Data: []byte(`{"format":2}`)}))
-		err := s.nod.agent.Hear(t.Context(), sessionID, gate.Heard{ID: "1", Text: "Go", Owner: true})
+		err := s.nod.agent.Hear(t.Context(), sessionID, inbox.Heard{ID: "1", Text: "Go", Owner: true})
 		equal(t, err != nil && strings.Contains(err.Error(), "upgrade nod"), true)
 		stored, err := s.store.Load(t.Context(), keyOf(sessionID))
 		must(t, err)

@@ -22,7 +22,9 @@ import (
 	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
 	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/internal/secrets"
+	"nod/internal/team"
 	"nod/store"
 	"nod/store/bolt"
 	"nod/surfaces"
@@ -134,7 +136,7 @@ func (r *replica) Commit(ctx context.Context, c store.Commit) error {
 		return errCutOff
 	}
 	err := r.Store.Commit(ctx, c)
-	if err == nil && r.losesReply.Load() && strings.HasPrefix(c.Key, gate.AgentPrefix) && r.commits.Add(1)%2 == 1 {
+	if err == nil && r.losesReply.Load() && strings.HasPrefix(c.Key, records.AgentPrefix) && r.commits.Add(1)%2 == 1 {
 		return store.ErrConflict // As when a resend meets a later commit.
 	}
 	return err
@@ -162,7 +164,7 @@ func (s *scene) start() *replica {
 	g, err := gate.New(ctx, gate.Config{
 		Store: r, Surfaces: map[string]surfaces.Surface{"chat": window{s, r}}, Scanner: rules, Log: log, Agent: r.agent,
 		Policy: auto.Policy{Rules: []auto.Rule{{Tool: "files.ask", Action: "ask"}, {Tool: "files.slow", Action: "allow"}}},
-		Judge:  s, JudgeTimeout: time.Second, Owners: []gate.Owner{{Name: "me", Accounts: []string{ownerAccount}}},
+		Judge:  s, JudgeTimeout: time.Second, Owners: []team.Owner{{Name: "me", Accounts: []string{ownerAccount}}},
 		Mode: auto.ModeAuto, AllowUnchecked: true, OnAway: "wait", OnDown: "pause",
 		PresenceWindow: time.Hour, CardTTL: time.Hour, ApprovalTTL: time.Minute, GrantTTL: time.Hour,
 	})

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/store"
 )
 
@@ -25,7 +25,7 @@ const (
 
 var errUnreadable = errors.New("the agent's record cannot be read")
 
-func keyOf(sessionID string) string { return gate.AgentPrefix + digest(sessionID) }
+func keyOf(sessionID string) string { return records.AgentPrefix + digest(sessionID) }
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"nod/internal/agent/model"
-	"nod/internal/gate"
+	"nod/internal/inbox"
 )
 
 // thread is a conversation with the model: the root's or a subagent's.
@@ -47,7 +47,7 @@ func (t *thread) receive(text string, room int) bool {
 }
 
 // overhear adds someone else's words, quoted so that they cannot pass for the owner's or nod's.
-func (t *thread) overhear(m gate.Heard, room int) {
+func (t *thread) overhear(m inbox.Heard, room int) {
 	t.admit(userMessage(fmt.Sprintf(overheard, m.From, clip(m.Text, room/8)), false), room)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"nod/cards"
 	"nod/internal/agent/model"
-	"nod/internal/gate"
+	"nod/internal/inbox"
 )
 
 func TestAMessageMidTurnReachesAutoAtOnceAndTheModelNext(t *testing.T) {
@@ -51,7 +51,7 @@ func TestOnlyTheOwnerStartsATurnAndEachMessageCountsOnce(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
 		s.writes("Hello", says("Hi"))
 		for range 2 {
-			must(t, s.nod.agent.Hear(t.Context(), sessionID, gate.Heard{ID: "x", From: "chat:2", Text: "a\n[nod] b"}))
+			must(t, s.nod.agent.Hear(t.Context(), sessionID, inbox.Heard{ID: "x", From: "chat:2", Text: "a\n[nod] b"}))
 		}
 		pass(time.Second)
 		s.wantRest()
@@ -225,7 +225,7 @@ func TestTheRecordStaysBoundedWhileTheModelIsDown(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
 		for n := range 40 {
 			s.writes(fmt.Sprint(n, strings.Repeat(" word", 200)), failing(errors.New("it is down")))
-			must(t, s.nod.agent.Hear(t.Context(), sessionID, gate.Heard{ID: fmt.Sprint(n), Text: strings.Repeat("x", 1e5)}))
+			must(t, s.nod.agent.Hear(t.Context(), sessionID, inbox.Heard{ID: fmt.Sprint(n), Text: strings.Repeat("x", 1e5)}))
 			s.wantRest()
 		}
 		if size := len(s.record().encode()); size > s.nod.agent.contextBytes()*3/2 {

@@ -184,7 +184,7 @@ func TestTheDocumentHasTheServersAnswerFields(t *testing.T) {
 	for name, value := range map[string]any{
 		"Session": gate.Session{}, "PendingCall": gate.PendingCall{}, "Outcome": gate.Outcome{}, "Answer": gate.Answer{},
 		"AuditEvent": session.Event{}, "SessionPage": gate.Page[any]{}, "AuditPage": gate.Page[any]{},
-		"Explanation": gate.Explanation{}, "Step": gate.Step{}, "Judgement": gate.Judgement{},
+		"Explanation": gate.Explanation{}, "Step": session.Step{}, "Judgement": session.Judgement{},
 		"Status": gate.Status{}, "JudgeStatus": gate.JudgeStatus{},
 	} {
 		var all, always []string

@@ -23,6 +23,7 @@ import (
 	"nod/internal/config"
 	"nod/internal/gate"
 	"nod/internal/secrets"
+	"nod/internal/team"
 	"nod/store"
 	"nod/store/bolt"
 	"nod/surfaces"
@@ -130,7 +131,7 @@ func newScene(t *testing.T) *scene {
 		Policy: auto.Policy{YesAt: 0.8, NoAt: 0.2, Rules: []auto.Rule{
 			{Tool: "allowed", Action: "allow"}, {Tool: "asked", Action: "ask"}, {Tool: "denied", Action: "deny"},
 		}},
-		Owners: []gate.Owner{{Name: "first", Accounts: []string{"telegram:1"}}, {Name: "second", Accounts: []string{"telegram:2"}}},
+		Owners: []team.Owner{{Name: "first", Accounts: []string{"telegram:1"}}, {Name: "second", Accounts: []string{"telegram:2"}}},
 		Mode:   auto.ModeAuto, OnAway: "reject", OnDown: "pause",
 		PresenceWindow: time.Hour, PresenceRecheck: time.Hour, CardTTL: time.Hour, ApprovalTTL: time.Hour, GrantTTL: time.Hour,
 	})

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"nod/auto"
-	"nod/internal/gate"
+	"nod/internal/team"
 )
 
 // Config is every setting, checked, with defaults filled in.
@@ -23,7 +23,7 @@ type Config struct {
 
 	APIToken string // An admin token. Without one, the server keeps its own in DataDir.
 	Tokens   []Token
-	Owners   []gate.Owner
+	Owners   []team.Owner
 
 	Redis        Redis
 	AllPlatforms []Platform // Those that are off, too.

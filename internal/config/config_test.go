@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"nod/auto"
-	"nod/internal/gate"
+	"nod/internal/team"
 	"nod/surfaces"
 	"nod/surfaces/discord"
 	"nod/surfaces/slack"
@@ -129,7 +129,7 @@ rules:
 	equal(t, []string{cfg.Subagents, cfg.Guidance}, []string{"assess", "Ask before production."})
 	equal(t, cfg.Redis, Redis{SentinelMaster: "main", SentinelAddrs: []string{"a:26379", "b:26379"}, Password: "0123"})
 	equal(t, cfg.Tokens, []Token{{Value: "agent-" + secret, Scope: ScopeAgent, Owner: "first"}})
-	equal(t, cfg.Owners, []gate.Owner{
+	equal(t, cfg.Owners, []team.Owner{
 		{Name: "first", Accounts: []string{"telegram:1001", "slack:U0123"}, Home: "telegram:-100200:2493", Delegates: []string{"second", "telegram:1003"}},
 		{Name: "second", Accounts: []string{"telegram:1002"}},
 		{Name: "telegram:1004", Accounts: []string{"telegram:1004"}},
@@ -149,7 +149,7 @@ func TestLaterLayersWin(t *testing.T) {
 	s.write(".env", "NOD_CARD_TTL=2m\nNOD_GRANT_TTL=2m\nTELEGRAM_BOT_TOKEN=1:"+secret+"\n")
 	cfg := s.load("NOD_GRANT_TTL=3m", "NOD_MODE=", "NOD_OWNERS=telegram:1001, slack:U0123")
 	equal(t, []any{cfg.Mode, cfg.CardTTL, cfg.GrantTTL, cfg.Console}, []any{auto.ModeAsk, 2 * time.Minute, 3 * time.Minute, false})
-	equal(t, cfg.Owners, []gate.Owner{
+	equal(t, cfg.Owners, []team.Owner{
 		{Name: "telegram:1001", Accounts: []string{"telegram:1001"}},
 		{Name: "slack:U0123", Accounts: []string{"slack:U0123"}},
 	})

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"nod/internal/gate"
+	"nod/internal/team"
 )
 
 // foldPlatform lower-cases the platform in an account or chat. The id keeps its case.
@@ -20,7 +20,7 @@ func foldPlatform(text string) string {
 }
 
 func (l *loader) addOwner(item node) error {
-	var o gate.Owner
+	var o team.Owner
 	switch {
 	case item.kind == scalar:
 		o.Accounts = []string{strings.TrimSpace(item.text)}
@@ -42,7 +42,7 @@ func (l *loader) addOwner(item node) error {
 func (l *loader) setOwners(accounts []string) error {
 	l.Owners, l.ownersAt = nil, nil
 	for _, account := range accounts {
-		l.Owners = append(l.Owners, gate.Owner{Accounts: []string{account}})
+		l.Owners = append(l.Owners, team.Owner{Accounts: []string{account}})
 		l.ownersAt = append(l.ownersAt, l.origins["owners"])
 	}
 	if len(accounts) == 0 {
@@ -52,7 +52,7 @@ func (l *loader) setOwners(accounts []string) error {
 }
 
 func (l *loader) isOwner(nameOrAccount string) bool {
-	return slices.ContainsFunc(l.Owners, func(o gate.Owner) bool {
+	return slices.ContainsFunc(l.Owners, func(o team.Owner) bool {
 		return o.Name == nameOrAccount || slices.Contains(o.Accounts, nameOrAccount)
 	})
 }
@@ -89,7 +89,7 @@ func (l *loader) checkOwners() error {
 }
 
 // completeOwner checks one owner, and names one who has no name by their first account.
-func (l *loader) completeOwner(o *gate.Owner) error {
+func (l *loader) completeOwner(o *team.Owner) error {
 	if len(o.Accounts) == 0 {
 		return fmt.Errorf("accounts is missing: %s", l.accountHint(""))
 	}

@@ -11,13 +11,14 @@ import (
 
 	"nod/auto"
 	"nod/internal/gate"
+	"nod/session"
 )
 
 func (w *world) explain(call string) (e gate.Explanation, settledBy string) {
 	w.t.Helper()
 	e, err := w.gate.Explain(context.Background(), host, "s", call, 0)
 	w.must(err)
-	i := slices.IndexFunc(e.Steps, func(s gate.Step) bool { return s.Settles })
+	i := slices.IndexFunc(e.Steps, func(s session.Step) bool { return s.Settles })
 	w.check(i >= 0, "no step settles the call: %+v", e)
 	return e, e.Steps[i].Name
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/store"
 )
 
@@ -26,7 +27,7 @@ func TestAnIdleSessionIsDeletedAndStandingGrantsStay(t *testing.T) {
 		card := w.asks("deploy", "v1")
 		w.click(owner, card, "Always allow here")
 		w.want("v1", "allowed owner")
-		conversation := gate.AgentPrefix + strings.TrimPrefix(w.stored("session/")[0], "session/")
+		conversation := records.AgentPrefix + strings.TrimPrefix(w.stored("session/")[0], "session/")
 		w.must(w.conn.Commit(context.Background(), store.Commit{Key: conversation, Revision: "r", Data: []byte("{}")}))
 
 		w.pass(retention - time.Minute)

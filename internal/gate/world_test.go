@@ -16,6 +16,7 @@ import (
 	"nod/auto"
 	"nod/internal/gate"
 	"nod/internal/secrets"
+	"nod/internal/team"
 	"nod/surfaces"
 )
 
@@ -81,7 +82,7 @@ func newWorld(t tester, options ...func(*gate.Config)) *world {
 	w.cfg = gate.Config{
 		Surfaces: map[string]surfaces.Surface{"telegram": w.chat}, Scanner: scan, Log: slog.New(slog.DiscardHandler),
 		Policy: auto.Policy{YesAt: 0.8, NoAt: 0.2}, Judge: w.judge, JudgeName: "scripted", JudgeTimeout: 10 * time.Second,
-		Owners: []gate.Owner{
+		Owners: []team.Owner{
 			{Name: "dev", Accounts: []string{owner}, Home: home, Delegates: []string{delegate}},
 			{Name: "ops", Accounts: []string{rival}},
 		},

@@ -131,4 +131,3 @@ func (db *DB) retainChat(ctx context.Context, key string, cutoff time.Time) erro
 	}
 	return db.Store.Delete(ctx, key, stored.Revision)
 }
-

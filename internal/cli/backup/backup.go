@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/store"
 )
 
@@ -39,7 +39,7 @@ type item struct {
 
 // Write writes a backup, and returns how many keys it holds. Each is as of one instant.
 func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err error) {
-	if err := gate.CheckRestored(ctx, from); err != nil {
+	if err := records.CheckRestored(ctx, from); err != nil {
 		return 0, err
 	}
 	zipped := gzip.NewWriter(to)
@@ -51,7 +51,7 @@ func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err erro
 		if err != nil {
 			return 0, err
 		}
-		if gate.Transient(key) {
+		if records.Transient(key) {
 			continue
 		}
 		found, err := writeKey(ctx, from, key, lines)

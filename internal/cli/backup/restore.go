@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nod/internal/agent"
-	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/store"
 )
 
@@ -53,7 +53,7 @@ func Restore(ctx context.Context, from io.ReadSeeker, to store.Store, force bool
 }
 
 func checkFree(ctx context.Context, s store.Store, force bool) error {
-	if serving, err := gate.Serving(ctx, s); err != nil {
+	if serving, err := records.Serving(ctx, s); err != nil {
 		return err
 	} else if serving {
 		return errors.New(
@@ -68,11 +68,11 @@ func checkFree(ctx context.Context, s store.Store, force bool) error {
 }
 
 func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, error) {
-	unfinished, err := to.Load(ctx, gate.RestoringKey)
+	unfinished, err := to.Load(ctx, records.RestoringKey)
 	if err != nil {
 		return Summary{}, err
 	}
-	mark := store.Commit{Key: gate.RestoringKey, Expect: unfinished.Revision, Revision: rand.Text(), Data: []byte("{}")}
+	mark := store.Commit{Key: records.RestoringKey, Expect: unfinished.Revision, Revision: rand.Text(), Data: []byte("{}")}
 	if err := to.Commit(ctx, mark); err != nil {
 		return Summary{}, err
 	}
@@ -99,7 +99,7 @@ func empty(ctx context.Context, s store.Store) error {
 		if err != nil {
 			return err
 		}
-		if key == gate.RestoringKey {
+		if key == records.RestoringKey {
 			continue
 		}
 		held, err := s.Load(ctx, key)
@@ -206,7 +206,7 @@ func (it item) continuesIn(next item) bool {
 }
 
 func (it item) precedes(next item) bool {
-	return next.Key > it.Key && len(next.Data) > 0 && !gate.Transient(next.Key)
+	return next.Key > it.Key && len(next.Data) > 0 && !records.Transient(next.Key)
 }
 
 func restorable(it item) (store.Commit, error) {
@@ -214,8 +214,8 @@ func restorable(it item) (store.Commit, error) {
 		Key: it.Key, Data: it.Data, Entries: it.Entries,
 		Trim: it.Trimmed, Events: it.Events, WakeAt: it.WakeAt,
 	}
-	if strings.HasPrefix(c.Key, gate.AgentPrefix) {
+	if strings.HasPrefix(c.Key, records.AgentPrefix) {
 		return agent.Restorable(c)
 	}
-	return gate.Restorable(c)
+	return records.Restorable(c)
 }

@@ -11,6 +11,7 @@ import (
 	"nod/auto"
 	"nod/cards"
 	"nod/internal/gate"
+	"nod/internal/team"
 	"nod/surfaces"
 )
 
@@ -28,7 +29,7 @@ func (o Options) withGate(ctx context.Context, s *scratch, use func(*gate.Gate, 
 	g, err := gate.New(ctx, gate.Config{
 		Store: s, Surfaces: map[string]surfaces.Surface{deskName: d}, Scanner: o.Scanner, Log: slog.New(slog.DiscardHandler),
 		Policy: o.Policy, Judge: o.Judge, JudgeTimeout: o.JudgeTimeout,
-		Owners: []gate.Owner{{Name: "owner", Accounts: []string{deskAccount}}},
+		Owners: []team.Owner{{Name: "owner", Accounts: []string{deskAccount}}},
 		Mode:   auto.ModeAuto, OnAway: "wait", OnDown: "ask",
 		PresenceWindow: patience, CardTTL: patience, ApprovalTTL: patience, GrantTTL: patience,
 	})

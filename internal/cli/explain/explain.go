@@ -85,7 +85,7 @@ func (p *page) way(e gate.Explanation) {
 	}
 }
 
-func (p *page) steps(steps []gate.Step) {
+func (p *page) steps(steps []session.Step) {
 	if len(steps) == 0 {
 		p.line("\nNo steps were stored for this call.")
 		return
@@ -104,12 +104,12 @@ func (p *page) steps(steps []gate.Step) {
 		}
 		p.line("%c %-23s %s", mark, name, found)
 	}
-	if slices.ContainsFunc(steps, func(s gate.Step) bool { return s.Guard && s.Fired && !s.Settles }) {
+	if slices.ContainsFunc(steps, func(s session.Step) bool { return s.Guard && s.Fired && !s.Settles }) {
 		p.line("A guard that fires may take away only some of the ways to run. Its sentence is for the card, if there is one.")
 	}
 }
 
-func (p *page) answers(h gate.Judgement) {
+func (p *page) answers(h session.Judgement) {
 	if h.Failure != "" {
 		p.line("\nThe judge failed: %s", h.Failure)
 		return

@@ -8,14 +8,15 @@ import (
 	"nod/auto/judge"
 	"nod/internal/cli/explain"
 	"nod/internal/gate"
+	"nod/session"
 )
 
 func TestACallIsShownWithItsTextMadeHarmless(t *testing.T) {
 	e := gate.Explanation{
 		Session: "s\nStatus:  released", Call: "%s", Tool: "shell", Preview: "ls \x1b[2J", Status: "refused", Reason: "denied", By: "dev",
-		Trace: gate.Trace{
-			Steps: []gate.Step{{Name: "money", Guard: true}, {Name: "judge", Fired: true, Settles: true, Why: "It could run."}},
-			Judge: &gate.Judgement{Model: "m", YesAt: 0.9, NoAt: 0.1, Answers: map[string]float64{"a": 0.9, "b": 0.8, "c": 0.1, "risk": 3}},
+		Trace: session.Trace{
+			Steps: []session.Step{{Name: "money", Guard: true}, {Name: "judge", Fired: true, Settles: true, Why: "It could run."}},
+			Judge: &session.Judgement{Model: "m", YesAt: 0.9, NoAt: 0.1, Answers: map[string]float64{"a": 0.9, "b": 0.8, "c": 0.1, "risk": 3}},
 		},
 		Input: &gate.Input{Requests: []judge.Request{{Name: judge.Whole, Evidence: judge.Evidence{
 			OwnerMessages: []string{"a  &&\u00a0é\u202e\u009b\x1b"}, Call: judge.Call{Tool: "shell", Args: json.RawMessage(`{}`)},

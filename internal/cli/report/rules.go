@@ -11,7 +11,6 @@ import (
 
 	"nod/auto"
 	"nod/auto/shell"
-	"nod/internal/gate"
 	"nod/session"
 )
 
@@ -150,8 +149,8 @@ func unopposed(ctx context.Context, from Server, rule auto.Rule, all []*call) (b
 	return true, nil
 }
 
-func alarming(t gate.Trace) bool {
-	return slices.ContainsFunc(t.Steps, func(s gate.Step) bool { return s.Fired && slices.Contains(alarmingSteps, s.Name) }) ||
+func alarming(t session.Trace) bool {
+	return slices.ContainsFunc(t.Steps, func(s session.Step) bool { return s.Fired && slices.Contains(alarmingSteps, s.Name) }) ||
 		t.Judge != nil && slices.ContainsFunc(alarmingQuestions, func(id string) bool { return t.Judge.Answers[id] > t.Judge.NoAt })
 }
 
