@@ -12,6 +12,7 @@ import (
 	"nod/internal/cli"
 	"nod/internal/config"
 	"nod/internal/datadir"
+	"nod/internal/hook"
 	"nod/store"
 	"nod/store/bolt"
 	"nod/store/redis"
@@ -34,6 +35,13 @@ func main() {
 			telegram.Platform,
 			slack.Platform,
 			discord.Platform,
+		},
+		Agents: []hook.Agent{
+			hook.Claude,
+			hook.Codex,
+			hook.Gemini,
+			hook.Opencode,
+			hook.DeepAgents,
 		},
 		NewTerminal: newTerminal,
 	})

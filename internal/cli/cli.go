@@ -69,9 +69,9 @@ type statusError struct {
 
 // Main runs the command that the process's arguments name. It returns only if that succeeds.
 func Main(parts Parts) {
-	answerHook(os.Args[1:])
+	answerHook(parts.Agents, os.Args[1:])
 	parser := kong.Must(&commands{}, kong.Name("nod"), kong.Bind(parts),
-		kong.Vars{"platforms": strings.Join(surfaces.Names(parts.Platforms), ",")},
+		kong.Vars{"platforms": strings.Join(surfaces.Names(parts.Platforms), ","), "agents": agentNames(parts.Agents)},
 		kong.Description("nod stands between an AI agent and its tools. "+
 			"A call runs when its owner's intent is clear; otherwise the owner gets a card."))
 	args := os.Args[1:]

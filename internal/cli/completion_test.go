@@ -18,7 +18,7 @@ func TestCompletionFollowsTheGrammar(t *testing.T) {
 			Secret bool `hidden:""`
 		} `cmd:""`
 	}
-	root := kong.Must(&grammar).Model.Node
+	root := kong.Must(&grammar, kong.Vars{"agents": "claude,codex,gemini"}).Model.Node
 	for line, want := range map[string]string{
 		"nod ":                                "hook run list",
 		"bin/nod  h":                          "hook",

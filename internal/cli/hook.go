@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"nod/internal/client"
 	"nod/internal/hook"
@@ -12,28 +14,40 @@ import (
 type hookCommand struct {
 	Install   installCommand   `cmd:"" help:"Put the hook into a coding agent's settings."`
 	Uninstall uninstallCommand `cmd:"" help:"Take the hook out of a coding agent's settings."`
-
-	Claude     agentCommand `cmd:"" help:"Answer one Claude Code event, read from standard input."`
-	Codex      agentCommand `cmd:"" help:"Answer one Codex event."`
-	Gemini     agentCommand `cmd:"" help:"Answer one Gemini CLI event."`
-	Opencode   agentCommand `cmd:"" help:"Answer one event from nod's opencode plugin."`
-	Deepagents agentCommand `cmd:"" help:"Answer one deepagents event."`
+	Answer    answerCommand    `cmd:"" default:"withargs" help:"Answer one event on standard input: nod hook AGENT."`
 }
 
-// agentCommand is only for the help text: answerHook runs in its place.
-type agentCommand struct {
-	Timeout string `placeholder:"DURATION" help:"The hook's timeout in the agent's settings, if it is not the agent's default. The hook denies before it."`
+type answerCommand struct {
+	Agent   string `arg:"" enum:"${agents}" help:"One of: ${enum}."`
+	Timeout string `placeholder:"DURATION" help:"The hook's timeout in the agent's settings. It denies before that."`
+}
+
+// Run serves only a command line that names this command, as no agent's settings do.
+func (c *answerCommand) Run(parts Parts) error {
+	answerHook(parts.Agents, slices.DeleteFunc(os.Args[1:], func(word string) bool { return word == "answer" }))
+	return statusError{exitUsage, errors.New("put the agent's name right after the word hook")}
 }
 
 // answerHook does not return when args are `hook AGENT ...`. It goes before the parser, whose way
 // of failing would block prompts, and in some agents let a call run.
-func answerHook(args []string) {
-	if len(args) < 2 || args[0] != "hook" || !slices.Contains(hook.Agents(), args[1]) ||
-		slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+func answerHook(agents []hook.Agent, args []string) {
+	if len(args) < 2 || args[0] != "hook" || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		return
+	}
+	agent, ok := hook.Find(agents, args[1])
+	if !ok {
 		return
 	}
 	os.Exit(hook.Process{
-		Args: args[1:], Environ: os.Environ(),
+		Agent: agent, Flags: args[2:], Environ: os.Environ(),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: client.Signals(),
 	}.Run(context.Background()))
+}
+
+func agentNames(agents []hook.Agent) string {
+	var names []string
+	for _, a := range agents {
+		names = append(names, a.Name)
+	}
+	return strings.Join(names, ",")
 }

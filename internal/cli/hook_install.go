@@ -12,47 +12,51 @@ import (
 	"golang.org/x/term"
 
 	"nod/internal/client"
+	"nod/internal/hook"
 	"nod/internal/hook/install"
 )
 
 type uninstallCommand struct {
-	Agent   string `arg:"" enum:"claude,codex,gemini,opencode,deepagents" help:"One of: ${enum}."`
+	Agent   string `arg:"" enum:"${agents}" help:"One of: ${enum}."`
 	Project bool   `help:"Use the settings of the project in the current folder, not your own."`
 }
 
 type installCommand struct {
 	Where        uninstallCommand `embed:""`
-	StartAtLogin *bool            `negatable:"" help:"Start nod at login, through systemd or launchd. Default: ask on a terminal, else no."`
-	AllowRules   *bool            `negatable:"" help:"Allow edits, and this project's build, test and lint commands, in every workspace. A test run executes the agent's edits. Default: ask on a terminal, else no."`
+	StartAtLogin *bool            `negatable:"" help:"Start nod at login, with systemd or launchd. Default: ask."`
+	AllowRules   *bool            `negatable:"" help:"Set auto.steps to run, for every workspace. Default: ask."`
 }
 
 func (c *installCommand) Run(parts Parts) error {
-	setup, err := c.Where.setup()
+	setup, err := c.Where.setup(parts)
 	if err != nil {
 		return err
 	}
 	if setup.Binary, err = ownPath(); err != nil {
 		return fmt.Errorf("find nod's own path: %w", err)
 	}
-	setup.Platforms = parts.Platforms
-	setup.StartAtLogin, setup.AllowRules = c.StartAtLogin, c.AllowRules
+	setup.StartAtLogin, setup.AllowSteps = c.StartAtLogin, c.AllowRules
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
 		setup.Keyboard = bufio.NewReader(os.Stdin)
 	}
 	return setup.Install(context.Background())
 }
 
-func (c *uninstallCommand) Run() error {
-	setup, err := c.setup()
+func (c *uninstallCommand) Run(parts Parts) error {
+	setup, err := c.setup(parts)
 	if err != nil {
 		return err
 	}
 	return setup.Uninstall()
 }
 
-func (c *uninstallCommand) setup() (*install.Setup, error) {
+func (c *uninstallCommand) setup(parts Parts) (*install.Setup, error) {
 	dir, err := client.Folder()
-	return &install.Setup{Agent: c.Agent, Project: c.Project, Dir: dir, OS: runtime.GOOS, Environ: os.Environ(), Out: os.Stdout}, err
+	agent, _ := hook.Find(parts.Agents, c.Agent) // The parser has checked the name.
+	return &install.Setup{
+		Agent: agent, Project: c.Project, Platforms: parts.Platforms,
+		Dir: dir, OS: runtime.GOOS, Environ: os.Environ(), Out: os.Stdout,
+	}, err
 }
 
 // ownPath prefers the path that nod was started by. If that is a package manager's link, it

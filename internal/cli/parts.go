@@ -7,6 +7,7 @@ import (
 	"nod/auto/judge"
 	"nod/internal/cli/doctor"
 	"nod/internal/config"
+	"nod/internal/hook"
 	"nod/store"
 	"nod/surfaces"
 )
@@ -17,6 +18,7 @@ type Parts struct {
 	OpenStore func(context.Context, config.Config) (store.Store, error)
 	NewJudge  func(config.Judge) (judge.Judge, error)
 	Platforms []surfaces.Platform
+	Agents    []hook.Agent
 	// NewTerminal reads from in. run, which may be nil, serves a line "run COMMAND".
 	NewTerminal func(in io.Reader, run func(ctx context.Context, command string, out io.Writer)) Terminal
 }
@@ -29,5 +31,5 @@ type Terminal interface {
 }
 
 func (p Parts) checked() doctor.Parts {
-	return doctor.Parts{OpenStore: p.OpenStore, NewJudge: p.NewJudge}
+	return doctor.Parts{Agents: p.Agents, OpenStore: p.OpenStore, NewJudge: p.NewJudge}
 }

@@ -28,7 +28,7 @@ type post func(ctx context.Context, wait time.Duration) (gate.Outcome, error)
 // await posts a call until it is allowed or refused. It tells each new message once.
 func await(ctx context.Context, id string, post post, tell func(message string)) (gate.Outcome, error) {
 	var wait time.Duration
-	var lastAnswer time.Time
+	var outage time.Duration
 	told := map[string]bool{"": true}
 	tellOnce := func(message string) {
 		if !told[message] {
@@ -37,12 +37,15 @@ func await(ctx context.Context, id string, post post, tell func(message string))
 		}
 	}
 	for {
+		began := time.Now()
 		outcome, err := post(ctx, wait)
 		pause := pollPause
 		switch {
 		case ctx.Err() != nil:
 			return gate.Outcome{}, ctx.Err()
-		case errors.Is(err, ErrUnreachable) && !lastAnswer.IsZero() && time.Since(lastAnswer) < maxOutage:
+		case errors.Is(err, ErrUnreachable) && wait != 0 && outage < maxOutage:
+			// A request that took longer than it may was held up by a machine that slept.
+			outage += min(time.Since(began), wait+answerTimeout) + retryPause
 			tellOnce("The server cannot be reached. Trying again for up to a minute.")
 			pause = retryPause
 		case err != nil:
@@ -57,10 +60,10 @@ func await(ctx context.Context, id string, post post, tell func(message string))
 			if wait != 0 { // Most checks are over before they are worth a line.
 				tellOnce(outcome.Message)
 			}
-			lastAnswer, wait = time.Now(), checkingWait
+			outage, wait = 0, checkingWait
 		default:
 			tellOnce(outcome.Message)
-			lastAnswer, wait = time.Now(), cardWait
+			outage, wait = 0, cardWait
 		}
 		select {
 		case <-ctx.Done():

@@ -54,3 +54,19 @@ func TestRetriesAreBounded(t *testing.T) {
 		})
 	}
 }
+
+func TestAWaitOutlastsSleep(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var waits []time.Duration
+		awake := script(&waits, carded, ErrUnreachable, ErrUnreachable, carded, allowed)
+		got, err := await(t.Context(), "c", func(ctx context.Context, wait time.Duration) (gate.Outcome, error) {
+			if len(waits) == 1 {
+				time.Sleep(time.Hour)
+			}
+			return awake(ctx, wait)
+		}, func(string) {})
+		if got != allowed || err != nil {
+			t.Errorf("got %v, %v", got, err)
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"nod/auto/action"
 	"nod/internal/gate"
 )
 
@@ -30,6 +31,9 @@ type (
 		OnAway    string `json:"on_away,omitempty"`
 		OnDown    string `json:"on_down,omitempty"`
 		CardTTL   string `json:"card_ttl,omitempty"`
+
+		Folders      *[]string            `json:"folders,omitempty"`
+		AgentFolders *action.AgentFolders `json:"agent_folders,omitempty"`
 	}
 
 	// Event is something that was said or returned.
@@ -52,6 +56,7 @@ type (
 		Links    map[string]string `json:"links,omitempty"`
 		Subagent bool              `json:"subagent,omitempty"`
 		OwnState bool              `json:"own_state,omitempty"`
+		Branch   string            `json:"branch,omitempty"`
 
 		Description string `json:"description,omitempty"`
 		ReadOnly    bool   `json:"read_only,omitempty"`
@@ -122,6 +127,6 @@ func (s Session) send(request func(*SessionOptions) error) error {
 		return err
 	}
 	options := *s.Options
-	options.Workspace = ""
+	options.Workspace, options.Folders, options.AgentFolders = "", nil, nil // They go with the workspace.
 	return request(&options)
 }

@@ -11,8 +11,8 @@ import (
 	"nod/auto/shell"
 )
 
-// maxFolders bounds the folders that a line may be in. The server asks about a line with more.
-const maxFolders = 32
+// maxLineFolders bounds the folders that a line may be in. The server asks about a line with more.
+const maxLineFolders = 32
 
 // foldersOf returns each folder that a line may be in. A cd can fail, so those before it stay.
 func foldersOf(cwd string, commands []shell.Command) []string {
@@ -25,7 +25,7 @@ func foldersOf(cwd string, commands []shell.Command) []string {
 			to := locate(from, command.Words[len(command.Words)-1].Text)
 			// A shell takes .. in a cd as text, unless it is told otherwise.
 			for _, folder := range []string{filepath.Clean(to), RealPath(ExpandHome(to))} {
-				if len(folders) < maxFolders && !slices.Contains(folders, folder) {
+				if len(folders) < maxLineFolders && !slices.Contains(folders, folder) {
 					folders = append(folders, folder)
 				}
 			}
@@ -129,6 +129,8 @@ func pathsIn(word string) []string {
 	}
 	return paths
 }
+
+const maxPathBytes = 4096
 
 // maxLinks is how many symbolic links Linux follows in one path; macOS follows fewer.
 const maxLinks = 40

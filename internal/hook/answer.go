@@ -22,7 +22,7 @@ const (
 type object = map[string]any
 
 // answer prints the agent's own form of v, or of a denial if err is set.
-func (p Process) answer(a agent, k kind, v verdict, err error) int {
+func (p Process) answer(a Agent, k kind, v verdict, err error) int {
 	reply, reason := object{}, ""
 	switch {
 	case err != nil && (k.gates() || k == unknown):
@@ -30,13 +30,15 @@ func (p Process) answer(a agent, k kind, v verdict, err error) int {
 		if errors.Is(err, client.ErrUnreachable) {
 			reason += ". Do not try another way: ask the owner to " + howToStart(p.Environ, runtime.GOOS) + "."
 		}
-		reply = a.denial(k, reason)
+		reply = a.form.deny(k, reason)
 	case err != nil && k == prompted:
 		reply["systemMessage"] = "nod has not got this prompt: " + client.Printable(err.Error())
 	case err != nil:
 		p.tell(err.Error())
-	case k.gates():
-		reply = a.passing(k, v)
+	case k.gates() && v == allow:
+		reply = a.form.allow(k)
+	case k.gates() && a.form.silence != nil:
+		reply = a.form.silence
 	}
 	failed := json.NewEncoder(p.Stdout).Encode(reply)
 	switch {
@@ -51,34 +53,37 @@ func (p Process) answer(a agent, k kind, v verdict, err error) int {
 	return 0
 }
 
-func (a agent) denial(k kind, reason string) object {
-	switch {
-	case a.name == gemini || a.name == opencode:
-		return object{"decision": "deny", "reason": reason}
-	case k == askedAgain:
-		return permission(object{"behavior": "deny", "message": reason})
-	}
-	return preToolUse("deny", reason)
+// form is how an agent wants its calls answered.
+type form struct {
+	allow   func(kind) object
+	deny    func(k kind, reason string) object
+	silence object // For no opinion, if that is not {}.
 }
 
-func (a agent) passing(k kind, v verdict) object {
-	switch {
-	case v == noOpinion && a.name == opencode:
-		return object{"decision": "none"} // The plugin takes silence for a failure.
-	case v == noOpinion:
-		return object{}
-	case a.name == gemini || a.name == opencode:
-		return object{"decision": "allow"}
-	case k == askedAgain:
-		return permission(object{"behavior": "allow"})
-	case a.name == codex:
-		return object{} // Codex counts "allow" here as a failed hook.
-	}
-	return preToolUse("allow", "Allowed by nod.")
+var plainForm = form{
+	allow: func(kind) object { return object{"decision": "allow"} },
+	deny:  func(_ kind, reason string) object { return object{"decision": "deny", "reason": reason} },
+}
+
+var claudeForm = form{
+	allow: func(k kind) object {
+		if k == askedAgain {
+			return permission(object{"behavior": "allow"})
+		}
+		return preToolUse("allow", "Allowed by nod.")
+	},
+	deny: func(k kind, reason string) object {
+		if k == askedAgain {
+			return permission(object{"behavior": "deny", "message": reason})
+		}
+		return preToolUse("deny", reason)
+	},
 }
 
 func preToolUse(decision, reason string) object {
-	return object{"hookSpecificOutput": object{"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}}
+	return object{"hookSpecificOutput": object{
+		"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
+	}}
 }
 
 func permission(decision object) object {

@@ -18,38 +18,38 @@ const maxTwinLag = time.Second
 
 // ask returns an error unless the server allows the call.
 func (x exchange) ask(ctx context.Context) (verdict, error) {
-	t := x.agent.toolOf(x.event)
-	if x.kind == askedAgain && t.own && t.fixed == "" {
-		return noOpinion, nil // Here the agent's prompt is the tool: a question, or a plan to approve.
-	}
-	if x.agent.name == gemini && t.fixed != "" {
-		if err := checkGeminiPaths(x.event); err != nil {
-			return noOpinion, err
-		}
-	}
 	of, err := x.fingerprint()
 	if err != nil {
 		return noOpinion, err
 	}
 	var a attempt
 	// Without its state a call is still gated, at worst with a needless card.
-	s, _ := x.remember(func(s *state) { a = x.attemptAt(of, s) })
+	s, _ := x.remember(func(s *state) {
+		x.followTranscript(s)
+		a = x.attemptAt(of, s)
+	})
 	x.toolUseID = a.ToolUseID
-	if x.agent.name == codex && t.fixed == "shell" {
-		x.input = shellInput(ctx, x.event)
+	if x.agent.complete != nil {
+		if x.input, err = x.agent.complete(ctx, x.event); err != nil {
+			return noOpinion, err
+		}
 	}
-	c := x.agent.translate(x.event)
+	c := x.agent.translate(x.event, s)
 	c.ID, c.Claim, c.Subagent = a.ID, a.Claim, c.Subagent || len(s.Subagents) > 0
+	ownTool := c.OwnState && c.Tool != "task"
+	if x.kind == askedAgain && ownTool {
+		return noOpinion, nil // Here the agent's prompt is the tool: a question, or a plan to approve.
+	}
 	outcome, err := x.submit(ctx, s, c)
-	if err == nil && x.escapesUnseen(c, outcome) {
-		c.ID, c.Args[sandboxArg], c.Args["justification"] = a.ID+"-unconfined", leavesSandbox, x.input["description"]
+	if err == nil && x.agent.widen != nil && x.agent.widen(x.event, &c, outcome) {
+		c.ID += "-wider"
 		outcome, err = x.submit(ctx, s, c)
 	}
 	if err == nil && x.kind == called {
 		err = x.noteAllowed(a, c)
 	}
 	switch {
-	case err != nil, outcome.Reason == "unchecked", t.own && t.fixed == "":
+	case err != nil, outcome.Reason == "unchecked", ownTool:
 		return noOpinion, err
 	case x.planning && outcome.Reason != "owner" && outcome.Reason != "read":
 		return noOpinion, nil // To allow would lift the owner's plan mode.
@@ -61,8 +61,8 @@ func (x exchange) ask(ctx context.Context) (verdict, error) {
 func (x exchange) noteAllowed(a attempt, c call) error {
 	launches := c.Tool == "task" && x.agent.hidesSubagents
 	_, err := x.remember(func(s *state) {
-		if i := slices.IndexFunc(s.Attempts, func(b attempt) bool { return b.ID == a.ID }); i >= 0 && s.Attempts[i].AllowedAt.IsZero() {
-			s.Attempts[i].AllowedAt = time.Now()
+		if kept := s.attempt(a.ID); kept != nil && kept.AllowedAt.IsZero() {
+			kept.AllowedAt = time.Now()
 		}
 		if launches {
 			s.Subagents = append(s.Subagents, c.taskDigest())
@@ -97,31 +97,23 @@ func (x exchange) attemptAt(of string, s *state) attempt {
 			return a
 		}
 	}
-	a := attempt{Of: of, ToolUseID: x.toolUseID, ID: x.agent.name + "-" + rand.Text(), Claim: rand.Text()}
-	if x.agent.asksAgain && a.ToolUseID != "" {
+	a := attempt{Of: of, ToolUseID: x.toolUseID, ID: x.agent.Name + "-" + rand.Text(), Claim: rand.Text()}
+	if x.agent.asksAgain() && a.ToolUseID != "" {
 		s.Attempts = append(s.Attempts, a)
 	}
 	return a
 }
 
-// escapesUnseen reports whether Codex now gives a reason to leave its sandbox, for a call that
-// passed with no card as one that stays inside.
-func (x exchange) escapesUnseen(c call, first gate.Outcome) bool {
-	return x.agent.name == codex && x.kind == askedAgain && c.Tool == "shell" && x.input["description"] != nil &&
-		!showsEscape(c) && first.Reason != "owner" && first.Reason != "unchecked"
-}
-
 func (x exchange) submit(ctx context.Context, s state, c call) (gate.Outcome, error) {
 	events := x.waiting(ctx, s)
-	if x.agent.name == claude && x.subagent == "" && x.turn != "" && !slices.Contains(s.Turns, x.turn) {
+	if x.agent.settle != nil && x.subagent == "" && x.turn != "" && !slices.Contains(s.Turns, x.turn) {
 		events = append(events, uncounted(digest("unseen", x.turn), unshown))
 	}
-	// Codex and opencode report a subagent's prompt themselves.
-	if task, _ := c.Args["prompt"].(string); c.Tool == "task" && task != "" && x.agent.name != codex && x.agent.name != opencode {
+	if task, _ := c.Args["prompt"].(string); c.Tool == "task" && task != "" && !x.agent.reportsTasks {
 		events = append(events, client.Event{Type: "subagent_prompt", Text: ends(task)})
 	}
-	c.Links = c.links()
-	outcome, err := x.api.Ask(ctx, x.sessionIn(s.Workspace), events, c.Call, x.tell)
+	c.Links, c.Branch = c.links(), client.Branch(c.Cwd)
+	outcome, err := x.api.Ask(ctx, x.sessionOf(s), events, c.Call, x.tell)
 	if err != nil {
 		return outcome, err
 	}

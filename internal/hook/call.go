@@ -20,11 +20,12 @@ type call struct{ client.Call }
 var fixedArgs = strings.Fields("command path paths patch pattern old new content url query name")
 
 // translate leaves ID, Claim and Links to be filled in.
-func (a agent) translate(e event) call {
+func (a Agent) translate(e event, s state) call {
 	t := a.toolOf(e)
 	c := call{client.Call{
-		Tool: cmp.Or(t.fixed, e.serverTool, a.name+"."+e.tool), Args: e.input,
-		Cwd: client.RealPath(e.cwd), Subagent: e.subagent != "", OwnState: t.own,
+		Tool: cmp.Or(t.fixed, e.serverTool, a.Name+"."+e.tool), Args: e.input,
+		Cwd: client.RealPath(e.cwd), Subagent: e.subagent != "",
+		OwnState: t.own || t.ownIf != nil && t.ownIf(e, s),
 	}}
 	if t.fixed == "" {
 		return c
@@ -32,7 +33,8 @@ func (a agent) translate(e event) call {
 	c.Args = object{}
 	rest := maps.Clone(e.input)
 	maps.DeleteFunc(rest, func(name string, value any) bool {
-		return value == nil || listed(t.harmless, name) || value == false && listed(t.switches, name)
+		harmless := listed(t.harmless, name) || listed(a.harmless, name)
+		return value == nil || harmless || value == false && listed(t.switches, name)
 	})
 	for pair := range strings.FieldsSeq(t.args) {
 		ours, theirs, _ := strings.Cut(pair, "=")
@@ -50,7 +52,7 @@ func (a agent) translate(e event) call {
 		// An argument that the agent ignores must not pass for one that nod reads.
 		free := name
 		for slices.Contains(fixedArgs, free) || c.Args[free] != nil {
-			free = a.name + "_" + free
+			free = a.Name + "_" + free
 		}
 		c.Args[free] = rest[name]
 	}
@@ -172,5 +174,3 @@ func trim(text string) string {
 		text = trimmed
 	}
 }
-
-func inBackground(c *call) { c.Args["run_in_background"] = true }

@@ -1,157 +1,104 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"encoding/json"
-	"iter"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
-	"nod/internal/client"
+	"nod/auto/action"
 )
 
-const (
-	maxSaid = 8 // Messages of one turn: as many as the server keeps.
-	unshown = "(A prompt that the agent's transcript does not show.)"
-)
-
-// row is a line of Claude Code's transcript.
-type row struct {
-	Type, PromptID           string
-	PromptSource, TurnOrigin string
-	Origin                   struct{ Kind string }
-	IsMeta, IsSidechain      bool
-	Message                  struct{ Content any }
-	// Attachment may be a prompt that came during a turn, and joined it.
-	Attachment struct {
-		Type, CommandMode    string
-		Prompt               any
-		Origin               struct{ Kind string }
-		IsMeta, HostsOwnTurn bool
-	}
+// Claude is Claude Code.
+var Claude = Agent{
+	Name: "claude", Title: "Claude Code", Program: "claude", Tested: "2.1.358",
+	Settings: Settings{
+		Variable: "CLAUDE_CONFIG_DIR", Home: ".claude", Project: ".claude", File: "settings.json", OnFailure: true,
+		Todo:        "Restart Claude Code, and check that /hooks lists nod.",
+		ProjectTodo: "Start Claude Code in this folder, and trust the folder when it asks.",
+		Limits: []string{
+			"Before version 2.1.295, a call goes on when its hook is killed or missing.",
+			"Any settings file with disableAllHooks turns the hook off.",
+		},
+	},
+	Events: commonEvents(
+		Event{Name: "PostToolUseFailure", kind: returned},
+		Event{Name: "DirectoryAdded", kind: folderAdded},
+		Event{Name: "Stop", kind: spoke},
+	),
+	defaultTimeout: 10 * time.Minute, form: claudeForm, projectVariable: "CLAUDE_PROJECT_DIR",
+	settle: settle, saidInTurn: saidInTurn,
+	ownFolders: claudeFolders, addedFolders: claudeAddedFolders,
+	tools: toolTable(
+		claudeBasics,
+		tools{
+			"NotebookEdit": {fixed: "edit", args: "path=notebook_path new=new_source"},
+			"LSP":          {fixed: "read", args: "path=filePath", harmless: "operation line character query"},
+			"WebFetch":     {fixed: "fetch", args: "url=url", harmless: "prompt offset"},
+			"WebSearch":    {fixed: "websearch", args: "query=query", harmless: "allowed_domains blocked_domains"},
+			"Skill":        {fixed: "skill", args: "name=skill"},
+			"Monitor":      {fixed: "shell", args: "command=command", harmless: "description", shape: inBackground},
+			"SendMessage":  {ownIf: staysInSession},
+			"ExitWorktree": {ownIf: func(e event, _ state) bool { return e.input["action"] == "keep" }},
+		},
+		each(tool{
+			fixed: "task", args: "prompt=prompt", own: true,
+			harmless: "description subagent_type model effort name run_in_background",
+		}, "Agent Task"),
+		each(ownState, `TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop McpTaskCheck
+			EnterPlanMode ExitPlanMode AskUserQuestion ToolSearch CronList ReadNotifications ReportFindings
+			StructuredOutput SubagentHandback ListAgents`),
+		each(judged, "CronCreate CronDelete ScheduleWakeup EnterWorktree Workflow"),
+	),
 }
 
-// rows yields the main conversation's prompts and the agent's messages, the last first.
-func rows(transcript string) iter.Seq[row] {
-	marks := []string{`"promptSource"`, `"turnOrigin"`, `"queued_command"`, `"assistant"`} // To decode fewer lines.
-	return func(yield func(row) bool) {
-		for line := range backwards(transcript) {
-			if !slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
-				continue
-			}
-			var r row
-			if json.Unmarshal(line, &r) == nil && !r.IsSidechain && (r.startsTurn() || r.joinsTurn() || r.Type == "assistant") && !yield(r) {
-				return
-			}
-		}
-	}
+// claudeBasics are the tools that Deep Agents Code presents as Claude Code does.
+var claudeBasics = tools{
+	"Bash": {
+		fixed: "shell", args: "command=command", harmless: "description timeout",
+		switches: "run_in_background dangerouslyDisableSandbox",
+	},
+	"Read":  {fixed: "read", args: "path=file_path", harmless: "offset limit pages allow_large"},
+	"LS":    {fixed: "read", args: "path=path", harmless: "ignore"},
+	"Write": {fixed: "write", args: "path=file_path content=content"},
+	"Edit":  {fixed: "edit", args: "path=file_path old=old_string new=new_string", switches: "replace_all"},
+	"Glob":  {fixed: "search", args: "pattern=pattern path=path", shape: searchNames},
+	"Grep": {
+		fixed: "search", args: "pattern=pattern path=path", shape: searchOnly("glob"),
+		harmless: "output_mode -A -B -C -n -i -o context type head_limit offset multiline",
+	},
 }
 
-func (r row) startsTurn() bool { return r.Type == "user" && r.PromptSource+r.TurnOrigin != "" }
-func (r row) joinsTurn() bool  { return r.Attachment.Type == "queued_command" }
+func inBackground(c *call) { c.Args["run_in_background"] = true }
 
-// byOwner reports whether a prompt was typed, or given with -p. Any other mark means no.
-func (r row) byOwner() bool {
-	if a := r.Attachment; r.joinsTurn() {
-		return a.CommandMode == "prompt" && !a.IsMeta && !r.IsMeta && (a.Origin.Kind == "human" || a.Origin.Kind == "" && a.HostsOwnTurn)
+// staysInSession is for a tool that also reaches other sessions and machines.
+func staysInSession(e event, s state) bool {
+	to, _ := e.input["to"].(string)
+	if recipient, also := e.input["recipient"]; also && recipient != to {
+		return false
 	}
-	// A slash command has a turnOrigin and no promptSource.
-	return !r.IsMeta && listed("typed queued sdk", cmp.Or(r.PromptSource, "typed")) &&
-		listed("human sdk", cmp.Or(r.TurnOrigin, "human")) && cmp.Or(r.Origin.Kind, "human") == "human"
+	return to == "main" && e.subagent != "" || slices.Contains(s.Launched, digest(to))
 }
 
-// text gives a slash command as it was typed.
-func (r row) text() string {
-	content := r.Message.Content
-	if r.joinsTurn() {
-		content = r.Attachment.Prompt
+func claudeFolders(at site) action.AgentFolders {
+	folders := action.AgentFolders{
+		Plans:  []string{at.own("plans")},
+		Memory: existing(at.own("agent-memory"), at.workspace+"/.claude/agent-memory"),
+		Library: existing(
+			at.own("skills"), at.own("plugins/cache"), at.own("plugins/marketplaces"), at.workspace+"/.claude/skills",
+		),
 	}
-	text, _ := content.(string)
-	blocks, _ := content.([]any)
-	for _, block := range blocks {
-		if fields, _ := block.(object); fields["type"] == "text" {
-			part, _ := fields["text"].(string)
-			text += "\n" + part
-		}
+	project := filepath.Base(filepath.Dir(at.transcript))
+	if !isName(project) || !isName(at.session) {
+		return folders
 	}
-	if text = strings.TrimSpace(text); r.startsTurn() && strings.HasPrefix(text, "<command-") {
-		return strings.TrimSpace(tagged(text, "command-name") + " " + tagged(text, "command-args"))
-	}
-	return text
-}
-
-func tagged(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return text
-}
-
-// settle returns a prompt as the owner's only if the transcript shows the very same text as theirs,
-// in the same turn. What the agent said in the turn before goes first, since an interrupted turn
-// has no Stop event.
-func settle(ctx context.Context, transcript string, p prompt) (events []client.Event) {
-	catchUp(ctx, func() (found bool) {
-		events = []client.Event{uncounted(p.ID, unshown)}
-		var joined *row // Whose turn it joined shows only further back.
-		var said []string
-		for r := range rows(transcript) {
-			switch {
-			case found && r.startsTurn():
-				events = append(agentSaid(r.PromptID, said), events...)
-				return true
-			case r.joinsTurn():
-				if joined == nil && digest(r.text()) == p.Digest {
-					joined = &r
-				}
-			case found:
-				said = append(said, r.text())
-			case !r.startsTurn():
-			case r.PromptID != p.Turn:
-				joined = nil
-			case joined != nil:
-				events[0] = joined.event(p.ID)
-				return true
-			case digest(r.text()) == p.Digest:
-				events[0], found = r.event(p.ID), true
-			}
-		}
-		return found
-	})
-	return events
-}
-
-func (r row) event(id string) client.Event {
-	if r.byOwner() {
-		return client.Event{ID: id, Type: "owner", Text: ends(r.text())}
-	}
-	return uncounted(id, ends(r.text()))
-}
-
-// saidInTurn returns what the agent said in the turn that has just ended with the message final,
-// which the transcript may not have yet.
-func saidInTurn(transcript, turn, final string) []client.Event {
-	said := []string{strings.TrimSpace(final)}
-	for r := range rows(transcript) {
-		if r.startsTurn() && r.PromptID == turn {
-			return agentSaid(turn, said)
-		}
-		if r.startsTurn() {
-			break
-		}
-		if !r.joinsTurn() {
-			said = append(said, r.text())
-		}
-	}
-	return agentSaid(turn, said[:1])
-}
-
-// agentSaid takes a turn's messages, the last first, and returns them in order.
-func agentSaid(turn string, said []string) (events []client.Event) {
-	said = slices.Compact(slices.DeleteFunc(said, func(text string) bool { return text == "" }))
-	for _, text := range slices.Backward(said[:min(len(said), maxSaid)]) {
-		events = append(events, client.Event{ID: digest("said", turn, text), Type: "agent", Text: ends(text)})
-	}
-	return events
+	tempRoot := cmp.Or(at.getenv("CLAUDE_CODE_TMPDIR"), at.getenv("TMPDIR"), "/tmp")
+	temp := realFolder(fmt.Sprintf("%s/claude-%d/%s/%s", tempRoot, os.Getuid(), project, at.session))
+	folders.Scratch = existing(temp + "/scratchpad")
+	folders.Memory = append(folders.Memory, at.own("projects", project, "memory"))
+	results := existing(at.own("projects", project, at.session, "tool-results"), temp+"/tasks")
+	folders.Library = append(folders.Library, results...)
+	return folders
 }

@@ -1,72 +1,81 @@
 package hook
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"maps"
-	"os"
-	"regexp"
 	"strings"
+	"time"
+
+	"nod/auto/action"
+	"nod/internal/gate"
 )
+
+// Codex is OpenAI's Codex CLI.
+var Codex = Agent{
+	Name: "codex", Title: "Codex", Program: "codex", Tested: "0.177.3",
+	Settings: Settings{
+		Variable: "CODEX_HOME", Home: ".codex", Project: ".codex", File: "hooks.json", OnFailure: true,
+		Todo: "Restart Codex and trust nod's hooks with /hooks, now and after each change. " +
+			"Until then it skips them, and calls run unchecked.",
+		ProjectTodo: "Trust this project in Codex.",
+		Limits: []string{
+			"What it types into a running program, such as a shell that was allowed, never reaches a hook.",
+			"In a version that ignores onFailure, a call goes on when its hook is killed or missing.",
+		},
+	},
+	Events:         commonEvents(Event{Name: "Stop", kind: spoke}),
+	defaultTimeout: 10 * time.Minute, form: codexForm, reportsTasks: true,
+	complete: shellInput, widen: leaveSandbox,
+	ownFolders: codexFolders, addedFolders: codexAddedFolders,
+	tools: toolTable(
+		tools{
+			// All but the command comes from the transcript. The event's cwd is the workdir already.
+			"Bash": {
+				fixed: "shell", args: "command=command", switches: "tty",
+				harmless: "workdir description justification prefix_rule login timeout_ms yield_time_ms max_output_tokens",
+			},
+			"apply_patch": {fixed: "edit", args: "patch=command", harmless: "description", shape: patchPaths},
+			"view_image":  {fixed: "read", args: "path=path", harmless: "detail"},
+		},
+		// Some models' tools have a namespace, which the hook gets with no separator.
+		each(tool{
+			fixed: "task", args: "prompt=message", own: true,
+			harmless: "agent_type task_name model reasoning_effort service_tier fork_context fork_turns",
+		}, "spawn_agent collaborationspawn_agent"),
+		each(ownState, `update_plan get_goal update_goal request_user_input request_user_input_async
+			send_message_to_user_async wait_agent list_agents list_agent_models close_agent clocksleep clockcurr_time
+			collaborationwait_agent collaborationlist_agents collaborationsend_message collaborationfollowup_task
+			collaborationinterrupt_agent`),
+		each(judged, "create_goal"),
+	),
+}
+
+var codexForm = form{
+	deny: claudeForm.deny,
+	allow: func(k kind) object {
+		if k == called {
+			return object{} // Codex counts "allow" here as a failed hook.
+		}
+		return claudeForm.allow(k)
+	},
+}
 
 // These are how Codex's shell tool asks to run outside the sandbox.
 const sandboxArg, leavesSandbox = "sandbox_permissions", "require_escalated"
 
-// codexItem is a tool call in Codex's transcript.
-type codexItem struct {
-	Type, Name, Arguments, Input string
-	CallID                       string `json:"call_id"`
-}
-
-// shellInput adds to a command what Codex keeps from its hooks: a request to leave the sandbox,
-// another shell, a terminal. The transcript has that, if the session keeps one.
-func shellInput(ctx context.Context, e event) object {
-	if _, err := os.Stat(e.transcript); err != nil || e.toolUseID == "" {
-		return e.input
-	}
-	input := object{}
-	catchUp(ctx, func() bool {
-		for line := range backwards(e.transcript) {
-			var row struct{ Payload codexItem }
-			if !bytes.Contains(line, []byte(`"call_id"`)) || json.Unmarshal(line, &row) != nil {
-				continue
-			}
-			if args, ok := row.Payload.argsOf(e); ok {
-				input = args
-				return true
-			}
-		}
-		return false
-	})
-	if input[sandboxArg] == "use_default" {
-		delete(input, sandboxArg)
-	}
-	maps.Copy(input, e.input)
-	return input
-}
-
-// argsOf reports whether the item made the call.
-func (item codexItem) argsOf(e event) (object, bool) {
-	if item.Type == "custom_tool_call" && item.Name == "exec" && strings.HasPrefix(e.toolUseID, "exec-") {
-		// A call from a script has no item of its own, so the script is shown if it sets more than the hook is told.
-		if regexp.MustCompile(`(sandbox|additional)_permissions|\b(shell|tty)["']?\s*:`).MatchString(item.Input) {
-			return object{"script": item.Input}, true
-		}
-		return object{}, true
-	}
-	if item.Type != "function_call" || item.CallID != e.toolUseID {
-		return nil, false
-	}
-	args, err := decodeInput([]byte(item.Arguments))
-	command, _ := e.input["command"].(string)
-	same := err == nil && args["cmd"] == command // Some providers repeat their ids.
-	delete(args, "cmd")
-	return args, same
-}
-
-// showsEscape reports whether a command's arguments say that it leaves the sandbox.
-func showsEscape(c call) bool {
+// leaveSandbox is for when Codex gives a reason to leave its sandbox, for a call that passed with
+// no card as one that stays inside.
+func leaveSandbox(e event, c *call, first gate.Outcome) bool {
 	script, _ := c.Args["script"].(string)
-	return c.Args[sandboxArg] != nil || strings.Contains(script, leavesSandbox)
+	shown := c.Args[sandboxArg] != nil || strings.Contains(script, leavesSandbox)
+	wantsOut := e.kind == askedAgain && c.Tool == "shell" && e.input["description"] != nil
+	if !wantsOut || shown || first.Reason == "owner" || first.Reason == "unchecked" {
+		return false
+	}
+	c.Args[sandboxArg], c.Args["justification"] = leavesSandbox, e.input["description"]
+	return true
+}
+
+func codexFolders(at site) action.AgentFolders {
+	return action.AgentFolders{Library: existing(
+		at.own("skills"), at.own("memories"), at.inHome(".agents/skills"), at.workspace+"/.codex/skills",
+	)}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +28,7 @@ const (
 	askedAgain // The agent's own permission check is about to prompt.
 	returned
 	spoke
+	folderAdded
 )
 
 func (k kind) gates() bool { return k == called || k == askedAgain }
@@ -42,7 +44,8 @@ type event struct {
 	serverTool      string // server.tool, for a tool server's.
 	input           object
 
-	text     string // A prompt, what the agent said, or a result.
+	response any    // A result, as the agent has it.
+	text     string // A prompt, what the agent said, a result, or an added folder.
 	attached string // What the agent added to a prompt, such as a file that it names.
 	notice   bool   // The agent marks the prompt as its own.
 }
@@ -72,6 +75,8 @@ type payload struct {
 	Source       string `json:"source"`
 	LastMessage  string `json:"last_assistant_message"`
 	TurnResponse string `json:"prompt_response"`
+	Directory    string `json:"directory"`
+	attached     string
 
 	// The plugin passes on the two arguments of opencode's hook.
 	RootSessionID string `json:"root_session_id"`
@@ -91,7 +96,7 @@ type payload struct {
 }
 
 // read returns the event's kind even with an error, if the payload says it.
-func (a agent) read(stdin io.Reader) (e event, err error) {
+func (a Agent) read(stdin io.Reader) (e event, err error) {
 	data, err := io.ReadAll(io.LimitReader(stdin, maxPayloadBytes+1))
 	if err != nil {
 		return e, fmt.Errorf("read the hook's payload: %w", err)
@@ -108,32 +113,32 @@ func (a agent) read(stdin io.Reader) (e event, err error) {
 	return e, nil
 }
 
-func (a agent) kindOf(data []byte) (kind, error) {
+func (a Agent) kindOf(data []byte) (kind, error) {
 	var head struct {
 		Name string `json:"hook_event_name"`
 		Tool string `json:"tool_name"`
 	}
 	err := json.Unmarshal(data, &head)
-	switch k, known := a.events[head.Name]; {
-	case known:
-		return k, nil
+	switch i := slices.IndexFunc(a.Events, func(e Event) bool { return e.Name == head.Name }); {
+	case i >= 0:
+		return a.Events[i].kind, nil
 	case err != nil:
 		return unknown, err
 	case head.Name == "":
 		return unknown, errors.New("hook_event_name is missing")
 	case head.Tool != "": // Most likely this hook is in another agent's settings.
-		return unknown, fmt.Errorf("%s has no tool event %.40q", a.title, head.Name)
+		return unknown, fmt.Errorf("%s has no tool event %.40q", a.Title, head.Name)
 	}
 	return ignored, nil
 }
 
-func (a agent) decode(data []byte, e *event) (err error) {
+func (a Agent) decode(data []byte, e *event) (err error) {
 	var p payload
 	if err := json.Unmarshal(data, &p); err != nil {
 		return err
 	}
-	if a.name == opencode {
-		e.attached = p.fromPlugin()
+	if a.adapt != nil {
+		a.adapt(&p)
 	}
 	e.session, e.turn, e.cwd, e.transcript = p.SessionID, cmp.Or(p.PromptID, p.TurnID), p.Cwd, p.Transcript
 	e.subagent, e.planning = p.AgentID, p.Mode == "plan"
@@ -144,15 +149,19 @@ func (a agent) decode(data []byte, e *event) (err error) {
 	case !filepath.IsAbs(e.cwd):
 		return errors.New("cwd is not an absolute path")
 	case e.kind == prompted:
-		e.text, e.notice = p.Prompt, p.Source != "" && p.Source != "user" && p.Source != "sdk"
+		e.text, e.attached = p.Prompt, p.attached
+		e.notice = p.Source != "" && p.Source != "user" && p.Source != "sdk"
 		return nil
 	case e.kind == spoke:
-		e.text = cmp.Or(p.LastMessage, p.TurnResponse)
+		e.text = p.LastMessage
+		return nil
+	case e.kind == folderAdded:
+		e.text = p.Directory
 		return nil
 	case e.tool == "":
 		return errors.New("the tool's name is missing")
 	case e.kind == returned:
-		e.text = textOf([]any{p.Response, p.Error})
+		e.response, e.text = p.Response, textOf([]any{p.Response, p.Error})
 	case !utf8.Valid(data):
 		return errors.New("it is not valid UTF-8, so a card could not show it exactly")
 	}
@@ -160,29 +169,6 @@ func (a agent) decode(data []byte, e *event) (err error) {
 		e.input["on_another_machine"] = true // Its paths are not the workspace's.
 	}
 	return err
-}
-
-// fromPlugin moves opencode's fields to where other agents have them. It returns the parts of a
-// prompt that opencode wrote.
-func (p *payload) fromPlugin() (attached string) {
-	p.SessionID, p.ToolName = p.RootSessionID, p.Input.Tool
-	if p.Input.SessionID != p.RootSessionID {
-		p.AgentID = cmp.Or(p.Input.SessionID, "unknown")
-	}
-	if p.ToolInput = p.Output.Args; p.ToolInput == nil {
-		p.ToolInput = p.Input.Args
-	}
-	p.Response, p.LastMessage = []any{p.Output.Output, p.Output.Content}, p.Output.Text
-	var typed, added []string
-	for _, part := range p.Output.Parts {
-		if part.Type == "text" && part.Synthetic {
-			added = append(added, part.Text)
-		} else if part.Type == "text" {
-			typed = append(typed, part.Text)
-		}
-	}
-	p.Prompt = strings.Join(typed, "\n")
-	return strings.Join(added, "\n")
 }
 
 func (p *payload) serverTool() string {

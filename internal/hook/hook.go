@@ -30,7 +30,8 @@ var errInterrupted = errors.New("the hook was interrupted")
 
 // Process is one run of `nod hook AGENT`.
 type Process struct {
-	Args    []string // One of Agents, then its flags.
+	Agent   Agent
+	Flags   []string
 	Environ []string
 
 	Stdin          io.Reader
@@ -47,8 +48,8 @@ func (b budget) cardTTL() time.Duration  { return min(b.deadline()-b.margin(), m
 
 // Run answers one event and returns the status to exit with.
 func (p Process) Run(ctx context.Context) int {
-	agent := agentNamed(p.Args[0])
-	timeout, badFlags := parseFlags(p.Args[1:], agent.defaultTimeout)
+	agent := p.Agent
+	timeout, badFlags := parseFlags(p.Flags, agent.defaultTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout.deadline(),
 		errors.New("there was no decision before the agent's own timeout; do not try another way, and tell the owner"))
 	defer cancel()

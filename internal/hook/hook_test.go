@@ -17,6 +17,15 @@ import (
 	"time"
 )
 
+const claude, codex, gemini, opencode, deepagents = "claude", "codex", "gemini", "opencode", "deepagents"
+
+var allAgents = []Agent{Claude, Codex, Gemini, Opencode, DeepAgents}
+
+func agentNamed(name string) Agent {
+	a, _ := Find(allAgents, name)
+	return a
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -39,7 +48,8 @@ type answered struct {
 func run(t *testing.T, environ []string, stdin io.Reader, args ...string) answered {
 	var stdout, stderr bytes.Buffer
 	status := Process{
-		Args: args, Environ: append(environ, "NOD_DATA_DIR="+t.TempDir()), Stdin: stdin, Stdout: &stdout, Stderr: &stderr,
+		Agent: agentNamed(args[0]), Flags: args[1:], Environ: append([]string{"NOD_DATA_DIR=" + t.TempDir()}, environ...),
+		Stdin: stdin, Stdout: &stdout, Stderr: &stderr,
 	}.Run(t.Context())
 	return answered{status, strings.TrimSpace(stdout.String()), stderr.String()}
 }
@@ -124,7 +134,8 @@ type panicking struct{}
 func (panicking) Read([]byte) (int, error) { panic("a bug") }
 
 func TestAnEventOfUnknownKindIsBlocked(t *testing.T) {
-	for _, agent := range Agents() {
+	for _, a := range allAgents {
+		agent := a.Name
 		for says, stdin := range map[string]io.Reader{
 			"unexpected end":   strings.NewReader(payloadFor("PreToolUse")[:80]),
 			"bad hook payload": strings.NewReader(""),
@@ -155,8 +166,9 @@ func TestTheHookDeniesBeforeTheAgentGivesUp(t *testing.T) {
 }
 
 func TestOnlyCallsAreEverBlocked(t *testing.T) {
-	for _, name := range Agents() {
-		for event, kind := range agentNamed(name).events {
+	for _, a := range allAgents {
+		for _, e := range a.Events {
+			name, event, kind := a.Name, e.Name, e.kind
 			for _, args := range [][]string{{name}, {name, "--bogus"}} {
 				got := run(t, nil, strings.NewReader(payloadFor(event)), args...)
 				if got.status != 0 || strings.Contains(got.stdout, `"deny"`) != kind.gates() {
@@ -167,21 +179,12 @@ func TestOnlyCallsAreEverBlocked(t *testing.T) {
 	}
 }
 
-func TestWhatIsInstalledIsWhatIsAnswered(t *testing.T) {
-	for _, name := range Agents() {
-		a := agentNamed(name)
-		timeout, err := parseFlags(Args(name)[2:], a.defaultTimeout)
-		if err != nil || timeout.cardTTL() != 8*time.Hour {
-			t.Errorf("%s: a card lives %s: %v", name, timeout.cardTTL(), err)
+func TestACardLivesEightHoursWithinTheInstalledTimeout(t *testing.T) {
+	for _, a := range allAgents {
+		timeout, err := parseFlags(a.Args()[2:], a.defaultTimeout)
+		if err != nil || timeout.cardTTL() != 8*time.Hour || timeout.deadline() >= (Event{kind: called}).Timeout() {
+			t.Errorf("%s: a card lives %s: %v", a.Name, timeout.cardTTL(), err)
 		}
-		for _, e := range Events(name) {
-			if k, ok := a.events[e.Name]; !ok || k.gates() != e.Gates || e.Gates && timeout.deadline() >= e.Timeout {
-				t.Errorf("%s: %+v does not fit the hook", name, e)
-			}
-		}
-	}
-	if want := `const command = ["/a \"b\"/nod","hook","opencode","--timeout=8h5m"]`; !strings.Contains(Plugin(`/a "b"/nod`), want) {
-		t.Errorf("the plugin lacks %s", want)
 	}
 }
 
@@ -196,22 +199,6 @@ func TestQuietSessionsAreSwept(t *testing.T) {
 	busy.sweep()
 	if left, _ := filepath.Glob(dir + "/hooks/*"); len(left) != 1 || left[0] != string(busy) {
 		t.Errorf("%q are left", left)
-	}
-}
-
-func TestBranches(t *testing.T) {
-	dir := t.TempDir()
-	for path, text := range map[string]string{
-		"main/.git/HEAD": "ref: refs/heads/fix/login\n", "main/sub/a": "",
-		"tree/.git": "gitdir: ../main/.git/worktrees/tree\n", "main/.git/worktrees/tree/HEAD": "0123456789abcdef\n",
-	} {
-		path = filepath.Join(dir, path)
-		must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
-	}
-	for folder, want := range map[string]string{"/main": "fix/login", "/main/sub": "fix/login", "/tree": "0123456"} {
-		if got := branchOf(dir + folder); got != want {
-			t.Errorf("%s: got %q, want %q", folder, got, want)
-		}
 	}
 }
 

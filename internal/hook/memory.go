@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -16,6 +17,7 @@ const (
 	maxAttempts = 128            // As many as a session can have live calls.
 	maxPrompts  = 6              // With what the agent said before each, they fit in one request.
 	maxTurns    = 32
+	maxLaunched = 128
 )
 
 // state is what one run of the hook leaves for the next. Nothing in it allows a call: each answer
@@ -26,6 +28,17 @@ type state struct {
 	Prompts   []prompt  `json:"prompts,omitempty"` // Those that the server has not got yet.
 	Attempts  []attempt `json:"attempts,omitempty"`
 	Subagents []string  `json:"subagents,omitempty"` // Those at work, where calls do not say.
+	Launched  []string  `json:"launched,omitempty"`  // Digests of the ids and names of local subagents.
+
+	Added    []addedFolder `json:"added,omitempty"`
+	Followed int64         `json:"followed,omitempty"` // How much of the transcript was read for those.
+}
+
+func (s *state) attempt(id string) *attempt {
+	if i := slices.IndexFunc(s.Attempts, func(a attempt) bool { return a.ID == id }); i >= 0 {
+		return &s.Attempts[i]
+	}
+	return nil
 }
 
 // attempt is a call that has not returned yet, so that the agent may ask about it again.
@@ -60,7 +73,8 @@ func (m memory) change(edit func(*state)) (s state, err error) {
 		s = state{}
 	}
 	edit(&s)
-	s.Turns, s.Prompts, s.Attempts = last(s.Turns, maxTurns), last(s.Prompts, maxPrompts), last(s.Attempts, maxAttempts)
+	s.Turns, s.Prompts = last(s.Turns, maxTurns), last(s.Prompts, maxPrompts)
+	s.Attempts, s.Launched = last(s.Attempts, maxAttempts), last(s.Launched, maxLaunched)
 	after, err := json.Marshal(s)
 	if err == nil {
 		_, err = file.WriteAt(after, 0)

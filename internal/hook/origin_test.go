@@ -129,8 +129,10 @@ func TestCodexsTranscriptCompletesACommand(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			e := event{tool: "Bash", toolUseID: c.id, cwd: "/srv", input: object{"command": "ls"}, transcript: transcriptOf(t, c.row)}
-			e.input = shellInput(t.Context(), e)
-			got, err := json.Marshal(agentNamed(codex).translate(e).Args)
+			var err error
+			e.input, err = shellInput(t.Context(), e)
+			must(t, err)
+			got, err := json.Marshal(agentNamed(codex).translate(e, state{}).Args)
 			if err != nil || string(got) != c.want {
 				t.Errorf("%s: got %s, want %s", c.row, got, c.want)
 			}

@@ -11,6 +11,8 @@ import (
 	"nod/internal/client"
 )
 
+const maxPromptBytes = 256 << 10
+
 // prompt is one that waits for the server.
 type prompt struct {
 	ID string `json:"id"`
@@ -28,23 +30,39 @@ func (x exchange) report(ctx context.Context) error {
 	switch {
 	case x.kind == prompted:
 		return x.reportPrompt(ctx)
+	case x.kind == folderAdded:
+		_, err := x.remember(func(s *state) {
+			x.followTranscript(s) // Or an older list would take the folder away again.
+			s.addFolder(x.text)
+		})
+		return err
 	case x.kind == returned:
-		c := x.agent.translate(x.event)
-		events, edit = []client.Event{resultOf(c, x.text)}, func(s *state) {
-			s.Attempts = slices.DeleteFunc(s.Attempts, func(a attempt) bool { return a.ToolUseID == x.toolUseID })
-			// A launch that was denied may have a result too.
-			if i := slices.Index(s.Subagents, c.taskDigest()); c.Tool == "task" && i >= 0 {
-				s.Subagents = slices.Delete(s.Subagents, i, i+1)
-			}
-		}
+		c := x.agent.translate(x.event, state{})
+		events, edit = []client.Event{resultOf(c, x.text)}, func(s *state) { x.noteReturned(c, s) }
 	case x.subagent != "": // The owner does not see what a subagent says.
-	case x.agent.name == claude:
-		events = saidInTurn(x.transcript, x.turn, x.text)
+	case x.agent.saidInTurn != nil:
+		events = x.agent.saidInTurn(x.transcript, x.turn, x.text)
 	case x.text != "":
 		events = []client.Event{{Type: "agent", Text: ends(x.text)}}
 	}
 	s, _ := x.remember(edit) // Without its state, there is just no earlier prompt to send.
 	return x.deliver(ctx, s, events)
+}
+
+func (x exchange) noteReturned(c call, s *state) {
+	s.Attempts = slices.DeleteFunc(s.Attempts, func(a attempt) bool { return a.ToolUseID == x.toolUseID })
+	if c.Tool != "task" {
+		return
+	}
+	// A launch that was denied may have a result too.
+	if i := slices.Index(s.Subagents, c.taskDigest()); i >= 0 {
+		s.Subagents = slices.Delete(s.Subagents, i, i+1)
+	}
+	if response, _ := x.response.(object); c.OwnState && response["agentId"] != nil {
+		for _, name := range textsIn([]any{response["agentId"], x.input["name"]}) {
+			s.Launched = append(s.Launched, digest(name))
+		}
+	}
 }
 
 func resultOf(c call, text string) client.Event {
@@ -65,7 +83,7 @@ func (x exchange) reportPrompt(ctx context.Context) error {
 	if len(events) == 0 {
 		return nil
 	}
-	unsettled := x.agent.name == claude && events[0].Type == "owner"
+	unsettled := x.agent.settle != nil && events[0].Type == "owner"
 	s, err := x.remember(func(s *state) {
 		if x.subagent == "" {
 			s.Turns, s.Subagents = append(s.Turns, x.turn), nil
@@ -88,24 +106,28 @@ func (x exchange) reportPrompt(ctx context.Context) error {
 
 // promptEvents goes by the marks that the agent has put on a prompt.
 func (x exchange) promptEvents(id string) (events []client.Event) {
-	text, files, _ := strings.Cut(x.text, "--- Content from referenced files ---") // As Gemini CLI expands @PATH.
-	if x.agent.name != gemini {
-		text, files = x.text, x.attached
-	}
-	text, files = ends(strings.TrimSpace(text)), ends(strings.TrimSpace(files))
+	text, files := strings.TrimSpace(x.text), ends(strings.TrimSpace(x.attached))
 	switch {
 	case text == "" && files == "":
 		return nil
 	case x.subagent != "":
-		return []client.Event{{Type: "subagent_prompt", Text: cmp.Or(text, files)}}
+		return []client.Event{{Type: "subagent_prompt", Text: cmp.Or(ends(text), files)}}
 	case text == "":
 		return []client.Event{uncounted(id, files)}
 	case x.notice || strings.HasPrefix(text, "<task-notification>") || strings.HasPrefix(text, "<subagent_notification>"):
-		return []client.Event{uncounted(id, text)}
+		return []client.Event{uncounted(id, ends(text))}
 	case files != "":
 		events = []client.Event{{Type: "other", Text: files}}
 	}
-	return slices.Insert(events, 0, client.Event{ID: id, Type: "owner", Text: text})
+	return slices.Insert(events, 0, ownersWords(id, text))
+}
+
+// ownersWords gives no consent for a prompt that cannot be sent whole: the part left out may take it back.
+func ownersWords(id, text string) client.Event {
+	if len(text) > maxPromptBytes {
+		return uncounted(id, ends(text))
+	}
+	return client.Event{ID: id, Type: "owner", Text: text}
 }
 
 func uncounted(id, text string) client.Event {
@@ -115,7 +137,7 @@ func uncounted(id, text string) client.Event {
 // deliver sends the waiting prompts first: what the agent says after a prompt must never pass for
 // a plan that the prompt agreed to.
 func (x exchange) deliver(ctx context.Context, s state, events []client.Event) error {
-	session := x.sessionIn(s.Workspace)
+	session := x.sessionOf(s)
 	for _, e := range append(x.waiting(ctx, s), events...) {
 		if err := x.api.Record(ctx, session, e); err != nil {
 			return err
@@ -132,8 +154,8 @@ func (x exchange) waiting(ctx context.Context, s state) (events []client.Event) 
 	lag, cancel := context.WithTimeout(ctx, maxLag)
 	defer cancel()
 	for _, p := range s.Prompts {
-		if p.Events == nil {
-			p.Events = settle(lag, x.transcript, p)
+		if p.Events == nil && x.agent.settle != nil {
+			p.Events = x.agent.settle(lag, x.transcript, p)
 		}
 		events = append(events, p.Events...)
 	}

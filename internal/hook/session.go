@@ -3,7 +3,6 @@ package hook
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,13 +14,13 @@ import (
 type exchange struct {
 	Process
 	event
-	agent   agent
+	agent   Agent
 	timeout budget
 	api     *client.Client
 	memory  memory
 }
 
-func (x exchange) sessionID() string { return x.agent.name + "-" + x.session }
+func (x exchange) sessionID() string { return x.agent.Name + "-" + x.session }
 
 // remember changes the session's state. The first folder that it sees is the workspace for good,
 // wherever the agent goes from there.
@@ -41,12 +40,15 @@ func (x exchange) projectFolder() string {
 	return ""
 }
 
-func (x exchange) sessionIn(workspace string) client.Session {
+func (x exchange) sessionOf(s state) client.Session {
 	options := client.SessionOptions{
-		Title: title(x.agent.title, workspace), OnAway: "wait", OnDown: "ask", CardTTL: x.timeout.cardTTL().String(),
+		Title: title(x.agent.Title, s.Workspace), OnAway: "wait", OnDown: "ask", CardTTL: x.timeout.cardTTL().String(),
 	}
-	if !client.IsHome(workspace) {
-		options.Workspace = workspace
+	if !client.IsHome(s.Workspace) {
+		options.Workspace = s.Workspace
+	}
+	if x.kind.gates() { // Only a call needs them.
+		options.Folders, options.AgentFolders = s.folders(client.RealPath(x.cwd)), x.agentFolders(s.Workspace)
 	}
 	return client.Session{ID: x.sessionID(), Options: &options}
 }
@@ -59,36 +61,8 @@ func title(agent, workspace string) string {
 		text += fmt.Sprintf(" on %.40s", host)
 	}
 	text += fmt.Sprintf(", in %.60s", filepath.Base(workspace))
-	if branch := branchOf(workspace); branch != "" {
+	if branch := client.Branch(workspace); branch != "" {
 		text += fmt.Sprintf(" (%.60s)", branch)
 	}
 	return client.Printable(text)
-}
-
-// branchOf reads git's files. To run git would cost more than the rest of the hook.
-func branchOf(folder string) string {
-	for ; ; folder = filepath.Dir(folder) {
-		git := filepath.Join(folder, ".git")
-		if elsewhere, ok := strings.CutPrefix(firstLine(git), "gitdir: "); ok { // A worktree or a submodule.
-			git = client.Under(folder, elsewhere)
-		}
-		head := firstLine(git + "/HEAD")
-		if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
-			return branch
-		}
-		if head != "" || folder == "/" {
-			return head[:min(len(head), 7)]
-		}
-	}
-}
-
-func firstLine(path string) string {
-	file, _ := openRegular(path)
-	if file == nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(file, maxPathBytes)) // A title can do without.
-	line, _, _ := strings.Cut(string(data), "\n")
-	return strings.TrimSpace(line)
 }

@@ -37,6 +37,16 @@ WebSearch {"query":"a"} => websearch {"query":"a"}
 Skill {"skill":"a","args":"b"} => skill {"args":"b","name":"a"}
 Agent {"prompt":"a","description":"b","subagent_type":"c"} => task {"prompt":"a"} own
 Task {"prompt":"a","isolation":"remote"} => task {"isolation":"remote","prompt":"a"}
+LSP {"operation":"hover","filePath":"a.go","line":1,"character":2} => read {"path":"a.go"}
+SubagentHandback {"message":"a"} => claude.SubagentHandback {"message":"a"} own
+ListAgents {} => claude.ListAgents {} own
+SendMessage {"to":"helper"} => claude.SendMessage {"to":"helper"} own
+SendMessage {"to":"main"} => claude.SendMessage {"to":"main"}
+SendMessage {"to":"helper [3fa9c1]"} => claude.SendMessage {"to":"helper [3fa9c1]"}
+SendMessage {"to":"helper","recipient":"far"} => claude.SendMessage {"recipient":"far","to":"helper"}
+ExitWorktree {"action":"keep"} => claude.ExitWorktree {"action":"keep"} own
+ExitWorktree {"action":"remove"} => claude.ExitWorktree {"action":"remove"}
+AddedNextYear {"path":"a"} => claude.AddedNextYear {"path":"a"}
 TodoWrite {"todos":[]} => claude.TodoWrite {"todos":[]} own
 CronCreate {"prompt":"a"} => claude.CronCreate {"prompt":"a"}
 ScheduleWakeup {"prompt":"a"} => claude.ScheduleWakeup {"prompt":"a"}
@@ -62,18 +72,21 @@ apply_patch {"command":"*** Update File: a\r\n*** Move to: b\n  *** Delete File:
 apply_patch {"command":"nonsense"} => edit {"patch":"nonsense"}
 view_image {"path":"a"} => read {"path":"a"}
 spawn_agent {"message":"a","fork_context":true} => task {"prompt":"a"} own
+collaborationspawn_agent {"message":"a","task_name":"b","fork_turns":"all"} => task {"prompt":"a"} own
+collaborationsend_message {"target":"b"} => codex.collaborationsend_message {"target":"b"} own
+clocksleep {"duration_ms":5} => codex.clocksleep {"duration_ms":5} own
 update_plan {} => codex.update_plan {} own
 create_goal {"objective":"a"} => codex.create_goal {"objective":"a"}
 exec "a" => codex.exec {"input":"a"}`,
 	gemini: `
-run_shell_command {"command":"ls","dir_path":"../b","is_background":true} => shell {"command":"ls","is_background":true} in /srv/b
+run_shell_command {"command":"ls","dir_path":"../b","is_background":true} => shell {"command":"ls","run_in_background":true} in /srv/b
 run_shell_command {"command":"ls","dir_path":7} => shell {"command":"ls","dir_path":7}
-read_file {"file_path":"a","start_line":1} => read {"path":"a"}
+read_file {"file_path":"a","start_line":1,"wait_for_previous":true} => read {"path":"a"}
 read_many_files {"include":["a"]} => read {"path":"a"}
 read_many_files {"include":["a","/b"]} => read {"path":"a","paths":["a","/b"]}
 list_directory {"dir_path":"a"} => read {"path":"a"}
 write_file {"file_path":"a","content":"b"} => write {"content":"b","path":"a"}
-replace {"file_path":"a","old_string":"b","new_string":"c","instruction":"d","allow_multiple":true} => edit {"allow_multiple":true,"new":"c","old":"b","path":"a"}
+replace {"file_path":"a","old_string":"b","new_string":"c","instruction":"d","allow_multiple":true} => edit {"new":"c","old":"b","path":"a","replace_all":true}
 glob {"pattern":"*","dir_path":"a"} => search {"path":"a","pattern":"*"}
 grep_search {"pattern":"x","include_pattern":"*.go","no_ignore":true} => search {"no_ignore":true,"path":"*.go","pattern":"x"}
 web_fetch {"prompt":"Sum up https://a.example"} => fetch {"prompt":"Sum up https://a.example","url":"https://a.example"}
@@ -86,7 +99,7 @@ write_todos {} => gemini.write_todos {} own`,
 bash {"command":"ls","workdir":"/srv/b","description":"List"} => shell {"command":"ls"} in /srv/b
 read {"filePath":"a","limit":1} => read {"path":"a"}
 write {"filePath":"a","content":"b"} => write {"content":"b","path":"a"}
-edit {"filePath":"a","oldString":"b","newString":"c","replaceAll":true} => edit {"new":"c","old":"b","path":"a","replaceAll":true}
+edit {"filePath":"a","oldString":"b","newString":"c","replaceAll":true} => edit {"new":"c","old":"b","path":"a","replace_all":true}
 apply_patch {"patchText":"*** Delete File: a"} => edit {"patch":"*** Delete File: a","path":"a"}
 glob {"pattern":"*"} => search {"pattern":"*"}
 grep {"pattern":"x","include":"*.go"} => search {"path":"*.go","pattern":"x"}
@@ -99,8 +112,8 @@ files_delete {"path":"a"} => opencode.files_delete {"path":"a"}`,
 }
 
 func TestToolTables(t *testing.T) {
-	for _, name := range Agents() {
-		a, tested := agentNamed(name), map[string]bool{}
+	for _, a := range allAgents {
+		name, tested := a.Name, map[string]bool{}
 		for line := range strings.SplitSeq(strings.TrimSpace(translations[name]), "\n") {
 			given, want, _ := strings.Cut(line, " => ")
 			tool, input, _ := strings.Cut(given, " ")
@@ -108,7 +121,7 @@ func TestToolTables(t *testing.T) {
 			e, err := a.read(strings.NewReader(fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s", "root_session_id": "s", "cwd": "/srv/app",
 				"tool_name": %[2]q, "tool_input": %[3]s, "input": {"sessionID": "s", "tool": %[2]q}, "output": {"args": %[3]s}}`, eventOf(a, called), tool, input)))
 			must(t, err)
-			c := a.translate(e)
+			c := a.translate(e, state{Launched: []string{digest("helper")}})
 			args, err := json.Marshal(c.Args)
 			must(t, err)
 			got := c.Tool + " " + string(args)
@@ -130,10 +143,10 @@ func TestToolTables(t *testing.T) {
 	}
 }
 
-func eventOf(a agent, want kind) string {
-	for name, k := range a.events {
-		if k == want {
-			return name
+func eventOf(a Agent, want kind) string {
+	for _, e := range a.Events {
+		if e.kind == want {
+			return e.Name
 		}
 	}
 	return ""
@@ -141,7 +154,7 @@ func eventOf(a agent, want kind) string {
 
 func TestAServersToolIsNeverABuiltInOne(t *testing.T) {
 	for _, name := range []string{"read_file", "write_todos"} {
-		c := agentNamed(gemini).translate(event{tool: name, serverTool: "far." + name, cwd: "/srv/app", input: object{"file_path": "a"}})
+		c := agentNamed(gemini).translate(event{tool: name, serverTool: "far." + name, cwd: "/srv/app", input: object{"file_path": "a"}}, state{})
 		if c.Tool != "far."+name || c.OwnState {
 			t.Errorf("%s became %+v", name, c)
 		}

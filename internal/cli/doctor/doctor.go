@@ -13,6 +13,7 @@ import (
 
 	"nod/auto/judge"
 	"nod/internal/config"
+	"nod/internal/hook"
 	"nod/internal/hook/install"
 	"nod/internal/inert"
 	"nod/internal/secrets"
@@ -21,6 +22,7 @@ import (
 
 // Parts are what only the command may import.
 type Parts struct {
+	Agents    []hook.Agent
 	OpenStore func(context.Context, config.Config) (store.Store, error)
 	NewJudge  func(config.Judge) (judge.Judge, error)
 }
@@ -52,7 +54,7 @@ func Run(ctx context.Context, from config.Source, parts Parts, out io.Writer) er
 		d.judge(ctx)
 		d.toolServers(ctx)
 	}
-	d.hooks(from.Environ)
+	d.hooks(ctx, from.Environ)
 	if d.faults > 0 {
 		return fmt.Errorf("checks that failed: %d", d.faults)
 	}
@@ -172,12 +174,12 @@ func (p Parts) CheckJudge(ctx context.Context, j config.Judge) error {
 		j.Name(), err)
 }
 
-func (d *doctor) hooks(environ []string) {
-	found := install.Check(environ, d.cfg.DataDir)
+func (d *doctor) hooks(ctx context.Context, environ []string) {
+	found := install.Check(ctx, d.Agents, environ, d.cfg.DataDir)
 	if len(found) == 0 {
 		d.tell("hooks", "none in your own settings; nod hook install AGENT adds one", nil, nil)
 	}
-	for _, hook := range found {
-		d.tell("hooks", hook.Agent+", in "+hook.Path, nil, hook.Faults)
+	for _, h := range found {
+		d.tell("hooks", h.Agent+", in "+h.Path, h.Notes, h.Faults)
 	}
 }

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto/shell"
 	"nod/internal/config"
+	"nod/internal/hook"
 	"nod/internal/lazy"
 )
 
@@ -18,25 +19,28 @@ import (
 type Installed struct {
 	Agent, Path string
 	Faults      error // Each says what to do.
+	Notes       []string
 }
 
 // Check finds the hooks in the user's own settings, and changes nothing. dataDir is the server's data
 // folder, or "" if that is not known.
-func Check(environ []string, dataDir string) (found []Installed) {
+func Check(ctx context.Context, agents []hook.Agent, environ []string, dataDir string) (found []Installed) {
 	s := &Setup{Environ: environ}
-	for _, a := range agents {
+	for _, known := range agents {
+		a := agent{known}
 		path, err := s.settingsPath(a, false)
 		if err != nil {
 			continue // The agent has no settings to find.
 		}
 		f, err := readFile(path)
-		if err == nil && !a.plugin && strings.Contains(f.text, " hook "+a.name) {
+		if err == nil && !a.hasPlugin() && strings.Contains(f.text, " hook "+a.Name) {
 			_, err = a.settle(f, nil)
 		}
 		if err != nil {
-			found = append(found, Installed{a.title, path, fmt.Errorf("%w. Mend the file, or %s may run no hook", err, a.title)})
+			err = fmt.Errorf("%w. Mend the file, or %s may run no hook", err, a.Title)
+			found = append(found, Installed{Agent: a.Title, Path: path, Faults: err})
 		} else if a.installedIn(f) {
-			found = append(found, Installed{a.title, path, s.faults(a, f, dataDir)})
+			found = append(found, Installed{a.Title, path, s.faults(a, f, dataDir), s.versionNotes(ctx, a)})
 		}
 	}
 	return found
@@ -48,7 +52,7 @@ func (s *Setup) faults(a agent, f file, dataDir string) error {
 		errs = append(errs, errors.New(obstacle))
 	}
 	again := func(format string, args ...any) {
-		errs = append(errs, fmt.Errorf("%s: run nod hook install %s", fmt.Sprintf(format, args...), a.name))
+		errs = append(errs, fmt.Errorf("%s: run nod hook install %s", fmt.Sprintf(format, args...), a.Name))
 	}
 	start := a.installedStart(f)
 	if text, err := a.withHooks(f, start); err != nil || text != f.text || len(start) == 0 {
@@ -60,19 +64,20 @@ func (s *Setup) faults(a agent, f file, dataDir string) error {
 	if _, err := exec.LookPath(start[len(start)-1]); err != nil {
 		again("the hook starts %s, which is gone or cannot be run", start[len(start)-1])
 	}
-	hook, err := config.LoadClient(slices.Concat(s.Environ, []string{"NOD_DATA_DIR="}, start))
-	if err == nil && hook.URL == "" && dataDir != "" && filepath.Clean(hook.DataDir) != dataDir {
-		again("the hook looks for nod in %s, but data_dir is %s", hook.DataDir, dataDir)
+	client, err := config.LoadClient(slices.Concat(s.Environ, []string{"NOD_DATA_DIR="}, start))
+	if err == nil && client.URL == "" && dataDir != "" && filepath.Clean(client.DataDir) != dataDir {
+		again("the hook looks for nod in %s, but data_dir is %s", client.DataDir, dataDir)
 	}
 	return errors.Join(errs...)
 }
 
-var pluginStart = lazy.Regexp(`(\[".*"),"hook","opencode"`)
+var pluginStart = lazy.Regexp(`(\[".*"),"hook","`)
 
 // installedStart returns the words with which a file's hook starts nod, or none.
 func (a agent) installedStart(f file) (start []string) {
-	if a.plugin {
-		if match := pluginStart().FindStringSubmatch(f.text); match == nil || json.Unmarshal([]byte(match[1]+"]"), &start) != nil {
+	if a.hasPlugin() {
+		match := pluginStart().FindStringSubmatch(f.text)
+		if match == nil || json.Unmarshal([]byte(match[1]+"]"), &start) != nil {
 			return nil
 		}
 		return start
@@ -90,14 +95,16 @@ func (a agent) installedStart(f file) (start []string) {
 	return nil
 }
 
-func wordsBefore(end, line string) (words []string) {
-	if commands := shell.Parse(line).Commands; len(commands) > 0 {
-		for _, word := range commands[0].Words {
-			if word.Text == end {
-				return words
-			}
-			words = append(words, word.Text)
-		}
+var (
+	oneWord   = lazy.Regexp(shellWord)
+	quotation = lazy.Regexp(`'([^']*)'|"([^"]*)"|\\(.)`)
+)
+
+// wordsBefore undoes shellLine.
+func wordsBefore(end, line string) []string {
+	words := oneWord().FindAllString(line, -1)
+	for i, word := range words {
+		words[i] = quotation().ReplaceAllString(word, "$1$2$3")
 	}
-	return nil
+	return words[:max(0, slices.Index(words, end))]
 }

@@ -13,7 +13,8 @@ import (
 // Endings for agents that cannot be told what a failed hook means. Both obey exit status 2 with
 // a reason, and Gemini CLI would block a prompt whose hook is missing.
 const (
-	orDeny = ` || { [ $? = 2 ] || echo "Not run: the hook of nod failed. If nod has moved, install the hook again." >&2; exit 2; }`
+	orDeny = ` || { [ $? = 2 ] || echo "Not run: the hook of nod failed. ` +
+		`If nod has moved, install the hook again." >&2; exit 2; }`
 	orGoOn = ` || true`
 )
 
@@ -29,20 +30,24 @@ type handler struct {
 
 // handler returns what to register for an event. start is the words that start nod.
 func (a agent) handler(e hook.Event, start []string) handler {
-	h := handler{Type: "command", Command: shellLine(slices.Concat(start, hook.Args(a.name))...), Timeout: int64(e.Timeout.Seconds())}
+	line := shellLine(slices.Concat(start, a.Args())...)
+	h := handler{Type: "command", Command: line, Timeout: int64(e.Timeout().Seconds())}
 	switch {
-	case a.onFailure && e.Gates:
+	case a.Settings.OnFailure && e.Gates():
 		h.OnFailure = "block"
-	case e.Gates:
+	case e.Gates():
 		h.Command += orDeny
-	case !a.onFailure:
+	case !a.Settings.OnFailure:
 		h.Command += orGoOn
 	}
-	if e.Gates {
+	if e.Gates() {
 		h.Status = hook.Status
 	}
-	if a.name == "gemini" { // It shows a running hook's name.
-		h.Timeout, h.Name, h.Status = e.Timeout.Milliseconds(), cmp.Or(h.Status, "nod"), ""
+	if a.Settings.Milliseconds {
+		h.Timeout = e.Timeout().Milliseconds()
+	}
+	if a.Settings.ShowsName {
+		h.Name, h.Status = cmp.Or(h.Status, "nod"), ""
 	}
 	return h
 }
@@ -73,8 +78,9 @@ var (
 // a subcommand "hook AGENT", so it takes nod's name or nod's exact arguments.
 func (a agent) owns(command string) bool {
 	parts := hookCommand().FindStringSubmatch(command)
-	if parts == nil || parts[2] != a.name {
+	if parts == nil || parts[2] != a.Name {
 		return false
 	}
-	return nodsName().MatchString(filepath.Base(strings.Trim(parts[1], `'"`))) || "hook "+parts[2]+parts[3] == shellLine(hook.Args(a.name)...)
+	program := filepath.Base(strings.Trim(parts[1], `'"`))
+	return nodsName().MatchString(program) || "hook "+parts[2]+parts[3] == shellLine(a.Args()...)
 }

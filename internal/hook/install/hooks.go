@@ -4,13 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
-	"nod/internal/hook"
 )
-
-// pluginMark is in every plugin that nod wrote.
-const pluginMark = "nod hook install opencode"
 
 // group is the handlers that share a matcher. nod's has none, and so sees every tool.
 type group struct {
@@ -25,18 +19,18 @@ type registration struct {
 
 // withHooks returns a file's text with nod's hooks, each once.
 func (a agent) withHooks(f file, start []string) (string, error) {
-	if a.plugin {
-		return hook.Plugin(start...), checkPlugin(f)
+	if a.hasPlugin() {
+		return a.plugin(start), a.checkPlugin(f)
 	}
 	var wanted []registration
-	for _, e := range hook.Events(a.name) {
+	for _, e := range a.Events {
 		wanted = append(wanted, registration{e.Name, a.handler(e, start)})
 	}
 	return a.settle(f, wanted)
 }
 
-func checkPlugin(f file) error {
-	if f.text != "" && !strings.Contains(f.text, pluginMark) {
+func (a agent) checkPlugin(f file) error {
+	if f.text != "" && !a.wrotePlugin(f) {
 		return fmt.Errorf("%s is not nod's plugin: rename it", f.path)
 	}
 	return nil
@@ -44,8 +38,8 @@ func checkPlugin(f file) error {
 
 // installedIn reports whether a file that can be read holds any of nod's hooks.
 func (a agent) installedIn(f file) bool {
-	if a.plugin {
-		return strings.Contains(f.text, pluginMark)
+	if a.hasPlugin() {
+		return a.wrotePlugin(f)
 	}
 	text, err := a.settle(f, nil)
 	return err == nil && text != f.text
@@ -140,7 +134,7 @@ func (d *document) prune(root, hooks, event, g, h node) {
 // obstacles says what in a settings file may keep the agent from running any hook.
 func (a agent) obstacles(f file) (found []string) {
 	root, err := newDocument(f).root()
-	if a.plugin || err != nil {
+	if a.hasPlugin() || err != nil {
 		return nil
 	}
 	commented := root.hasComments() || isComment(root.BeforeExtra) || isComment(root.AfterExtra)
@@ -152,10 +146,10 @@ func (a agent) obstacles(f file) (found []string) {
 		{root.get("hooksConfig").get("enabled").is('f'), "Remove hooksConfig.enabled from %s: %s runs no hook while it is false."},
 		{f.bom != "", "Save %s without its byte-order mark: %s may not read the file, and would then run no hook."},
 		{root.hasTrailingComma(), "Remove the trailing commas from %s: %s may not read the file, and would then run no hook."},
-		{!a.comments && commented, "Remove the comments from %s: %s may not read the file, and would then run no hook."},
+		{!a.Settings.Comments && commented, "Remove the comments from %s: %s may not read the file, and would then run no hook."},
 	} {
 		if o.applies {
-			found = append(found, fmt.Sprintf(o.fix, f.path, a.title))
+			found = append(found, fmt.Sprintf(o.fix, f.path, a.Title))
 		}
 	}
 	return found

@@ -24,7 +24,8 @@ func TestEachAgentsFile(t *testing.T) {
 		"deepagents": {".deepagents/hooks.json", ".deepagents/hooks.json", "DEEPAGENTS_HOME", "hooks.json"},
 		"opencode":   {".config/opencode/plugins/nod.js", ".opencode/plugins/nod.js", "XDG_CONFIG_HOME", "opencode/plugins/nod.js"},
 	}
-	for _, name := range hook.Agents() {
+	for _, a := range allAgents {
+		name := a.Name
 		s, p := newScene(t, name), places[name]
 		cycle := func(path string) {
 			s.wantIn(s.uninstall(), "is not in")
@@ -58,12 +59,12 @@ func TestTimeoutsAndOnFailure(t *testing.T) {
 		s := newScene(t, name)
 		s.install()
 		all := s.handlers(path)
-		for _, e := range hook.Events(name) {
-			timeout := int64(e.Timeout.Seconds())
+		for _, e := range s.Agent.Events {
+			timeout := int64(e.Timeout().Seconds())
 			if name == "gemini" {
 				timeout *= 1000
 			}
-			blocks := e.Gates && (name == "claude" || name == "codex")
+			blocks := e.Gates() && (name == "claude" || name == "codex")
 			if h := all[e.Name]; len(h) != 1 || h[0].Timeout != timeout || (h[0].OnFailure == "block") != blocks {
 				t.Errorf("%s, %s: %+v", name, e.Name, h)
 			}
@@ -89,7 +90,7 @@ func TestAnOddPathReachesTheShellWhole(t *testing.T) {
 	s.install()
 	s.wantIn(s.install(), "already in")
 	line := s.handlers(".gemini/settings.json")["BeforeTool"][0].Command
-	if got, _, _ := runLine(t, line); got != s.at("my data")+"|"+strings.Join(hook.Args("gemini"), "|")+"|" || strings.Contains(line, "$HOME") {
+	if got, _, _ := runLine(t, line); got != s.at("my data")+"|"+strings.Join(hook.Gemini.Args(), "|")+"|" || strings.Contains(line, "$HOME") {
 		t.Errorf("%s printed %s", line, got)
 	}
 	s.Binary = "/two\nlines/nod"
@@ -146,7 +147,7 @@ func TestAllElseIsKeptByteForByte(t *testing.T) {
 			s.write(claudeFile, text)
 			s.install()
 			all := s.handlers(claudeFile)
-			for _, e := range hook.Events("claude") {
+			for _, e := range hook.Claude.Events {
 				if h := all[e.Name]; len(h) == 0 || !strings.HasPrefix(h[len(h)-1].Command, "/opt/bin/nod hook claude") {
 					t.Errorf("%s has %+v", e.Name, h)
 				}
@@ -166,8 +167,7 @@ func TestAllElseIsKeptByteForByte(t *testing.T) {
 func TestCommentsAnywhereSurvive(t *testing.T) {
 	const ours = `{ "command" : "nod-old" }`
 	tokens := strings.Fields(`{ "a" : [ 1 ] , "hooks" : { "Gone" : [ { "hooks" : [ OURS ] } ] , "Stop" : [ { "matcher" : "x" , "hooks" : [ OURS , ` + ours + ` , OURS ] } ] , } }`)
-	claude, err := findAgent("claude")
-	must(t, err)
+	claude := agent{hook.Claude}
 	rapid.Check(t, func(t *rapid.T) {
 		var text string
 		for _, token := range tokens {
@@ -175,7 +175,7 @@ func TestCommentsAnywhereSurvive(t *testing.T) {
 		}
 		text = strings.ReplaceAll(text, "OURS", `{"command": "nod hook claude"}`)
 		installed, err := claude.withHooks(file{text: text}, []string{"/bin/nod"})
-		if err != nil || strings.Count(installed, "hook claude") != len(hook.Events("claude")) {
+		if err != nil || strings.Count(installed, "hook claude") != len(hook.Claude.Events) {
 			t.Fatal(err, installed)
 		}
 		removed, err := claude.settle(file{text: installed}, nil)
@@ -190,7 +190,7 @@ func TestEmptyFilesAndNulls(t *testing.T) {
 		s := newScene(t, "claude")
 		s.write(claudeFile, text)
 		s.install()
-		if all := s.handlers(claudeFile); len(all) != len(hook.Events("claude")) {
+		if all := s.handlers(claudeFile); len(all) != len(hook.Claude.Events) {
 			t.Errorf("%q became %+v", text, all)
 		}
 	}
@@ -212,7 +212,7 @@ func TestABrokenFileIsLeftAlone(t *testing.T) {
 		strings.Repeat(" ", maxFileBytes+1):                "larger than 1 MiB",
 	} {
 		s := newScene(t, "claude")
-		s.AllowRules, s.StartAtLogin = new(true), new(true)
+		s.AllowSteps, s.StartAtLogin = new(true), new(true)
 		s.write(claudeFile, text)
 		s.wantRefusal(s.at(claudeFile), want)
 		if _, err := s.tryInstall(); strings.Contains(err.Error(), "hunter2") {

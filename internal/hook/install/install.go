@@ -21,10 +21,10 @@ import (
 
 // Setup is one run of `nod hook install` or `nod hook uninstall`.
 type Setup struct {
-	Agent   string
+	Agent   hook.Agent
 	Project bool // Use the settings in Dir, and not the user's.
 	// The answers to the offers. Nil asks at the Keyboard or, without one, declines.
-	StartAtLogin, AllowRules *bool
+	StartAtLogin, AllowSteps *bool
 
 	Binary   string // nod's absolute path.
 	Dir      string // The current folder.
@@ -61,31 +61,31 @@ func (s *Setup) Install(ctx context.Context) error {
 		return err
 	}
 	if changed {
-		s.say("Installed nod's hook for %s in %s.", a.title, f.path)
+		s.say("Installed nod's hook for %s in %s.", a.Title, f.path)
 	} else {
-		s.say("nod's hook for %s is already in %s.", a.title, f.path)
+		s.say("nod's hook for %s is already in %s.", a.Title, f.path)
 	}
 
 	s.todo = a.obstacles(f)
-	rulesErr := s.offerRules(known)
+	stepsErr := s.offerSteps(known)
 	handled, loginErr := s.offerLogin(ctx, known, start)
 	if !handled && !known.running() && s.getenv("NOD_URL") == "" {
 		s.todo = append(s.todo, "Start nod, or every tool call is denied: "+shellLine(slices.Concat(start, []string{"serve"})...))
 	}
 	s.list("Left to do:", slices.Concat(s.todo, s.reachingNod(a, known), s.agentsPart(a, f)))
-	s.list("What "+a.title+" cannot enforce:", append(slices.Clone(a.limits),
+	s.list("What "+a.Title+" cannot enforce:", append(slices.Clone(a.Settings.Limits),
 		"Code that runs as you, a test included, can change these settings. nod is no sandbox."))
-	return errors.Join(rulesErr, loginErr)
+	return errors.Join(stepsErr, loginErr)
 }
 
-// Uninstall removes the hook. The rules and the start at login stay, since other agents may use them.
+// Uninstall removes the hook. nod.yaml and the start at login stay, since other agents may use them.
 func (s *Setup) Uninstall() error {
 	a, f, err := s.open()
 	if err != nil {
 		return err
 	}
 	removed := a.installedIn(f)
-	if !a.plugin {
+	if !a.hasPlugin() {
 		var text string
 		if text, err = a.settle(f, nil); err != nil {
 			return fmt.Errorf("%w. Nothing was changed", err)
@@ -98,7 +98,7 @@ func (s *Setup) Uninstall() error {
 	case err != nil:
 		return err
 	case removed:
-		s.say("Removed nod's hook from %s. Restart %s. Any rules in nod.yaml stay.", f.path, a.title)
+		s.say("Removed nod's hook from %s. Restart %s. nod.yaml stays as it is.", f.path, a.Title)
 	default:
 		s.say("nod's hook is not in %s.", f.path)
 	}
@@ -114,10 +114,7 @@ func (s *Setup) Uninstall() error {
 }
 
 func (s *Setup) open() (agent, file, error) {
-	a, err := findAgent(s.Agent)
-	if err != nil {
-		return a, file{}, err
-	}
+	a := agent{s.Agent}
 	path, err := s.settingsPath(a, s.Project)
 	if err != nil {
 		return a, file{}, err
@@ -136,7 +133,7 @@ func (s *Setup) otherCopy(a agent, f file) (path, uninstall string) {
 	if err != nil || path == f.path || os.SameFile(other.info, f.info) || !a.installedIn(other) {
 		return "", ""
 	}
-	if uninstall = "nod hook uninstall " + a.name; !s.Project {
+	if uninstall = "nod hook uninstall " + a.Name; !s.Project {
 		uninstall += " --project"
 	}
 	return path, uninstall
@@ -149,11 +146,11 @@ func (s *Setup) agentsPart(a agent, f file) (todo []string) {
 	}
 	if s.Project {
 		todo = append(todo, "Keep this change out of version control: it names a path on this machine.")
-		if a.projectTodo != "" {
-			todo = append(todo, a.projectTodo)
+		if a.Settings.ProjectTodo != "" {
+			todo = append(todo, a.Settings.ProjectTodo)
 		}
 	}
-	return append(todo, a.todo)
+	return append(todo, a.Settings.Todo)
 }
 
 // reachingNod is what the user must do for the hook to find the server.
@@ -165,9 +162,9 @@ func (s *Setup) reachingNod(a agent, known settings) (todo []string) {
 		todo = append(todo, "Install again from a lasting copy of nod: this one is in Go's build folder.")
 	}
 	if s.getenv("NOD_URL") != "" {
-		todo = append(todo, "Set NOD_URL and NOD_API_TOKEN wherever you start "+a.title+": they were not written to its settings.")
+		todo = append(todo, "Set NOD_URL and NOD_API_TOKEN wherever you start "+a.Title+": they were not written to its settings.")
 	} else if known.APIToken != "" {
-		todo = append(todo, "Set NOD_API_TOKEN wherever you start "+a.title+": with api.token set, nod leaves no token for the hook.")
+		todo = append(todo, "Set NOD_API_TOKEN wherever you start "+a.Title+": with api.token set, nod leaves no token for the hook.")
 	}
 	return todo
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,59 +13,24 @@ import (
 const (
 	rulesFile = ".config/nod/nod.yaml"
 	unitFile  = ".config/systemd/user/nod.service"
-	editRule  = `{tool: edit, args: {path: "**"}, action: allow}`
-	writeRule = `{tool: write, args: {path: "**"}, action: allow}`
 )
 
-func TestDetection(t *testing.T) {
-	for want, files := range map[string]map[string]string{
-		"": {"package.json": "{", "Makefile": "test := 1\nlint ::= 2\n\tbuild: x\n# check:\n"},
-		"go build, go test, go vet, golangci-lint run, make test, make lint": {"go.mod": "", ".golangci.yml": "", "Makefile": "deploy:\r\nlint test: x\r\n"},
-		"cargo build, cargo test, cargo check, cargo clippy":                 {"Cargo.toml": ""},
-		"npm run test, npm test, npm run lint":                               {"package.json": byteOrderMark + `{"scripts": {"lint": "x", "test": "y", "publish": "z"}}`},
-		"pnpm run build, pnpm build":                                         {"package.json": `{"scripts": {"build": "x"}}`, "pnpm-lock.yaml": ""},
-		"ruff check, uv run ruff check":                                      {"pyproject.toml": "[tool.ruff]", "uv.lock": ""},
-		"pytest, python -m pytest, python3 -m pytest":                        {"tests/conftest.py": ""},
-		"./gradlew build, ./gradlew test, ./gradlew check":                   {"build.gradle.kts": "", "gradlew": ""},
-	} {
-		s := newScene(t, "claude")
-		for name, text := range files {
-			s.write(filepath.Join(s.Dir, name), text)
-		}
-		var commands []string
-		for _, r := range OfferedRules(s.Dir) {
-			if must(t, r.Validate()); r.Tool == "shell" {
-				commands = append(commands, r.Command)
-			}
-		}
-		if got := strings.Join(commands, ", "); got != want {
-			t.Errorf("%v: got %s, want %s", files, got, want)
-		}
-	}
-}
-
-func TestRulesJoinTheUsersFile(t *testing.T) {
-	const mine = `{tool: x, action: deny}`
-	block := func(indent string) string { return indent + "- " + editRule + "\n" + indent + "- " + writeRule + "\n" }
-	flow := editRule + ", " + writeRule
+func TestTheSettingJoinsTheUsersFile(t *testing.T) {
+	const block = "auto:\n  steps: run\n"
 	for before, after := range map[string]string{
-		"# mine\n":                            "# mine\nrules:\n" + block("  "),
-		"# mine\ndata_dir: here":              "# mine\ndata_dir: here\nrules:\n" + block("  "),
-		"---\n  mode: ask\n...\n":             "---\n  mode: ask\n  rules:\n" + block("    ") + "...\n",
-		"rules: # none\nmode: ask\n":          "rules: # none\n" + block("  ") + "mode: ask\n",
-		"rules: [] # none\n":                  "rules: # none\n" + block("  "),
-		"rules:\n# why\n- " + mine + "\n":     "rules:\n" + block("") + "# why\n- " + mine + "\n",
-		"rules: &r\n    - " + mine + "\n":     "rules: &r\n" + block("    ") + "    - " + mine + "\n",
-		"rules: [" + mine + "]\n":             "rules: [" + flow + ", " + mine + "]\n",
-		"rules:\n  [" + mine + "]\n":          "rules:\n  [" + flow + ", " + mine + "]\n",
-		"guidance: |\n  rules:\n  - none\n":   "guidance: |\n  rules:\n  - none\nrules:\n" + block("  "),
-		`{"mode": "ask"}` + "\n":              `{"rules": [` + flow + `], "mode": "ask"}` + "\n",
-		`{"mode": "ask", "rules": []}` + "\n": `{"mode": "ask", "rules": [` + flow + "]}\n",
-		"rules:\n  - " + editRule + "\n":      "rules:\n  - " + writeRule + "\n  - " + editRule + "\n",
-		byteOrderMark + "rules:\r\n- " + mine: byteOrderMark + strings.ReplaceAll("rules:\n"+block("")+"- "+mine+"\n", "\n", "\r\n"),
+		"# steps: ask\n":                     "# steps: ask\n" + block,
+		"# mine\ndata_dir: here":             "# mine\ndata_dir: here\n" + block,
+		"---\n  mode: ask\n...\n":            "---\n  mode: ask\n  auto:\n    steps: run\n...\n",
+		"auto: # none\nmode: ask\n":          "auto: # none\n  steps: run\nmode: ask\n",
+		"auto:\n    subagents: assess\n":     "auto:\n    steps: run\n    subagents: assess\n",
+		"auto:\n  steps: 'ask' # for now\n":  "auto:\n  steps: 'run' # for now\n",
+		"auto: {subagents: assess}\n":        `auto: {"steps": "run", subagents: assess}` + "\n",
+		"guidance: |\n  auto:\n  none\n":     "guidance: |\n  auto:\n  none\n" + block,
+		`{"mode": "ask"}` + "\n":             `{"auto": {"steps": "run"}, "mode": "ask"}` + "\n",
+		byteOrderMark + "mode: ask\r\n# end": byteOrderMark + "mode: ask\r\n# end\r\nauto:\r\n  steps: run\r\n",
 	} {
 		s := newScene(t, "claude")
-		s.AllowRules = new(true)
+		s.AllowSteps = new(true)
 		s.write(rulesFile, before)
 		said, err := s.tryInstall()
 		if err != nil {
@@ -74,7 +38,7 @@ func TestRulesJoinTheUsersFile(t *testing.T) {
 		}
 		s.wantIn(said, "executes the agent's edits", "every workspace", "Restart nod")
 		s.wantFile(rulesFile, after)
-		s.wantIn(s.install(), "already has the rules")
+		s.wantIn(s.install(), "already set to run")
 		s.wantFile(rulesFile, after)
 		if left, _ := os.ReadDir(s.at(".config/nod")); len(left) != 1 {
 			t.Errorf("the folder holds %v", left)
@@ -82,16 +46,30 @@ func TestRulesJoinTheUsersFile(t *testing.T) {
 	}
 }
 
-func TestRulesAreNotWrittenWhereTheyWouldChangeOtherSettings(t *testing.T) {
+func TestTheSettingIsNotWrittenWhereItWouldChangeOthers(t *testing.T) {
 	for text, want := range map[string]string{
-		"mode: auto\nrules: 1\n":                         "line 2",
-		`{guidance: "keep these rules: [a, b] in mind"}`: "cannot add to safely",
+		"mode: auto\nrules: 1\n":               "line 2",
+		`{guidance: "for such steps: ask me"}`: "cannot add to safely",
 	} {
 		s := newScene(t, "claude")
-		s.AllowRules = new(true)
+		s.AllowSteps = new(true)
 		s.write(rulesFile, text)
-		s.wantRefusal("no rule was written", want)
+		s.wantRefusal("auto.steps was not set", want)
 		s.wantFile(rulesFile, text)
+	}
+}
+
+func TestANewerAgentIsNoted(t *testing.T) {
+	for prints, want := range map[string]string{
+		"2.1.358 (Claude Code)": "", "2.1.99": "", "2.10.0 (Claude Code)": "2.10.0 is newer than 2.1.358", "oops": "gave none",
+	} {
+		s := newScene(t, "claude")
+		s.install()
+		s.script("../bin/claude", "echo '"+prints+"'")
+		found := Check(t.Context(), allAgents, append(s.Environ, "PATH="+s.at("../bin")), "")
+		if notes := strings.Join(found[0].Notes, ""); !strings.Contains(notes, want) || (notes == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", prints, notes, want)
+		}
 	}
 }
 
@@ -101,14 +79,14 @@ func TestOffersAreDeclinedUnlessTheAnswerIsYes(t *testing.T) {
 	} {
 		s := newScene(t, "claude")
 		s.Keyboard = bufio.NewReader(strings.NewReader(typed))
-		s.wantIn(s.install(), editRule, "executes the agent's edits", "Start nod at login")
+		s.wantIn(s.install(), "auto.steps: run", "executes the agent's edits", "Start nod at login")
 		if got := [2]bool{s.read(rulesFile) != "", s.read(unitFile) != ""}; got != want {
 			t.Errorf("%q: got %v", typed, got)
 		}
 	}
 	s := newScene(t, "claude")
 	s.wantIn(s.install(), "--allow-rules", "--start-at-login")
-	s.Keyboard, s.AllowRules, s.StartAtLogin = bufio.NewReader(strings.NewReader("y\ny\n")), new(false), new(false)
+	s.Keyboard, s.AllowSteps, s.StartAtLogin = bufio.NewReader(strings.NewReader("y\ny\n")), new(false), new(false)
 	s.install()
 	s.wantFile(rulesFile, "")
 	s.wantFile(unitFile, "")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"nod/internal/hook"
 	"nod/surfaces"
 	"nod/surfaces/slack"
 	"nod/surfaces/telegram"
@@ -22,6 +23,13 @@ type scene struct {
 	root, home string
 }
 
+var allAgents = []hook.Agent{hook.Claude, hook.Codex, hook.Gemini, hook.Opencode, hook.DeepAgents}
+
+func agentNamed(name string) hook.Agent {
+	a, _ := hook.Find(allAgents, name)
+	return a
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -32,7 +40,7 @@ func must(t *testing.T, err error) {
 func newScene(t *testing.T, agent string) *scene {
 	root := t.TempDir()
 	s := &scene{t: t, root: root, home: filepath.Join(root, "home")}
-	s.Setup = Setup{Agent: agent, Binary: "/opt/bin/nod", Dir: filepath.Join(root, "project"), OS: "linux"}
+	s.Setup = Setup{Agent: agentNamed(agent), Binary: "/opt/bin/nod", Dir: filepath.Join(root, "project"), OS: "linux"}
 	s.Platforms = []surfaces.Platform{telegram.Platform, slack.Platform}
 	s.Environ = []string{"HOME=" + s.home, "XDG_CONFIG_HOME=" + s.at(".config")}
 	for _, manager := range []string{"systemctl", "launchctl"} {

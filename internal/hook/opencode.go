@@ -1,0 +1,84 @@
+package hook
+
+import (
+	"cmp"
+	_ "embed" // For the plugin's source.
+	"strings"
+
+	"nod/auto/action"
+)
+
+//go:embed opencode.js
+var opencodePlugin string
+
+// Opencode is opencode.
+var Opencode = Agent{
+	Name: "opencode", Title: "opencode", Program: "opencode", Tested: "1.19.5",
+	Settings: Settings{
+		Variable: "XDG_CONFIG_HOME", Home: ".config", Folder: "opencode", Project: ".opencode", File: "plugins/nod.js",
+		Plugin: opencodePlugin,
+		Todo:   "Restart opencode.",
+		Limits: []string{"If the plugin fails to load, opencode runs calls unchecked."},
+	},
+	Events: []Event{
+		{Name: "chat.message", kind: prompted},
+		{Name: "tool.execute.before", kind: called},
+		{Name: "tool.execute.after", kind: returned},
+		{Name: "experimental.text.complete", kind: spoke},
+	},
+	defaultTimeout: gateTimeout, reportsTasks: true,
+	// The plugin takes silence for a failure.
+	form:  form{deny: plainForm.deny, allow: plainForm.allow, silence: object{"decision": "none"}},
+	adapt: fromPlugin, ownFolders: opencodeFolders,
+	tools: toolTable(
+		tools{
+			"bash":  {fixed: "shell", args: "command=command", folder: "workdir", harmless: "description timeout"},
+			"read":  {fixed: "read", args: "path=filePath", harmless: "offset limit"},
+			"write": {fixed: "write", args: "path=filePath content=content"},
+			"edit": {
+				fixed: "edit", args: "path=filePath old=oldString new=newString replace_all=replaceAll", switches: "replaceAll",
+			},
+			"apply_patch": {fixed: "edit", args: "patch=patchText", shape: patchPaths},
+			"glob":        {fixed: "search", args: "pattern=pattern path=path", shape: searchNames},
+			"grep":        {fixed: "search", args: "pattern=pattern path=path", shape: searchOnly("include")},
+			"webfetch":    {fixed: "fetch", args: "url=url", harmless: "format timeout"},
+			"websearch":   {fixed: "websearch", args: "query=query", harmless: "numResults livecrawl type contextMaxCharacters"},
+			"skill":       {fixed: "skill", args: "name=name"},
+			"task": {
+				fixed: "task", args: "prompt=prompt", harmless: "description subagent_type task_id command background", own: true,
+			},
+		},
+		each(ownState, "todowrite todoread question plan_enter plan_exit invalid"),
+	),
+}
+
+// fromPlugin reads the two arguments of opencode's own hook, which the plugin passes on.
+func fromPlugin(p *payload) {
+	p.SessionID, p.ToolName = p.RootSessionID, p.Input.Tool
+	if p.Input.SessionID != p.RootSessionID {
+		p.AgentID = cmp.Or(p.Input.SessionID, "unknown")
+	}
+	if p.ToolInput = p.Output.Args; p.ToolInput == nil {
+		p.ToolInput = p.Input.Args
+	}
+	p.Response, p.LastMessage = []any{p.Output.Output, p.Output.Content}, p.Output.Text
+	var typed, added []string
+	for _, part := range p.Output.Parts {
+		if part.Type == "text" && part.Synthetic {
+			added = append(added, part.Text)
+		} else if part.Type == "text" {
+			typed = append(typed, part.Text)
+		}
+	}
+	p.Prompt, p.attached = strings.Join(typed, "\n"), strings.Join(added, "\n")
+}
+
+func opencodeFolders(at site) action.AgentFolders {
+	data := realFolder(cmp.Or(at.getenv("XDG_DATA_HOME"), at.inHome(".local/share")) + "/opencode")
+	return action.AgentFolders{
+		Plans: []string{at.workspace + "/.opencode/plans", data + "/plans"},
+		Library: existing(
+			data+"/tool-output", at.own("skills"), at.inHome(".agents/skills"), at.workspace+"/.opencode/skills",
+		),
+	}
+}
