@@ -22,6 +22,7 @@ type commands struct {
 	Demo  demoCommand  `cmd:"" help:"Take a tour in this terminal, with a scripted agent and judge. It needs no key."`
 	Run   runCommand   `cmd:"" help:"Run a command if nod allows it: nod run -- COMMAND... Exits 77 if it does not."`
 	Hook  hookCommand  `cmd:"" help:"Gate a coding agent through its hooks."`
+	MCP   mcpCommand   `cmd:"" help:"Gate any MCP client: nod mcp --name NAME -- COMMAND..."`
 
 	Doctor doctorCommand `cmd:"" help:"Check the settings, store, tokens, judge, tool servers and hooks. Exits 1 if a check fails."`
 	Status statusCommand `cmd:"" help:"Show how the running server is doing, and what is waiting."`

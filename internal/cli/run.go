@@ -14,9 +14,9 @@ type runCommand struct {
 	Command []string `arg:"" passthrough:"partial" help:"The program and its arguments. No shell reads them."`
 }
 
-// argv takes the words from the process's own arguments, where no parser has changed them.
-func (r *runCommand) argv() []string {
-	argv := os.Args[len(os.Args)-len(r.Command):]
+// passedThrough takes the words from the process's own arguments, where no parser has changed them.
+func passedThrough(parsed []string) []string {
+	argv := os.Args[len(os.Args)-len(parsed):]
 	if len(argv) > 0 && argv[0] == "--" {
 		return argv[1:]
 	}
@@ -24,7 +24,7 @@ func (r *runCommand) argv() []string {
 }
 
 func (r *runCommand) Validate() error {
-	if argv := r.argv(); len(argv) == 0 || argv[0] == "" {
+	if argv := passedThrough(r.Command); len(argv) == 0 || argv[0] == "" {
 		return errors.New("expected a command, as in: nod run -- ls -l")
 	}
 	return nil
@@ -37,7 +37,7 @@ func (r *runCommand) Run(parts Parts) error {
 		os.Exit(client.ExitRefused)
 	}
 	os.Exit(client.Command{
-		Argv: r.argv(), Session: r.Session, Dir: dir, Environ: os.Environ(), Platforms: parts.Platforms,
+		Argv: passedThrough(r.Command), Session: r.Session, Dir: dir, Environ: os.Environ(), Platforms: parts.Platforms,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: client.Signals(),
 	}.Run(context.Background()))
 	return nil

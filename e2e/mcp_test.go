@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"nod/internal/testkit/testmcp"
+)
+
+func TestMCPClientThroughTheProxy(t *testing.T) {
+	w := start(t)
+	self, err := os.Executable()
+	must(t, err)
+	files, journal := t.TempDir(), filepath.Join(t.TempDir(), "calls")
+	writeFile(t, files, "notes.txt", "")
+	env := maps.Clone(w.env)
+	env["COPY_OF_TOKEN"], env["SERVERS_OWN"] = "Bearer "+w.token, "kept"
+	proxy := exec.Command(binary, append([]string{"mcp", "--name", "files", "--trusted", "--", self}, testmcp.Args(files, journal)...)...)
+	for name, value := range env {
+		if !strings.HasPrefix(name, "NOD_") || name == "NOD_DATA_DIR" || name == "NOD_JUDGE_API_KEY" {
+			proxy.Env = append(proxy.Env, name+"="+value)
+		}
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "Desk"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: proxy}, nil)
+	must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	calls := func(tool string, args object) <-chan string {
+		answered := make(chan string, 1)
+		go func() {
+			result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+			if err != nil {
+				answered <- err.Error()
+				return
+			}
+			answered <- result.Content[0].(*mcp.TextContent).Text
+		}()
+		return answered
+	}
+
+	inherited := <-calls("read_env", object{})
+	contains(t, inherited, "SERVERS_OWN=kept")
+	lacks(t, inherited, w.token, judgeKey, w.env["TELEGRAM_BOT_TOKEN"])
+
+	deleted := calls("delete_file", object{"path": "notes.txt"})
+	card := w.card("Desk with files", "notes.txt")
+	equal(t, "calls before the click", len(testmcp.Calls(journal)), 1)
+	w.chat.press(owner, card, "Allow once")
+	equal(t, "the result", <-deleted, "Done.")
+
+	refused := calls("pay_invoice", object{"invoice": "INV-1"})
+	w.chat.press(owner, w.card("INV-1"), "Deny")
+	contains(t, <-refused, "Not run", "denied")
+
+	calls("pay_invoice", object{"invoice": "INV-2"})
+	card = w.card("INV-2")
+	must(t, proxy.Process.Signal(os.Interrupt))
+	w.ended(card, "")
+	equal(t, "calls in all", len(testmcp.Calls(journal)), 2)
+}
