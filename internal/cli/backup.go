@@ -37,6 +37,10 @@ func (b *backupCommand) Run(parts Parts) error {
 	err = parts.withStore(cfg, func(ctx context.Context, state store.Store) error {
 		return b.save(cfg, func(to io.Writer) (int, error) { return backup.Write(ctx, state, to) })
 	})
+	if errors.Is(err, backup.ErrUnreadable) {
+		return fmt.Errorf("%s is damaged, or of a later version, and was left as it is: %w; "+
+			"upgrade nod, or put an earlier backup in its place with nod restore --force FILE", storeName(cfg), err)
+	}
 	if !errors.Is(err, store.ErrLocked) {
 		return err
 	}

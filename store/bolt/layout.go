@@ -30,12 +30,22 @@ var (
 
 const timeBytes = 8
 
-func createBuckets(tx *bbolt.Tx) error {
-	if _, err := tx.CreateBucketIfNotExists(recordsBucket); err != nil {
+// createBuckets writes only to a file that lacks them.
+func createBuckets(db *bbolt.DB) error {
+	tx, err := db.Begin(true)
+	if err != nil {
 		return err
 	}
-	_, err := tx.CreateBucketIfNotExists(dueBucket)
-	return err
+	defer func() { _ = tx.Rollback() }() // Does nothing after tx.Commit.
+	if tx.Bucket(recordsBucket) != nil && tx.Bucket(dueBucket) != nil {
+		return nil
+	}
+	for _, name := range [][]byte{recordsBucket, dueBucket} {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
 }
 
 // bucketOf returns nil for a key that does not exist.

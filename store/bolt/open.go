@@ -47,7 +47,7 @@ func openFile(path string) (*bbolt.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.Update(createBuckets); err != nil {
+	if err := createBuckets(db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

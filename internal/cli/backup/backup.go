@@ -5,13 +5,17 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"nod/internal/lazy"
 	"nod/internal/records"
 	"nod/store"
 )
@@ -73,11 +77,8 @@ func Write(ctx context.Context, from store.Store, to io.Writer) (n int, err erro
 func writeKey(ctx context.Context, from store.Store, key string, lines *json.Encoder) (found bool, err error) {
 	write := func(page store.Commit) error {
 		it := item{key, page.Data, page.Entries, page.Trim, page.Events, page.WakeAt.UTC()}
-		if !found {
-			if _, err := restorable(item{Key: key, Data: it.Data}); err != nil {
-				return fmt.Errorf("the record %q cannot be read (%w), so a backup could not be restored: "+
-					"upgrade nod if a later version wrote it, or else restore an earlier backup", key, err)
-			}
+		if err := checkPage(page); err != nil {
+			return fmt.Errorf("%q %w (%w)", key, ErrUnreadable, err)
 		}
 		found = true
 		if err := lines.Encode(it); err != nil {
@@ -95,6 +96,26 @@ func writeKey(ctx context.Context, from store.Store, key string, lines *json.Enc
 	}
 	return true, write(whole)
 }
+
+// ErrUnreadable marks a key that is damaged, or that a later version wrote.
+var ErrUnreadable = errors.New("cannot be read")
+
+// checkPage finds harm inside a value, which a store with no checksums cannot.
+func checkPage(page store.Commit) error {
+	if len(page.Data) > 0 {
+		if _, err := restorable(item{Key: page.Key, Data: page.Data}); err != nil {
+			return err
+		}
+	}
+	for _, value := range slices.AppendSeq(slices.Clone(page.Events), maps.Values(page.Entries)) {
+		if startsAsJSON().Match(value) && !json.Valid(value) {
+			return errors.New("an entry or event is garbled")
+		}
+	}
+	return nil
+}
+
+var startsAsJSON = lazy.Regexp(`^\[?\{"\w+":`)
 
 // Save has write fill a file of mode 0600, which appears only once it is whole and on disk.
 func Save(path string, write func(io.Writer) (int, error)) (n int, err error) {
