@@ -21,7 +21,10 @@ oauth_config:
       - im:history # Receive what you write there.
       - channels:history # Receive replies, with no mention, in public channels that it was invited to.
       - groups:history # The same in private channels.
-      - users:read # See whether you are active.
+      - users:read # See whether you are active, and who is a full member of the workspace.
+      - files:read # Read text files that are sent to it.
+      - channels:read # Let nod doctor check that it is in a public channel.
+      - groups:read # The same for a private channel.
 
 settings:
   socket_mode_enabled: true

@@ -1,10 +1,8 @@
 package surfaces_test
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"testing"
 	"time"
 
@@ -27,7 +25,8 @@ func TestMessagesSayWhoWroteThemWhereAndWhen(t *testing.T) {
 		}
 		home, me := s.home.Name(), s.platform.Account(owner)
 		want(s.home.Send(owner, "a <b> & c"), surfaces.Message{Chat: home, From: me, Text: "a <b> & c", Direct: true})
-		want(s.home.Reply(owner, card, "yes"), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true, ReplyTo: card.ID})
+		want(s.home.Reply(owner, card, "yes"), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true,
+			ReplyTo: card.ID, UnderRoot: s.platform.Name() == "slack"})
 		want(s.home.Send(owner, "yes", testchat.Forwarded), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true, Relayed: true})
 		for _, text := range []string{s.platform.Mention() + " allow", "allow " + s.platform.Mention()} {
 			want(s.thread.Send(colleague, text), surfaces.Message{Chat: s.thread.Name(), From: s.platform.Account(colleague), Text: "allow"})
@@ -154,24 +153,6 @@ func TestMessagesOutlastAnOutageButClicksAreTurnedAway(t *testing.T) {
 		s.down.Store(false)
 		if s.wantTexts("stop", "status"); len(s.clicks) > 0 {
 			t.Errorf("a click that was turned away counted: %+v", <-s.clicks)
-		}
-	})
-}
-
-func TestRevokedTokenEndsRunAndSaysSo(t *testing.T) {
-	conform(t, func(t *testing.T, s *scene) {
-		ended := make(chan error, 1)
-		go func() { ended <- s.Run(t.Context(), s) }()
-		s.home.Send(owner, "hello")
-		s.wantTexts("hello")
-		s.platform.Revoke()
-		err := next(t, ended)
-		if err == nil || !strings.Contains(err.Error(), "token was rejected") {
-			t.Fatalf("Run returned %v", err)
-		}
-		s.wantNoToken(err.Error())
-		if _, err = s.Post(t.Context(), s.home.Name(), question); !errors.Is(err, surfaces.ErrPermanent) {
-			t.Errorf("Post: %v", err)
 		}
 	})
 }

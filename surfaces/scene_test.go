@@ -21,7 +21,10 @@ import (
 	"nod/surfaces/telegram"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Discord's library takes a second to close a session.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).CloseWithCode"))
+}
 
 const (
 	owner testchat.Person = iota
@@ -48,6 +51,7 @@ type scene struct {
 	home, thread testchat.Chat
 
 	down     atomic.Bool
+	rejected atomic.Bool                   // The log says that a token was.
 	hang     atomic.Pointer[chan struct{}] // While set and open, the inbox hangs in the home chat.
 	messages chan surfaces.Message
 	clicks   chan surfaces.Click
@@ -77,6 +81,9 @@ func conform(t *testing.T, story func(*testing.T, *scene)) {
 // Write is the log.
 func (s *scene) Write(line []byte) (int, error) {
 	s.wantNoToken(string(line))
+	if strings.Contains(string(line), "token was rejected") {
+		s.rejected.Store(true)
+	}
 	return len(line), nil
 }
 
@@ -195,6 +202,15 @@ func (s *scene) wantTexts(texts ...string) {
 	for _, text := range texts {
 		if m := next(s.t, s.messages); m.Text != text {
 			s.t.Fatalf("got %+v, want the text %q", m, text)
+		}
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(testwait.Patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -32,17 +31,12 @@ type destination struct {
 	err     error
 }
 
-type channel struct {
-	ID         string                `json:"id"`
-	Type       discordgo.ChannelType `json:"type"`
-	Recipients []user                `json:"recipients"`
-}
-
 // channelOf finds the channel to write to. An id does not show whether it is a user's or a channel's.
 func (s *surface) channelOf(ctx context.Context, chat string) (string, error) {
 	id, ours := strings.CutPrefix(chat, prefix)
 	if !ours || !snowflake().MatchString(id) {
-		return "", fmt.Errorf("%w: %q is not of the form discord:USERID or discord:CHANNELID", surfaces.ErrPermanent, chat)
+		return "", fmt.Errorf("%w: %q is not of the form discord:USERID or discord:CHANNELID",
+			surfaces.ErrPermanent, chat)
 	}
 	if known := s.channels.get(chat, s.now()); known.channel != "" || known.err != nil {
 		return known.channel, known.err
@@ -66,13 +60,14 @@ func (s *surface) resolve(ctx context.Context, id string) (string, error) {
 		return "", fmt.Errorf("%w: a direct chat goes by the id of its user, not of its channel", surfaces.ErrPermanent)
 	case err == nil:
 		return id, nil
-	case refusalOf(err).status != http.StatusNotFound:
+	case !isNotFound(err):
 		return "", fmt.Errorf("look up the channel: %w", err)
 	}
-	err = s.api.call(ctx, request{
-		method: http.MethodPost, url: discordgo.EndpointUserChannels("@me"), bucket: "open", body: map[string]string{"recipient_id": id},
-	}, &c)
-	if err == nil && !snowflake().MatchString(c.ID) {
+	err = s.api.call(ctx, "open", func(d *discordgo.Session) (err error) {
+		c, err = d.UserChannelCreate(id)
+		return err
+	})
+	if err == nil && (c == nil || !snowflake().MatchString(c.ID)) {
 		err = errors.New("the answer names no channel")
 	}
 	if err != nil {
@@ -81,9 +76,24 @@ func (s *surface) resolve(ctx context.Context, id string) (string, error) {
 	return c.ID, nil
 }
 
-func (s *surface) lookUp(ctx context.Context, id string) (c channel, err error) {
-	err = s.api.call(ctx, request{method: http.MethodGet, url: discordgo.EndpointChannel(id), bucket: "channel/" + id}, &c)
+func (s *surface) lookUp(ctx context.Context, id string) (c *discordgo.Channel, err error) {
+	err = s.api.call(ctx, "channel/"+id, func(d *discordgo.Session) (err error) {
+		c, err = d.Channel(id)
+		return err
+	})
+	if err == nil && c == nil {
+		err = errors.New("the answer names no channel")
+	}
 	return c, err
+}
+
+// describe looks up the channel behind a chat.
+func (s *surface) describe(ctx context.Context, chat string) (*discordgo.Channel, error) {
+	id, err := s.channelOf(ctx, chat)
+	if err != nil {
+		return nil, err
+	}
+	return s.lookUp(ctx, id)
 }
 
 func (s *surface) learn(chat, channel string) {

@@ -20,28 +20,29 @@ func Check(ctx context.Context, o Options) (bot string, notes []string, err erro
 	if err != nil {
 		return "", nil, err
 	}
-	var me discordgo.User
-	switch err := api.call(ctx, request{method: http.MethodGet, url: discordgo.EndpointUser("@me"), bucket: "me"}, &me); {
+	me, err := api.me(ctx)
+	switch {
 	case errors.Is(err, errBadToken):
 		return "", nil, errBadToken
 	case err != nil:
 		return "", nil, fmt.Errorf("cannot reach Discord; check the network and discord.api_url: %w", err)
-	case me.ID == "":
-		return "", nil, errors.New("the answer names no bot: check discord.api_url")
 	}
 	var app struct {
 		ID       string `json:"id"`
 		Endpoint string `json:"interactions_endpoint_url"`
 		Servers  int    `json:"approximate_guild_count"`
 	}
-	if err := api.call(ctx, request{method: http.MethodGet, url: discordgo.EndpointApplication("@me"), bucket: "application"}, &app); err != nil {
+	settings := raw(http.MethodGet, discordgo.EndpointApplication("@me"), nil, &app)
+	if err := api.call(ctx, "application", settings); err != nil {
 		notes = append(notes, fmt.Sprintf("could not read the application's settings: %v", err))
 	} else if app.Servers == 0 {
-		notes = append(notes, fmt.Sprintf("the bot seems to be in no server, and can write only to people who share one with it. "+
+		notes = append(notes, fmt.Sprintf("the bot seems to be in no server, "+
+			"and can write only to people who share one with it. "+
 			"Add it at https://discord.com/oauth2/authorize?client_id=%s&scope=bot&permissions=%d", app.ID, permissions))
 	}
 	if app.Endpoint != "" {
-		err = errors.New("button presses go to the application's Interactions Endpoint URL and not to nod: empty it in the developer portal")
+		err = errors.New("button presses go to the application's Interactions Endpoint URL and not to nod: " +
+			"empty it in the developer portal")
 	}
-	return "@" + me.Username, notes, err
+	return "@" + me.Name, notes, err
 }

@@ -3,7 +3,6 @@ package discord
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -16,9 +15,7 @@ import (
 
 const (
 	ackTimeout   = 3 * time.Second // After that, Discord has given up on the click.
-	ackWait      = 100 * time.Millisecond
 	quickTimeout = 5 * time.Second
-	maxTries     = 3
 )
 
 type interaction struct {
@@ -58,9 +55,9 @@ func (b *receiver) clicked(i *interaction) {
 // A click that cannot be acknowledged, such as one from while the socket was down, still counts:
 // the card's edit tells the outcome.
 func (b *receiver) respond(ctx context.Context, i *interaction, c *inbound.Click) {
-	tries, err := b.persist(ctx, ackTimeout, request{
-		url: discordgo.EndpointInteractionResponse(i.ID, i.Token), interaction: i.Token,
-		body: discordgo.InteractionResponse{Type: discordgo.InteractionResponseDeferredMessageUpdate},
+	tries, err := b.persist(ctx, ackTimeout, i, func(d *discordgo.Session) error {
+		ack := &discordgo.InteractionResponse{Type: discordgo.InteractionResponseDeferredMessageUpdate}
+		return d.InteractionRespond(&discordgo.Interaction{ID: i.ID, Token: i.Token}, ack)
 	})
 	// If the first try finds it acknowledged, an earlier delivery or another replica answers it.
 	if ours := tries > 1 && refusalOf(err).code == codeAlreadyAcknowledged; err != nil && !ours {
@@ -74,22 +71,23 @@ func (b *receiver) respond(ctx context.Context, i *interaction, c *inbound.Click
 	}
 	body := harmless(escape(answer))
 	body.Flags |= discordgo.MessageFlagsEphemeral
-	followUp := request{url: discordgo.EndpointFollowupMessage(i.Application, i.Token), interaction: i.Token, body: body}
-	if _, err := b.persist(ctx, quickTimeout, followUp); err != nil {
+	followUp := raw(http.MethodPost, discordgo.EndpointFollowupMessage(i.Application, i.Token), body, nil)
+	if _, err := b.persist(ctx, quickTimeout, i, followUp); err != nil {
 		b.log.Debug("Could not answer a Discord click", "error", err)
 	}
 }
 
-// persist posts r up to maxTries times within timeout. It makes one try even when nod is stopping.
-func (b *receiver) persist(ctx context.Context, timeout time.Duration, r request) (tries int, err error) {
-	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+// persist tries r a few times within timeout. It makes one try even when nod is stopping.
+func (b *receiver) persist(ctx context.Context, timeout time.Duration, i *interaction, r request) (int, error) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	r.method = http.MethodPost
-	for tries = 1; ; tries++ {
-		err = b.api.call(limited, r, nil)
-		if err == nil || errors.Is(err, surfaces.ErrPermanent) || tries == maxTries || ctx.Err() != nil {
-			return tries, err
-		}
-		b.sleep(limited, max(ackWait, retryAfter(err)))
-	}
+	surely, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	defer cancel()
+	tries := 0
+	err := inbound.Try(limited, b.sleep, func() error {
+		tries++
+		_, err := b.api.try(surely, i.Token, r)
+		return err
+	})
+	return tries, err
 }

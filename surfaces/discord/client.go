@@ -1,11 +1,13 @@
 package discord
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -16,6 +18,7 @@ import (
 
 	"nod/internal/lazy"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -26,27 +29,22 @@ const (
 
 	// JSON error codes, from Discord's "Opcodes and status codes".
 	codeOpeningTooFast      = 40003
+	codeCannotReply         = 160002 // Without the permission to read the history.
 	codeAlreadyAcknowledged = 40060
 )
 
+var errBadToken = errors.New("the bot token was rejected by Discord; reset it on the Bot page of the developer portal")
+
 // client makes the library try once and never sleep, and keeps tokens out of its errors.
 type client struct {
-	session *discordgo.Session
-	token   string
-	base    *url.URL
-	now     func() time.Time
-
-	spent    cache[time.Time] // When a bucket that is used up fills again.
-	rejected chan error       // Tells Run that the token no longer works.
+	token string
+	base  *url.URL
+	now   func() time.Time
+	spent cache[time.Time] // When a bucket that is used up fills again.
 }
 
-type request struct {
-	method, url string
-	body        any
-	bucket      string // Names the requests that share a rate limit.
-	// interaction is the token in url. Such a request is outside the bot's rate limits.
-	interaction string
-}
+// request is a use of the library.
+type request func(*discordgo.Session) error
 
 var tokenForm = lazy.Regexp(`^(?:Bot )?([\w.-]+)$`)
 
@@ -55,63 +53,91 @@ func newClient(token, base string, now func() time.Time) (*client, error) {
 	if parts == nil {
 		return nil, errors.New("the Discord token is malformed: copy it from the Bot page of the developer portal")
 	}
-	u, err := url.Parse(strings.TrimRight(cmp.Or(base, discordgo.EndpointDiscord), "/"))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.ContainsAny(base, "?#") {
+	u, ok := inbound.ParseBase(cmp.Or(base, discordgo.EndpointDiscord))
+	if !ok {
 		return nil, errors.New("the Discord API URL must be a base such as http://127.0.0.1:8081")
 	}
-	session, err := discordgo.New("Bot " + parts[1])
-	if err != nil {
-		return nil, fmt.Errorf("set up Discord: %w", err)
-	}
-	// The library would repeat a post after a 502, sleep through a 429 and write to the global log.
-	session.MaxRestRetries, session.ShouldRetryOnRateLimit, session.LogLevel = 0, false, discordgo.LogError-1
-	return &client{session: session, token: parts[1], base: u, now: now, rejected: make(chan error, 1)}, nil
+	return &client{token: parts[1], base: u, now: now}, nil
 }
 
-// call makes one request, and decodes its answer unless result is nil. Errors are in the terms of
-// the Surface contract. The library's typed calls are of no use: they have no nonce, and fail on a
-// message with components that they do not know.
-func (c *client) call(ctx context.Context, r request, result any) error {
-	if now := c.now(); r.interaction == "" {
-		if wait := max(c.spent.get(everyBucket, now).Sub(now), c.spent.get(r.bucket, now).Sub(now)); wait > 0 {
-			return surfaces.RateLimitError{RetryAfter: wait}
-		}
-	}
-	var body []byte
-	if r.body != nil {
-		var err error
-		if body, err = json.Marshal(r.body); err != nil {
-			return fmt.Errorf("encode the request: %w", err)
-		}
-	}
+func (c *client) newSession() *discordgo.Session {
+	session, _ := discordgo.New("Bot " + c.token) // It never fails.
+	// The library would repeat a post after a 502, sleep through a 429 and write to the global log.
+	session.MaxRestRetries, session.ShouldRetryOnRateLimit, session.LogLevel = 0, false, discordgo.LogError-1
+	return session
+}
 
+// call makes a request that shares a rate limit with the others in its bucket. Errors are in the
+// terms of the Surface contract.
+func (c *client) call(ctx context.Context, bucket string, r request) error {
+	now := c.now()
+	if wait := max(c.spent.get(everyBucket, now).Sub(now), c.spent.get(bucket, now).Sub(now)); wait > 0 {
+		return surfaces.RateLimitError{RetryAfter: wait}
+	}
+	trip, err := c.try(ctx, "", r)
+	if trip.header.Get("X-RateLimit-Remaining") == "0" {
+		c.hold(bucket, seconds(trip.header.Get("X-RateLimit-Reset-After")))
+	}
+	if limit, ok := errors.AsType[surfaces.RateLimitError](err); ok && trip.limitsAll() {
+		c.hold(everyBucket, limit.RetryAfter)
+	}
+	if trip.status == http.StatusUnauthorized {
+		return fmt.Errorf("%w: %w", errBadToken, err)
+	}
+	return err
+}
+
+// try makes a request outside the bot's rate limits, as one with an interaction's token is.
+// Each has a session of its own: a shared one would wait for its buckets past the context's end,
+// and would never free them.
+func (c *client) try(ctx context.Context, interaction string, r request) (*trip, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	trip := &trip{base: c.base}
-	once := &http.Client{
-		Transport:     trip,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	// A shared bucket would wait past the context's end, and would never be freed.
-	bucket := discordgo.NewRatelimiter().LockBucket(r.bucket)
-	answer, err := c.session.RequestWithLockedBucket(r.method, r.url, "application/json", body, bucket, 0,
-		discordgo.WithContext(ctx), discordgo.WithClient(once))
-	if trip.header.Get("X-RateLimit-Remaining") == "0" && r.interaction == "" {
-		c.hold(r.bucket, seconds(trip.header.Get("X-RateLimit-Reset-After")))
-	}
-
-	switch {
+	session, trip := c.newSession(), &trip{ctx: ctx, base: c.base}
+	session.Client = &http.Client{Transport: trip, CheckRedirect: inbound.NoRedirect}
+	err := r(session)
+	switch withURL, _ := errors.AsType[*url.Error](err); {
+	case withURL != nil: // The URL may hold an interaction's token.
+		return trip, fmt.Errorf("reach Discord: %w", withURL.Err)
 	case trip.status >= http.StatusMultipleChoices:
-		return c.refused(r, trip, answer)
+		return trip, c.refused(trip, interaction)
 	case err != nil:
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			err = withURL.Err // The URL may hold an interaction's token.
-		}
-		return fmt.Errorf("reach Discord: %w", err)
-	case result != nil && json.Unmarshal(answer, result) != nil:
-		return fmt.Errorf("HTTP %d, and not an answer of Discord's API", trip.status)
+		return trip, fmt.Errorf("HTTP %d, and not an answer of Discord's API", trip.status)
 	}
-	return nil
+	return trip, nil
+}
+
+// raw is for messages and the application. The library's own calls have no nonce, and fail on a
+// message with a component that they do not know. It decodes the answer unless result is nil.
+func raw(method, url string, body, result any) request {
+	return func(d *discordgo.Session) error {
+		answer, err := d.Request(method, url, body)
+		if err != nil || result == nil {
+			return err
+		}
+		return json.Unmarshal(answer, result)
+	}
+}
+
+// me asks whom the token belongs to.
+func (c *client) me(ctx context.Context) (me user, err error) {
+	err = c.call(ctx, "me", func(d *discordgo.Session) error {
+		found, err := d.User("@me")
+		if found != nil {
+			me = user{ID: found.ID, Name: found.Username}
+		}
+		return err
+	})
+	if err == nil && me.ID == "" {
+		err = errors.New("the answer names no bot")
+	}
+	return me, err
+}
+
+// download sends no token: an attachment's address is signed.
+func (c *client) download(ctx context.Context, address string) ([]byte, error) {
+	hosts := inbound.FileHosts{API: c.base, Others: []string{"cdn.discordapp.com", "media.discordapp.net"}}
+	return hosts.Download(ctx, address)
 }
 
 func (c *client) hold(bucket string, wait time.Duration) {
@@ -119,31 +145,13 @@ func (c *client) hold(bucket string, wait time.Duration) {
 	c.spent.put(bucket, until, until)
 }
 
-func (c *client) refused(r request, trip *trip, answer []byte) error {
-	var said struct {
-		Code       int         `json:"code"`
-		Message    string      `json:"message"`
-		RetryAfter json.Number `json:"retry_after"`
-		Global     bool        `json:"global"`
-	}
-	_ = json.Unmarshal(answer, &said) // A proxy answers in HTML.
-	err := refusal{trip.status, said.Code, c.scrub(cmp.Or(said.Message, http.StatusText(trip.status)), r.interaction)}
-
+func (c *client) refused(trip *trip, interaction string) error {
+	said := trip.said
+	err := refusal{trip.status, said.Code, c.scrub(cmp.Or(said.Message, http.StatusText(trip.status)), interaction)}
 	switch {
 	case trip.status == http.StatusTooManyRequests, said.Code == codeOpeningTooFast:
 		wait := cmp.Or(seconds(string(said.RetryAfter)), seconds(trip.header.Get("Retry-After")), time.Second)
-		// Without a body it comes from Discord's proxy, and is about our address.
-		if r.interaction == "" && (said.Global || said.Message == "") {
-			c.hold(everyBucket, wait)
-		}
 		return surfaces.RateLimitError{RetryAfter: wait}
-	case trip.status == http.StatusUnauthorized && r.interaction == "":
-		rejected := fmt.Errorf("%w: %w", errBadToken, err)
-		select {
-		case c.rejected <- rejected:
-		default:
-		}
-		return fmt.Errorf("%w: %w", surfaces.ErrPermanent, rejected)
 	case trip.status/100 == 4 && trip.status != http.StatusRequestTimeout:
 		return fmt.Errorf("%w: %w", surfaces.ErrPermanent, err)
 	}
@@ -173,10 +181,7 @@ func refusalOf(err error) refusal {
 	return r
 }
 
-func retryAfter(err error) time.Duration {
-	limit, _ := errors.AsType[surfaces.RateLimitError](err)
-	return limit.RetryAfter
-}
+func isNotFound(err error) bool { return refusalOf(err).status == http.StatusNotFound }
 
 // seconds reads what is missing or malformed as zero.
 func seconds(text string) time.Duration {
@@ -186,22 +191,40 @@ func seconds(text string) time.Duration {
 	return 0
 }
 
-// trip sends one request to base, since the library's endpoints are global, and notes the answer.
+// trip sends the library's requests to base, since its endpoints are global, and notes the last answer.
 type trip struct {
-	base   *url.URL
+	ctx  context.Context
+	base *url.URL
+
 	status int
 	header http.Header
+	said   struct { // In a refusal.
+		Code       int         `json:"code"`
+		Message    string      `json:"message"`
+		RetryAfter json.Number `json:"retry_after"`
+		Global     bool        `json:"global"`
+	}
 }
 
+// limitsAll includes a limit with no message, which is from Discord's proxy and about our address.
+func (t *trip) limitsAll() bool { return t.said.Global || t.said.Message == "" }
+
 func (t *trip) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
+	r = r.Clone(t.ctx)
 	r.Host, r.URL.Scheme, r.URL.Host, r.URL.Path = "", t.base.Scheme, t.base.Host, t.base.Path+r.URL.Path
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	if t.status = response.StatusCode; t.status >= http.StatusMultipleChoices {
+		_ = json.Unmarshal(body, &t.said) // A proxy answers in HTML.
+	}
 	// The library turns a rate-limit header that it cannot parse into a failure, so it gets none.
-	t.status, t.header, response.Header = response.StatusCode, response.Header, http.Header{}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxAnswerBytes)
+	t.header, response.Header = response.Header, http.Header{}
+	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }

@@ -39,26 +39,29 @@ type Options struct {
 }
 
 type surface struct {
+	inbound.Hearing
 	api *client
 	log *slog.Logger
 
 	now              func() time.Time
-	sleep            func(context.Context, time.Duration)
+	sleep            inbound.Sleeper
 	handshakeTimeout time.Duration
+	maxSilence       time.Duration
 
-	bot      atomic.Pointer[string] // The bot's user id, once it is known.
-	channels cache[destination]     // By chat.
-	directs  cache[string]          // The chat, by the id of a direct channel.
-	nonces   cache[string]          // Of posts that failed and may have arrived all the same.
+	bot      atomic.Pointer[user] // Once it is known.
+	channels cache[destination]   // By chat.
+	directs  cache[string]        // The chat, by the id of a direct channel.
+	nonces   cache[string]        // Of posts that failed and may have arrived all the same.
 	quota    quota
 }
 
 // New checks the options and makes no request, so Discord need not be reachable yet.
-// The surface is also a [surfaces.Typist] and a [surfaces.Archive].
+// The surface is also a [surfaces.Typist], a [surfaces.Archive], a [surfaces.History], a
+// [surfaces.Linker] and a [surfaces.Directory].
 func New(o Options) (surfaces.Surface, error) {
 	s := &surface{
 		log: cmp.Or(o.Log, slog.Default()), now: time.Now, sleep: inbound.Sleep,
-		handshakeTimeout: handshakeTimeout,
+		handshakeTimeout: handshakeTimeout, maxSilence: maxSilence,
 	}
 	var err error
 	if s.api, err = newClient(o.Token, o.APIURL, func() time.Time { return s.now() }); err != nil {
@@ -90,6 +93,9 @@ func (s *surface) post(ctx context.Context, chat string, c cards.Card) (sent mes
 	if c.Quiet {
 		body.Flags |= discordgo.MessageFlagsSuppressNotifications
 	}
+	if snowflake().MatchString(c.ReplyTo) {
+		body.Reference = &reference{Message: c.ReplyTo}
+	}
 
 	// A retry has the nonce of the try that failed, so a lost reply makes no second card.
 	// After a success the same text is a new message.
@@ -97,9 +103,12 @@ func (s *surface) post(ctx context.Context, chat string, c cards.Card) (sent mes
 	key := fmt.Sprintf("%s/%x", channel, sha256.Sum256(encoded))
 	body.Nonce, body.EnforceNonce = cmp.Or(s.nonces.take(key, s.now()), rand.Text()[:maxNonceRunes]), true
 
-	err = s.api.call(ctx, request{
-		method: http.MethodPost, url: discordgo.EndpointChannelMessages(channel), bucket: "post/" + channel, body: body,
-	}, &sent)
+	post := raw(http.MethodPost, discordgo.EndpointChannelMessages(channel), &body, &sent)
+	err = s.api.call(ctx, "post/"+channel, post)
+	if refusalOf(err).code == codeCannotReply {
+		body.Reference = nil
+		err = s.api.call(ctx, "post/"+channel, post)
+	}
 	if err == nil && (sent.ID == "" || sent.Timestamp.IsZero()) {
 		err = errors.New("the answer names no message")
 	}
@@ -128,18 +137,25 @@ func (s *surface) edit(ctx context.Context, chat, message string, c cards.Card) 
 	if err != nil {
 		return err
 	}
-	return s.api.call(ctx, request{
-		method: http.MethodPatch, url: discordgo.EndpointChannelMessage(channel, message), bucket: "edit/" + channel, body: body,
-	}, nil)
+	edit := raw(http.MethodPatch, discordgo.EndpointChannelMessage(channel, message), body, nil)
+	return s.api.call(ctx, "edit/"+channel, edit)
 }
 
 func (s *surface) Typing(ctx context.Context, chat string) error {
 	channel, err := s.channelOf(ctx, chat)
 	if err == nil {
-		err = s.api.call(ctx, request{method: http.MethodPost, url: discordgo.EndpointChannelTyping(channel), bucket: "typing/" + channel}, nil)
+		err = s.api.call(ctx, "typing/"+channel, func(d *discordgo.Session) error { return d.ChannelTyping(channel) })
 	}
 	if err != nil {
 		return fmt.Errorf("show typing in %s: %w", chat, err)
 	}
 	return nil
+}
+
+func (s *surface) Link(ctx context.Context, chat, message string) (string, error) {
+	c, err := s.describe(ctx, chat)
+	if err != nil {
+		return "", fmt.Errorf("link to message %s in %s: %w", message, chat, err)
+	}
+	return "https://discord.com/channels/" + cmp.Or(c.GuildID, "@me") + "/" + c.ID + "/" + message, nil
 }

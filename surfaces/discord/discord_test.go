@@ -51,7 +51,7 @@ func TestPostAndEditInEveryKindOfChat(t *testing.T) {
 		}
 		chat := s.dc.Chat(name)
 		m := chat.Wait("Allow shell?\nrm x")
-		want := []fakediscord.Button{{Label: "Allow once", Data: "a:1", Style: 3}, {Label: "Deny", Data: "d:1", Style: 4}}
+		want := []fakediscord.Button{{Label: "Allow once", Data: "a:1", Style: 2}, {Label: "Deny", Data: "d:1", Style: 2}}
 		if posted.ID != fmt.Sprint(m.ID) || !posted.At.Equal(m.At) || m.Quiet != card.Quiet || !slices.Equal(m.Buttons, want) {
 			t.Errorf("%s: posted %+v as %+v", name, posted, m)
 		}
@@ -214,7 +214,7 @@ func TestOddServersLeakNoTokenAndPassForNoSuccess(t *testing.T) {
 	} {
 		server := httptest.NewServer(handle)
 		s := sceneAt(t, token, server.URL)
-		err := s.api.call(t.Context(), request{method: "POST", url: server.URL + "/" + interaction, interaction: interaction}, new(object))
+		_, err := s.api.try(t.Context(), interaction, raw("POST", server.URL+"/"+interaction, nil, new(object)))
 		if err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -5,230 +5,243 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/url"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"nod/surfaces/internal/inbound"
-
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
+
+	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
-// The library's Session.Open is not used. It can deadlock on its first frame, hides close codes,
-// identifies at once and without limit after op 9, and closes with the code that forbids Resume,
-// so that a "stop" or an edit sent while the socket was down would be lost.
-
 const (
-	opDispatch       = 0
-	opHeartbeat      = 1
-	opIdentify       = 2
-	opResume         = 6
-	opReconnect      = 7
-	opInvalidSession = 9
-	opHello          = 10
-	opHeartbeatAck   = 11
-
-	closeToResume    = 4000 // Any code but 1000 and 1001 keeps the session.
-	closeBadSequence = 4007
-	closeTimedOut    = 4009
-
 	intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
 
 	handshakeTimeout = 30 * time.Second
-	writeTimeout     = 5 * time.Second
-	maxFrameBytes    = 64 << 20 // A large guild arrives in one frame.
+	// maxSilence is two of Discord's heartbeats. The library would wait for five.
+	maxSilence = 90 * time.Second
+	// maxHandshakeWrites ends a connection on which the library identifies again and again, as it
+	// does at once whenever Discord refuses a session. A handshake with a proxy and TLS takes about 8.
+	maxHandshakeWrites = 12
 )
 
-var (
-	errReconnect      = errors.New("the gateway asked for a new connection")
-	errInvalidSession = errors.New("the gateway gave up the session")
-	errSilent         = errors.New("the gateway stopped answering heartbeats")
-)
+var errNotReady = errors.New("the gateway started no session")
 
-// gateway is the state of one Run.
+// closeReasons are what to do about the close codes that another try will not mend.
+var closeReasons = map[int]error{
+	4004: errBadToken,
+	4010: errors.New("the Discord gateway rejected nod's shard"),
+	4011: errors.New("the Discord bot is in too many servers for one connection; give nod a bot of its own"),
+	4012: errors.New("the Discord gateway no longer serves this version of its API; upgrade nod"),
+	4013: errors.New("the Discord gateway does not know nod's intents; upgrade nod"),
+	4014: errors.New("the Discord gateway does not allow nod's intents; check the Bot page of the developer portal"),
+}
+
+// gateway is the state of one Run. The library speaks the protocol and resumes sessions. It is not
+// left to reconnect, since it would go on after Run and pay no heed to the quota of sessions.
 type gateway struct {
-	*surface
-	receiver *receiver
+	*receiver
+	session *discordgo.Session // Nil when the next connection starts a new one.
 
-	session  session
-	sequence atomic.Int64 // Of the session's latest event.
-	readyAt  time.Time    // When the current connection began to work.
-	trouble  string       // The last failure that was logged.
+	mu      sync.Mutex
+	current *connection // Nil once Run is ending.
+	began   time.Time   // Since when the session has lost nothing.
 }
 
-// session is what Resume needs.
-type session struct {
-	ID   string `json:"session_id"`
-	URL  string `json:"resume_gateway_url"`
-	User user   `json:"user"`
+// connection is one socket's life.
+type connection struct {
+	open    context.Context
+	hangUp  context.CancelCauseFunc
+	working func(...any)
+	ready   atomic.Bool
+	closed  chan struct{} // Signals that the library has let go of the socket.
 }
 
-// socket is one connection.
-type socket struct {
-	*websocket.Conn
-	writing sync.Mutex
-	owed    atomic.Bool // A heartbeat is not acknowledged yet.
+func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
+	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	g := &gateway{receiver: &receiver{surface: s, in: in, queue: queue}}
+	keeper := inbound.Connection{Platform: "Discord", Log: s.log, Sleep: s.sleep, Now: s.now}
+	keeper.Keep(ctx, func(working func(...any)) error { return g.serve(ctx, working) })
+	g.setCurrent(nil)
+	s.Hear(time.Time{})
+	queue.Stop()
+	return nil
 }
 
-func (s *socket) send(op int, data any) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	return errors.Join(s.SetWriteDeadline(time.Now().Add(writeTimeout)), s.WriteJSON(map[string]any{"op": op, "d": data}))
+func (g *gateway) setCurrent(c *connection) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.current = c
 }
 
-// connect serves one connection, and returns why it ended.
-func (g *gateway) connect(ctx context.Context) error {
-	address, err := g.locate(ctx)
-	if err != nil {
+// serve makes one connection, and returns why it ended.
+func (g *gateway) serve(ctx context.Context, working func(...any)) error {
+	if err := g.awaitQuota(ctx); err != nil {
 		return err
 	}
-	// A session's own host may be gone for good. A connection that works brings it back.
-	g.session.URL = ""
-	conn, err := g.dial(ctx, address)
-	if err != nil {
+	c := &connection{working: working, closed: make(chan struct{}, 1)}
+	c.open, c.hangUp = context.WithCancelCause(ctx)
+	defer c.hangUp(nil)
+	g.setCurrent(c)
+	defer g.setCurrent(&connection{open: c.open, hangUp: c.hangUp})
+
+	err := g.listen(ctx, c)
+	g.Hear(time.Time{})
+	if c.ready.Load() || errors.Is(err, websocket.ErrBadHandshake) {
 		return err
 	}
-	s := &socket{Conn: conn}
-	open, hangUp := context.WithCancelCause(ctx)
-	var children sync.WaitGroup
-	children.Go(func() {
-		<-open.Done()
-		code := closeToResume
-		if ctx.Err() != nil {
-			code = websocket.CloseNormalClosure
+	g.quota.spend(g.now()) // It may have identified.
+	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
+		g.session = nil
+		if reason := closeReasons[closed.Code]; reason != nil {
+			return fmt.Errorf("%w (close code %d)", reason, closed.Code)
 		}
-		// Both fail on a connection that is dead already.
-		_ = s.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Now().Add(time.Second))
-		_ = s.Close()
+	}
+	return errors.New(g.api.scrub(err.Error(), ""))
+}
+
+func (g *gateway) listen(ctx context.Context, c *connection) error {
+	if g.session == nil {
+		g.session = g.newSession()
+	}
+	session := g.session
+	session.Client = &http.Client{Transport: &trip{ctx: c.open, base: g.api.base}, CheckRedirect: inbound.NoRedirect}
+	session.Dialer = &websocket.Dialer{Proxy: g.proxy, NetDialContext: g.dialer(c)}
+	patience := time.AfterFunc(g.handshakeTimeout, func() {
+		if !c.ready.Load() {
+			c.hangUp(errNotReady)
+		}
 	})
+	defer patience.Stop()
 
-	interval, err := g.greet(s)
-	if err == nil {
-		children.Go(func() { g.beat(open, s, interval, hangUp) })
-		err = g.listen(s, address)
+	// Open takes no context, and deadlocks if Discord's first word is to reconnect.
+	opened := make(chan error, 1)
+	go func() { opened <- session.Open() }()
+	select {
+	case err := <-opened:
+		if err != nil {
+			return fmt.Errorf("connect to the gateway: %w", err)
+		}
+	case <-c.open.Done():
+		g.session = nil
+		return context.Cause(c.open)
 	}
-	hangUp(err)
-	children.Wait()
-	if _, said := errors.AsType[*websocket.CloseError](err); said {
-		return err
+	// The library takes a second to close, which a stopping nod does not wait for.
+	select {
+	case <-c.closed:
+	case <-ctx.Done():
 	}
-	return context.Cause(open)
+	c.hangUp(inbound.ErrClosed)
+	return context.Cause(c.open)
 }
 
-func (g *gateway) dial(ctx context.Context, address string) (*websocket.Conn, error) {
-	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "wss" && (u.Scheme != "ws" || g.api.base.Scheme != "http")) {
-		return nil, fmt.Errorf("%q is not a gateway address to trust with the token", address)
-	}
-	u.RawQuery = "v=" + discordgo.APIVersion + "&encoding=json"
-	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: g.handshakeTimeout}
-	conn, _, err := dialer.DialContext(ctx, u.String(), nil) //nolint:bodyclose // The dialer documents that its body needs no closing.
-	if err != nil {
-		return nil, fmt.Errorf("connect to the gateway: %w", err)
-	}
-	conn.SetReadLimit(maxFrameBytes)
-	// The default would echo the code of Discord's close, and 1000 or 1001 from us ends the session.
-	conn.SetCloseHandler(func(int, string) error { return nil })
-	return conn, nil
-}
-
-// greet answers Hello with Resume or Identify, and returns the time between heartbeats.
-func (g *gateway) greet(s *socket) (time.Duration, error) {
-	var hello struct {
-		Op   int `json:"op"`
-		Data struct {
-			Millis float64 `json:"heartbeat_interval"`
-		} `json:"d"`
-	}
-	// The deadline holds until the session is ready.
-	if err := errors.Join(s.SetReadDeadline(time.Now().Add(g.handshakeTimeout)), s.ReadJSON(&hello)); err != nil {
-		return 0, fmt.Errorf("wait for the gateway's Hello: %w", err)
-	}
-	interval := time.Duration(hello.Data.Millis * float64(time.Millisecond))
-	if hello.Op != opHello || interval <= 0 {
-		return 0, fmt.Errorf("the gateway began with op %d, and not with a Hello", hello.Op)
-	}
-	if g.session.ID != "" {
-		return interval, s.send(opResume, map[string]any{"token": g.api.token, "session_id": g.session.ID, "seq": g.sequence.Load()})
-	}
-	g.sequence.Store(0)
-	g.quota.spend(g.now())
-	return interval, s.send(opIdentify, map[string]any{
-		"token": g.api.token, "intents": intents,
-		"properties": map[string]string{"os": runtime.GOOS, "browser": "nod", "device": "nod"},
+func (g *gateway) newSession() *discordgo.Session {
+	session := g.api.newSession()
+	session.Identify.Intents = intents
+	session.ShouldReconnectOnError, session.StateEnabled, session.SyncEvents = false, false, true
+	// Its typed events arrive empty when they hold one component that it does not know.
+	session.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) { g.handle(e) })
+	session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.current != nil {
+			select {
+			case g.current.closed <- struct{}{}:
+			default:
+			}
+		}
 	})
+	return session
 }
 
-func (g *gateway) beat(ctx context.Context, s *socket, interval time.Duration, hangUp func(error)) {
-	for inbound.Sleep(ctx, rand.N(interval)); ctx.Err() == nil; inbound.Sleep(ctx, interval) {
-		if s.owed.Swap(true) {
-			hangUp(errSilent)
+// handle never waits for the inbox, so that a click is acknowledged however slow that is.
+func (g *gateway) handle(e *discordgo.Event) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c, bot := g.current, g.bot.Load()
+	if c == nil {
+		return
+	}
+	switch e.Type {
+	case "READY":
+		var ready struct{ User user }
+		if json.Unmarshal(e.RawData, &ready) != nil || ready.User.ID == "" {
+			c.hangUp(errNotReady)
 			return
 		}
-		_ = g.heartbeat(s) // If it fails, the reader learns why, or the next beat finds it owed.
+		g.bot.Store(&ready.User)
+		g.quota.spend(g.now())
+		g.began = g.now()
+		g.markReady(c, ready.User)
+	case "RESUMED":
+		g.markReady(c, *bot)
+	default:
+		if bot != nil && !g.dispatch(e, bot.ID) {
+			g.began = g.now()
+			g.markReady(c, *bot)
+		}
 	}
 }
 
-func (g *gateway) heartbeat(s *socket) error {
-	if n := g.sequence.Load(); n > 0 {
-		return s.send(opHeartbeat, n)
+func (g *gateway) markReady(c *connection, bot user) {
+	if c.open.Err() != nil {
+		return
 	}
-	return s.send(opHeartbeat, nil)
+	g.Hear(g.began)
+	if !c.ready.Swap(true) {
+		c.working("bot", "@"+bot.Name)
+	}
 }
 
-// listen never waits for the inbox, so that a click is acknowledged however slow that is.
-func (g *gateway) listen(s *socket, address string) error {
-	for {
-		var e discordgo.Event
-		err := s.ReadJSON(&e)
+// proxy is the dialer's one look at the address, which the library has asked the API for.
+func (g *gateway) proxy(r *http.Request) (*url.URL, error) {
+	if r.URL.Scheme != "https" && g.api.base.Scheme == "https" {
+		return nil, fmt.Errorf("%s has no TLS, so it is no gateway to trust with the token", r.URL.Host)
+	}
+	return http.ProxyFromEnvironment(r)
+}
+
+// dialer makes sockets that end with c. Cutting one keeps the session, which the library's own
+// close would give up.
+func (g *gateway) dialer(c *connection) func(context.Context, string, string) (net.Conn, error) {
+	return func(_ context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(c.open, network, address)
 		if err != nil {
-			return fmt.Errorf("read from the gateway: %w", err)
+			return nil, err
 		}
-		switch e.Operation {
-		case opHeartbeatAck:
-			s.owed.Store(false)
-		case opHeartbeat:
-			err = g.heartbeat(s)
-		case opReconnect:
-			err = errReconnect
-		case opInvalidSession:
-			if err = errInvalidSession; string(e.RawData) != "true" { // It says whether Resume may still work.
-				g.session = session{}
-			}
-		case opDispatch:
-			if e.Type == "READY" || e.Type == "RESUMED" {
-				err = g.ready(s, e, address)
-			} else if g.session.ID != "" {
-				g.receiver.dispatch(e, g.session.User.ID)
-			}
-			g.sequence.Store(max(e.Sequence, g.sequence.Load()))
-		}
-		if err != nil {
-			return err
-		}
+		context.AfterFunc(c.open, func() { _ = conn.Close() }) // It may be closed already.
+		return &socket{Conn: conn, of: c, hearing: &g.Hearing, maxSilence: g.maxSilence}, nil
 	}
 }
 
-func (g *gateway) ready(s *socket, e discordgo.Event, address string) error {
-	if e.Type == "RESUMED" {
-		g.session.URL = address
-		if g.trouble != "" {
-			g.log.Info("Discord works again")
-		}
-	} else {
-		var fresh session
-		if json.Unmarshal(e.RawData, &fresh) != nil || fresh.ID == "" || fresh.User.ID == "" {
-			return errors.New("the gateway's READY names no session or no bot")
-		}
-		g.session = fresh
-		g.bot.Store(&fresh.User.ID)
-		g.log.Info("Connected to Discord", "bot", "@"+fresh.User.Name)
+// socket adds the bounds that the library lacks.
+type socket struct {
+	net.Conn
+	of         *connection
+	hearing    *inbound.Hearing
+	maxSilence time.Duration
+	writes     atomic.Int64
+}
+
+func (s *socket) Read(p []byte) (int, error) {
+	_ = s.SetReadDeadline(time.Now().Add(s.maxSilence)) // If it fails, so does the read.
+	n, err := s.Conn.Read(p)
+	if err != nil && s.of.ready.Load() && s.of.open.Err() == nil {
+		s.hearing.Hear(time.Time{})
+		_ = s.Close() // Before the library can say goodbye.
 	}
-	g.readyAt, g.trouble = g.now(), ""
-	return s.SetReadDeadline(time.Time{})
+	return n, err
+}
+
+func (s *socket) Write(p []byte) (int, error) {
+	if s.writes.Add(1) > maxHandshakeWrites && !s.of.ready.Load() {
+		s.of.hangUp(errNotReady)
+		return 0, errNotReady
+	}
+	return s.Conn.Write(p)
 }

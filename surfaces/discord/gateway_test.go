@@ -3,14 +3,20 @@ package discord
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"nod/internal/testkit/fakediscord"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 func TestADroppedSocketLosesNothing(t *testing.T) {
@@ -32,35 +38,28 @@ func TestADroppedSocketLosesNothing(t *testing.T) {
 	s.wantRequests(fakediscord.Identify, 1)
 }
 
-func TestInterruptionsResumeOrStartAfresh(t *testing.T) {
+func TestAnInterruptionIsResumedOrCountsAsAGap(t *testing.T) {
 	for name, c := range map[string]struct {
-		failure             fakediscord.Failure
-		resumes, identifies int
+		failure fakediscord.Failure
+		gap     bool
 	}{
-		"op 7":          {fakediscord.Reconnect, 2, 1},
-		"unknown error": {fakediscord.Failure{Code: 4000}, 2, 1},
-		"going away":    {fakediscord.Failure{Code: 1001}, 2, 1},
-		"op 9":          {fakediscord.InvalidSession, 0, 3},
-		"bad sequence":  {fakediscord.Failure{Code: 4007}, 0, 3},
-		"timed out":     {fakediscord.Failure{Code: 4009}, 0, 3},
+		"op 7":          {fakediscord.Reconnect, false},
+		"op 9":          {fakediscord.InvalidSession, true},
+		"unknown error": {fakediscord.Failure{Code: 4000}, true},
+		"timed out":     {fakediscord.Failure{Code: 4009}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s := newScene(t)
 			s.start()
-			for range 2 {
-				s.dc.Interrupt(c.failure)
-				s.home.Send(owner, "after")
-				s.wantTexts("after")
-			}
-			s.wantRequests(fakediscord.Resume, c.resumes)
-			s.wantRequests(fakediscord.Identify, c.identifies)
-			for _, r := range s.dc.Requests(fakediscord.Resume) {
-				if r.URL != "/resume" || r.Error != "" {
-					t.Errorf("resumed with %+v", r)
-				}
-			}
-			if wait := next(t, s.waits); c.failure == fakediscord.InvalidSession && wait < time.Second {
-				t.Errorf("waited only %s", wait)
+			s.dc.WaitReceived()
+			before := s.HeardSince()
+			s.slept.Add(int64(time.Second))
+			s.dc.Interrupt(c.failure)
+			s.home.Send(owner, "after")
+			s.wantTexts("after")
+			if since := s.HeardSince(); before.IsZero() || since.IsZero() || since.After(before) != c.gap {
+				t.Errorf("heard since %v, and then since %v", before, since)
 			}
 		})
 	}
@@ -80,7 +79,7 @@ func TestABadHandshakeIsTriedAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
-			if c.failure == fakediscord.Silence {
+			if c.failure == fakediscord.Silence || c.failure == fakediscord.Reconnect {
 				s.handshakeTimeout = 200 * time.Millisecond
 			}
 			s.dc.Fail(c.method, 1, c.failure)
@@ -94,52 +93,38 @@ func TestABadHandshakeIsTriedAgain(t *testing.T) {
 
 func TestALinkThatStopsAnsweringIsReplaced(t *testing.T) {
 	s := newScene(t)
-	s.dc.Heartbeat(50 * time.Millisecond)
+	s.maxSilence = 500 * time.Millisecond
 	s.start()
 	s.dc.WaitReceived()
-	s.dc.Heartbeat(time.Hour)
 	s.dc.Interrupt(fakediscord.Silence)
 	s.home.Send(owner, "hello")
 	s.wantTexts("hello")
 	s.wantRequests(fakediscord.Identify, 1)
 }
 
-func TestFatalCloseCodesEndRun(t *testing.T) {
-	for code, says := range map[int]string{4004: "token", 4010: "shard", 4011: "too many servers", 4012: "version", 4013: "intents", 4014: "intents"} {
+func TestACloseCodeIsExplainedAndOutlasted(t *testing.T) {
+	for code, says := range map[int]string{
+		4004: "token", 4010: "shard", 4011: "too many servers", 4012: "version", 4013: "intents", 4014: "intents",
+	} {
 		s := newScene(t)
-		ended, _ := s.run()
-		s.dc.Interrupt(fakediscord.Failure{Code: code})
-		if err := next(t, ended); err == nil || !strings.Contains(err.Error(), says) {
-			t.Errorf("close code %d: %v", code, err)
+		s.dc.Fail(fakediscord.Identify, 1, fakediscord.Failure{Code: code})
+		s.start()
+		s.home.Send(owner, "hello")
+		if s.wantTexts("hello"); !strings.Contains(s.logs(), says) {
+			t.Errorf("close code %d: %s", code, s.logs())
 		}
-		s.wantRequests(fakediscord.Connect, 1)
 	}
 }
 
-func TestARevokedTokenEndsRun(t *testing.T) {
+func TestAHistoryThatIsWithheldIsNotTakenForAnEmptyOne(t *testing.T) {
 	s := newScene(t)
-	wantRejected := func(ended <-chan error) {
-		t.Helper()
-		if err := next(t, ended); !errors.Is(err, errBadToken) || strings.Contains(err.Error()+s.logs(), s.dc.Token) {
-			t.Errorf("Run: %v", err)
-		}
+	root, under := s.post(roomChat, note("Started.")), approval("ls")
+	s.room.Deny(fakediscord.ReadHistory)
+	if missed, err := s.Missed(t.Context(), roomChat, time.Time{}); !errors.Is(err, surfaces.ErrPermanent) {
+		t.Errorf("got %+v, %v", missed, err)
 	}
-	ended, _ := s.run()
-	s.dc.WaitReceived()
-	s.dc.Fail(fakediscord.PostMessage, 1, fakediscord.Unauthorized)
-	if _, err := s.Post(t.Context(), homeChat, note("x")); !errors.Is(err, surfaces.ErrPermanent) {
-		t.Errorf("Post: %v", err)
-	}
-	wantRejected(ended)
-
-	ended, _ = s.run()
-	s.dc.WaitRequests(fakediscord.Identify, 2)
-	s.dc.Revoke()
-	wantRejected(ended)
-
-	ended, _ = s.run()
-	wantRejected(ended)
-	s.wantRequests(fakediscord.Connect, 2)
+	under.ReplyTo = strconv.Itoa(root.ID)
+	s.post(roomChat, under) // Discord refuses a reply too, and the card matters more.
 }
 
 func TestAnOldButtonWorksInANewRun(t *testing.T) {
@@ -161,24 +146,24 @@ func TestAnUnreachableAPIIsRetriedWithBackoff(t *testing.T) {
 	s.start()
 	s.dc.WaitReceived()
 	for i := range 10 {
-		if got, want := next(t, s.waits), min(firstWait<<i, maxWait); got != want {
+		if got, want := next(t, s.waits), min(inbound.FirstWait<<i, inbound.MaxWait); got != want {
 			t.Errorf("wait %d was %s, want %s", i, got, want)
 		}
 	}
 	if n := strings.Count(s.logs(), "Cannot receive from Discord"); n != 1 {
 		t.Errorf("warned %d times", n)
 	}
-	s.slept.Add(int64(steadyTime))
+	s.slept.Add(int64(inbound.SteadyAfter))
 	s.dc.Drop()
-	if got := next(t, s.waits); got != firstWait {
-		t.Errorf("after a steady connection, waited %s", got)
+	if s.dc.WaitRequests(fakediscord.Resume, 1); len(s.waits) > 0 {
+		t.Error("a steady connection was not replaced at once")
 	}
 }
 
 func TestIdentifiesStayWithinTheDailyQuota(t *testing.T) {
 	const refusals = 100
 	s := newScene(t)
-	s.dc.Fail(fakediscord.Identify, refusals, fakediscord.InvalidSession)
+	s.dc.Fail(fakediscord.Identify, refusals, fakediscord.Failure{Code: 4000})
 	s.start()
 	s.dc.WaitReceived()
 	if perDay := refusals * 24 * time.Hour / time.Duration(s.slept.Load()); perDay > 600 {
@@ -202,11 +187,29 @@ func TestAQuotaThatOthersUsedUpIsWaitedOut(t *testing.T) {
 }
 
 func TestTheTokenNeverStepsDownToPlainText(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("connected") }))
-	defer server.Close()
-	host := strings.TrimPrefix(server.URL, "http://")
-	g := gateway{surface: sceneAt(t, "token", "https://"+host).surface}
-	if _, err := g.dial(t.Context(), "ws://"+host); err == nil {
+	plain := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("connected") }))
+	defer plain.Close()
+	host := strings.TrimPrefix(plain.URL, "http://")
+	g := gateway{receiver: &receiver{surface: sceneAt(t, "token", "https://"+host).surface}}
+	dialer := websocket.Dialer{Proxy: g.proxy}
+	if _, _, err := dialer.DialContext(t.Context(), "ws://"+host, nil); err == nil { //nolint:bodyclose // It has none.
 		t.Error("no error")
+	}
+}
+
+func TestAGatewayThatRefusesEverySessionIsHungUpOn(t *testing.T) {
+	near, far := net.Pipe()
+	defer func() { _ = near.Close() }()
+	go func() { _, _ = io.Copy(io.Discard, far) }()
+	c := &connection{}
+	c.open, c.hangUp = context.WithCancelCause(t.Context())
+	s := &socket{Conn: near, of: c}
+	for i := range maxHandshakeWrites + 1 {
+		if _, err := s.Write([]byte("identify")); (err != nil) != (i == maxHandshakeWrites) {
+			t.Fatalf("write %d: %v", i, err)
+		}
+	}
+	if c.open.Err() == nil {
+		t.Error("the connection is open")
 	}
 }

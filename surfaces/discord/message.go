@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"nod/internal/lazy"
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 // The library's own types predate forwards, and lose a whole message to a component they do not know.
@@ -44,7 +46,33 @@ type message struct {
 	Embeds []struct {
 		Title       string `json:"title"`
 		Description string `json:"description"`
+		URL         string `json:"url"`
 	} `json:"embeds"`
+	Attachments []discordgo.MessageAttachment `json:"attachments"`
+}
+
+// uploads includes those of what m forwards.
+func (m *message) uploads() (uploads []inbound.Upload) {
+	for _, a := range m.Attachments {
+		uploads = append(uploads, inbound.Upload{Name: a.Filename, MIME: a.ContentType, Size: a.Size, Source: a.URL})
+	}
+	for _, forwarded := range m.Snapshots {
+		uploads = append(uploads, forwarded.Message.uploads()...)
+	}
+	return uploads
+}
+
+// previews are the embeds of m, and of what it forwards.
+func (m *message) previews() (files []surfaces.File) {
+	for _, e := range m.Embeds {
+		if text := strings.TrimSpace(e.Title + "\n" + e.Description); text != "" {
+			files = append(files, surfaces.File{Name: "preview of " + cmp.Or(e.URL, "a link"), Text: text})
+		}
+	}
+	for _, forwarded := range m.Snapshots {
+		files = append(files, forwarded.Message.previews()...)
+	}
+	return files
 }
 
 var (
@@ -76,6 +104,18 @@ func (m *message) read(chat, bot string, direct bool) surfaces.Message {
 		}
 	} else if out.ReplyTo = m.Reference.Message; m.Parent != nil && m.Parent.Author.ID == bot {
 		out.Addressed = true
+	}
+	return out
+}
+
+// received is what a person wrote or, if edited, changed. An edit withdraws consent whatever it
+// says now, and even if Discord withholds that.
+func (m *message) received(chat, bot string, direct, edited bool) surfaces.Message {
+	out := m.read(chat, bot, direct)
+	if edited {
+		out.Edited, out.At = true, m.EditedAt
+	} else {
+		out.Unreadable, out.Files = out.Text == "", m.previews()
 	}
 	return out
 }

@@ -18,6 +18,7 @@ func TestMessagesAreRead(t *testing.T) {
 	s.start()
 	card := s.post(roomChat, approval("ls"))
 	colleague := s.room.Send(7, "withheld")
+	next(t, s.messages)
 	at := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 
 	for name, c := range map[string]struct {
@@ -69,6 +70,11 @@ func TestWhatIsNoAnswerIsDropped(t *testing.T) {
 	s.room.Send(owner, "yes")
 	s.room.Send(owner, "yes", fakediscord.SilentReplyTo(card.ID))
 	s.room.Send(owner, fakediscord.Mention, fakediscord.ReplyTo(card.ID))
+	for range 3 {
+		if m := next(t, s.messages); !m.Unreadable {
+			t.Errorf("text that is withheld or absent arrived as %+v", m)
+		}
+	}
 	s.room.Send(owner, yes, fakediscord.FromBot())
 	s.room.Send(owner, yes, fakediscord.With("webhook_id", "9"))
 	s.room.Send(owner, yes, fakediscord.With("author", nil))

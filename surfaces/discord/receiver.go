@@ -18,14 +18,15 @@ type receiver struct {
 	queue *inbound.Queue
 }
 
-// dispatch queues what a gateway event means for nod. It does no I/O.
-func (b *receiver) dispatch(e discordgo.Event, bot string) {
+// dispatch queues what a gateway event means for nod. It does no I/O, and reports whether nothing
+// was lost.
+func (b *receiver) dispatch(e *discordgo.Event, bot string) bool {
 	var err error
 	switch e.Type {
 	case "MESSAGE_CREATE", "MESSAGE_UPDATE":
 		var m message
 		if err = json.Unmarshal(e.RawData, &m); err == nil {
-			b.written(&m, bot, e.Type == "MESSAGE_UPDATE")
+			return b.written(&m, bot, e.Type == "MESSAGE_UPDATE")
 		}
 	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
 		var d deletion
@@ -42,22 +43,17 @@ func (b *receiver) dispatch(e discordgo.Event, bot string) {
 		// What did decode might lack the very field that marks a forward.
 		b.log.Warn("Skipped a malformed Discord event", "type", e.Type, "error", err)
 	}
+	return err == nil
 }
 
-func (b *receiver) written(m *message, bot string, updated bool) {
+func (b *receiver) written(m *message, bot string, updated bool) bool {
 	// A link's preview or a pin is an update too, but sets no time of editing.
 	if !m.isFromPerson() || !m.isWritten() || (updated && m.EditedAt.IsZero()) {
-		return
+		return true
 	}
-	out := m.read(m.chat(m.Author), bot, m.Guild == "")
-	if updated {
-		// It withdraws consent whatever it says now, and even if Discord withholds that.
-		out.Edited, out.At = true, m.EditedAt
-	} else if out.Text == "" {
-		return // As a reply to a card, withheld text would deny it.
-	}
+	out := m.received(m.chat(m.Author), bot, m.Guild == "", updated)
 	b.learn(out.Chat, m.Channel)
-	b.queue.Message(prefix+m.Channel, out, b.in.Message)
+	return b.queue.Message(prefix+m.Channel, out, inbound.WithFiles(m.uploads(), b.api.download, b.in.Message))
 }
 
 type deletion struct {
@@ -74,7 +70,9 @@ func (b *receiver) deleted(d deletion) {
 			m.Chat = prefix + d.Channel
 		}
 		if id != "" {
-			b.queue.Message(prefix+d.Channel, m, func(ctx context.Context, m surfaces.Message) error { return b.offerDeletion(ctx, d.Channel, m) })
+			b.queue.Message(prefix+d.Channel, m, func(ctx context.Context, m surfaces.Message) error {
+				return b.offerDeletion(ctx, d.Channel, m)
+			})
 		}
 	}
 }

@@ -32,8 +32,15 @@ type outgoing struct {
 	Components      []discordgo.ActionsRow           `json:"components"`
 	AllowedMentions discordgo.MessageAllowedMentions `json:"allowed_mentions"`
 	Flags           discordgo.MessageFlags           `json:"flags"`
+	Reference       *reference                       `json:"message_reference,omitempty"`
 	Nonce           string                           `json:"nonce,omitempty"`
 	EnforceNonce    bool                             `json:"enforce_nonce,omitempty"`
+}
+
+// reference makes a message a reply.
+type reference struct {
+	Message  string `json:"message_id"`
+	Required bool   `json:"fail_if_not_exists"`
 }
 
 // harmless pings and unfurls nothing. Discord forgets allowed_mentions, so edits need it too.
@@ -82,22 +89,18 @@ func render(c cards.Card) (outgoing, error) {
 				id += fmt.Sprint(twinMark, twins)
 			}
 			seen[b.Data]++
-			row.Components = append(row.Components, discordgo.Button{Label: b.Label, Style: colour(b.Label), CustomID: id})
+			button := discordgo.Button{Label: b.Label, Style: buttonStyles[b.Style], CustomID: id}
+			row.Components = append(row.Components, button)
 		}
 		out.Components, buttons = append(out.Components, row), buttons[width:]
 	}
 	return out, nil
 }
 
-// colour leaves a grant grey, so that the eye goes to the narrower choice.
-func colour(label string) discordgo.ButtonStyle {
-	switch {
-	case strings.HasPrefix(label, "Deny"):
-		return discordgo.DangerButton
-	case strings.HasPrefix(label, "Allow") && !strings.HasPrefix(label, "Allow for session"):
-		return discordgo.SuccessButton
-	}
-	return discordgo.SecondaryButton
+var buttonStyles = map[cards.ButtonStyle]discordgo.ButtonStyle{
+	cards.Neutral: discordgo.SecondaryButton,
+	cards.Primary: discordgo.PrimaryButton,
+	cards.Danger:  discordgo.DangerButton,
 }
 
 // pack returns the widths of Discord's rows for these buttons, in order. It parts as few of the

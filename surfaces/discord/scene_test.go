@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
 	"sync"
@@ -16,7 +17,10 @@ import (
 	"nod/surfaces"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Discord's library takes a second to close a session, and for ever after op 7 in the handshake.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).CloseWithCode"))
+}
 
 const (
 	owner    = 1001
@@ -195,3 +199,8 @@ func approval(command string) cards.Card {
 }
 
 func note(text string) cards.Card { return cards.Card{Lines: []cards.Line{{{Text: text}}}} }
+
+func retryAfter(err error) time.Duration {
+	limit, _ := errors.AsType[surfaces.RateLimitError](err)
+	return limit.RetryAfter
+}

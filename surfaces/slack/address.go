@@ -9,6 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"nod/cards"
 	"nod/internal/lazy"
 	"nod/surfaces"
 )
@@ -47,12 +48,24 @@ func (p place) inThread() slack.MsgOption {
 	return slack.MsgOptionTS(p.Thread)
 }
 
+// under puts a card in the thread of its ReplyTo, unless the chat is a thread already. A channel's
+// thread notifies only those who follow it, so there a card that asks shows in the channel too.
+func (p place) under(c cards.Card) slack.MsgOption {
+	switch {
+	case p.Thread != "" || c.ReplyTo == "":
+		return p.inThread()
+	case p.direct() || len(c.Buttons) == 0:
+		return slack.MsgOptionTS(c.ReplyTo)
+	}
+	return slack.MsgOptionCompose(slack.MsgOptionTS(c.ReplyTo), slack.MsgOptionBroadcast())
+}
+
 // parseChat returns either a user or a channel.
 func parseChat(chat string) (user, channel, thread string, err error) {
 	parts := chatForm().FindStringSubmatch(chat)
 	if parts == nil {
-		return "", "", "", fmt.Errorf("%w: %q is not of the form slack:U0123, slack:C0123 or slack:C0123:1700000000.000100",
-			surfaces.ErrPermanent, chat)
+		return "", "", "", fmt.Errorf("%w: %q is not of the form slack:U0123, slack:C0123 or "+
+			"slack:C0123:1700000000.000100", surfaces.ErrPermanent, chat)
 	}
 	return parts[1], parts[2], parts[3], nil
 }

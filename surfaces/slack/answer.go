@@ -12,11 +12,8 @@ import (
 	"nod/surfaces/internal/inbound"
 )
 
-const (
-	// editWait is how long a click's answer waits to see whether the card's edit says the same.
-	editWait       = time.Second
-	answerAttempts = 3
-)
+// editWait is how long a click's answer waits to see whether the card's edit says the same.
+const editWait = time.Second
 
 // editWatch shows the edits that this process makes to those who wait for them.
 type editWatch struct {
@@ -59,23 +56,20 @@ func note(text string) cards.Card { return cards.Card{Lines: []cards.Line{{{Text
 func (r *receiver) turnDown(ctx context.Context, c *click) {
 	answer := note(inbound.TryAgain)
 	if c.note != "" {
-		answer.Lines = append(answer.Lines, cards.Line{{Text: "Your note was:"}}, cards.Line{{Text: c.note, Style: cards.Block}})
+		answer.Lines = append(answer.Lines,
+			cards.Line{{Text: "Your note was:"}}, cards.Line{{Text: c.note, Style: cards.Block}})
 	}
 	r.tell(ctx, c, answer)
 }
 
 // tell shows the answer to the clicker alone.
 func (r *receiver) tell(ctx context.Context, c *click, answer cards.Card) {
-	for attempt := 1; ; attempt++ {
-		_, err := r.send(ctx, "chat.postEphemeral", c.Channel, answer, slack.MsgOptionPostEphemeral(c.user), c.inThread())
-		if err == nil {
-			return
-		}
-		f := failureOf(err)
-		if f.permanent() || f.retryAfter > maxWait || attempt == answerAttempts {
-			r.log.Warn("Could not answer a Slack click", "error", err)
-			return
-		}
-		r.sleep(ctx, max(firstWait, f.retryAfter))
+	toClicker := slack.MsgOptionPostEphemeral(c.user)
+	err := inbound.Try(ctx, r.sleep, func() error {
+		_, err := r.send(ctx, "chat.postEphemeral", c.Channel, answer, toClicker, c.inThread())
+		return classify(err)
+	})
+	if err != nil {
+		r.log.Warn("Could not answer a Slack click", "error", err)
 	}
 }

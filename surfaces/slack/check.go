@@ -18,7 +18,10 @@ var scopes = []struct {
 	{"im:history", "nod cannot read direct messages", true},
 	{"channels:history", "nod cannot read replies in public channels", false},
 	{"groups:history", "nod cannot read replies in private channels", false},
-	{"users:read", "nod cannot see whether you are active", false},
+	{"users:read", "nod cannot see whether you are active, or who is a member", false},
+	{"files:read", "nod cannot read attached files", false},
+	{"channels:read", "nod doctor cannot check a public channel", false},
+	{"groups:read", "nod doctor cannot check a private channel", false},
 }
 
 // Check asks Slack whether both tokens work, and have their scopes. It returns the bot's @name, and
@@ -41,11 +44,13 @@ func Check(ctx context.Context, o Options) (bot string, notes []string, err erro
 	}
 	notes, errs := checkScopes(self.Header.Get("X-OAuth-Scopes"))
 	if self.BotID == "" {
-		errs = append(errs, errors.New("the bot token is not a bot's: copy the Bot User OAuth Token, which starts with xoxb-"))
+		errs = append(errs, errors.New("the bot token is not a bot's: "+
+			"copy the Bot User OAuth Token, which starts with xoxb-"))
 	}
 	if _, _, err := api.web.StartSocketModeContext(ctx); err != nil {
 		if f := api.describe("apps.connections.open", err); f.permanent() {
-			errs = append(errs, fmt.Errorf("the app token does not work; turn on Socket Mode, and make one with the scope connections:write under Basic Information: %w", f))
+			errs = append(errs, fmt.Errorf("the app token does not work; turn on Socket Mode, "+
+				"and make one with the scope connections:write under Basic Information: %w", f))
 		} else {
 			errs = append(errs, unreachable(f))
 		}
@@ -59,7 +64,8 @@ func checkScopes(header string) (notes []string, errs []error) {
 		return []string{"the bot token's scopes were not reported, so they were not checked"}, nil
 	}
 	for _, scope := range scopes {
-		text := fmt.Sprintf("the bot token lacks the scope %s, so %s: add it under OAuth & Permissions, and reinstall the app", scope.name, scope.lost)
+		text := fmt.Sprintf("the bot token lacks the scope %s, so %s: "+
+			"add it under OAuth & Permissions, and reinstall the app", scope.name, scope.lost)
 		switch {
 		case slices.Contains(have, scope.name):
 		case scope.needed:

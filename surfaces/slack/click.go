@@ -34,6 +34,8 @@ type interaction struct {
 	Message struct {
 		TS     string
 		Thread string `json:"thread_ts"`
+		Parent string `json:"parent_user_id"`
+		Root   struct{ User string }
 	}
 	Actions []struct {
 		ID    string `json:"action_id"`
@@ -56,6 +58,8 @@ type button struct {
 	place
 	Message string `json:"message"`
 	Data    string `json:"data"`
+	// UnderRoot says that nod began the thread, whose cards belong to the chat around it.
+	UnderRoot bool `json:"under_root,omitempty"`
 }
 
 type click struct {
@@ -63,9 +67,14 @@ type click struct {
 	id, user, note string
 }
 
-func (c *click) chat() string { return c.place.chat(c.user) }
+func (c *click) chat() string {
+	if c.UnderRoot {
+		return place{Channel: c.Channel}.chat(c.user)
+	}
+	return c.place.chat(c.user)
+}
 
-func (r *receiver) acceptInteraction(i interaction) {
+func (r *receiver) acceptInteraction(i interaction, self identity) {
 	c := &click{user: i.User.ID}
 	switch {
 	case c.user == "":
@@ -78,6 +87,7 @@ func (r *receiver) acceptInteraction(i interaction) {
 	case i.Type == "block_actions" && len(i.Actions) == 1:
 		action := i.Actions[0]
 		c.button = i.button(action.Value)
+		c.UnderRoot = cmp.Or(i.Message.Parent, i.Message.Root.User) == self.user
 		if strings.HasPrefix(action.ID, noteAction) {
 			r.queue.Go(func(ctx context.Context) { r.askForNote(ctx, c, i.TriggerID, action.Text.Text) })
 			return
@@ -121,11 +131,13 @@ func (i interaction) button(data string) button {
 func (r *receiver) askForNote(ctx context.Context, c *click, trigger, label string) {
 	input := slack.NewPlainTextInputBlockElement(nil, noteID)
 	input.Multiline, input.MaxLength, input.FocusOnLoad = true, maxNoteRunes, true
+	field := slack.NewInputBlock(noteID, plainText("Note for the agent"), nil, input)
 	metadata, _ := json.Marshal(c.button) // It holds only strings.
 	modal := slack.ModalViewRequest{
 		Type: slack.VTModal, CallbackID: noteID, PrivateMetadata: string(metadata),
-		Title: plainText(clip(cmp.Or(label, "Add a note"), maxTitleRunes)), Submit: plainText("Send"), Close: plainText("Cancel"),
-		Blocks: slack.Blocks{BlockSet: []slack.Block{slack.NewInputBlock(noteID, plainText("Note for the agent"), nil, input)}},
+		Title:  plainText(clip(cmp.Or(label, "Add a note"), maxTitleRunes)),
+		Submit: plainText("Send"), Close: plainText("Cancel"),
+		Blocks: slack.Blocks{BlockSet: []slack.Block{field}},
 	}
 	opening, cancel := context.WithTimeout(ctx, triggerLife)
 	defer cancel()

@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"nod/internal/lazy"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -28,10 +29,11 @@ var (
 
 // client adds to the library what it lacks: timeouts, bounds, and errors that can be told apart.
 type client struct {
-	web                      *slack.Client
-	http                     *http.Client
-	base, botToken, appToken string
-	scrub                    *strings.Replacer
+	web                *slack.Client
+	http               *http.Client
+	base               *url.URL
+	botToken, appToken string
+	scrub              *strings.Replacer
 
 	self   atomic.Pointer[identity]
 	direct sync.Map      // From a user to the channel of their direct chat.
@@ -39,29 +41,27 @@ type client struct {
 }
 
 // identity is the app's bot user.
-type identity struct{ user, bot, name, team string }
+type identity struct{ user, bot, name, team, teamID string }
 
 func newClient(o Options) (*client, error) {
 	bot, app := strings.TrimSpace(o.BotToken), strings.TrimSpace(o.AppToken)
 	if !tokenForm().MatchString(bot) || strings.HasPrefix(bot, "xapp-") {
-		return nil, errors.New("the Slack bot token is missing or malformed: it starts with xoxb-, and is under OAuth & Permissions in the app's settings")
+		return nil, errors.New("the Slack bot token is missing or malformed: it starts with xoxb-, " +
+			"and is under OAuth & Permissions in the app's settings")
 	}
 	if !tokenForm().MatchString(app) || strings.HasPrefix(app, "xox") {
-		return nil, errors.New("the Slack app token is missing or malformed: it starts with xapp-, and is under Basic Information in the app's settings")
+		return nil, errors.New("the Slack app token is missing or malformed: it starts with xapp-, " +
+			"and is under Basic Information in the app's settings")
 	}
-	base := cmp.Or(o.APIURL, slack.APIURL)
-	if u, err := url.Parse(base); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.ContainsAny(base, "?#") {
+	base, ok := inbound.ParseBase(cmp.Or(o.APIURL, slack.APIURL))
+	if !ok {
 		return nil, errors.New("the Slack API URL must be a base such as http://127.0.0.1:8081/api")
 	}
 	c := &client{
-		base: strings.TrimRight(base, "/") + "/", botToken: bot, appToken: app,
+		base: base, botToken: bot, appToken: app,
 		scrub: strings.NewReplacer(bot, "[token]", app, "[token]"),
 		doubt: make(chan struct{}, 1),
-		http: &http.Client{
-			Timeout: callTimeout,
-			// A redirect would hand the form, and so the token, to another host.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		http:  &http.Client{Timeout: callTimeout, CheckRedirect: inbound.NoRedirect},
 	}
 	c.web = c.library(c.do)
 	return c, nil
@@ -72,7 +72,14 @@ type doer func(*http.Request) (*http.Response, error)
 func (d doer) Do(r *http.Request) (*http.Response, error) { return d(r) }
 
 func (c *client) library(do doer) *slack.Client {
-	return slack.New(c.botToken, slack.OptionAppLevelToken(c.appToken), slack.OptionAPIURL(c.base), slack.OptionHTTPClient(do))
+	return slack.New(c.botToken,
+		slack.OptionAppLevelToken(c.appToken), slack.OptionAPIURL(c.base.String()+"/"), slack.OptionHTTPClient(do))
+}
+
+// download does without the library, which would send the token to any address that a message names.
+func (c *client) download(ctx context.Context, address string) ([]byte, error) {
+	hosts := inbound.FileHosts{API: c.base, Others: []string{"files.slack.com", "files.slack-gov.com"}, Bearer: c.botToken}
+	return hosts.Download(ctx, address)
 }
 
 func (c *client) do(r *http.Request) (*http.Response, error) {
@@ -116,7 +123,7 @@ func (c *client) authenticate(ctx context.Context) (identity, error) {
 	if err != nil {
 		return identity{}, c.describe("auth.test", err)
 	}
-	self := identity{user: answer.UserID, bot: answer.BotID, name: answer.User, team: answer.Team}
+	self := identity{user: answer.UserID, bot: answer.BotID, name: answer.User, team: answer.Team, teamID: answer.TeamID}
 	c.self.Store(&self)
 	return self, nil
 }
@@ -134,7 +141,8 @@ func (c *client) directChannel(ctx context.Context, user string) (id string, err
 		return known.(string), nil
 	}
 	err = c.call(ctx, "conversations.open", func(ctx context.Context) error {
-		channel, _, _, err := c.web.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{user}})
+		with := &slack.OpenConversationParameters{Users: []string{user}}
+		channel, _, _, err := c.web.OpenConversationContext(ctx, with)
 		if err != nil || channel == nil || channel.ID == "" {
 			return cmp.Or(err, errEmptyAnswer)
 		}

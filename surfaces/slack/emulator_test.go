@@ -91,8 +91,8 @@ func TestThirdPartyEmulator(t *testing.T) {
 		must(err)
 		want := func(text string, buttons bool) {
 			t.Helper()
-			var page replies
-			must(s.api.replies(ctx, url.Values{"channel": {at.Channel}, "ts": {posted.ID}}, &page))
+			var page page
+			must(s.api.page(ctx, "conversations.replies", url.Values{"channel": {at.Channel}, "ts": {posted.ID}}, &page))
 			m := page.Messages[0]
 			shown := strings.Join(blockTexts(m.Blocks, ""), "")
 			if m.Thread != at.Thread || !strings.Contains(shown, hostile[0]) || !strings.Contains(shown, text) || (len(elements(m.Blocks, "button")) > 0) != buttons {

@@ -2,11 +2,11 @@ package slack
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const slackbot = "USLACKBOT"
@@ -27,29 +27,56 @@ type message struct {
 	User    string
 	Bot     string `json:"bot_id"`
 	App     string `json:"app_id"`
-	Edited  *json.RawMessage
+	Edited  *struct{ TS string }
 
 	Thread string `json:"thread_ts"`
 	Parent string `json:"parent_user_id"`
 	// Root stands in for Parent in a reply that was also sent to the channel.
-	Root struct{ User string }
+	Root        struct{ User string }
+	LatestReply string `json:"latest_reply"`
 
 	Text        string
 	Blocks      any
 	Attachments []attachment
+	Files       []struct {
+		Name, Title, MIMEType string
+		Size                  int
+		URL                   string `json:"url_private"`
+	}
+}
+
+// rootAuthor is who began the thread that m is in.
+func (m message) rootAuthor() string { return cmp.Or(m.Parent, m.Root.User) }
+
+func (m message) uploads() (uploads []inbound.Upload) {
+	for _, f := range m.Files {
+		name := cmp.Or(f.Name, f.Title, "file")
+		uploads = append(uploads, inbound.Upload{Name: name, MIME: f.MIMEType, Size: f.Size, Source: f.URL})
+	}
+	return uploads
 }
 
 type attachment struct {
-	Shared                         bool `json:"is_share"`
-	Unfurled                       bool `json:"is_msg_unfurl"`
+	Shared                         bool   `json:"is_share"`
+	Unfurled                       bool   `json:"is_msg_unfurl"`
+	URL                            string `json:"from_url"`
 	Pretext, Title, Text, Fallback string
+}
+
+func (a attachment) text() string {
+	return joinLines([]string{unmark(a.Pretext), unmark(a.Title), unmark(cmp.Or(a.Text, a.Fallback))})
+}
+
+func joinLines(lines []string) string {
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
 }
 
 func (a attachment) isMessage() bool { return a.Shared || a.Unfurled }
 
 // written is false for Slack's notes on who joined, what was pinned and the like.
 func (m message) written() bool {
-	return !timeOf(m.TS).IsZero() && slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message", "bot_message"}, m.Subtype)
+	subtypes := []string{"", "thread_broadcast", "file_share", "me_message", "bot_message"}
+	return !timeOf(m.TS).IsZero() && slices.Contains(subtypes, m.Subtype)
 }
 
 func (m message) byBot() bool {
@@ -84,15 +111,15 @@ func (e event) read(self identity) (surfaces.Message, bool) {
 		if !at.direct() {
 			out.Thread = place{e.Channel, m.TS}.chat(m.User)
 		}
-	case cmp.Or(m.Parent, m.Root.User) == self.user:
-		out.ReplyTo, out.Addressed = m.Thread, true
+	case m.rootAuthor() == self.user:
+		out.ReplyTo, out.UnderRoot, out.Addressed = m.Thread, true, true
 	default:
 		at.Thread = m.Thread
 	}
 	out.Chat, out.Direct = at.chat(m.User), at.direct()
 	out.Addressed = out.Addressed || out.Direct
-	// An edit withdraws the consent in what it edits, whatever it turns that into.
-	return out, out.Edited || out.Text != ""
+	out.Unreadable = out.Text == "" && !out.Edited
+	return out, true
 }
 
 // content is the part of a message that does not depend on where it is.
@@ -109,10 +136,13 @@ func (m message) content(self identity) surfaces.Message {
 		parts = append(parts, blockTexts(m.Blocks, m.Text)...)
 	}
 	for _, a := range m.Attachments {
-		if a.isMessage() || m.byBot() {
-			parts = append(parts, unmark(a.Pretext), unmark(a.Title), unmark(cmp.Or(a.Text, a.Fallback)))
+		switch {
+		case a.isMessage() || m.byBot():
+			parts = append(parts, a.text())
+		case a.text() != "":
+			out.Files = append(out.Files, surfaces.File{Name: "preview of " + cmp.Or(a.URL, "a link"), Text: a.text()})
 		}
 	}
-	out.Text = strings.TrimSpace(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n"))
+	out.Text = joinLines(parts)
 	return out
 }

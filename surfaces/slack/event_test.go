@@ -28,12 +28,12 @@ func TestWhereAMessageBelongs(t *testing.T) {
 	}
 	mine := dm.Send(owner, "yes")
 	want(mine, surfaces.Message{Chat: home, Direct: true, Addressed: true})
-	want(dm.Send(owner, "yes", fakeslack.ReplyTo(inHome.ID)), surfaces.Message{Chat: home, ReplyTo: inHome.ID, Direct: true, Addressed: true})
+	want(dm.Send(owner, "yes", fakeslack.ReplyTo(inHome.ID)), surfaces.Message{Chat: home, ReplyTo: inHome.ID, UnderRoot: true, Direct: true, Addressed: true})
 	want(dm.Thread(mine.MessageID).Send(owner, "yes"), surfaces.Message{Chat: home + ":" + mine.MessageID, Direct: true, Addressed: true})
 	want(ch.Send(owner, "yes", fakeslack.At(time.Unix(1800000000, 5000))), surfaces.Message{Chat: channel, Thread: channel + ":1800000000.000005"})
 	top := ch.Send(owner, "@nod yes")
 	want(top, surfaces.Message{Chat: channel, Thread: channel + ":" + top.MessageID, Addressed: true})
-	want(ch.Send(owner, "yes", fakeslack.ReplyTo(inChannel.ID)), surfaces.Message{Chat: channel, ReplyTo: inChannel.ID, Addressed: true})
+	want(ch.Send(owner, "yes", fakeslack.ReplyTo(inChannel.ID)), surfaces.Message{Chat: channel, ReplyTo: inChannel.ID, UnderRoot: true, Addressed: true})
 	want(ch.Send(owner, "yes", fakeslack.ReplyTo(inThread.ID)), surfaces.Message{Chat: thread})
 	want(ch.Thread(root).Send(owner, "yes @nod"), surfaces.Message{Chat: thread, Addressed: true})
 	broadcast := s.sl.Inject("events_api", object{"type": "event_callback", "event": object{
@@ -41,7 +41,7 @@ func TestWhereAMessageBelongs(t *testing.T) {
 		"ts": "1800000001.000000", "thread_ts": inChannel.ID, "root": object{"user": fakeslack.BotID},
 	}})
 	broadcast.MessageID = "1800000001.000000"
-	want(broadcast, surfaces.Message{Chat: channel, ReplyTo: inChannel.ID, Addressed: true})
+	want(broadcast, surfaces.Message{Chat: channel, ReplyTo: inChannel.ID, UnderRoot: true, Addressed: true})
 	if got := timeOf("1800000000.000005"); !got.Equal(time.Unix(1800000000, 5000)) {
 		t.Errorf("the time is %v", got)
 	}

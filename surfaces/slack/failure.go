@@ -15,10 +15,10 @@ import (
 
 // failure is a request that did not work. It holds no token.
 type failure struct {
-	text       string
-	code       string        // Slack's own word for it, if Slack answered.
-	retryAfter time.Duration // Positive for a rate limit.
-	ended      error         // The context's error, if that was the cause.
+	method, text string
+	code         string        // Slack's own word for it, if Slack answered.
+	retryAfter   time.Duration // Positive for a rate limit.
+	ended        error         // The context's error, if that was the cause.
 }
 
 func (f failure) Error() string { return f.text }
@@ -27,13 +27,14 @@ func (f failure) Unwrap() error { return f.ended }
 func (f failure) is(codes ...string) bool { return slices.Contains(codes, f.code) }
 
 func (f failure) badToken() bool {
-	return f.is("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type")
+	return f.is("invalid_auth", "not_authed", "token_revoked", "token_expired",
+		"account_inactive", "not_allowed_token_type")
 }
 
 // permanent is true of every refusal but those that Slack documents as passing.
 func (f failure) permanent() bool {
-	return f.retryAfter == 0 &&
-		!f.is("", "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required")
+	return f.retryAfter == 0 && !f.is("", "internal_error", "fatal_error", "service_unavailable", "request_timeout",
+		"team_added_to_org", "org_login_required")
 }
 
 var cures = map[string]string{
@@ -44,7 +45,7 @@ var cures = map[string]string{
 }
 
 func (c *client) describe(method string, err error) failure {
-	f := failure{text: method + ": " + err.Error()}
+	f := failure{method: method, text: method + ": " + err.Error()}
 	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok {
 		f.code = refusal.Err
 		if cure := cures[f.code]; cure != "" {

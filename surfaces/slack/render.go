@@ -71,21 +71,22 @@ func jsonBytes(blocks []slack.Block) int {
 
 // content is the whole of a message. Blocks are always sent, or an edit would keep the old ones.
 func content(c cards.Card, body []slack.Block) slack.MsgOption {
+	blocks := append([]slack.Block{}, slices.Concat(body, actions(c.Buttons))...)
+	text := flat(c)
+	if len(body) > 0 {
+		text, _, _ = strings.Cut(strings.TrimSpace(text), "\n") // Then only a notification shows it.
+	}
 	return slack.MsgOptionCompose(
-		slack.MsgOptionBlocks(slices.Concat(body, actions(c.Buttons))...),
-		slack.MsgOptionText(fallback(c), true),
+		slack.MsgOptionBlocks(blocks...),
+		slack.MsgOptionText(clip(defuse.Replace(text), maxFallbackRunes), true),
 		slack.MsgOptionDisableMarkdown(), slack.MsgOptionParse(false),
 		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
 	)
 }
 
-// defuse swaps in look-alikes, since an edit has no switch to turn unfurling off.
+// defuse swaps look-alikes into the one part of a message that Slack may parse, since an edit has
+// no switch to turn unfurling off.
 var defuse = strings.NewReplacer("@", "＠", "://", "：//")
-
-// fallback is what a notification shows. It is the one part of a message that Slack may parse.
-func fallback(c cards.Card) string {
-	return clip(defuse.Replace(flat(c)), maxFallbackRunes)
-}
 
 func clip(text string, maxRunes int) string {
 	runes := []rune(text)
@@ -101,42 +102,51 @@ var styles = map[cards.Style]*slack.RichTextSectionTextStyle{
 
 // styled is the card's text as rich text, in whose text elements Slack parses nothing.
 func styled(c cards.Card) []slack.Block {
-	var parts []slack.RichTextElement
-	var section []slack.RichTextSectionElement
-	add := func(text string, style *slack.RichTextSectionTextStyle) {
-		if len(section) > 0 {
-			if last := section[len(section)-1].(*slack.RichTextSectionTextElement); style == nil && last.Style == nil {
-				last.Text += text
-				return
-			}
-		}
-		section = append(section, slack.NewRichTextSectionTextElement(text, style))
-	}
-	endSection := func() {
-		if len(section) > 0 {
-			parts, section = append(parts, slack.NewRichTextSection(section...)), nil
-		}
-	}
+	var text richText
 	for _, line := range c.Lines {
-		if len(section) > 0 && !slices.ContainsFunc(line, isBlock) {
-			add("\n", nil)
-		}
-		for _, span := range line {
-			switch {
-			case isBlock(span):
-				endSection()
-				parts = append(parts, &slack.RichTextPreformatted{
-					Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)},
-				})
-			case span.Text != "": // Slack rejects an empty element.
-				add(span.Text, styles[span.Style])
-			}
-		}
+		text.addLine(line)
 	}
-	if endSection(); len(parts) == 0 {
+	if text.endSection(); len(text.parts) == 0 {
 		return nil
 	}
-	return []slack.Block{slack.NewRichTextBlock("", parts...)}
+	return []slack.Block{slack.NewRichTextBlock("", text.parts...)}
+}
+
+type richText struct {
+	parts   []slack.RichTextElement
+	section []slack.RichTextSectionElement // The part that is being written.
+}
+
+func (t *richText) addLine(line cards.Line) {
+	if len(t.section) > 0 && !slices.ContainsFunc(line, isBlock) {
+		t.add("\n", nil)
+	}
+	for _, span := range line {
+		switch {
+		case isBlock(span):
+			t.endSection()
+			elements := []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)}
+			t.parts = append(t.parts, &slack.RichTextPreformatted{Type: slack.RTEPreformatted, Elements: elements})
+		case span.Text != "": // Slack rejects an empty element.
+			t.add(span.Text, styles[span.Style])
+		}
+	}
+}
+
+func (t *richText) add(text string, style *slack.RichTextSectionTextStyle) {
+	if len(t.section) > 0 && style == nil {
+		if last := t.section[len(t.section)-1].(*slack.RichTextSectionTextElement); last.Style == nil {
+			last.Text += text
+			return
+		}
+	}
+	t.section = append(t.section, slack.NewRichTextSectionTextElement(text, style))
+}
+
+func (t *richText) endSection() {
+	if len(t.section) > 0 {
+		t.parts, t.section = append(t.parts, slack.NewRichTextSection(t.section...)), nil
+	}
 }
 
 func isBlock(span cards.Span) bool { return span.Style == cards.Block && span.Text != "" }
@@ -169,6 +179,8 @@ func plainText(text string) *slack.TextBlockObject {
 	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
 }
 
+var buttonStyles = map[cards.ButtonStyle]slack.Style{cards.Primary: slack.StylePrimary, cards.Danger: slack.StyleDanger}
+
 func actions(rows [][]cards.Button) []slack.Block {
 	var blocks []slack.Block
 	n := 0
@@ -176,9 +188,11 @@ func actions(rows [][]cards.Button) []slack.Block {
 		var buttons []slack.BlockElement
 		for _, b := range row {
 			n++
-			buttons = append(buttons, slack.NewButtonBlockElement(clickAction+strconv.Itoa(n), b.Data, plainText(b.Label)))
+			button := slack.NewButtonBlockElement(clickAction+strconv.Itoa(n), b.Data, plainText(b.Label))
+			buttons = append(buttons, button.WithStyle(buttonStyles[b.Style]))
 			if b.WithNote != "" {
-				buttons = append(buttons, slack.NewButtonBlockElement(noteAction+strconv.Itoa(n), b.Data, plainText(b.WithNote)))
+				twin := slack.NewButtonBlockElement(noteAction+strconv.Itoa(n), b.Data, plainText(b.WithNote))
+				buttons = append(buttons, twin)
 			}
 		}
 		if len(buttons) > 0 {

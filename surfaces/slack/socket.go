@@ -3,7 +3,6 @@ package slack
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -17,18 +16,9 @@ import (
 	"nod/surfaces/internal/inbound"
 )
 
-const (
-	firstWait = 250 * time.Millisecond
-	maxWait   = 30 * time.Second
-	// steadyAfter is how long a connection must last for the next to be opened with no wait.
-	// Slack allows about one a minute, and short bursts.
-	steadyAfter = time.Minute
-	// ackWait is how long a message's acknowledgement waits for it to be handled. Until then a crash
-	// loses nothing, since Slack sends it again. Slack allows 3 s.
-	ackWait = 2 * time.Second
-)
-
-var errClosed = errors.New("the socket was closed")
+// ackWait is how long a message's acknowledgement waits for it to be handled. Until then a crash
+// loses nothing, since Slack sends it again. Slack allows 3 s.
+const ackWait = 2 * time.Second
 
 // receiver is the state of one Run.
 type receiver struct {
@@ -38,73 +28,38 @@ type receiver struct {
 }
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
-	running, stop := context.WithCancelCause(ctx)
-	queue := inbound.Start(running, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	defer queue.Stop()
 	r := &receiver{surface: s, in: in, queue: queue}
-	queue.Go(func(context.Context) { stop(r.watchToken(running)) })
-	stop(r.stayConnected(running))
-	queue.Stop()
-	if ctx.Err() != nil {
-		return nil
-	}
-	return context.Cause(running)
-}
-
-func rejectedBotToken(err error) error {
-	return fmt.Errorf("the bot token was rejected by Slack; reinstall the app and copy the token from OAuth & Permissions: %w", err)
-}
-
-// watchToken returns an error once the bot token is revoked. The socket would outlive it.
-func (r *receiver) watchToken(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-r.api.doubt:
-			if _, err := r.api.authenticate(ctx); failureOf(err).badToken() {
-				return rejectedBotToken(err)
-			}
-		}
-	}
-}
-
-// stayConnected returns when ctx ends or a token is rejected.
-func (r *receiver) stayConnected(ctx context.Context) error {
-	var wait time.Duration
-	trouble := "not connected yet"
-	for ctx.Err() == nil {
-		self, err := r.api.authenticate(ctx)
-		if failureOf(err).badToken() {
-			return rejectedBotToken(err)
-		}
-		var since time.Time
-		if err == nil {
-			err = r.listen(ctx, self, func() {
-				if trouble != "" {
-					r.log.Info("Connected to Slack", "bot", "@"+self.name, "workspace", self.team)
-				}
-				since, trouble = r.now(), ""
-			})
-		}
-		switch f := failureOf(err); {
-		case ctx.Err() != nil:
-			return nil
-		case f.badToken(), f.is("missing_scope"):
-			return fmt.Errorf("the app token was rejected by Slack; make one with the scope connections:write under Basic Information: %w", err)
-		case !since.IsZero() && r.now().Sub(since) >= steadyAfter:
-			wait = 0 // Slack replaces every socket after a few hours.
-			continue
-		case err.Error() != trouble:
-			trouble = err.Error()
-			r.log.Warn("Cannot receive from Slack; trying again", "error", err)
-		}
-		wait = longer(wait)
-		r.sleep(ctx, max(wait, failureOf(err).retryAfter))
-	}
+	connection := inbound.Connection{Platform: "Slack", Log: s.log, Sleep: s.sleep, Now: s.now}
+	connection.Keep(ctx, func(working func(...any)) error { return r.serve(ctx, working) })
 	return nil
 }
 
-func longer(wait time.Duration) time.Duration { return min(max(2*wait, firstWait), maxWait) }
+func rejectedBotToken(err error) error {
+	return fmt.Errorf("the bot token was rejected by Slack; "+
+		"reinstall the app and copy the token from OAuth & Permissions: %w", err)
+}
+
+// serve connects, and returns why it could not or no longer receives.
+func (r *receiver) serve(ctx context.Context, working func(...any)) error {
+	defer r.Hear(time.Time{})
+	self, err := r.api.authenticate(ctx)
+	if err == nil {
+		err = r.listen(ctx, self, func() {
+			r.Hear(r.now())
+			working("bot", "@"+self.name, "workspace", self.team)
+		})
+	}
+	switch f := failureOf(err); {
+	case f.badToken() && f.method == "auth.test":
+		return rejectedBotToken(err)
+	case f.badToken(), f.is("missing_scope"):
+		return fmt.Errorf("the app token was rejected by Slack; "+
+			"make one with the scope connections:write under Basic Information: %w", err)
+	}
+	return classify(err)
+}
 
 // listen serves one connection, and returns why it ended.
 func (r *receiver) listen(ctx context.Context, self identity, connected func()) error {
@@ -114,7 +69,7 @@ func (r *receiver) listen(ctx context.Context, self identity, connected func()) 
 	socket := socketmode.New(r.api.library(func(request *http.Request) (*http.Response, error) {
 		if opened.Swap(true) {
 			<-request.Context().Done()
-			return nil, errClosed
+			return nil, inbound.ErrClosed
 		}
 		return r.api.do(request)
 	}))
@@ -132,6 +87,10 @@ func (r *receiver) listen(ctx context.Context, self identity, connected func()) 
 		var event socketmode.Event
 		select {
 		case event = <-socket.Events:
+		case <-r.api.doubt: // The socket would outlive the bot's token, and bring nothing.
+			if _, err := r.api.authenticate(ctx); failureOf(err).badToken() {
+				return err
+			}
 		case <-ctx.Done():
 			library.Wait()
 			return r.api.describe(method, fatal)
@@ -139,7 +98,7 @@ func (r *receiver) listen(ctx context.Context, self identity, connected func()) 
 		switch data := event.Data.(type) {
 		case *slack.ConnectingEvent:
 			if data.ConnectionCount > 0 {
-				return errClosed
+				return inbound.ErrClosed
 			}
 		case *slack.ConnectionErrorEvent:
 			return r.api.describe(method, data.ErrorObj)
@@ -159,21 +118,29 @@ func (r *receiver) listen(ctx context.Context, self identity, connected func()) 
 
 // receive acknowledges a message once it is handled or has waited long enough, and all else at once.
 func (r *receiver) receive(ctx context.Context, socket *socketmode.Client, self identity, e *socketmode.Request) {
-	m, isMessage := r.accept(self, e)
+	written := r.accept(self, e)
+	m, isMessage := written.read(self)
 	if !isMessage {
 		acknowledge(ctx, socket, e.EnvelopeID)
 		return
 	}
 	handled := make(chan struct{})
-	queued := r.queue.Message(m.Chat, m, func(ctx context.Context, m surfaces.Message) error {
+	offer := func(ctx context.Context, m surfaces.Message) error {
 		err := r.in.Message(ctx, m)
 		if err == nil {
 			close(handled)
 		}
 		return err
-	})
-	if !queued {
-		return // Slack sends it again.
+	}
+	// Slack shows nod all of a channel, where most files are none of its business.
+	if inThread := written.Thread != ""; m.Addressed || inThread {
+		offer = inbound.WithFiles(written.uploads(), r.api.download, offer)
+	} else {
+		m.Files = append(inbound.Unread(written.uploads()), m.Files...)
+	}
+	if !r.queue.Message(m.Chat, m, offer) {
+		r.Hear(r.now())
+		return // Slack sends it again, but only for a few minutes.
 	}
 	r.queue.Go(func(context.Context) {
 		select {
@@ -193,8 +160,8 @@ func acknowledge(ctx context.Context, socket *socketmode.Client, envelope string
 	_ = socket.AckCtx(ctx, envelope, nil)
 }
 
-// accept never blocks. It takes care of a click, and returns a message.
-func (r *receiver) accept(self identity, e *socketmode.Request) (surfaces.Message, bool) {
+// accept never blocks. It takes care of a click, and returns an event.
+func (r *receiver) accept(self identity, e *socketmode.Request) event {
 	var err error
 	switch e.Type {
 	case socketmode.RequestTypeEventsAPI:
@@ -203,17 +170,17 @@ func (r *receiver) accept(self identity, e *socketmode.Request) (surfaces.Messag
 			if payload.Event.Type == "tokens_revoked" || payload.Event.Type == "app_uninstalled" {
 				r.api.doubtToken()
 			}
-			return payload.Event.read(self)
+			return payload.Event
 		}
 	case socketmode.RequestTypeInteractive:
 		var payload interaction
 		if err = json.Unmarshal(e.Payload, &payload); err == nil {
-			r.acceptInteraction(payload)
+			r.acceptInteraction(payload, self)
 		}
 	}
 	if err != nil {
 		// What did decode might lack the very field that marks a bot or a shared message.
 		r.log.Warn("Skipped a malformed Slack event", "envelope", e.EnvelopeID, "error", err)
 	}
-	return surfaces.Message{}, false
+	return event{}
 }

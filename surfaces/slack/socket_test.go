@@ -82,11 +82,11 @@ func TestLostSocketLosesNothing(t *testing.T) {
 		if again := next(t, s.messages); first.ID != sent.MessageID || !reflect.DeepEqual(again, first) {
 			t.Errorf("got %+v, then %+v", first, again)
 		}
-		if wait, opens := next(t, s.waits), len(s.sl.Requests(open)); wait != firstWait<<i || opens != i+2 {
+		if wait, opens := next(t, s.waits), len(s.sl.Requests(open)); wait != inbound.FirstWait<<i || opens != i+2 {
 			t.Errorf("after %d short connections: waited %v, opened %d", i+1, wait, opens)
 		}
 	}
-	s.ahead.Add(int64(steadyAfter))
+	s.ahead.Add(int64(inbound.SteadyAfter))
 	s.sl.Disconnect("refresh_requested")
 	if s.sl.WaitConnected(); len(s.waits) > 0 {
 		t.Error("a steady connection was not replaced at once")
@@ -117,12 +117,12 @@ func TestUnreachableAPIIsRetriedAndLoggedOnce(t *testing.T) {
 	for range 10 {
 		wait = next(t, s.waits)
 	}
-	if stop(); wait != maxWait || strings.Count(s.logs(), "Cannot receive from Slack") != 1 {
+	if stop(); wait != inbound.MaxWait || strings.Count(s.logs(), "Cannot receive from Slack") != 1 {
 		t.Errorf("waited %v, and logged:\n%s", wait, s.logs())
 	}
 }
 
-func TestRejectedTokenEndsRun(t *testing.T) {
+func TestRejectedTokenIsExplainedAndTriedAgain(t *testing.T) {
 	revokeBot, revokeApp := func(s *scene) { s.sl.Revoke(s.sl.BotToken) }, func(s *scene) { s.sl.Revoke(s.sl.AppToken) }
 	for name, c := range map[string]struct {
 		before, after func(*scene)
@@ -145,13 +145,17 @@ func TestRejectedTokenEndsRun(t *testing.T) {
 		if c.before != nil {
 			c.before(s)
 		}
-		done := s.run(t.Context())
+		stop := s.start()
 		if c.after != nil {
 			s.sl.WaitConnected()
 			c.after(s)
 		}
-		if err := next(t, done); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: got %v", name, err)
+		next(t, s.waits)
+		for tries := 0; tries < 2 && !strings.Contains(s.logs(), c.want); tries++ {
+			next(t, s.waits)
+		}
+		if stop(); !strings.Contains(s.logs(), c.want) {
+			t.Errorf("%s: logged %s", name, s.logs())
 		}
 	}
 }

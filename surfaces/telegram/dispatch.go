@@ -8,6 +8,7 @@ import (
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
 const (
@@ -37,13 +38,14 @@ func (p *poller) dispatch(ctx context.Context) {
 
 func (p *poller) enqueue(ctx context.Context, h *heldUpdate) bool {
 	if m, ok := h.message(p.bot); ok {
-		return p.queue.Message(m.Chat, m, func(ctx context.Context, m surfaces.Message) error {
+		offer := func(ctx context.Context, m surfaces.Message) error {
 			err := p.in.Message(ctx, m)
 			if err == nil {
 				p.finish(h)
 			}
 			return err
-		})
+		}
+		return p.queue.Message(m.Chat, m, inbound.WithFiles(h.Message.uploads(), p.api.download, offer))
 	}
 	if h.Click == nil || !isPerson(h.Click.From) {
 		p.finish(h)
@@ -80,9 +82,7 @@ func (p *poller) finish(h *heldUpdate) {
 
 // answer may fail, as it does for a click from before a restart. The card's edit tells the outcome too.
 func (p *poller) answer(ctx context.Context, c *callback, text string) {
-	params := tgbotapi.Params{"callback_query_id": c.ID}
-	params.AddNonEmpty("text", clipAnswer(text))
-	if err := p.api.call(ctx, quickTimeout, "answerCallbackQuery", params, nil); err != nil {
+	if err := p.api.request(ctx, quickTimeout, tgbotapi.NewCallback(c.ID, clipAnswer(text)), nil); err != nil {
 		p.log.Debug("Could not answer a Telegram click", "error", err)
 	}
 }

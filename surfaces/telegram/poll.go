@@ -3,9 +3,7 @@ package telegram
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -20,8 +18,9 @@ const (
 	longPoll     = 25 * time.Second
 	quickTimeout = 5 * time.Second
 	inboxTimeout = 30 * time.Second
-	firstWait    = 250 * time.Millisecond // Also the least time between two empty polls.
-	maxWait      = 15 * time.Second
+	emptyPoll    = 250 * time.Millisecond // The least time between two empty polls.
+	// messageLife is how long Telegram keeps a message that no poll has confirmed.
+	messageLife = 24 * time.Hour
 	// heldPoll is the time between polls while an update is unconfirmed, since those return at once.
 	heldPoll = 500 * time.Millisecond
 )
@@ -59,70 +58,61 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	var saver sync.WaitGroup
 	saver.Go(func() { p.keepSaving(ctx) })
 
-	err := p.receive(ctx)
+	connection := inbound.Connection{Platform: "Telegram", Log: s.log, Sleep: s.sleep, Now: time.Now}
+	connection.Keep(ctx, func(working func(...any)) error { return explain(p.receive(ctx, working)) })
 	p.queue.Stop()
 	p.advance()
 	close(p.unsaved)
 	saver.Wait()
-	return err
+	return nil
 }
 
-// receive returns when ctx ends or the token is rejected.
-func (p *poller) receive(ctx context.Context) error {
-	step := p.connect
-	var wait time.Duration
-	var trouble string
-	for connected := false; ; {
-		err := step(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return nil
-		case isBadToken(err):
-			return fmt.Errorf("the bot token was rejected by Telegram; get the current one from BotFather: %w", err)
-		case err == nil:
-			if trouble != "" && connected {
-				p.log.Info("Telegram works again")
-			}
-			step, connected, wait, trouble = p.poll, true, 0, ""
-			continue
+// receive polls until that fails.
+func (p *poller) receive(ctx context.Context, working func(...any)) error {
+	defer p.Hear(time.Time{})
+	if p.bot.ID == 0 {
+		if err := p.connect(ctx); err != nil {
+			return err
 		}
-		if err.Error() != trouble {
-			trouble = err.Error()
-			p.log.Warn(explain(err), "error", err)
+	}
+	for first := true; ; first = false {
+		asked := time.Now()
+		if err := p.poll(ctx); err != nil {
+			return err
 		}
-		wait = min(max(2*wait, firstWait), maxWait)
-		p.sleep(ctx, max(wait, time.Duration(refusalOf(err).RetryAfter)*time.Second))
+		if first {
+			working("bot", "@"+p.bot.UserName)
+		}
+		caughtUp := len(p.held) < maxBatch && !slices.ContainsFunc(p.held, isOpen)
+		if caughtUp && p.HeardSince().IsZero() {
+			p.Hear(asked.Add(-messageLife))
+		}
 	}
 }
 
-func explain(err error) string {
-	if refusalOf(err).Code == http.StatusConflict {
-		return "Another program polls with this Telegram token, or the bot has a webhook. " +
-			"Stop the program, delete the webhook, or give nod a bot of its own; trying again"
-	}
-	return "Cannot receive from Telegram; trying again"
+// Missed always fails: a bot cannot read a chat's history.
+func (*surface) Missed(context.Context, string, time.Time) ([]surfaces.Message, error) {
+	return nil, fmt.Errorf("%w: Telegram keeps messages for a bot for only 24 hours", surfaces.ErrPermanent)
 }
 
 func (p *poller) connect(ctx context.Context) error {
-	if err := p.api.call(ctx, sendTimeout, "getMe", nil, &p.bot); err != nil {
+	bot, err := p.api.me(ctx)
+	if err != nil {
 		return err
-	}
-	if p.bot.ID == 0 {
-		return errors.New("getMe: the answer names no bot")
 	}
 	loading, cancel := context.WithTimeout(ctx, inboxTimeout)
 	defer cancel()
-	saved, err := p.in.Offset(loading, account(p.bot.ID))
+	saved, err := p.in.Offset(loading, account(bot.ID))
 	if err != nil {
 		return fmt.Errorf("load the poll offset: %w", err)
 	}
 	if json.Unmarshal([]byte(saved), &p.saved) == nil { // With none, Telegram repeats what is unconfirmed.
 		p.offset = p.saved
 	}
-	if err := p.api.call(ctx, quickTimeout, "setMyCommands", tgbotapi.Params{"commands": encode(menu)}, nil); err != nil {
+	if err := p.api.request(ctx, quickTimeout, tgbotapi.NewSetMyCommands(menu...), nil); err != nil {
 		p.log.Debug("Could not set the Telegram bot's command menu", "error", err)
 	}
-	p.log.Info("Connected to Telegram", "bot", "@"+p.bot.UserName)
+	p.bot = bot
 	return nil
 }
 
@@ -132,8 +122,8 @@ func (p *poller) poll(ctx context.Context) error {
 	if err := p.fetch(ctx); err != nil {
 		return err
 	}
-	if len(p.held) == 0 { // Not every server holds a poll open.
-		p.sleep(ctx, firstWait-time.Since(began))
+	if len(p.held) == 0 && !p.HeardSince().IsZero() { // Not every server holds a poll open.
+		p.sleep(ctx, emptyPoll-time.Since(began))
 	}
 	p.dispatch(ctx)
 	for again := time.After(heldPoll); slices.ContainsFunc(p.held, isOpen); {
@@ -151,15 +141,16 @@ func (p *poller) poll(ctx context.Context) error {
 // fetch confirms what was handled, and adds what is new to held.
 func (p *poller) fetch(ctx context.Context) error {
 	// The list outlives the request, so another program's would hold unless ours is always sent.
-	params := tgbotapi.Params{"allowed_updates": `["message","edited_message","callback_query"]`}
+	request := tgbotapi.UpdateConfig{AllowedUpdates: []string{"message", "edited_message", "callback_query"}}
 	if time.Since(time.Unix(p.offset.Unix, 0)) < offsetLife {
-		params.AddNonZero64("offset", p.offset.Next)
+		request.Offset = int(p.offset.Next)
 	}
-	if len(p.held) == 0 {
-		params.AddNonZero("timeout", int(longPoll/time.Second))
+	// A poll that waits would not say that nothing is left from before.
+	if len(p.held) == 0 && !p.HeardSince().IsZero() {
+		request.Timeout = int(longPoll / time.Second)
 	}
 	var batch []json.RawMessage
-	if err := p.api.call(ctx, longPoll+sendTimeout, "getUpdates", params, &batch); err != nil {
+	if err := p.api.request(ctx, longPoll+sendTimeout, request, &batch); err != nil {
 		return err
 	}
 	for _, raw := range batch {

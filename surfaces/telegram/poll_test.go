@@ -94,7 +94,7 @@ func TestTroubleAtStartIsRetriedWithGrowingWaits(t *testing.T) {
 	s.home.Send(owner, "hi")
 	s.start()
 	s.wantMessages("hi")
-	for _, want := range []time.Duration{250, 500, 1000, 2000, 4000, 8000, 15000, 15000, 40000} {
+	for _, want := range []time.Duration{250, 500, 1000, 2000, 4000, 8000, 16000, 30000, 40000} {
 		if got := next(t, s.waits); got != want*time.Millisecond {
 			t.Errorf("waited %s, want %d ms", got, want)
 		}
@@ -123,18 +123,32 @@ func TestAConflictIsExplainedAndOutlasted(t *testing.T) {
 	s.home.Send(owner, "hi")
 	s.start()
 	s.wantMessages("hi")
-	if !strings.Contains(s.logs(), "Another program polls") {
+	if !strings.Contains(s.logs(), "another program polls") {
 		t.Errorf("log: %s", s.logs())
 	}
 }
 
-func TestARejectedTokenStopsRun(t *testing.T) {
+func TestARejectedTokenIsExplainedAndOutlasted(t *testing.T) {
 	for _, method := range []string{"getMe", "getUpdates"} {
 		s := newScene(t)
-		s.tg.Fail(method, faketelegram.Always, faketelegram.Unauthorized)
-		if err := s.Run(t.Context(), s); err == nil || !strings.Contains(err.Error(), "BotFather") {
-			t.Errorf("401 from %s: %v", method, err)
+		s.tg.Fail(method, 2, faketelegram.Unauthorized)
+		s.home.Send(owner, "hi")
+		s.start()
+		s.wantMessages("hi")
+		if strings.Count(s.logs(), "BotFather") != 1 {
+			t.Errorf("401 from %s: %s", method, s.logs())
 		}
+	}
+}
+
+func TestNothingCountsAsHeardWhileAMessageFromBeforeWaits(t *testing.T) {
+	s := newScene(t)
+	s.failIn.Store("telegram:1001")
+	s.home.Send(owner, "revoke")
+	s.start()
+	s.tg.WaitRequests("getUpdates", 2)
+	if since := s.HeardSince(); !since.IsZero() {
+		t.Errorf("heard since %v", since)
 	}
 }
 

@@ -17,7 +17,9 @@ const (
 	bold           = "bold"
 )
 
-var entityTypes = map[cards.Style]string{cards.Strong: bold, cards.Emphasis: "italic", cards.Code: "code", cards.Block: "pre"}
+var entityTypes = map[cards.Style]string{
+	cards.Strong: bold, cards.Emphasis: "italic", cards.Code: "code", cards.Block: "pre",
+}
 
 // styled returns the card's text and its styles as entities, so that no text is ever parsed.
 func styled(c cards.Card) (string, []tgbotapi.MessageEntity) {
@@ -27,7 +29,7 @@ func styled(c cards.Card) (string, []tgbotapi.MessageEntity) {
 		if i > 0 {
 			text = append(text, '\n')
 		}
-		for _, span := range line {
+		for _, span := range withoutPings(line) {
 			units := toUnits(span.Text)
 			if kind := entityTypes[span.Style]; kind != "" && len(units) > 0 {
 				entities = append(entities, tgbotapi.MessageEntity{Type: kind, Offset: len(text), Length: len(units)})
@@ -36,6 +38,25 @@ func styled(c cards.Card) (string, []tgbotapi.MessageEntity) {
 		}
 	}
 	return fromUnits(text), fit(entities)
+}
+
+var username = regexp.MustCompile(`\B@\w+`)
+
+// withoutPings sets each @name as code, since Telegram notifies whoever is named anywhere else.
+func withoutPings(line cards.Line) (spans cards.Line) {
+	for _, span := range line {
+		next := 0
+		if span.Style != cards.Code && span.Style != cards.Block {
+			for _, at := range username.FindAllStringIndex(span.Text, -1) {
+				spans = append(spans,
+					cards.Span{Text: span.Text[next:at[0]], Style: span.Style},
+					cards.Span{Text: span.Text[at[0]:at[1]], Style: cards.Code})
+				next = at[1]
+			}
+		}
+		spans = append(spans, cards.Span{Text: span.Text[next:], Style: span.Style})
+	}
+	return spans
 }
 
 // fit keeps within maxEntities and still leaves none of other people's text outside a code
@@ -69,19 +90,27 @@ func plain(c cards.Card) string {
 	return mentionSign.ReplaceAllString(strings.Join(lines, "\n"), "＠")
 }
 
-// keyboard encodes the buttons. With none it is an empty list; the library's null would be rejected.
+// button adds the style, which is newer than the library.
+type button struct {
+	tgbotapi.InlineKeyboardButton
+	Style string `json:"style,omitempty"`
+}
+
+var buttonStyles = map[cards.ButtonStyle]string{cards.Primary: "primary", cards.Danger: "danger"}
+
+// keyboard encodes the buttons. With none it is an empty list, since null would be rejected.
 func keyboard(rows [][]cards.Button) string {
-	markup := tgbotapi.InlineKeyboardMarkup{InlineKeyboard: [][]tgbotapi.InlineKeyboardButton{}}
+	encoded := [][]button{}
 	for _, row := range rows {
-		var buttons []tgbotapi.InlineKeyboardButton
+		var buttons []button
 		for _, b := range row {
-			buttons = append(buttons, tgbotapi.NewInlineKeyboardButtonData(b.Label, b.Data))
+			buttons = append(buttons, button{tgbotapi.NewInlineKeyboardButtonData(b.Label, b.Data), buttonStyles[b.Style]})
 		}
 		if len(buttons) > 0 {
-			markup.InlineKeyboard = append(markup.InlineKeyboard, buttons)
+			encoded = append(encoded, buttons)
 		}
 	}
-	return encode(markup)
+	return encode(map[string]any{"inline_keyboard": encoded})
 }
 
 func clipAnswer(answer string) string {

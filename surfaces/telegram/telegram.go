@@ -7,9 +7,11 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -34,12 +36,14 @@ type Options struct {
 }
 
 type surface struct {
+	inbound.Hearing
 	api   *client
 	log   *slog.Logger
-	sleep func(context.Context, time.Duration)
+	sleep inbound.Sleeper
 }
 
 // New checks the options and makes no request, so Telegram need not be reachable yet.
+// The surface is also a surfaces.History, a surfaces.Linker and a surfaces.Directory.
 func New(o Options) (surfaces.Surface, error) {
 	api, err := newClient(o.Token, o.APIURL)
 	if err != nil {
@@ -59,6 +63,9 @@ func (s *surface) Post(ctx context.Context, chat string, c cards.Card) (surfaces
 	params := tgbotapi.Params{"chat_id": id}
 	params.AddNonEmpty("message_thread_id", topic)
 	params.AddBool("disable_notification", c.Quiet)
+	if parent, err := strconv.Atoi(c.ReplyTo); err == nil {
+		params["reply_parameters"] = encode(map[string]any{"message_id": parent, "allow_sending_without_reply": true})
+	}
 	if len(c.Buttons) > 0 {
 		params["reply_markup"] = keyboard(c.Buttons)
 	}
@@ -68,8 +75,9 @@ func (s *surface) Post(ctx context.Context, chat string, c cards.Card) (surfaces
 	err = s.send(ctx, "sendMessage", params, c, &sent)
 	if moved := refusalOf(err).MigrateToChatID; moved != 0 {
 		params.AddNonZero64("chat_id", moved)
-		s.log.Warn("A Telegram group became a supergroup. Set home to its new id, or typed replies will not find their cards",
-			"old", chat, "new", account(moved))
+		delete(params, "reply_parameters")
+		s.log.Warn("A Telegram group became a supergroup. "+
+			"Set home to its new id, or typed replies will not find their cards", "old", chat, "new", account(moved))
 		// The two chats number their messages apart, so the id has to say which one it counts in.
 		movedTo = "@" + params["chat_id"]
 		err = s.send(ctx, "sendMessage", params, c, &sent)
@@ -89,7 +97,8 @@ func (s *surface) Edit(ctx context.Context, chat, message string, c cards.Card) 
 		return err
 	}
 	message, movedTo, _ := strings.Cut(message, "@")
-	params := tgbotapi.Params{"chat_id": cmp.Or(movedTo, id), "message_id": message, "reply_markup": keyboard(c.Buttons)}
+	params := tgbotapi.Params{"chat_id": cmp.Or(movedTo, id), "message_id": message}
+	params["reply_markup"] = keyboard(c.Buttons)
 	err = s.send(ctx, "editMessageText", params, c, nil)
 	if err != nil && !isBadRequest(err, "message is not modified") {
 		return fmt.Errorf("edit message %s in %s: %w", message, chat, classify(err))
@@ -98,6 +107,7 @@ func (s *surface) Edit(ctx context.Context, chat, message string, c cards.Card) 
 }
 
 // send adds the card's text to params and calls method, again without styles if they are rejected.
+// The library's own requests have no topics, no styles for buttons and no link_preview_options.
 func (s *surface) send(ctx context.Context, method string, params tgbotapi.Params, c cards.Card, result any) error {
 	text, entities := styled(c)
 	params["text"] = text
@@ -105,14 +115,32 @@ func (s *surface) send(ctx context.Context, method string, params tgbotapi.Param
 	if len(entities) > 0 {
 		params["entities"] = encode(entities)
 	}
-	err := s.api.call(ctx, sendTimeout, method, params, result)
+	attempt := func(bot *tgbotapi.BotAPI) error {
+		answer, err := bot.MakeRequest(method, params)
+		if err != nil || result == nil {
+			return err
+		}
+		return json.Unmarshal(answer.Result, result)
+	}
+	err := s.api.use(ctx, sendTimeout, attempt)
 	if len(entities) == 0 || !isBadRequest(err, "entit") {
 		return err
 	}
 	s.log.Warn("Telegram rejected a card's styles, so it goes as plain text", "error", err)
 	delete(params, "entities")
 	params["text"] = plain(c)
-	return s.api.call(ctx, sendTimeout, method, params, result)
+	return s.api.use(ctx, sendTimeout, attempt)
+}
+
+// Link finds none outside supergroups.
+func (*surface) Link(_ context.Context, chat, message string) (string, error) {
+	id, topic, err := parseChat(chat)
+	message, movedTo, _ := strings.Cut(message, "@")
+	group, isSupergroup := strings.CutPrefix(cmp.Or(movedTo, id), "-100")
+	if !isSupergroup || err != nil {
+		return "", err
+	}
+	return "https://t.me/c/" + path.Join(group, topic, message), nil
 }
 
 func account(id int64) string { return prefix + strconv.FormatInt(id, 10) }
@@ -124,7 +152,8 @@ func parseChat(chat string) (id, topic string, err error) {
 		_, err = strconv.ParseUint(topic, 10, 31)
 	}
 	if !ours || err != nil {
-		return "", "", fmt.Errorf("%w: %q is not of the form telegram:CHAT or telegram:CHAT:TOPIC", surfaces.ErrPermanent, chat)
+		return "", "", fmt.Errorf("%w: %q is not of the form telegram:CHAT or telegram:CHAT:TOPIC",
+			surfaces.ErrPermanent, chat)
 	}
 	return id, topic, nil
 }

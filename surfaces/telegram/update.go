@@ -3,6 +3,8 @@ package telegram
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,9 +14,10 @@ import (
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"nod/surfaces"
+	"nod/surfaces/internal/inbound"
 )
 
-// The library's own types for these predate topics, quotations and forward_origin.
+// The library's own types for these predate topics, quotations, rich messages and forward_origin.
 
 type update struct {
 	ID      int64     `json:"update_id"`
@@ -47,16 +50,42 @@ type message struct {
 	Entities        []tgbotapi.MessageEntity `json:"entities"`
 	Caption         string                   `json:"caption"`
 	CaptionEntities []tgbotapi.MessageEntity `json:"caption_entities"`
+	Rich            any                      `json:"rich_message"`
+	Document        *tgbotapi.Document       `json:"document"`
 
-	// Of these, only whether they are there matters.
-	SenderChat    *json.RawMessage `json:"sender_chat"`
-	BusinessBot   *json.RawMessage `json:"sender_business_bot"`
-	ForwardOrigin *json.RawMessage `json:"forward_origin"`
-	ForwardDate   *json.RawMessage `json:"forward_date"`
-	ViaBot        *json.RawMessage `json:"via_bot"`
-	Quote         *json.RawMessage `json:"quote"`
-	ExternalReply *json.RawMessage `json:"external_reply"`
-	TopicCreated  *json.RawMessage `json:"forum_topic_created"`
+	fields    []string // The names of all that it has.
+	malformed bool     // Then only who wrote it, and where, is believed.
+}
+
+func (m *message) UnmarshalJSON(data []byte) error {
+	type plain message
+	var fields map[string]json.RawMessage
+	m.malformed = errors.Join(json.Unmarshal(data, (*plain)(m)), json.Unmarshal(data, &fields)) != nil
+	m.fields = slices.Collect(maps.Keys(fields))
+	return nil
+}
+
+func (m *message) has(names ...string) bool {
+	return slices.ContainsFunc(m.fields, func(field string) bool { return slices.Contains(names, field) })
+}
+
+// noticeField marks Telegram's own notices, which name a person as their sender. A kind of message
+// that is not listed counts as that person's word.
+var noticeField = regexp.MustCompile(`^(new_chat_|left_chat_|delete_chat_|chat_owner_|chat_background_|migrate_|` +
+	`pinned_message|(general_)?forum_topic_|video_chat_|boost_added|message_auto_delete_|write_access_)|_chat_created$`)
+
+// uploads lists a message's document. Its other media are never text.
+func (m *message) uploads() []inbound.Upload {
+	switch {
+	case m == nil:
+		return nil
+	case m.Document != nil:
+		d := m.Document
+		return []inbound.Upload{{Name: cmp.Or(d.FileName, "file"), MIME: d.MimeType, Size: d.FileSize, Source: d.FileID}}
+	case m.has("photo"):
+		return []inbound.Upload{{Name: "photo", MIME: "image/jpeg"}}
+	}
+	return nil
 }
 
 func isPerson(u tgbotapi.User) bool { return u.ID != 0 && !u.IsBot }
@@ -64,7 +93,7 @@ func isPerson(u tgbotapi.User) bool { return u.ID != 0 && !u.IsBot }
 func (c *callback) click() surfaces.Click {
 	click := surfaces.Click{ID: c.ID, From: account(c.From.ID), Data: c.Data}
 	// An inaccessible message has no date, and does not say which topic it is in.
-	if c.Message.Date != 0 {
+	if c.Message.Date != 0 && !c.Message.malformed {
 		click.Chat, click.Message = c.Message.chat(), c.Message.id()
 	}
 	return click
@@ -77,16 +106,24 @@ var command = regexp.MustCompile(`^(/\w+)(?:@(\w+)|([.,!?]*(?:\s|$)))`)
 func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
 	m := cmp.Or(u.Message, u.Edited)
 	// An anonymous admin has a sender_chat, and a made-up sender.
-	if m == nil || !isPerson(m.From) || m.SenderChat != nil {
+	if m == nil || !isPerson(m.From) || m.has("sender_chat") || slices.ContainsFunc(m.fields, noticeField.MatchString) {
 		return surfaces.Message{}, false
 	}
 	entities := slices.Concat(m.Entities, m.CaptionEntities)
 	text, mentioned := withoutMentions(cmp.Or(m.Text, m.Caption), entities, bot)
+	rich := richReader{botName: bot.UserName}
+	if text == "" {
+		text = rich.read(m.Rich)
+	}
+	if m.malformed {
+		text = ""
+	}
 	out := surfaces.Message{
 		ID: m.id(), Chat: m.chat(), From: account(m.From.ID), Text: text, At: m.time(),
-		Direct: m.Chat.Type == "private", Edited: u.Edited != nil, Relayed: m.relayed(entities),
+		Direct: m.Chat.Type == "private", Edited: u.Edited != nil, Relayed: m.relayed(entities) || rich.quotes,
 	}
-	out.Addressed = out.Direct || mentioned
+	out.Addressed = out.Direct || mentioned || rich.mentionsBot
+	out.Unreadable = text == "" && !out.Edited
 
 	forAnotherBot := false
 	if parts := command.FindStringSubmatch(text); parts != nil {
@@ -96,12 +133,16 @@ func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
 		}
 	}
 	// In a topic, a message that replies to nothing arrives as a reply to the topic's first message.
-	if parent := m.ReplyTo; parent != nil && parent.TopicCreated == nil && (!m.InTopic || parent.ID != m.Thread) {
+	if parent := m.ReplyTo; parent != nil && !m.hasTopicOpener(parent) {
 		out.ReplyTo = parent.id()
 		out.Addressed = out.Addressed || parent.From.ID == bot.ID
 	}
 	// An edit withdraws the consent in what it edits, whatever it turns that into.
-	return out, out.Edited || (text != "" && !forAnotherBot)
+	return out, out.Edited || !forAnotherBot
+}
+
+func (m *message) hasTopicOpener(parent *message) bool {
+	return parent.has("forum_topic_created") || (m.InTopic && parent.ID == m.Thread)
 }
 
 func (m *message) id() string { return strconv.FormatInt(m.ID, 10) }
@@ -125,8 +166,9 @@ func (m *message) time() time.Time {
 
 // relayed includes a reply to a message of another chat or topic, which must not pass for a bare yes.
 func (m *message) relayed(entities []tgbotapi.MessageEntity) bool {
-	return cmp.Or(m.ForwardOrigin, m.ForwardDate, m.ViaBot, m.BusinessBot, m.Quote, m.ExternalReply) != nil ||
-		slices.ContainsFunc(entities, func(e tgbotapi.MessageEntity) bool { return strings.HasSuffix(e.Type, "blockquote") })
+	isQuotation := func(e tgbotapi.MessageEntity) bool { return strings.HasSuffix(e.Type, "blockquote") }
+	return m.has("forward_origin", "forward_date", "via_bot", "sender_business_bot", "quote", "external_reply") ||
+		slices.ContainsFunc(entities, isQuotation)
 }
 
 // withoutMentions cuts each mention of the bot out of text, and reports whether there was one.

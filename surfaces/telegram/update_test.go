@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
@@ -20,6 +21,7 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 	const direct, group, topic, bot = "telegram:1001", "telegram:-100200", "telegram:-100200:2493", "@" + faketelegram.BotName
 	type seen = surfaces.Message
 	with := func(field string, value any) options { return options{faketelegram.With(field, value)} }
+	rich := func(blocks string) options { return with("rich_message", json.RawMessage(`{"blocks":[`+blocks+`]}`)) }
 	s := newScene(t)
 	s.tg.Chat(group)
 	s.post(group, approval("ls"))
@@ -52,11 +54,22 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 		{"topic", topic, "yes", nil, &seen{Text: "yes"}},
 		{"reply in a topic", topic, "yes", options{faketelegram.ReplyTo(2494)}, &seen{Text: "yes", ReplyTo: "2494", Addressed: true}},
 		{"caption", group, "", with("caption", "look"), &seen{Text: "look"}},
-		{"sticker", direct, "", with("sticker", object{}), nil},
+		{"sticker", direct, "", with("sticker", object{}), &seen{Unreadable: true, Direct: true, Addressed: true}},
+		{"a kind that is new", group, "", with("hologram", object{}), &seen{Unreadable: true}},
+		{"notice", group, "", with("pinned_message", object{}), nil},
+		{"list", group, "", rich(`{"type":"paragraph","text":[{"type":"mention","text":"` + bot + `"}," Delete ",
+	{"type":"bold","text":"these"}]},{"type":"list","items":[
+	{"label":"1.","blocks":[{"type":"paragraph","text":"a.txt"}]},
+	{"label":"2.","has_checkbox":true,"blocks":[{"type":"paragraph","text":"b.txt"}]}]}`),
+			&seen{Text: "Delete these\n1. a.txt\n2. [ ] b.txt", Addressed: true}},
+		{"table", group, "", rich(`{"type":"table","cells":[[{"text":"a"},{"text":"b"}],[{"text":"c"},{}]]}`),
+			&seen{Text: "a | b\nc |"}},
+		{"rich quotation", group, "", rich(`{"type":"blockquote","blocks":[{"text":"yes"}]}`), relayed},
+		{"pull quotation", group, "", rich(`{"type":"pullquote","text":"yes"}`), relayed},
 		{"bot", group, "yes", options{faketelegram.FromBot()}, nil},
 		{"no sender", group, "yes", with("from", nil), nil},
 		{"anonymous admin", group, "yes", with("sender_chat", object{"id": -100200}), nil},
-		{"malformed", group, "yes", with("entities", "blockquote"), nil},
+		{"malformed", group, "yes", with("entities", "blockquote"), &seen{Unreadable: true}},
 		{"forward", group, "yes", options{faketelegram.Forwarded()}, relayed},
 		{"old-style forward", group, "yes", with("forward_date", 1), relayed},
 		{"through a bot", group, "yes", with("via_bot", object{"id": 5}), relayed},

@@ -30,6 +30,7 @@ type Chat struct {
 
 	history   []object // Everybody's messages, oldest first, with nothing withheld.
 	fromBot   []*Message
+	denied    int64 // The permissions that the bot lacks here.
 	postsLeft int
 	resetAt   time.Time
 }
@@ -213,6 +214,7 @@ func (c *Chat) shown(m object) object {
 	m = maps.Clone(m)
 	if c.kind != directChannel && !isBot(author) && !slices.ContainsFunc(mentions, isBot) {
 		m["content"], m["embeds"], m["components"] = "", []object{}, []object{}
+		m["attachments"] = []object{}
 		if m["message_snapshots"] != nil {
 			m["message_snapshots"] = []object{{"message": object{"type": 0, "content": ""}}}
 		}
@@ -233,7 +235,10 @@ func (c *Chat) object() object {
 	if c.kind == directChannel {
 		return object{"id": c.id, "type": c.kind, "recipients": []object{user(c.user)}}
 	}
-	return object{"id": c.id, "type": c.kind, "guild_id": guildID, "name": "general"}
+	return object{
+		"id": c.id, "type": c.kind, "guild_id": guildID, "name": "general",
+		"permission_overwrites": []object{{"id": guildID, "type": 0, "allow": "0", "deny": fmt.Sprint(c.denied)}},
+	}
 }
 
 var userMention = regexp.MustCompile(`<@!?(\d+)>`)

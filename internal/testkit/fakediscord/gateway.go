@@ -233,8 +233,12 @@ func (s *Server) refuse(l *link, f Failure) {
 		// If it fails, the reader finds the socket dead.
 		_ = l.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(f.Code, f.Description), time.Now().Add(testwait.Patience))
 	}
-	l.mute = true
 	l.detach()
+	if f.op == opInvalidSession {
+		l.session = nil // The socket stays good for an Identify.
+		return
+	}
+	l.mute = true
 }
 
 func (l *link) detach() {
@@ -366,4 +370,18 @@ func (s *Server) publish(u Update) Update {
 		}
 	}
 	return u
+}
+
+// Unheard runs meanwhile while no bot is connected, as after nod has stopped. What users do in
+// that time is only in the channels' history.
+func (s *Server) Unheard(meanwhile func()) {
+	s.mu.Lock()
+	s.offline = true
+	clear(s.sessions)
+	s.mu.UnlockChanged()
+	s.Drop()
+	meanwhile()
+	s.mu.Lock()
+	defer s.mu.UnlockChanged()
+	s.offline = false
 }

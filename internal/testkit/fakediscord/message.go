@@ -1,8 +1,10 @@
 package fakediscord
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -37,6 +39,7 @@ type Message struct {
 	Rows     []int    // How many buttons each row has.
 	Edits    int
 	Quiet    bool
+	ReplyTo  int
 	Preview  bool     // Link previews were left on.
 	Pings    []string // The mentions in Content that allowed_mentions lets through, even in code.
 
@@ -91,8 +94,12 @@ type form struct {
 	}
 	AllowedMentions *struct{ Parse, Users, Roles []string } `json:"allowed_mentions"`
 	Flags           *int
-	Nonce           string
-	EnforceNonce    bool `json:"enforce_nonce"`
+	Reference       *struct {
+		ID       int   `json:"message_id,string"`
+		Required *bool `json:"fail_if_not_exists"`
+	} `json:"message_reference"`
+	Nonce        string
+	EnforceNonce bool `json:"enforce_nonce"`
 }
 
 var anyMention = regexp.MustCompile(`@everyone|@here|<@([!&]?)(\d+)>`)
@@ -195,6 +202,15 @@ func (s *Server) postMessage(c call) (any, *Failure) {
 	if f != nil {
 		return nil, f
 	}
+	switch to := sent.Reference; {
+	case to == nil:
+	case chat.denied&ReadHistory != 0:
+		return nil, &Failure{Code: 400, ErrorCode: 160002, Description: "Cannot reply without permission to read history"}
+	case chat.find(to.ID) != nil:
+		m.ReplyTo = to.ID
+	case to.Required == nil || *to.Required:
+		return nil, invalid("message_reference: Unknown message")
+	}
 	for _, earlier := range chat.fromBot {
 		if sent.EnforceNonce && sent.Nonce != "" && earlier.nonce == sent.Nonce && s.now().Sub(earlier.At) < nonceLife {
 			return chat.find(earlier.ID), nil
@@ -236,13 +252,16 @@ func (s *Server) listMessages(c call) (any, *Failure) {
 	if f != nil {
 		return nil, f
 	}
-	// Stricter than Discord, which has defaults for both.
-	before, err := strconv.Atoi(c.URL.Query().Get("before"))
+	// Stricter than Discord, which has a default limit.
+	before, err := strconv.Atoi(cmp.Or(c.URL.Query().Get("before"), strconv.Itoa(math.MaxInt)))
 	limit, _ := strconv.Atoi(c.URL.Query().Get("limit"))
 	if err != nil || limit < 1 || limit > maxPage {
 		return nil, invalid("before or limit")
 	}
 	page := []object{}
+	if chat.denied&ReadHistory != 0 {
+		return page, nil // Discord gives no error.
+	}
 	for _, m := range slices.Backward(chat.history) {
 		if id, _ := strconv.Atoi(fmt.Sprint(m["id"])); id < before && len(page) < limit {
 			page = append(page, chat.shown(m))

@@ -46,6 +46,9 @@ const (
 	GetMe        = "get_my_user"
 	GetGateway   = "get_bot_gateway"
 	GetAddress   = "get_gateway"
+	GetGuild     = "get_guild"
+	GetMember    = "get_guild_member"
+	ListRoles    = "list_guild_roles"
 	Acknowledge  = "create_interaction_response"
 	FollowUp     = "execute_webhook"
 
@@ -69,6 +72,8 @@ type Server struct {
 	lastID  int
 	chats   map[string]*Chat // By channel id.
 	presses map[string]*press
+	members map[string][]string // Their roles, by user id.
+	files   [][]byte
 	revoked bool
 	limit   rateLimit
 	gateway
@@ -88,6 +93,7 @@ func New(t testing.TB) *Server {
 		Token:   strings.Join([]string{"NDI0Mg", "fake", strings.Repeat("fake-Dc", 4)}, "."),
 		t:       t,
 		chats:   map[string]*Chat{},
+		members: map[string][]string{fmt.Sprint(BotID): {}},
 		presses: map[string]*press{},
 		gateway: gateway{links: map[*link]bool{}, sessions: map[string]*session{}, interval: 41250 * time.Millisecond},
 	}
@@ -146,11 +152,16 @@ func (s *Server) routes() http.Handler {
 	route("GET", "/channels/{channel}", GetChannel, s.getChannel)
 	route("POST", "/users/@me/channels", OpenDirect, s.openDirect)
 	route("GET", "/users/@me", GetMe, func(call) (any, *Failure) { return botUser(), nil })
+	route("GET", "/guilds/{guild}", GetGuild, inGuild(getGuild))
+	route("GET", "/guilds/{guild}/roles", ListRoles, inGuild(func(call) (any, *Failure) { return roles, nil }))
+	route("GET", "/guilds/{guild}/members/{user}", GetMember, inGuild(s.getMember))
+	mux.HandleFunc("GET /attachments/{id}", s.serveFile)
 	route("GET", "/gateway/bot", GetGateway, s.getGateway)
 	route("GET", "/gateway", GetAddress, func(call) (any, *Failure) { return object{"url": s.address("/gateway")}, nil })
 	route("POST", "/interactions/{id}/{token}/callback", Acknowledge, s.acknowledge)
 	route("POST", "/webhooks/{application}/{token}", FollowUp, s.followUp)
 	mux.HandleFunc("GET /gateway", s.serveSocket)
+	mux.HandleFunc("GET /gateway/", s.serveSocket)
 	mux.HandleFunc("GET /resume", s.serveSocket)
 	return mux
 }

@@ -152,6 +152,8 @@ func (l *layout) button(e object) {
 	l.need(e["type"] == "button", "unsupported element %v", e["type"])
 	l.only(e, "text", "action_id", "value", "style")
 	b := Button{Label: l.textObject(e["text"], maxLabel, false), action: l.unique(e, "action_id")}
+	b.Style = str(e, "style")
+	l.need(e["style"] == nil || b.Style == "primary" || b.Style == "danger", "unsupported style %v", e["style"])
 	if e["value"] != nil {
 		b.Data = l.sized(e, "value", maxValue)
 	}

@@ -23,6 +23,7 @@ type Chat struct {
 // room is a channel with all its threads.
 type room struct {
 	id      string
+	info    object // What conversations.info says beyond the defaults.
 	fromBot []*Message
 	all     map[string]object // By timestamp. A change replaces the object.
 }
@@ -57,7 +58,7 @@ func (s *Server) meet(user string) {
 
 func (r *room) add(m object, thread string) {
 	if root := r.all[thread]; root != nil {
-		r.all[thread] = with(root, object{"thread_ts": thread})
+		r.all[thread] = with(root, object{"thread_ts": thread, "latest_reply": m["ts"]})
 		m["thread_ts"], m["parent_user_id"] = thread, root["user"]
 	}
 	r.all[str(m, "ts")] = m

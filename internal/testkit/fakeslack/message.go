@@ -2,6 +2,7 @@ package fakeslack
 
 import (
 	"encoding/json"
+	"html"
 	"net/url"
 	"regexp"
 	"time"
@@ -14,14 +15,15 @@ const maxBlocksBytes = 13200
 
 // Message is one of the bot's messages, as it was when it was read.
 type Message struct {
-	ID       string // Its timestamp.
-	At       time.Time
-	Text     string   // What its blocks show.
-	Fallback string   // Its text field, which notifications show.
-	Buttons  []Button // Row after row.
-	Edits    int
-	Pings    []string // Whatever in it would notify a person or a group.
-	Unfurls  []string // The links that Slack would fetch.
+	ID        string // Its timestamp.
+	At        time.Time
+	Text      string   // What its blocks show.
+	Fallback  string   // Its text field, which notifications show.
+	Buttons   []Button // Row after row.
+	Edits     int
+	Broadcast bool     // It is in a thread, and shows in the channel too.
+	Pings     []string // Whatever in it would notify a person or a group.
+	Unfurls   []string // The links that Slack would fetch.
 
 	styled map[string][]string
 	blocks []any
@@ -30,8 +32,8 @@ type Message struct {
 
 // Button is a button of an actions block.
 type Button struct {
-	Label, Data string
-	action      string
+	Label, Data, Style string
+	action             string
 }
 
 // Look implements testwait.Message.
@@ -70,7 +72,7 @@ func (m *Message) read(params url.Values, unfurl bool) *Failure {
 	case len(encode(m.blocks)) > maxBlocksBytes:
 		return refuse("msg_blocks_too_long")
 	case len(m.blocks) == 0:
-		l.lines = []string{m.Fallback}
+		l.lines = []string{html.UnescapeString(m.Fallback)}
 	}
 	l.parse(m.Fallback, true)
 	m.Text, m.Buttons, m.Pings, m.styled = l.text(), l.buttons, l.pings, l.styled

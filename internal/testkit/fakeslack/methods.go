@@ -25,6 +25,10 @@ var methods = map[string]struct {
 	"chat.update":           {"chat:write", (*Server).update},
 	"conversations.open":    {"im:write", (*Server).openConversation},
 	"conversations.replies": {"", (*Server).replies}, // The scope depends on the channel.
+	"conversations.history": {"", (*Server).history},
+	"conversations.info":    {"", (*Server).channelInfo},
+	"chat.getPermalink":     {"", (*Server).permalink},
+	"users.info":            {"users:read", (*Server).userInfo},
 	"users.getPresence":     {"users:read", (*Server).getPresence},
 	"views.open":            {"", (*Server).openView},
 }
@@ -61,7 +65,7 @@ func (s *Server) needScope(scope string) *Failure {
 }
 
 func (s *Server) authTest(url.Values) (object, *Failure) {
-	return object{"user_id": BotID, "user": BotName, "bot_id": appBot, "team": "Test", "team_id": "T0TEST"}, nil
+	return object{"user_id": BotID, "user": BotName, "bot_id": appBot, "team": "Test", "team_id": TeamID}, nil
 }
 
 func (s *Server) openConversation(params url.Values) (object, *Failure) {
@@ -108,6 +112,10 @@ func (s *Server) postMessage(params url.Values) (object, *Failure) {
 	r.fromBot = append(r.fromBot, m)
 	posted := object{"type": "message", "ts": m.ID, "user": BotID, "bot_id": appBot, "text": m.Fallback, "blocks": m.blocks}
 	r.add(posted, m.chat.thread)
+	if m.Broadcast = m.chat.thread != "" && params.Get("reply_broadcast") == "true"; m.Broadcast {
+		posted["subtype"], posted["root"] = "thread_broadcast", r.all[m.chat.thread]
+		delete(posted, "parent_user_id")
+	}
 	s.echo(r, posted)
 	return object{"channel": r.id, "ts": m.ID}, nil
 }
@@ -148,12 +156,18 @@ func (s *Server) update(params url.Values) (object, *Failure) {
 	case len(params.Get("text")) > maxEditBytes:
 		return nil, refuse("msg_too_long")
 	}
-	edited := Message{ID: m.ID, At: m.At, Edits: m.Edits + 1, chat: m.chat}
+	edited := Message{ID: m.ID, At: m.At, Edits: m.Edits + 1, Broadcast: m.Broadcast, chat: m.chat}
 	if !params.Has("blocks") {
 		edited.blocks = m.blocks
 	}
 	if f := edited.read(params, true); f != nil {
 		return nil, f
+	}
+	// Rich text that stands alone can give way only to more rich text, or to no blocks.
+	isRich := func(block any) bool { return block.(object)["type"] == "rich_text" }
+	allRich := len(m.blocks) > 0 && !slices.ContainsFunc(m.blocks, func(block any) bool { return !isRich(block) })
+	if allRich && len(edited.blocks) > 0 && !slices.ContainsFunc(edited.blocks, isRich) {
+		return nil, refuse("block_mismatch")
 	}
 	*m = edited
 	before := r.all[m.ID]

@@ -32,11 +32,15 @@ import (
 const (
 	BotID   = "U0NODBOT" // Its user.
 	BotName = "nod"
+	TeamID  = "T0TEST"
 	appBot  = "B0NODBOT"
 )
 
 // Scopes are those of the app's manifest.
-var Scopes = []string{"chat:write", "im:write", "im:history", "channels:history", "groups:history", "users:read"}
+var Scopes = []string{
+	"chat:write", "im:write", "im:history", "channels:history", "groups:history", "users:read",
+	"files:read", "channels:read", "groups:read",
+}
 
 type object = map[string]any
 
@@ -57,6 +61,8 @@ type Server struct {
 	revoked map[string]bool
 	active  map[string]bool // Every user who is known.
 	rooms   map[string]*room
+	users   map[string]object // What users.info says beyond the defaults.
+	files   [][]byte
 
 	tickets   map[string]bool
 	sockets   []*socket
@@ -108,12 +114,14 @@ func New(t testing.TB) *Server {
 		revoked:  map[string]bool{},
 		active:   map[string]bool{},
 		rooms:    map[string]*room{},
+		users:    map[string]object{BotID: {"is_bot": true}},
 		tickets:  map[string]bool{},
 	}
 	s.API, s.mu = testwait.New[Request, Failure](t, "Slack")
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serve)
 	mux.HandleFunc("GET /link", s.serveSocket)
+	mux.HandleFunc("GET /files-pri/{id}", s.serveFile)
 	server := httptest.NewServer(mux)
 	s.URL = server.URL + "/api"
 	t.Cleanup(func() {
@@ -215,7 +223,7 @@ func readRequest(r *http.Request) (params url.Values, token string, _ *Failure) 
 	token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	body, err := io.ReadAll(r.Body)
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		if params, _ = url.ParseQuery(string(body)); err != nil {
+		if params, _ = url.ParseQuery(string(body) + "&" + query(r)); err != nil {
 			return params, "", refuse("request_timeout")
 		}
 		token = cmp.Or(params.Get("token"), token)
@@ -247,4 +255,11 @@ func encode(v any) string {
 		panic(err)
 	}
 	return strings.TrimSpace(b.String())
+}
+
+// query is the arguments in a request's URL, where Slack takes any but the token.
+func query(r *http.Request) string {
+	arguments := r.URL.Query()
+	arguments.Del("token")
+	return arguments.Encode()
 }

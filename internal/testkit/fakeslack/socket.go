@@ -228,3 +228,17 @@ func (s *Server) framesFor(sock *socket) (frames []string, changed <-chan struct
 	}
 	return frames, s.mu.Changed()
 }
+
+// Unheard runs meanwhile, for a bot that is not connected, and gives up on the events of that time,
+// as Slack does after a few minutes.
+func (s *Server) Unheard(meanwhile func()) {
+	s.mu.Lock()
+	before := len(s.envelopes)
+	s.mu.Unlock()
+	meanwhile()
+	s.mu.Lock()
+	defer s.mu.UnlockChanged()
+	for _, e := range s.envelopes[min(before, len(s.envelopes)):] {
+		e.acked = true
+	}
+}

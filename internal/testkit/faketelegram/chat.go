@@ -25,6 +25,7 @@ type room struct {
 	lastID     int
 	fromBot    []*Message
 	fromUsers  map[int]object
+	members    map[int64]object
 	migratedTo int64
 }
 
@@ -45,7 +46,7 @@ func (s *Server) Chat(name string) *Chat {
 	s.mu.Lock()
 	defer s.mu.UnlockChanged()
 	if s.rooms[c.id] == nil {
-		s.rooms[c.id] = &room{topics: map[int]bool{0: true}, fromUsers: map[int]object{}}
+		s.rooms[c.id] = &room{topics: map[int]bool{0: true}, fromUsers: map[int]object{}, members: map[int64]object{}}
 	}
 	r := s.rooms[c.id]
 	r.topics[c.topic] = true

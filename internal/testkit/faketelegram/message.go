@@ -29,6 +29,7 @@ type Message struct {
 	Buttons  []Button // Row after row.
 	Edits    int
 	Quiet    bool
+	ReplyTo  int
 	Preview  bool // Link previews were left on.
 
 	chat *Chat
@@ -45,6 +46,7 @@ type Entity struct {
 type Button struct {
 	Label string `json:"text"`
 	Data  string `json:"callback_data"`
+	Style string `json:"style"`
 }
 
 // Look implements testwait.Message.
@@ -103,6 +105,18 @@ func (s *Server) sendMessage(params url.Values) (any, *Failure) {
 	topic := number(params, "message_thread_id")
 	if !r.topics[topic] {
 		return nil, badRequest("message thread not found")
+	}
+	var reply struct {
+		ID       int  `json:"message_id"`
+		Optional bool `json:"allow_sending_without_reply"`
+	}
+	switch {
+	case !decode(params, "reply_parameters", &reply):
+		return nil, badRequest("can't parse reply parameters JSON object")
+	case r.find(reply.ID) != nil || r.fromUsers[reply.ID] != nil:
+		m.ReplyTo = reply.ID
+	case reply.ID != 0 && !reply.Optional:
+		return nil, badRequest("message to be replied not found")
 	}
 	r.lastID++
 	m.ID, m.At, m.chat = r.lastID, s.now().Truncate(time.Second), &Chat{server: s, id: id, topic: topic}
@@ -180,6 +194,9 @@ func readContent(params url.Values) (m Message, _ *Failure) {
 	for _, b := range m.Buttons {
 		if b.Label == "" || b.Data == "" {
 			return m, badRequest("can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard")
+		}
+		if !slices.Contains([]string{"", "primary", "success", "danger"}, b.Style) {
+			return m, badRequest("can't parse inline keyboard button: invalid button style specified")
 		}
 		if len(b.Data) > maxDataBytes {
 			return m, badRequest("BUTTON_DATA_INVALID")

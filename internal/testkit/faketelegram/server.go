@@ -47,6 +47,7 @@ type Server struct {
 	allowed []string
 	poller  int // Counts calls of getUpdates; only the latest may go on.
 	queries map[string]*query
+	files   [][]byte
 	revoked bool
 	drop    func()
 }
@@ -91,7 +92,10 @@ func New(t testing.TB) *Server {
 		queries: map[string]*query{},
 	}
 	s.API, s.mu = testwait.New[Request, Failure](t, "Telegram")
-	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", s.serve)
+	mux.HandleFunc("GET /file/{token}/documents/{id}", s.serveFile)
+	server := httptest.NewServer(mux)
 	s.URL, s.drop = server.URL, server.CloseClientConnections
 	t.Cleanup(func() {
 		close(s.closed)
@@ -173,6 +177,12 @@ func (s *Server) dispatch(r *http.Request, token, method string) (any, *Failure)
 		return s.editMessageText(r.Form)
 	case "answerCallbackQuery":
 		return true, s.answerCallbackQuery(r.Form)
+	case "getFile":
+		return s.getFile(r.Form)
+	case "getChat":
+		return s.getChat(r.Form)
+	case "getChatMember":
+		return s.getChatMember(r.Form)
 	case "setMyCommands":
 		return true, checkCommands(r.Form.Get("commands"))
 	}

@@ -3,6 +3,7 @@ package testchat
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -82,8 +83,12 @@ func (c discordChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message)) 
 func (c discordChat) WaitHandled() { c.api.Answer(c.room.Press(discordID(0), "no such button")) }
 
 func (c discordChat) Send(from Person, text string, options ...Option) Event {
-	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot()}
+	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
 	return c.event(c.room.Send(discordID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+}
+
+func (c discordChat) Upload(from Person, caption, name string, content []byte) Event {
+	return c.event(c.room.Send(discordID(from), caption, fake.Attach(name, anyFile, content)))
 }
 
 func (c discordChat) Reply(from Person, to Message, text string) Event {
@@ -111,6 +116,25 @@ func (c discordChat) Messages() []Message {
 		return Message{
 			ID: strconv.Itoa(m.ID), At: m.At, Text: m.Text, Quiet: m.Quiet, Pings: m.Pings, Unfurls: m.Preview, Native: m,
 			Buttons: convert(m.Buttons, func(b fake.Button) string { return b.Label }),
+			Styles:  convert(m.Buttons, func(b fake.Button) string { return map[int]string{1: "primary", 4: "danger"}[b.Style] }),
 		}
 	})
+}
+
+func (c discordChat) Replies(to Message) []Message {
+	return slices.DeleteFunc(c.Messages(), func(m Message) bool {
+		return strconv.Itoa(m.Native.(fake.Message).ReplyTo) != to.ID
+	})
+}
+
+// Group implements Platform.
+func (Discord) Group() string { return "discord:" + fake.GuildID + ":" + fake.RoleID }
+
+// SetMember implements Platform.
+func (p Discord) SetMember(who Person, member bool) {
+	if member {
+		p.SetRoles(discordID(who), fake.RoleID)
+	} else {
+		p.SetRoles(discordID(who))
+	}
 }

@@ -74,8 +74,12 @@ func (c slackChat) WaitHandled()     { c.api.WaitHandled() }
 func (c slackChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message)) }
 
 func (c slackChat) Send(from Person, text string, options ...Option) Event {
-	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot()}
+	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
 	return c.event(c.room.Send(SlackID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+}
+
+func (c slackChat) Upload(from Person, caption, name string, content []byte) Event {
+	return c.event(c.room.Send(SlackID(from), caption, fake.Attach(name, anyFile, content)))
 }
 
 func (c slackChat) Reply(from Person, to Message, text string) Event {
@@ -98,6 +102,19 @@ func (c slackChat) Messages() []Message {
 		return Message{
 			ID: m.ID, At: m.At, Text: m.Text, Pings: m.Pings, Unfurls: len(m.Unfurls) > 0, Native: m,
 			Buttons: convert(m.Buttons, func(b fake.Button) string { return b.Label }),
+			Styles:  convert(m.Buttons, func(b fake.Button) string { return b.Style }),
 		}
 	})
+}
+
+func (c slackChat) Replies(to Message) []Message {
+	return slackChat{c.api, c.room.Thread(to.ID), c.name}.Messages()
+}
+
+// Group implements Platform. Anyone who has written is in it too, until SetMember makes them a guest.
+func (Slack) Group() string { return "slack:*" }
+
+// SetMember implements Platform.
+func (p Slack) SetMember(who Person, member bool) {
+	p.SetUser(SlackID(who), map[string]any{"is_restricted": !member})
 }

@@ -2,8 +2,10 @@ package testchat
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	fake "nod/internal/testkit/faketelegram"
 )
@@ -71,8 +73,12 @@ func (c telegramChat) WaitHandled()     { c.api.WaitHandled() }
 func (c telegramChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message)) }
 
 func (c telegramChat) Send(from Person, text string, options ...Option) Event {
-	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot()}
+	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
 	return c.event(c.room.Send(TelegramID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+}
+
+func (c telegramChat) Upload(from Person, caption, name string, content []byte) Event {
+	return c.event(c.room.Send(TelegramID(from), caption, fake.Attach(name, anyFile, content)))
 }
 
 func (c telegramChat) Reply(from Person, to Message, text string) Event {
@@ -100,6 +106,28 @@ func (c telegramChat) Messages() []Message {
 		return Message{
 			ID: strconv.Itoa(m.ID), At: m.At, Text: m.Text, Quiet: m.Quiet, Pings: m.Pings(), Unfurls: m.Preview, Native: m,
 			Buttons: convert(m.Buttons, func(b fake.Button) string { return b.Label }),
+			Styles:  convert(m.Buttons, func(b fake.Button) string { return b.Style }),
 		}
 	})
+}
+
+func (c telegramChat) Replies(to Message) []Message {
+	return slices.DeleteFunc(c.Messages(), func(m Message) bool {
+		return strconv.Itoa(m.Native.(fake.Message).ReplyTo) != to.ID
+	})
+}
+
+// Group implements Platform.
+func (Telegram) Group() string { return "telegram:-100200" }
+
+// SetMember implements Platform.
+func (p Telegram) SetMember(who Person, member bool) {
+	status := map[bool]string{true: "member", false: "left"}[member]
+	p.Chat(p.Group()).SetMember(TelegramID(who), map[string]any{"status": status})
+}
+
+// Unheard implements Platform.
+func (p Telegram) Unheard(meanwhile func()) {
+	meanwhile()
+	p.Advance(25 * time.Hour)
 }

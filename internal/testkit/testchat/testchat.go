@@ -42,6 +42,14 @@ type Platform interface {
 	// Thread is a thread or topic that everybody can write in.
 	Thread() Chat
 
+	// Group is nod's name for a group of people whom the platform knows. At first it has nobody.
+	Group() string
+	// SetMember puts a person in Group, or takes them out.
+	SetMember(who Person, member bool)
+
+	// Unheard runs meanwhile, for a test whose nod is stopped, and sees to it that the platform
+	// never delivers what people write in it. On Telegram, over a day goes by.
+	Unheard(meanwhile func())
 	// Advance moves the platform's clock forward.
 	Advance(time.Duration)
 	// Fail refuses the bot's next posts or edits. Zero times mends it, and Always does not end.
@@ -59,6 +67,8 @@ type Chat interface {
 	// Name is how nod writes the chat.
 	Name() string
 	Send(from Person, text string, options ...Option) Event
+	// Upload sends a file, with a caption unless that is empty.
+	Upload(from Person, caption, name string, content []byte) Event
 	// Reply answers one of the bot's messages. A Slack thread has no such thing.
 	Reply(from Person, to Message, text string) Event
 	// Press clicks a button as the message showed it, even if it has since gone.
@@ -67,6 +77,8 @@ type Chat interface {
 	WaitHandled()
 	// Messages lists the bot's messages as they are now, oldest first.
 	Messages() []Message
+	// Replies lists the bot's messages that are in the thread of one of its own, or reply to it.
+	Replies(to Message) []Message
 	Delete(Message)
 }
 
@@ -77,6 +89,7 @@ type Option int
 const (
 	Forwarded Option = iota
 	FromBot
+	Voice // A voice note in place of the text.
 )
 
 // Op is something that the bot asks of a platform.
@@ -126,6 +139,7 @@ type Message struct {
 	At      time.Time
 	Text    string   // As a person sees it.
 	Buttons []string // Their labels.
+	Styles  []string // Of the buttons: "primary", "danger" or "".
 	Quiet   bool
 	Pings   []string // Whatever in it would notify a person or a group.
 	Unfurls bool     // A link in it would get a preview.
@@ -134,6 +148,8 @@ type Message struct {
 
 // Has reports whether the message has a button with this label.
 func (m Message) Has(label string) bool { return slices.Contains(m.Buttons, label) }
+
+const anyFile = "application/octet-stream"
 
 func convert[From, To any](list []From, to func(From) To) (converted []To) {
 	for _, item := range list {

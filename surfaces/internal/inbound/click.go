@@ -59,17 +59,18 @@ func (c *Click) finish() {
 func (q *Queue) handClick(c *Click) {
 	c.settle.Do(func() {
 		defer c.finish()
-		for tries := 1; c.life.Err() == nil; tries++ {
+		err := Try(c.life, q.options.Sleep, func() error {
+			if err := c.life.Err(); err != nil {
+				return err
+			}
 			answer, err := q.options.Inbox.Click(c.life, c.press)
 			if err == nil {
 				c.answer, c.taken = answer, true
-				return
 			}
-			if tries == MaxTries || c.life.Err() != nil {
-				q.options.Log.Warn("Could not record a click; asked for another", "chat", c.press.Chat, "error", err)
-				return
-			}
-			q.options.Sleep(c.life, time.Duration(tries)*firstWait)
+			return err
+		})
+		if err != nil {
+			q.options.Log.Warn("Could not record a click; asked for another", "chat", c.press.Chat, "error", err)
 		}
 	})
 }

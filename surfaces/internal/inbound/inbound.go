@@ -1,10 +1,10 @@
 // Package inbound hands what people write and click to the inbox: in order within a chat,
-// independently between chats, and again while the inbox fails.
+// independently between chats, and again while the inbox fails. It also has what else the
+// platforms share in receiving: reconnecting, and reading files.
 package inbound
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -24,8 +24,7 @@ const (
 const MaxTries = 3
 
 const (
-	firstWait    = 250 * time.Millisecond
-	maxWait      = 2 * time.Second
+	maxInboxWait = 2 * time.Second
 	inboxTimeout = 30 * time.Second
 	// stopGrace is how long a stopping queue works on what it has taken.
 	stopGrace = 2 * time.Second
@@ -35,7 +34,7 @@ const (
 type Options struct {
 	Inbox surfaces.Inbox
 	Log   *slog.Logger
-	Sleep func(context.Context, time.Duration)
+	Sleep Sleeper
 }
 
 // Queue has a lane for each chat that has something waiting.
@@ -151,7 +150,8 @@ func (q *Queue) drain(name string, l *lane) {
 
 // handMessage fails only when the queue is stopping.
 func (q *Queue) handMessage(l *lane, it item) bool {
-	for tries, wait := 1, firstWait; q.work.Err() == nil; tries, wait = tries+1, min(2*wait, maxWait) {
+	waits := NewWaits(q.options.Sleep, maxInboxWait)
+	for tries := 1; q.work.Err() == nil; tries++ {
 		ctx, cancel := context.WithTimeout(q.work, inboxTimeout)
 		err := it.offer(ctx, it.message)
 		cancel()
@@ -164,8 +164,7 @@ func (q *Queue) handMessage(l *lane, it item) bool {
 		if tries >= MaxTries {
 			q.turnAwayClicks(l)
 		}
-		limit, _ := errors.AsType[surfaces.RateLimitError](err)
-		q.options.Sleep(q.running, max(wait, limit.RetryAfter))
+		waits.After(q.running, err)
 	}
 	return false
 }
@@ -182,12 +181,4 @@ func (q *Queue) turnAwayClicks(l *lane) {
 		}
 		return it.click != nil
 	})
-}
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

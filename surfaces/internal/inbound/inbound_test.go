@@ -86,10 +86,10 @@ func (s *scene) wantHandled(want ...string) {
 
 func TestClickIsTriedAgainAndThenTurnedAway(t *testing.T) {
 	tell(t, func(s *scene) {
-		s.downFor(3 * firstWait)
-		s.wantAnswer(s.click("first"), "Noted.", 3*firstWait)
-		s.downFor(3*firstWait + 1)
-		s.wantAnswer(s.click("second"), TryAgain, 3*firstWait)
+		s.downFor(3 * FirstWait)
+		s.wantAnswer(s.click("first"), "Noted.", 3*FirstWait)
+		s.downFor(3*FirstWait + 1)
+		s.wantAnswer(s.click("second"), TryAgain, 3*FirstWait)
 		s.wantHandled("first")
 	})
 }
@@ -105,9 +105,9 @@ func TestClickThatWaitsTooLongNeverCounts(t *testing.T) {
 
 func TestClickOutwaitsABriefFailureOfTheMessageBeforeIt(t *testing.T) {
 	tell(t, func(s *scene) {
-		s.downFor(firstWait)
+		s.downFor(FirstWait)
 		s.say("stop")
-		s.wantAnswer(s.click("allow"), "Noted.", firstWait)
+		s.wantAnswer(s.click("allow"), "Noted.", FirstWait)
 		s.wantHandled("stop", "allow")
 	})
 }
