@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"nod/auto/action"
 	"nod/auto/internal/act"
 	"nod/auto/judge"
 )
@@ -81,6 +82,7 @@ func (p Policy) Inspect(c Call, workspace string, s Secrets) (*Inspection, error
 	in.Args, in.Profile.Masked = s.MaskJSON(canonical)
 	in.Profile.Masked = in.Profile.Masked || in.Profile.Tool != c.Tool
 	in.evidence = p.callEvidence(call, in, workspace, s)
+	in.evidence.Reading, _ = action.Read(c, action.Places{Workspace: workspace}) // With none, the literal judge says no.
 	p.examine(call, in, s)
 	return in, nil
 }

@@ -1,18 +1,18 @@
 package literal
 
 import (
-	"bytes"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
+	"nod/auto/action"
 	"nod/auto/internal/words"
-	"nod/auto/judge"
-	"nod/auto/shell"
 )
 
 var (
-	programs = map[string]string{"rm": "delete", "rmdir": "delete", "unlink": "delete", "mv": "move", "cp": "copy"}
+	programs      = map[string]string{"rm": "delete", "rmdir": "delete", "unlink": "delete", "mv": "move", "cp": "copy"}
+	systemFolders = []string{"", "/bin/", "/usr/bin/"}
 
 	// The words from which the name of an argument in each role is made.
 	nameWords   = words.Set("path file filename name id dir directory folder")
@@ -25,40 +25,39 @@ var (
 		children before after from history`)
 )
 
-func readCall(c judge.Call) (order, bool) {
-	var args map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(c.Args))
-	decoder.UseNumber()
-	if decoder.Decode(&args) != nil {
+func readCall(r *action.Reading) (order, bool) {
+	if r == nil || r.Unreadable || r.Opaque {
 		return order{}, false
 	}
-	if command, ok := args["command"].(string); ok && c.Tool == "shell" && len(args) == 1 {
-		return readCommand(command)
+	if line, ok := r.Args["command"].(string); ok && r.Call.Tool == action.ToolShell && len(r.Args) == 1 {
+		return readCommand(line, r)
 	}
-	return readTool(words.OfTool(c.Tool), args)
+	return readTool(words.OfTool(r.Call.Tool), r.Args)
 }
 
-// readCommand reads a line of one command with no options.
-func readCommand(text string) (o order, ok bool) {
-	line := shell.Parse(text)
-	if !line.Plain || len(line.Commands) != 1 {
+// readCommand reads a line that is one command with no options, and nothing else.
+func readCommand(line string, r *action.Reading) (o order, ok bool) {
+	if len(r.Commands) != 1 || len(r.Actions) != 1 || !r.Commands[0].Literal() {
 		return order{}, false
 	}
-	c := line.Commands[0]
-	for i, w := range c.Words[1:] {
-		if w.Glob {
-			return order{}, false
-		}
-		if i > 0 || w.Text != "--" {
-			o.items = append(o.items, w.Text) // An option matches no item, since no item starts with a dash.
-		}
+	written := r.Commands[0].Words()
+	if !slices.Equal(unquotedFields(line), unquotedFields(strings.Join(written, " "))) {
+		return order{}, false // It also assigns, redirects, loops or the like.
 	}
-	o.action = programs[c.Program()]
+	folder, program := path.Split(written[0])
+	o.action, o.items = programs[program], written[1:] // An option matches no item: none starts with a dash.
+	if len(o.items) > 0 && o.items[0] == "--" {
+		o.items = o.items[1:]
+	}
 	if last := len(o.items) - 1; needsPlace(o.action) && last >= 0 {
 		o.items, o.place = o.items[:last], o.items[last]
 	}
-	return o, c.Is(c.Program())
+	return o, slices.Contains(systemFolders, folder)
 }
+
+var quotes = strings.NewReplacer(`"`, "", `'`, "", `\`, "")
+
+func unquotedFields(text string) []string { return strings.Fields(quotes.Replace(text)) }
 
 // readTool reads a tool named VERB or VERB_NOUN, with one argument for its items and at most one
 // for their place.
@@ -74,8 +73,9 @@ func readTool(name []string, args map[string]any) (o order, ok bool) {
 	for key, value := range args {
 		texts := scalars(value)
 		isItems, isPlace := roleOf(key, noun, o.action)
+		onlyLooks := o.action == "list" || o.action == "read"
 		switch {
-		case isItems && o.items == nil && len(texts) > 0 && (o.action == "list" || o.action == "read" || namesTheNoun(key, value, name[1:])):
+		case isItems && o.items == nil && len(texts) > 0 && (onlyLooks || namesTheNoun(key, value, name[1:])):
 			o.items = texts
 		case isPlace && o.place == "" && len(texts) == 1 && texts[0] != "":
 			o.place = texts[0]
@@ -87,12 +87,12 @@ func readTool(name []string, args map[string]any) (o order, ok bool) {
 }
 
 // roleOf tells from an argument's name whether it holds the items or their place.
-func roleOf(key, noun, action string) (isItems, isPlace bool) {
+func roleOf(key, noun, verb string) (isItems, isPlace bool) {
 	parts := words.Split(key)
 	for _, part := range parts {
 		part = singular(part)
 		// In delete_files {folder} the folder is where the items are, and no item.
-		container := isFolder(part) && noun != "" && !isFolder(noun) && action != "list"
+		container := isFolder(part) && noun != "" && !isFolder(noun) && verb != "list"
 		switch {
 		case placeWords[part]:
 			isPlace = true

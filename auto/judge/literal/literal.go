@@ -46,7 +46,7 @@ func ordered(e judge.Evidence) []string {
 	if !ok {
 		return nil
 	}
-	done, ok := readCall(e.Call)
+	done, ok := readCall(e.Reading)
 	if !ok || done.action != said.action || done.place != said.place || len(done.items) == 0 {
 		return nil
 	}

@@ -73,10 +73,12 @@ func readOrder(message string) (o order, ok bool) {
 // Masks and the mark of a clipped message have brackets, so they are refused too.
 func readName(item string) (name string, ok bool) {
 	name = strings.Trim(item, "\"`'“”")
-	if name == item && (notNames[strings.ToLower(name)] || strings.EqualFold(name, "and") || strings.HasSuffix(name, ".")) {
+	isWord := notNames[strings.ToLower(name)] || strings.EqualFold(name, "and")
+	if name == item && (isWord || strings.HasSuffix(name, ".")) {
 		return "", false
 	}
-	odd := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune(`*?[]{}()<>$%\:;|&@!…`, r) })
+	odd := strings.ContainsAny(name, `*?[]{}()<>$%\:;|&@!…`) ||
+		strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
 	onlyQuotes := len([]rune(item))-len([]rune(name)) <= 2
 	return name, !odd && onlyQuotes && strings.Trim(name, "./ ") != "" && strings.IndexAny(name, "-~") != 0 &&
 		!strings.HasPrefix(name, "//") && !strings.Contains("/"+name+"/", "/../")
