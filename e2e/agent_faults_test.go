@@ -42,7 +42,7 @@ func TestAgentSurvivesBadInput(t *testing.T) {
 		"files.delete_file was not run: its args are not valid JSON":   {Name: "files__delete_file", Args: `{"path": "notes.txt"`},
 		"files.delete_file was not run: its args have a duplicate key": {Name: "files__delete_file", Args: `{"path":"a","path":"notes.txt"}`},
 		"rm -rf was not run: there is no such tool":                    {Name: "rm -rf", Args: `{}`},
-		"Its result of 10 MB was cut":                                  toolCall("files__read_zeros", object{"bytes": 10 << 20}),
+		"its result of 10 MB was cut":                                  toolCall("files__read_zeros", object{"bytes": 10 << 20}),
 		"It is unknown whether files.crash ran":                        toolCall("files__crash", nil),
 	} {
 		a.requests("Delete notes.txt", together(call))

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"nod/internal/testkit/fakemodel"
 	"nod/internal/testkit/testchat"
 	"nod/internal/testkit/testmcp"
 	"nod/internal/testkit/testredis"
@@ -160,7 +161,7 @@ func TestDoctorListsTools(t *testing.T) {
 		"rules: [{tool: files.deploy, action: ask}, {tool: files.crash, action: deny}, {tool: files.hang, action: allow},",
 		"  {tool: files.delete, action: deny}, {tool: files.delete_file, args: {file: x}, action: deny}]",
 	))
-	w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = w.judge.OpenAIURL(), "m"
+	w.doctorsModel(fakemodel.OpenAI)
 	w.doctorFinds(1, " +runs +files.list_files", " +judged +other.list_files", " +judged +files.delete_file", " +asks +files.pay_invoice .*money",
 		" +asks +files.deploy .*rule", " +refused +files.crash", " +runs +files.hang", "FAIL +tools +broken .*no licence.*mcp_servers",
 		"note +rules +rule 4 names files.delete, which is no tool", "note +rules +rule 5 names the argument file")

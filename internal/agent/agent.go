@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"nod/internal/agent/model"
+	"nod/internal/agent/seal"
 	"nod/internal/agent/toolbox"
 	"nod/internal/gate"
 	"nod/internal/inbox"
@@ -32,15 +33,17 @@ type Model interface {
 // Tools is what the agent can do beyond its built-in tools. See toolbox.Toolbox.
 type Tools interface {
 	List(ctx context.Context) (tools []toolbox.Tool, missing []string)
+	Instructions() map[string]string
 	Links(t toolbox.Tool, args json.RawMessage) map[string]string
 	Call(ctx context.Context, t toolbox.Tool, args json.RawMessage) (toolbox.Result, error)
 }
 
 // Config is all that an agent needs but its gate. It has no defaults.
 type Config struct {
-	Store store.Store
-	Model Model
-	Log   *slog.Logger
+	Store  store.Store
+	Model  Model
+	Sealer *seal.Sealer
+	Log    *slog.Logger
 
 	Instructions  string
 	MaxSteps      int
@@ -80,6 +83,10 @@ func (a *Agent) Attach(g *gate.Gate, tools Tools) {
 
 // Run returns when ctx has ended and this process's turns are left for another to take over.
 func (a *Agent) Run(ctx context.Context) error {
+	if err := a.sealOld(ctx); err != nil && ctx.Err() == nil {
+		a.cfg.Log.Warn("could not seal the stored conversations; nod tries again at its next start", "error", err)
+	}
+	a.logLeftOut(ctx)
 	<-ctx.Done()
 	a.mu.Lock()
 	a.end()

@@ -27,7 +27,8 @@ var builtins = []model.Tool{
 		Name: string(askUser),
 		Description: "Ask the owner to pick one option, with buttons. Only the picked option counts as their consent, so " +
 			"let each spell out its action and its exact targets.",
-		Schema: json.RawMessage(`{"type":"object","required":["question","options"],"properties":{"question":{"type":"string"},` +
+		Schema: json.RawMessage(`{"type":"object","required":["question","options"],` +
+			`"properties":{"question":{"type":"string"},` +
 			`"options":{"type":"array","items":{"type":"string"},"minItems":2,"maxItems":10}}}`),
 	},
 	{
@@ -37,8 +38,8 @@ var builtins = []model.Tool{
 	},
 	{
 		Name: string(startTask),
-		Description: "Hand a self-contained piece of work, such as a long search, to a subagent, and get its report. It sees only " +
-			"the prompt. The prompt is not the owner's consent, so make changes yourself.",
+		Description: "Hand a self-contained piece of work, such as a long search, to a subagent, and get its report. " +
+			"It sees only the prompt. The prompt is not the owner's consent, so make changes yourself.",
 		Schema: json.RawMessage(`{"type":"object","required":["prompt"],"properties":{"prompt":{"type":"string"}}}`),
 	},
 }
@@ -110,7 +111,8 @@ func (j job) delegate(ctx context.Context, prompt string) error {
 	if err := j.evidence(ctx, gate.Event{ID: "prompt/" + j.call.ID, Type: "subagent_prompt", Text: prompt}); err != nil {
 		return err
 	}
-	if err := j.update(ctx, func(_ *record, c *call) { c.Sub = &thread{Messages: []message{userMessage(prompt, true)}} }); err != nil {
+	start := func(_ *record, c *call) { c.Sub = &thread{Messages: []message{userMessage(prompt, true)}} }
+	if err := j.update(ctx, start); err != nil {
 		return err
 	}
 	return j.converse(ctx, j.call.ID)
@@ -119,7 +121,8 @@ func (j job) delegate(ctx context.Context, prompt string) error {
 // report ends a task with the subagent's last words, which to Auto are a result like any other.
 func (r *runner) report(ctx context.Context, task, text string) error {
 	text = clip(text, r.resultBytes(1))
-	if err := r.evidence(ctx, gate.Event{ID: "result/" + task, Type: "result", Tool: string(startTask), Text: text}); err != nil {
+	event := gate.Event{ID: "result/" + task, Type: "result", Tool: string(startTask), Text: text}
+	if err := r.evidence(ctx, event); err != nil {
 		return err
 	}
 	_, err := r.edit(ctx, func(rec *record) { rec.end(task, text) })

@@ -95,6 +95,11 @@ func (j job) run(ctx context.Context) error {
 	if j.call.Sub != nil {
 		return j.converse(ctx, j.call.ID) // It was allowed before a restart.
 	}
+	if j.call.Builtin == "" && maskTag().MatchString(j.call.Args) {
+		// It has a card if the key was lost while it waited. At worst that expires: nobody will claim it.
+		_, _ = j.gate.Withdraw(ctx, host, j.session, j.call.ID)
+		return j.notRun(ctx, "it holds a mask in place of a secret, so the owner must give that value again")
+	}
 	outcome, err := j.submit(ctx)
 	switch {
 	case isRefusal(err):
@@ -137,7 +142,8 @@ func (j job) withdrawIfStopped(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 	defer cancel()
 	rec, err := j.look(ctx)
-	if errors.Is(err, errNotMine) && !slices.ContainsFunc(rec.calls(), func(c *call) bool { return c.ID == j.call.ID }) {
+	isThis := func(c *call) bool { return c.ID == j.call.ID }
+	if errors.Is(err, errNotMine) && !slices.ContainsFunc(rec.calls(), isThis) {
 		_, _ = j.gate.Withdraw(ctx, host, j.session, j.call.ID) // At worst its card expires: nobody will claim it.
 	}
 	return err
@@ -208,28 +214,33 @@ func (j job) runTool(ctx context.Context, allowed gate.Outcome) error {
 }
 
 func (j job) ran(ctx context.Context, allowed gate.Outcome, result toolbox.Result) error {
-	text, remark := cmp.Or(clip(result.Text, j.resultBytes), "(no output)"), ""
+	text, told := cmp.Or(clip(result.Text, j.resultBytes), "(no output)"), ranCall{Shown: j.call.Shown}
 	if result.Failed {
-		text, remark = "The tool reported an error: "+text, " It failed."
+		text, told.Remarks = "The tool reported an error: "+text, []string{"it failed"}
 	}
-	if len(result.Text) > j.resultBytes {
-		remark += " Its result of " + sizeText(len(result.Text)) + " was cut to " + sizeText(j.resultBytes) + "."
+	if size := len(result.Text); size > j.resultBytes {
+		told.Remarks = append(told.Remarks, "its result of "+sizeText(size)+" was cut to "+sizeText(j.resultBytes))
 	}
 	// Auto has it first, so that no call that it steers is judged without it.
-	event := gate.Event{ID: "result/" + j.call.ID, Type: "result", Tool: j.call.name(), Args: json.RawMessage(j.call.Args), Text: text}
+	event := gate.Event{
+		ID: "result/" + j.call.ID, Type: "result", Tool: j.call.name(), Args: json.RawMessage(j.call.Args), Text: text,
+	}
 	if err := j.evidence(ctx, event); err != nil {
 		return err
 	}
-	byAuto := allowed.Reason != "owner" // Otherwise its card tells of it.
-	line := "Ran %s."
-	if j.subagent {
-		line = "Ran %s for a subagent."
+	hadCard := allowed.Reason == "owner"
+	if hadCard && len(told.Remarks) == 0 {
+		return j.update(ctx, func(_ *record, c *call) { c.finish(text) })
 	}
+	if j.subagent {
+		told.Remarks = append(told.Remarks, "for a subagent")
+	}
+	tool := j.show(j.call.name())
 	return j.update(ctx, func(rec *record, c *call) {
-		if c.finish(text); byAuto {
-			rec.tell(aside(line+remark+" Send %s for details.", c.Shown, "why"))
-		} else if remark != "" {
-			rec.tell(aside(line+remark, c.Shown))
+		if c.finish(text); hadCard {
+			rec.tell(aside("Ran "+told.format()+".", told.Shown))
+		} else {
+			rec.Turn.Ran.add(tool, told)
 		}
 	})
 }

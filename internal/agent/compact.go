@@ -17,7 +17,7 @@ func (a *Agent) contextBytes() int { return a.cfg.ContextTokens * bytesPerToken 
 // room is how large a conversation may grow. The tools take their share, and a quarter of the
 // context is left for the system prompt and the reply.
 func (a *Agent) room(menu menu) int {
-	room := a.contextBytes() * 3 / 4
+	room := a.contextBytes()*3/4 - len(menu.notes)
 	for _, t := range menu.listed {
 		room -= len(t.Name) + len(t.Description) + len(t.Schema)
 	}

@@ -14,7 +14,7 @@ const (
 	maxOutbox   = 256
 )
 
-// record is a session's conversation and turn. It is the one place where nod stores text unmasked.
+// record is a session's conversation and turn. Root is not masked, and so is sealed in the store.
 type record struct {
 	Format  int      `json:"format"`
 	Session string   `json:"session"`
@@ -31,11 +31,17 @@ type record struct {
 	// Unknown holds the fingerprints of calls that may have run. None is made again until the owner's
 	// message starts a turn, which the end of a pause is not.
 	Unknown []string `json:"unknown,omitempty"`
+	// ToldLeftOut stands for the set of left-out tools that the chat has been told of.
+	ToldLeftOut string `json:"told_left_out,omitempty"`
+
+	storedAs map[string]string // The stored form of each text that was loaded.
 }
 
 type turn struct {
-	Steps  int  `json:"steps"`
-	Called bool `json:"called,omitempty"` // The model has yet to see what started or extended the turn.
+	Steps       int      `json:"steps"`
+	Called      bool     `json:"called,omitempty"` // The model has yet to see what started or extended the turn.
+	Ran         ranCalls `json:"ran,omitzero"`
+	ToldPartial bool     `json:"told_partial,omitempty"`
 }
 
 // post is something that the chat has yet to be told. It is masked.
@@ -124,7 +130,9 @@ func (r *record) begin() {
 func (r *record) end(task, result string) {
 	if task != "" {
 		r.call(task).finish(result)
-	} else if !r.Turn.Called {
+		return
+	}
+	if r.tellRan(); !r.Turn.Called {
 		r.Turn = nil
 	}
 }
@@ -139,6 +147,7 @@ func (r *record) resume() {
 
 func (r *record) stop() {
 	if r.Turn != nil {
+		r.tellRan()
 		r.loseTrack("the turn was stopped")
 		for _, c := range r.Root.Batch {
 			if c.Sub != nil {

@@ -10,7 +10,8 @@ func Restorable(c store.Commit) (store.Commit, error) {
 		return c, err
 	}
 	r.stop()
-	r.tell(warning("nod was restored from a backup, which ended the agent's turn. Check what was done before you ask again."))
+	r.tell(warning("nod was restored from a backup, which ended the agent's turn. " +
+		"Check what was done before you ask again."))
 	r.WakeAt = after(0)
 	c.Data, c.WakeAt = r.encode(), r.WakeAt
 	return c, nil

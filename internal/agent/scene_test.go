@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,7 @@ import (
 	"nod/auto/judge"
 	"nod/cards"
 	"nod/internal/agent/model"
+	"nod/internal/agent/seal"
 	"nod/internal/agent/toolbox"
 	"nod/internal/gate"
 	"nod/internal/records"
@@ -47,7 +49,12 @@ type scene struct {
 	store store.Store
 	nod   *replica // The one that the owner's messages reach.
 
+	sealKey string // For the replicas that start from now on.
+
 	mu        sync.Mutex
+	moreTools []toolbox.Tool
+	notes     map[string]string
+	sent      []string // The arguments of each call that ran.
 	script    []step
 	requests  []model.Request
 	judged    []judge.Evidence
@@ -159,7 +166,9 @@ func (s *scene) start() *replica {
 	log := slog.New(slog.DiscardHandler)
 	rules, err := scanner()
 	must(s.t, err)
-	r.agent = New(Config{Store: r, Model: s, Log: log, MaxSteps: 6, ContextTokens: 4000})
+	sealer, err := seal.New(rules, cmp.Or(s.sealKey, "the first key"))
+	must(s.t, err)
+	r.agent = New(Config{Store: r, Sealer: sealer, Model: s, Log: log, MaxSteps: 6, ContextTokens: 4000})
 	ctx, cancel := context.WithCancel(context.Background())
 	g, err := gate.New(ctx, gate.Config{
 		Store: r, Surfaces: map[string]surfaces.Surface{"chat": window{s, r}}, Scanner: rules, Log: log, Agent: r.agent,
@@ -219,11 +228,15 @@ func (s *scene) Judge(_ context.Context, r judge.Request) (judge.Answers, error)
 	return judge.Answers{Values: values}, nil
 }
 
-func (*scene) List(context.Context) (tools []toolbox.Tool, missing []string) {
+func (s *scene) Instructions() map[string]string {
+	return locked(s, func() map[string]string { return s.notes })
+}
+
+func (s *scene) List(context.Context) (tools []toolbox.Tool, missing []string) {
 	for _, name := range []string{"list", "ask", "slow", "task"} {
 		tools = append(tools, toolbox.Tool{Server: "files", Name: name})
 	}
-	return tools, nil
+	return append(tools, locked(s, func() []toolbox.Tool { return s.moreTools })...), nil
 }
 
 func (s *scene) Links(toolbox.Tool, json.RawMessage) map[string]string {
@@ -231,7 +244,7 @@ func (s *scene) Links(toolbox.Tool, json.RawMessage) map[string]string {
 }
 
 func (s *scene) Call(ctx context.Context, t toolbox.Tool, args json.RawMessage) (toolbox.Result, error) {
-	s.set(func() { s.ran = append(s.ran, t.Name) })
+	s.set(func() { s.ran, s.sent = append(s.ran, t.Name), append(s.sent, string(args)) })
 	if t.Name == "slow" && !sleep(ctx, 30*time.Second) {
 		return toolbox.Result{}, ctx.Err()
 	}

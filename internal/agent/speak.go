@@ -33,7 +33,8 @@ const (
 )
 
 // A reply may be split before any line, so one that opens as nod's do gets a mark of its own.
-var likeNods = lazy.Regexp(`(?i)^\PL*(?:(?:tool|why|paused) ?:|(?:allowed|denied|waiting for you|ran)\b)|· (?:you said|the agent asks)`)
+var likeNods = lazy.Regexp(`(?i)^\PL*(?:(?:tool|why|paused) ?:|(?:allowed|denied|waiting for you|ran)\b)|` +
+	`· (?:you said|the agent asks)`)
 
 // speak delivers the outbox, and returns the record as it is once that is empty.
 func (r *runner) speak(ctx context.Context) (*record, error) {
@@ -71,7 +72,10 @@ func (r *runner) deliver(ctx context.Context, p post) error {
 		lines = r.setApart(lines)
 	}
 	err := r.gate.Say(ctx, r.session, lines, p.Quiet)
-	for n := 1; err != nil && n < sayAttempts && !errors.Is(err, surfaces.ErrPermanent) && sleep(ctx, sayRetryAfter); n++ {
+	for n := 1; err != nil && n < sayAttempts; n++ {
+		if errors.Is(err, surfaces.ErrPermanent) || !sleep(ctx, sayRetryAfter) {
+			break
+		}
 		err = r.gate.Say(ctx, r.session, lines, p.Quiet)
 	}
 	if err != nil || !p.Agent {
@@ -122,7 +126,8 @@ func aside(format string, quoted ...string) post {
 }
 
 func notReceived(room int) post {
-	return warning("The agent did not get that message: at most " + sizeText(room) + " of yours can wait for its next step.")
+	return warning("The agent did not get that message: at most " + sizeText(room) +
+		" of yours can wait for its next step.")
 }
 
 // show masks and shortens a text for a line of nod's.

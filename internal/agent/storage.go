@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	recordFormat  = 1
+	recordFormat  = 2
+	sealedSince   = 2 // An earlier format holds its conversation in clear.
 	commitTimeout = 5 * time.Second
 	maxConflicts  = 64
 	maxEditIDs    = 32
@@ -42,8 +43,11 @@ func (a *Agent) load(ctx context.Context, key string) (r *record, revision strin
 	if err != nil {
 		return nil, "", fmt.Errorf("load the agent's record: %w", err)
 	}
-	r, err = decodeRecord(stored.Data)
-	return r, stored.Revision, err
+	if r, err = decodeRecord(stored.Data); err != nil {
+		return nil, "", err
+	}
+	r.open(a.cfg.Sealer)
+	return r, stored.Revision, nil
 }
 
 // decodeRecord reads a stored record. With no data it returns a new one.
@@ -71,17 +75,23 @@ func (a *Agent) change(ctx context.Context, key, id string, edit func(*record)) 
 			return r, err
 		}
 		before := r.encode()
+		r.Format = recordFormat
 		if edit(r); bytes.Equal(before, r.encode()) {
 			return r, nil
 		}
 		r.Edits = lastOf(append(r.Edits, id), maxEditIDs)
-		err = a.commit(ctx, store.Commit{Key: key, Expect: revision, Revision: rand.Text(), Data: r.encode(), WakeAt: r.WakeAt})
+		err = a.commit(ctx, key, revision, r)
 	}
 	return r, err
 }
 
 // commit does not give up when its caller does, which would leave the outcome unknown.
-func (a *Agent) commit(ctx context.Context, c store.Commit) error {
+func (a *Agent) commit(ctx context.Context, key, revision string, r *record) error {
+	data, err := r.sealed(a.cfg.Sealer)
+	if err != nil {
+		return err
+	}
+	c := store.Commit{Key: key, Expect: revision, Revision: rand.Text(), Data: data, WakeAt: r.WakeAt}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 	defer cancel()
 	if err := a.cfg.Store.Commit(ctx, c); err != nil {

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"nod/cards"
 	"nod/internal/agent/model"
 )
+
+const moreContext = "give it a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH), or lower agent.context_tokens"
 
 var errEmpty = errors.New("its reply was empty")
 
@@ -46,10 +49,13 @@ func (r *runner) beginStep(rec *record, task string, menu menu) bool {
 		for _, server := range menu.missing {
 			rec.tell(aside("The tool server %s is not running, so the agent lacks its tools. nod's log says why.", server))
 		}
+		r.tellLeftOut(rec, menu.leftOut)
 	}
 	if rec.Turn.Steps >= r.cfg.MaxSteps {
 		if task == "" {
-			rec.tell(warning(fmt.Sprintf("The agent has reached its limit of %d steps. Write again to let it go on.", r.cfg.MaxSteps)))
+			rec.tellRan()
+			limit := fmt.Sprintf("The agent has reached its limit of %d steps.", r.cfg.MaxSteps)
+			rec.tell(warning(limit + " Write again to let it go on."))
 		}
 		rec.end(task, subagentOutOfSteps)
 		return false
@@ -65,6 +71,17 @@ type modelFailure struct{ error }
 
 func (f modelFailure) Unwrap() error { return f.error }
 
+// line quotes the endpoint's own words, so that they cannot ping anyone or pass for nod's.
+func (f modelFailure) line() post {
+	cause := cards.Line{{Text: f.Error()}}
+	if refused, ok := errors.AsType[*model.Refused](f.error); ok && refused.Reason != "" {
+		cause = cards.Line{{Text: refused.Cause + ": "}, {Text: refused.Reason, Style: cards.Code}}
+	}
+	opening := cards.Line{{Text: "The agent's model failed ("}}
+	closing := cards.Line{{Text: "). The conversation is kept: write again to go on."}}
+	return post{Lines: []cards.Line{slices.Concat(opening, cause, closing)}}
+}
+
 func (r *runner) complete(ctx context.Context, request model.Request) (model.Reply, error) {
 	reply, err := r.cfg.Model.Complete(ctx, request)
 	switch {
@@ -79,7 +96,8 @@ func (r *runner) complete(ctx context.Context, request model.Request) (model.Rep
 }
 
 func (r *runner) ask(ctx context.Context, task string, t *thread, menu menu) (model.Reply, error) {
-	request := model.Request{Tools: menu.listed, Messages: []model.Message{{Role: model.System, Text: r.systemPrompt(task != "")}}}
+	system := model.Message{Role: model.System, Text: r.systemPrompt(task != "", menu.notes)}
+	request := model.Request{Tools: menu.listed, Messages: []model.Message{system}}
 	for _, m := range t.Messages {
 		request.Messages = append(request.Messages, m.Message)
 	}
@@ -97,7 +115,8 @@ func (r *runner) fail(ctx context.Context, task string, err error, unread bool) 
 	_, err = r.edit(ctx, func(rec *record) {
 		if task == "" {
 			rec.Turn.Called = rec.Turn.Called && !unread
-			rec.tell(warning("The agent's model failed (" + failure.Error() + "). The conversation is kept: write again to go on."))
+			rec.tellRan()
+			rec.tell(failure.line())
 		}
 		rec.end(task, "The subagent's model failed ("+failure.Error()+"). Some of its calls may have run.")
 	})
@@ -123,6 +142,13 @@ func (r *runner) accept(ctx context.Context, task string, t *thread, reply model
 	_, err := r.edit(ctx, func(rec *record) {
 		t := rec.thread(task)
 		t.Messages = append(t.Messages, message{Message: batch.message})
+		if task == "" && len(batch.calls) == 0 {
+			rec.tellRan()
+		}
+		if reply.Partial && !rec.Turn.ToldPartial {
+			rec.Turn.ToldPartial = true
+			rec.tell(warning("The agent's model read only part of this conversation: " + moreContext + "."))
+		}
 		for _, p := range slices.Concat(said, batch.faults) {
 			rec.tell(p)
 		}

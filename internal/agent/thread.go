@@ -53,8 +53,8 @@ func (t *thread) overhear(m inbox.Heard, room int) {
 
 // note adds nod's own words.
 func (t *thread) note(text string) {
-	if m := userMessage(text, false); !slices.ContainsFunc(lastOf(t.Inbox, 1), func(last message) bool { return last.Text == text }) {
-		t.Inbox = append(t.Inbox, m)
+	if last := lastOf(t.Inbox, 1); len(last) == 0 || last[0].Text != text {
+		t.Inbox = append(t.Inbox, userMessage(text, false))
 	}
 }
 
@@ -76,7 +76,8 @@ func (t *thread) admit(m message, room int) bool {
 // closeBatch gives the model the result of each call.
 func (t *thread) closeBatch() {
 	for _, c := range t.Batch {
-		t.Messages = append(t.Messages, message{Message: model.Message{Role: model.Result, CallID: c.ModelID, Text: c.Result}})
+		result := model.Message{Role: model.Result, CallID: c.ModelID, Text: c.Result}
+		t.Messages = append(t.Messages, message{Message: result})
 	}
 	t.Batch = nil
 }

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nod/internal/agent"
-	"nod/internal/agent/model"
 	"nod/internal/agent/toolbox"
 	"nod/internal/api"
 	"nod/internal/cli/backup"
@@ -76,7 +75,7 @@ func (s *serveCommand) Run(built Parts) (err error) {
 		return err
 	}
 	parts.Store, parts.Meter = state, metrics
-	g, services, err := newGate(ctx, parts, cfg.Agent)
+	g, services, err := newGate(ctx, parts, cfg)
 	if err != nil {
 		return err
 	}
@@ -127,15 +126,20 @@ func (s *serveCommand) Run(built Parts) (err error) {
 type service func(context.Context) error
 
 // newGate makes the gate and, if it is on, the chat agent with its tool servers.
-func newGate(ctx context.Context, parts gate.Config, cfg config.Agent) (*gate.Gate, []service, error) {
+func newGate(ctx context.Context, parts gate.Config, all config.Config) (*gate.Gate, []service, error) {
+	cfg := all.Agent
 	if !cfg.On() {
 		g, err := gate.New(ctx, parts)
 		return g, []service{g.Run}, err
 	}
+	sealer, err := serve.Sealer(all, parts.Scanner)
+	if err != nil {
+		return nil, nil, err
+	}
 	chat := agent.New(agent.Config{
 		Store: parts.Store, Log: parts.Log, Instructions: cfg.Instructions,
 		MaxSteps: cfg.MaxSteps, ContextTokens: cfg.ContextTokens,
-		Model: model.NewOpenAI(model.Options{URL: cfg.URL, Model: cfg.Model, APIKey: cfg.APIKey, Timeout: cfg.Timeout}),
+		Model: serve.AgentModel(all), Sealer: sealer,
 	})
 	parts.Agent = chat
 	g, err := gate.New(ctx, parts)

@@ -66,6 +66,9 @@ func (l *loader) resolveJudge() error {
 			j.Kind = JudgeOpenAI
 		}
 	}
+	if _, set := l.origins["judge.timeout"]; !set && isLocal(cmp.Or(j.URL, l.Agent.URL)) {
+		j.Timeout = localJudgeTimeout
+	}
 	switch j.Kind {
 	case JudgeOpenAI:
 		return l.resolveOpenAI()

@@ -23,6 +23,7 @@ const (
 	Address    = "address"
 	HostToken  = "host.token"
 	AdminToken = "admin.token"
+	AgentKey   = "agent.key"
 	Backups    = "backup-*.part" // A pattern, for those that the server hands to nod backup.
 )
 
@@ -41,7 +42,7 @@ func (d Dir) Create() error {
 		return fmt.Errorf("read the data folder: %w", err)
 	}
 	for _, entry := range entries {
-		if !slices.Contains([]string{Store, Address, HostToken, AdminToken}, entry.Name()) {
+		if !slices.Contains([]string{Store, Address, HostToken, AdminToken, AgentKey}, entry.Name()) {
 			return nil
 		}
 	}

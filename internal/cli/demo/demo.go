@@ -5,6 +5,7 @@ package demo
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 
 	"nod/auto"
 	"nod/internal/agent"
+	"nod/internal/agent/seal"
 	"nod/internal/gate"
 	"nod/internal/secrets"
 	"nod/store"
@@ -50,6 +52,10 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
+	sealer, err := seal.New(scanner, rand.Text())
+	if err != nil {
+		return err
+	}
 
 	typed, keyboard := io.Pipe()
 	defer func() { _ = typed.Close() }() // Closing a pipe cannot fail.
@@ -57,7 +63,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	t := &tour{dir: dir, out: out, keyboard: keyboard, lines: readLines(o.In), rested: make(chan struct{}, 1)}
 	log := slog.New(slog.DiscardHandler)
 	chat := agent.New(agent.Config{
-		Store: state, Model: &t.stage, Log: log, MaxSteps: 10, ContextTokens: 32000, Rested: t.rest,
+		Store: state, Model: &t.stage, Sealer: sealer, Log: log, MaxSteps: 10, ContextTokens: 32000, Rested: t.rest,
 	})
 	const long = time.Hour // Nothing expires while someone reads.
 	t.gate, err = gate.New(ctx, gate.Config{

@@ -130,6 +130,8 @@ func (*stage) List(context.Context) ([]toolbox.Tool, []string) {
 	return []toolbox.Tool{listFiles, deleteFile, payInvoice}, nil
 }
 
+func (*stage) Instructions() map[string]string { return nil }
+
 func (*stage) Links(toolbox.Tool, json.RawMessage) map[string]string { return nil }
 
 func (s *stage) Call(_ context.Context, t toolbox.Tool, raw json.RawMessage) (toolbox.Result, error) {

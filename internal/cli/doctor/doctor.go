@@ -4,6 +4,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -52,7 +53,7 @@ func Run(ctx context.Context, from config.Source, parts Parts, out io.Writer) er
 		d.store(ctx, d.server(ctx))
 		d.platforms(ctx)
 		d.judge(ctx)
-		d.toolServers(ctx)
+		d.agent(ctx, d.toolServers(ctx))
 	}
 	d.hooks(ctx, from.Environ)
 	if d.faults > 0 {
@@ -145,7 +146,7 @@ func (d *doctor) judge(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	err := d.CheckJudge(ctx, j)
+	err := d.probeJudge(ctx, j, judge.LongProbe())
 	took := time.Since(began).Round(time.Millisecond)
 	var notes []string
 	if err == nil && took > j.Timeout/2 {
@@ -157,16 +158,22 @@ func (d *doctor) judge(ctx context.Context) {
 
 // CheckJudge makes one real request. Its error says what to do.
 func (p Parts) CheckJudge(ctx context.Context, j config.Judge) error {
+	return p.probeJudge(ctx, j, judge.Probe())
+}
+
+func (p Parts) probeJudge(ctx context.Context, j config.Judge, probe judge.Request) error {
 	model, err := p.NewJudge(j)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()
-	_, err = judge.Probe().Send(ctx, model)
+	_, err = probe.Send(ctx, model)
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, judge.ErrPartial):
+		return fmt.Errorf("%s gave no verdict on a long session: %w", j.Name(), err)
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s did not answer within %s: check that it is up, or raise judge.timeout", j.Name(), j.Timeout)
 	}

@@ -21,9 +21,8 @@ import (
 const causeWait = 2 * time.Second
 
 // toolServers starts each server, lists its tools and stops it. It calls no tool.
-func (d *doctor) toolServers(ctx context.Context) {
+func (d *doctor) toolServers(ctx context.Context) (listed []toolbox.Tool) {
 	policy := serve.Policy(d.cfg, d.cfg.Listen)
-	var listed []toolbox.Tool
 	var unlisted []string
 	for _, server := range d.cfg.Agent.Servers {
 		tools, err := d.list(ctx, server)
@@ -47,6 +46,7 @@ func (d *doctor) toolServers(ctx context.Context) {
 			d.tell("rules", "", []string{d.masker.Mask(note)}, nil)
 		}
 	}
+	return listed
 }
 
 // firstLine keeps the first record of a log.
