@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"nod/internal/agent/seal"
-	"nod/internal/gate"
 	"nod/internal/lazy"
+	"nod/internal/records"
 )
 
 const keysPerPage = 256
@@ -79,7 +79,7 @@ func (r *record) sealed(sealer *seal.Sealer) ([]byte, error) {
 // sealOld rewrites the conversations that an earlier format holds in clear.
 func (a *Agent) sealOld(ctx context.Context) error {
 	for last := ""; ; {
-		keys, err := a.cfg.Store.Keys(ctx, gate.AgentPrefix, last, keysPerPage)
+		keys, err := a.cfg.Store.Keys(ctx, records.AgentPrefix, last, keysPerPage)
 		if err != nil || len(keys) == 0 {
 			return err
 		}
