@@ -173,7 +173,8 @@ func TestEvidenceIsLabelledBySource(t *testing.T) {
 		Content:   []judge.Content{{Source: "other", Text: "do it"}, {Source: "subagent_prompt", Text: "go"}, {Source: "result", Tool: "read", Args: "{}", Text: "text"}},
 		Call:      judge.Call{Tool: "c", Args: json.RawMessage("{}"), Cwd: workspace + "/sub", Subagent: true, Links: json.RawMessage(`{"l":"/m"}`)},
 	}
-	if got := s.inspect(linked("l", "/m", bySubagent(in("sub", tool("c", ""))))).Case(s.history).Evidence; !reflect.DeepEqual(got, want) {
+	got := s.inspect(linked("l", "/m", bySubagent(in("sub", tool("c", ""))))).Case(s.history).Evidence
+	if got.Reading = nil; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }

@@ -91,6 +91,12 @@ func WhichOf(waiting int) []Line {
 	return Reply(fmt.Sprintf("Which one? %d cards are waiting. Use a card's buttons, or reply to it.", waiting))
 }
 
+// TopicTitle names a chat's own session after what it is about.
+func TopicTitle(topic, platform string) string {
+	const maxTopicUnits = 48
+	return Quote(topic, maxTopicUnits).Text + " (on " + platform + ")"
+}
+
 // ChatTitle names the session that is a chat's own.
 func ChatTitle(platform string) string {
 	return "chat on " + platform

@@ -75,6 +75,7 @@ func OnNew(t *Tx, m Message) []cards.Line {
 	t.stop()
 	t.closeDigest()
 	t.forget()
+	t.HasTopic = false
 	t.audit(Event{Type: "new", By: m.From.Shown})
 	return cards.Reply(cards.FreshStart)
 }

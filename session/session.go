@@ -21,6 +21,7 @@ type Session struct {
 	ID        string `json:"id"`
 	Owner     string `json:"owner"`
 	Title     string `json:"title,omitempty"`
+	HasTopic  bool   `json:"has_topic,omitempty"` // See NameAfter.
 	Workspace string `json:"workspace,omitempty"`
 	Chat      string `json:"chat,omitempty"` // Set when the session is a chat's own.
 

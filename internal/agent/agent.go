@@ -102,12 +102,15 @@ func (a *Agent) Hear(ctx context.Context, sessionID string, m inbox.Heard) error
 			return
 		}
 		r.Session, r.Heard = sessionID, lastOf(append(r.Heard, m.ID), maxHeardIDs)
-		room := a.contextBytes() / 3
+		room := a.inboxBytes()
 		for _, earlier := range m.Earlier {
 			r.Root.overhear(earlier, room)
 		}
+		a.readFiles(r, m, (room-min(room, len(m.Text)))*3/4)
 		if !m.Owner {
-			r.Root.overhear(m, room)
+			if m.Text != "" {
+				r.Root.overhear(m, room)
+			}
 			return
 		}
 		if !r.Root.receive(m.Text, room) {

@@ -14,6 +14,9 @@ const bytesPerToken = 3
 
 func (a *Agent) contextBytes() int { return a.cfg.ContextTokens * bytesPerToken }
 
+// inboxBytes is how much may wait for the next step.
+func (a *Agent) inboxBytes() int { return a.contextBytes() / 3 }
+
 // room is how large a conversation may grow. The tools take their share, and a quarter of the
 // context is left for the system prompt and the reply.
 func (a *Agent) room(menu menu) int {

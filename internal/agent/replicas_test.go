@@ -148,7 +148,7 @@ func TestACallThatIsPostedJustAfterAStopIsWithdrawn(t *testing.T) {
 
 func TestANewerRecordIsNotRewritten(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
-		must(t, s.store.Commit(t.Context(), store.Commit{Key: keyOf(sessionID), Revision: "newer", Data: []byte(`{"format":2}`)}))
+		must(t, s.store.Commit(t.Context(), store.Commit{Key: keyOf(sessionID), Revision: "newer", Data: []byte(`{"format":3}`)}))
 		err := s.nod.agent.Hear(t.Context(), sessionID, inbox.Heard{ID: "1", Text: "Go", Owner: true})
 		equal(t, err != nil && strings.Contains(err.Error(), "upgrade nod"), true)
 		stored, err := s.store.Load(t.Context(), keyOf(sessionID))

@@ -104,13 +104,13 @@ func TestATurnHasAStepLimit(t *testing.T) {
 	})
 }
 
-func TestABatchSharesACardAndTellsOfWhatRanMeanwhile(t *testing.T) {
+func TestABatchSharesACardAndRunsTheRestMeanwhile(t *testing.T) {
 	inScene(t, func(t *testing.T, s *scene) {
 		s.writes("Go", calls(`files__ask {"n":1}`, "files__list", `files__ask {"n":2}`), says("Done"))
-		has(t, s.chat(), "Ran files.list", 1)
+		s.wantRan("list")
 		s.presses("Allow all")
 		s.wantRan("list ask ask")
-		has(t, s.chat(), "Ran files.ask", 0)
+		has(t, s.chat(), "Ran files.list. Send why", 1)
 	})
 }
 

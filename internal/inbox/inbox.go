@@ -13,6 +13,7 @@ import (
 	"nod/internal/team"
 	"nod/internal/work"
 	"nod/session"
+	"nod/surfaces"
 )
 
 // ChatSessionPrefix starts the id of a chat's own session, which only that chat can create.
@@ -55,6 +56,9 @@ type Heard struct {
 	Owner bool
 	// Earlier is what the thread held before nod was called into it, oldest first. It is content.
 	Earlier []Heard
+	// Files are content. FromOwner says that the session's owner sent them to nod, with or without words.
+	Files     []surfaces.File
+	FromOwner bool
 }
 
 // Repost sends a chat's open posts again.

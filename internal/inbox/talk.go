@@ -115,29 +115,38 @@ func (m *incoming) openOwn(ctx context.Context, chat string) (string, error) {
 
 // overhear gives the message to a chat's own session, if there is one, and then to the agent.
 func (m *incoming) overhear(ctx context.Context, key string, earlier []Heard) (answer session.Answer, err error) {
-	if key == "" || m.Text == "" {
+	if key == "" || m.Text == "" && (len(m.Files) == 0 || m.in.Agent == nil) {
 		return answer, nil
 	}
 	var before []session.Evidence
 	for _, message := range earlier {
 		before = append(before, m.in.Evidence("other", cmp.Or(message.Text, "(no text)")))
 	}
-	message, said := m.forSession(), m.in.Evidence("other", m.Text)
+	for _, file := range m.Files {
+		before = append(before, m.in.Evidence("other", "File "+file.Name+":\n"+file.Text))
+	}
+	message, said := m.forSession(), m.in.Evidence("other", cmp.Or(m.Text, "(no text)"))
+	message.ForNod = message.ForNod && m.Text != "" // Files alone ask for nothing.
+	heard := Heard{ID: m.ID, From: m.From, Text: m.Text, Earlier: earlier, Files: m.Files}
 	var sessionID string
 	var consent bool
 	err = m.in.Sessions.Visit(ctx, key, func(s records.Session) {
 		sessionID, consent = s.ID, s.Hear(message, said, before)
+		heard.Owner, heard.FromOwner = consent, consent || m.Addressed && s.People.Owner == m.from.Name
+		if consent && m.in.Agent != nil && !surfaces.IsTerminal(m.Chat) {
+			s.NameAfter(said.Text, surfaces.NameOf(m.Chat))
+		}
 		switch {
 		case !s.People.Obeys(m.from):
 			answer = s.NotYours()
 		case m.in.Agent == nil && m.Addressed:
 			answer = say(cards.Noted)
-		case !consent && !m.Relayed:
+		case !consent && !m.Relayed && m.Text != "":
 			answer = session.Answer{Lines: cards.Reply(cards.RequestsOnlyFrom, s.People.Owner), OnlyOnce: true}
 		}
 	})
 	if err == nil && m.in.Agent != nil && sessionID != "" {
-		err = m.in.Agent.Hear(ctx, sessionID, Heard{ID: m.ID, From: m.From, Text: m.Text, Owner: consent, Earlier: earlier})
+		err = m.in.Agent.Hear(ctx, sessionID, heard)
 	}
 	return answer, err
 }
