@@ -123,7 +123,7 @@ func TestRevokedTokenLeavesTheOtherPlatformsRunning(t *testing.T) {
 			revoked := views[i]
 			revoked.tell("help")
 			revoked.chat.platform.Revoke()
-			revoked.nod.finds(`(a surface stopped).*` + platform + `.*token was rejected`)
+			revoked.nod.finds(`(?i)(cannot receive from )` + platform + `.*token was rejected`)
 			for _, w := range views {
 				if c := w.open("tidy", "Tidy up").deleteFile("report.txt"); w == revoked {
 					c.isRefused("undeliverable")

@@ -26,6 +26,7 @@ type Surface interface {
 	// Run hands messages and clicks to in until ctx ends; then it returns nil. Those of one chat
 	// keep their order, and other chats' may be handled at the same time.
 	// When the platform fails, even by rejecting the token, it logs the cause and tries again.
+	// It returns an error only for a bot token that was rejected from the start.
 	Run(ctx context.Context, in Inbox) error
 	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)
 	Edit(ctx context.Context, chat, message string, c cards.Card) error

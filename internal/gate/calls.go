@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"nod/internal/inbox"
 	"nod/internal/records"
 	"nod/session"
 )
@@ -29,6 +30,8 @@ type attempt struct {
 	read    *reading // Set from when the call is found to be new until that has committed.
 	started bool     // Whether the work that follows a first post has begun.
 
+	caughtUp caughtUp // As of this post.
+
 	turn  slot // At the judge.
 	place slot // Among the waiting.
 }
@@ -37,7 +40,9 @@ type attempt struct {
 type pass struct {
 	needsReading bool // A long scan happens outside the session's turn, on this workspace.
 	workspace    string
-	needsTurn    bool // A call queues for the judge before it is stored, so the wait is not taken from its time.
+	needsTurn    bool     // A call queues for the judge before it is stored, so the wait is not taken from its time.
+	needsChats   []string // What nod missed in these is read first, for this owner.
+	owner        string
 
 	outcome Outcome
 	poll    time.Duration // How soon to make the next pass without a hint.
@@ -95,6 +100,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (pass, error) {
 		defer g.tasks.Hold()()
 	}
 	defer a.turn.release()
+	a.caughtUp = notChecked
 	p, err := g.makePass(ctx, a)
 	if err == nil && p.needsReading {
 		if err = g.read(a, p.workspace); err == nil {
@@ -129,12 +135,16 @@ func (g *Gate) makePass(ctx context.Context, a *attempt) (p pass, err error) {
 	err = g.run(ctx, a.caller, records.Transition{
 		Key: a.key, Entries: session.CallEntries(a.ID, a.hash),
 		Apply: func(s records.Session) (err error) {
-			if p, err = g.advance(s, a); p.needsReading || p.needsTurn {
+			if p, err = g.advance(s, a); p.needsReading || p.needsTurn || p.needsChats != nil {
 				s.Discard()
 			}
 			return err
 		},
 	})
+	if err == nil && p.needsChats != nil {
+		a.caughtUp = g.catchUp(ctx, inbox.Asker{Key: a.key, Owner: p.owner}, p.needsChats)
+		return g.makePass(ctx, a)
+	}
 	return p, err
 }
 
@@ -153,6 +163,9 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 	}
 	if err != nil || s.Incomplete() {
 		return p, err
+	}
+	if chats := g.chatsToRead(s, c, a.caughtUp); chats != nil {
+		return pass{needsChats: chats, owner: s.People.Owner}, nil
 	}
 	if a.submitted(c) && !a.started {
 		if c.Status == session.Judging && !a.turn.try() {

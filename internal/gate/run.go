@@ -48,6 +48,9 @@ func (g *Gate) Run(ctx context.Context) error {
 	var running atomic.Int64
 	running.Add(int64(len(g.cfg.Surfaces)))
 	for name, surface := range g.cfg.Surfaces {
+		if history, can := surface.(surfaces.History); can {
+			background(func() { g.inbox.KeepHearing(ctx, name, history) })
+		}
 		group.Go(func() (err error) {
 			if g.cfg.Replicated && slices.Contains(g.cfg.Exclusive, name) {
 				err = g.receiveLeased(serving, name, surface)

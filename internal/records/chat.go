@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,6 +23,8 @@ type Chat struct {
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
 	Own     string    `json:"own,omitempty"` // The key of the chat's own session.
+	// ReadTo is the end of the latest gap whose messages have been read.
+	ReadTo time.Time `json:"read_to,omitzero"`
 
 	Sending map[string]sending `json:"sending,omitempty"` // By replica.
 	UsedAt  time.Time          `json:"used_at,omitzero"`  // Roughly, for retention.
@@ -83,6 +86,7 @@ func (db *DB) LoadChat(ctx context.Context, id string, entries ...string) (Chat,
 // ChangeChat edits a chat's record, and writes entries beside it.
 func (db *DB) ChangeChat(ctx context.Context, id string, entries map[string][]byte, edit func(*Chat)) error {
 	_, err := changeWith(ctx, db, chatKey(id), entries, func(c *Chat) {
+		c.ReadTo = cmp.Or(c.ReadTo, c.UsedAt, time.Now().UTC())
 		edit(c)
 		if time.Since(c.UsedAt) >= db.RetentionGrain() {
 			c.UsedAt = time.Now().UTC()

@@ -10,16 +10,21 @@ import (
 // The waits of Retry double from the first of these to the second.
 const (
 	FirstRetry   = 250 * time.Millisecond
-	longestRetry = 30 * time.Second
+	LongestRetry = 30 * time.Second
 )
 
 // Forever, as the tries of Retry, sets no limit.
 const Forever = 0
 
+// NewBackOff returns the waits of Retry, up to longest.
+func NewBackOff(longest time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: FirstRetry, Multiplier: 2, MaxInterval: longest}
+}
+
 // Retry is nod's one retry policy. It calls attempt until that succeeds, ctx ends or the tries are
 // used up. An attempt ends it with backoff.Permanent, and sets the wait with a backoff.RetryAfterError.
 func Retry(ctx context.Context, tries uint, attempt func() error) error {
-	waits := &backoff.ExponentialBackOff{InitialInterval: FirstRetry, Multiplier: 2, MaxInterval: longestRetry}
+	waits := NewBackOff(LongestRetry)
 	operation := func() (struct{}, error) { return struct{}{}, attempt() }
 	_, err := backoff.Retry(ctx, operation,
 		backoff.WithBackOff(waits), backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))

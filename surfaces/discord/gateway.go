@@ -66,11 +66,11 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
 	g := &gateway{receiver: &receiver{surface: s, in: in, queue: queue}}
 	keeper := inbound.Connection{Platform: "Discord", Log: s.log, Sleep: s.sleep, Now: s.now}
-	keeper.Keep(ctx, func(working func(...any)) error { return g.serve(ctx, working) })
+	err := keeper.Keep(ctx, func(working func(...any)) error { return g.serve(ctx, working) })
 	g.setCurrent(nil)
 	s.Hear(time.Time{})
 	queue.Stop()
-	return nil
+	return err
 }
 
 func (g *gateway) setCurrent(c *connection) {
@@ -81,7 +81,10 @@ func (g *gateway) setCurrent(c *connection) {
 
 // serve makes one connection, and returns why it ended.
 func (g *gateway) serve(ctx context.Context, working func(...any)) error {
-	if err := g.awaitQuota(ctx); err != nil {
+	switch err := g.awaitQuota(ctx); {
+	case errors.Is(err, errBadToken) && g.bot.Load() == nil:
+		return inbound.Misconfigured(err)
+	case err != nil:
 		return err
 	}
 	c := &connection{working: working, closed: make(chan struct{}, 1)}

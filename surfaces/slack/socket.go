@@ -32,8 +32,7 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	defer queue.Stop()
 	r := &receiver{surface: s, in: in, queue: queue}
 	connection := inbound.Connection{Platform: "Slack", Log: s.log, Sleep: s.sleep, Now: s.now}
-	connection.Keep(ctx, func(working func(...any)) error { return r.serve(ctx, working) })
-	return nil
+	return connection.Keep(ctx, func(working func(...any)) error { return r.serve(ctx, working) })
 }
 
 func rejectedBotToken(err error) error {
@@ -52,6 +51,8 @@ func (r *receiver) serve(ctx context.Context, working func(...any)) error {
 		})
 	}
 	switch f := failureOf(err); {
+	case f.badToken() && r.api.self.Load() == nil:
+		return inbound.Misconfigured(rejectedBotToken(err))
 	case f.badToken() && f.method == "auth.test":
 		return rejectedBotToken(err)
 	case f.badToken(), f.is("missing_scope"):

@@ -128,7 +128,6 @@ func TestRejectedTokenIsExplainedAndTriedAgain(t *testing.T) {
 		before, after func(*scene)
 		want          string
 	}{
-		"bot, at the start": {revokeBot, nil, "bot token was rejected"},
 		"app, at the start": {revokeApp, nil, "app token was rejected"},
 		"bot, later":        {nil, revokeBot, "bot token was rejected"},
 		"app, later":        {nil, revokeApp, "app token was rejected"},

@@ -59,12 +59,18 @@ func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	saver.Go(func() { p.keepSaving(ctx) })
 
 	connection := inbound.Connection{Platform: "Telegram", Log: s.log, Sleep: s.sleep, Now: time.Now}
-	connection.Keep(ctx, func(working func(...any)) error { return explain(p.receive(ctx, working)) })
+	err := connection.Keep(ctx, func(working func(...any)) error {
+		err := p.receive(ctx, working)
+		if isBadToken(err) && !s.accepted.Load() {
+			return inbound.Misconfigured(explain(err))
+		}
+		return explain(err)
+	})
 	p.queue.Stop()
 	p.advance()
 	close(p.unsaved)
 	saver.Wait()
-	return nil
+	return err
 }
 
 // receive polls until that fails.
@@ -100,6 +106,7 @@ func (p *poller) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.accepted.Store(true)
 	loading, cancel := context.WithTimeout(ctx, inboxTimeout)
 	defer cancel()
 	saved, err := p.in.Offset(loading, account(bot.ID))

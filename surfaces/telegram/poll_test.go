@@ -129,15 +129,13 @@ func TestAConflictIsExplainedAndOutlasted(t *testing.T) {
 }
 
 func TestARejectedTokenIsExplainedAndOutlasted(t *testing.T) {
-	for _, method := range []string{"getMe", "getUpdates"} {
-		s := newScene(t)
-		s.tg.Fail(method, 2, faketelegram.Unauthorized)
-		s.home.Send(owner, "hi")
-		s.start()
-		s.wantMessages("hi")
-		if strings.Count(s.logs(), "BotFather") != 1 {
-			t.Errorf("401 from %s: %s", method, s.logs())
-		}
+	s := newScene(t)
+	s.tg.Fail("getUpdates", 2, faketelegram.Unauthorized)
+	s.home.Send(owner, "hi")
+	s.start()
+	s.wantMessages("hi")
+	if strings.Count(s.logs(), "BotFather") != 1 {
+		t.Errorf("logged %s", s.logs())
 	}
 }
 

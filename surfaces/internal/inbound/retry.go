@@ -9,36 +9,31 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"nod/internal/work"
 	"nod/surfaces"
 )
 
 // The waits between tries double from FirstWait to MaxWait.
 const (
-	FirstWait = 250 * time.Millisecond
-	MaxWait   = 30 * time.Second
+	FirstWait = work.FirstRetry
+	MaxWait   = work.LongestRetry
 )
 
 // Sleeper waits, as Sleep does.
 type Sleeper func(context.Context, time.Duration)
 
 // Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
+func Sleep(ctx context.Context, d time.Duration) { work.Sleep(ctx, d) }
 
-// Waits is the retry policy of every surface.
+// Waits is nod's retry policy on a clock that tests can set.
 type Waits struct {
-	policy backoff.ExponentialBackOff
+	policy *backoff.ExponentialBackOff
 	sleep  Sleeper
 }
 
 // NewWaits returns waits that grow up to longest.
 func NewWaits(sleep Sleeper, longest time.Duration) *Waits {
-	policy := backoff.ExponentialBackOff{InitialInterval: FirstWait, Multiplier: 2, MaxInterval: longest}
-	return &Waits{policy: policy, sleep: sleep}
+	return &Waits{policy: work.NewBackOff(longest), sleep: sleep}
 }
 
 // After waits before the try that follows err, and longer if that is a rate limit which says so.
@@ -82,8 +77,9 @@ type Connection struct {
 }
 
 // Keep calls serve again and again until ctx ends. serve calls working once it receives, and
-// returns why it no longer does. Each new kind of trouble is logged once.
-func (c Connection) Keep(ctx context.Context, serve func(working func(about ...any)) error) {
+// returns why it no longer does. Each new kind of trouble is logged once. Only an error from
+// Misconfigured ends it sooner.
+func (c Connection) Keep(ctx context.Context, serve func(working func(about ...any)) error) error {
 	waits := NewWaits(c.Sleep, MaxWait)
 	trouble := "not connected yet"
 	for ctx.Err() == nil {
@@ -95,7 +91,10 @@ func (c Connection) Keep(ctx context.Context, serve func(working func(about ...a
 			since, trouble = c.Now(), ""
 		})
 		if ctx.Err() != nil {
-			return
+			break
+		}
+		if mistake, ok := errors.AsType[*backoff.PermanentError](err); ok {
+			return mistake.Err
 		}
 		if !since.IsZero() && c.Now().Sub(since) >= SteadyAfter {
 			waits.Reset()
@@ -109,7 +108,12 @@ func (c Connection) Keep(ctx context.Context, serve func(working func(about ...a
 		}
 		waits.After(ctx, err)
 	}
+	return nil
 }
+
+// Misconfigured marks the rejection of a token that the platform has not accepted once since nod
+// started. That is a mistake in the settings, which whoever starts nod should see at once.
+func Misconfigured(err error) error { return backoff.Permanent(err) }
 
 // Hearing is the half of surfaces.History that every platform shares.
 type Hearing struct {

@@ -1,0 +1,189 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/internal/work"
+	"nod/session"
+	"nod/surfaces"
+)
+
+const (
+	// gapMargin allows for the platform's clock, and for a dead connection that went unnoticed.
+	gapMargin = 5 * time.Minute
+	// hearingPatience is how long a call waits for a surface that is connecting.
+	hearingPatience = 4 * time.Second
+	hearingPoll     = 100 * time.Millisecond
+	// hearingBeat is how often a process that hears says so again.
+	hearingBeat = 5 * time.Minute
+)
+
+var errNotHearing = errors.New("nod is not receiving from the platform")
+
+// KeepHearing records when a surface receives and when not, until ctx ends.
+func (in *Inbox) KeepHearing(ctx context.Context, name string, history surfaces.History) {
+	var noted, due time.Time
+	for work.Sleep(ctx, hearingPoll) {
+		since := history.HeardSince()
+		if since.Equal(noted) && (since.IsZero() || time.Now().Before(due)) {
+			continue
+		}
+		if _, err := in.DB.NoteHearing(ctx, name, since); err != nil {
+			work.Sleep(ctx, time.Second) // The sweep reports a store that is down.
+			continue
+		}
+		noted, due = since, time.Now().Add(hearingBeat)
+	}
+}
+
+// Asker is the session whose call waits for CatchUp.
+type Asker struct {
+	Key, Owner string
+}
+
+// CatchUp returns nil once all that was written in a chat has been taken into account.
+func (in *Inbox) CatchUp(ctx context.Context, history surfaces.History, chat string, asker Asker) error {
+	hearing, err := in.awaitHearing(ctx, surfaces.NameOf(chat), history)
+	if err != nil {
+		return err
+	}
+	record, _, err := in.DB.LoadChat(ctx, chat)
+	readTo := cmp.Or(record.ReadTo, record.UsedAt)
+	gap := hearing.After(readTo)
+	if err != nil || readTo.IsZero() || gap.To.IsZero() { // Where nod has never been, no session can be addressed.
+		return err
+	}
+
+	since := slices.MaxFunc([]time.Time{gap.From, readTo}, time.Time.Compare).Add(-gapMargin)
+	missed, err := history.Missed(ctx, chat, since)
+	onlyBeforeNod := len(hearing.Gaps) == 1 && gap.From.IsZero()
+	switch lost := errors.Is(err, surfaces.ErrPermanent); {
+	case err == nil:
+		err = in.readMissed(ctx, chat, missed, asker)
+	case lost && onlyBeforeNod:
+		err = nil
+	case lost:
+		in.Tasks.Warn("read what was missed, so grants end", err)
+		err = in.lose(ctx, chat, record, gap, asker)
+	}
+	if err != nil {
+		return err
+	}
+	return in.DB.ChangeChat(ctx, chat, nil, func(c *records.Chat) { c.ReadTo = gap.To })
+}
+
+// awaitHearing returns a surface's gaps, once some replica receives from it.
+func (in *Inbox) awaitHearing(ctx context.Context, name string, history surfaces.History) (records.Hearing, error) {
+	for giveUp := time.Now().Add(hearingPatience); ; {
+		since := history.HeardSince()
+		hearing, err := in.DB.NoteHearing(ctx, name, since)
+		if err != nil || !since.IsZero() {
+			return hearing, err
+		}
+		if heard, err := in.DB.HeardByHolder(ctx, name, hearing); heard || err != nil {
+			return hearing, err
+		}
+		if time.Now().After(giveUp) || !work.Sleep(ctx, hearingPoll) {
+			return hearing, errNotHearing
+		}
+	}
+}
+
+func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.Message, asker Asker) error {
+	askAgain := false
+	for _, message := range missed {
+		m, seen, err := in.load(ctx, message)
+		switch {
+		case err != nil:
+		case m.Edited && seen:
+			err = in.Message(ctx, message)
+		case seen || !m.known:
+		case m.takesBack() != nil:
+			err = m.takeBackLate(ctx, asker)
+		default:
+			// It stays unseen, since the platform may yet bring it.
+			late := m.forSession()
+			late.ID = "missed/" + m.ID
+			err = in.Sessions.Visit(ctx, m.chat.Own, func(s records.Session) { s.Handle(late, session.OnMissed) })
+			askAgain = askAgain || m.Addressed
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if askAgain {
+		in.Outbox.Reply(chat, cards.Reply(cards.MissedMessage))
+	}
+	return nil
+}
+
+// takesBack returns the part of a command that is safe to obey late and out of order, if it has one.
+func (m *incoming) takesBack() session.Handler {
+	switch name := m.typed.Command; {
+	case !m.forNod():
+		return nil
+	case name == "revoke":
+		return session.OnRevoke
+	case name == "stop":
+		return session.OnStop
+	case name == "mode" && m.typed.Arg == "ask":
+		return session.OnMode
+	case name == "new": // Forgetting would end later denials too.
+		return func(t *session.Tx, m session.Message) []cards.Line {
+			session.OnStop(t, m)
+			return session.OnRevoke(t, m)
+		}
+	}
+	return nil
+}
+
+// takeBackLate applies a missed command to every session that it may have addressed: others may
+// have posted in the chat since.
+func (m *incoming) takeBackLate(ctx context.Context, asker Asker) error {
+	keys, err := m.in.sessionsAround(ctx, m.chat, asker)
+	if m.repliesTo != nil {
+		keys = []string{m.repliesTo.Session}
+	}
+	obeyed := false
+	for _, key := range keys {
+		if err == nil {
+			var answer session.Answer
+			answer, err = m.apply(ctx, key, m.takesBack())
+			obeyed = obeyed || (len(answer.Lines) > 0 && !answer.OnlyOnce)
+		}
+	}
+	if err != nil || !obeyed {
+		return err
+	}
+	return m.finish(ctx, say(cards.MissedTakeBack, m.typed.Command))
+}
+
+// lose ends the grants that a message in a gap could have ended.
+func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap records.Gap, asker Asker) error {
+	keys, err := in.sessionsAround(ctx, record, asker)
+	for _, key := range keys {
+		err = cmp.Or(err, in.Sessions.Visit(ctx, key, func(s records.Session) {
+			if s.Once("lost/" + chat + "/" + gap.To.String()) {
+				session.OnLost(s.Tx, session.Message{From: session.Person{Shown: "nod"}})
+			}
+		}))
+	}
+	if err == nil {
+		in.Outbox.Reply(chat, cards.Reply(cards.LostMessages))
+	}
+	return err
+}
+
+// sessionsAround lists the keys of the sessions that a command in a chat may have been for.
+func (in *Inbox) sessionsAround(ctx context.Context, chat records.Chat, asker Asker) ([]string, error) {
+	recent, err := in.Sessions.Recent(ctx, asker.Owner)
+	keys := append(recent, asker.Key, chat.Own, chat.LastSession)
+	slices.Sort(keys)
+	return slices.Compact(keys), err
+}
