@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nod/auto/action/shell"
+	"nod/internal/lazy"
 )
 
 // gitPush names each branch that is written on the remote.
@@ -73,7 +74,7 @@ func gitCheckout(u *usage) {
 	case len(files) == 1 && u.isRevision(files[0]):
 		files = nil
 	}
-	if len(files) == 0 {
+	if len(files) == 0 || len(u.operands) == 1 && u.dashes < 0 && u.has("--detach --track") {
 		gitSwitch(u)
 		return
 	}
@@ -81,6 +82,92 @@ func gitCheckout(u *usage) {
 	for _, file := range files {
 		file.Glob = file.Glob || hasWildcard(file.Text)
 		u.addPath(file, Replaces, "")
+	}
+}
+
+// leavesBranch is for a command after which the current branch is not known.
+func leavesBranch(u *usage) {
+	if u.command.Subcommand != "rebase" || len(u.operands) > 1 {
+		u.line.branch = ""
+	}
+}
+
+// gitFetch tells a refspec that may overwrite or prune local branches.
+func gitFetch(u *usage) {
+	for _, w := range u.operands[min(1, len(u.operands)):] {
+		_, local, writes := strings.Cut(w.Text, ":")
+		tracking := strings.HasPrefix(local, "refs/remotes/")
+		if writes && !tracking && (strings.HasPrefix(w.Text, "+") || u.has("--force --prune")) {
+			u.raise(Destroy)
+			u.addTarget(Branch, withText(w, local), "")
+		}
+		u.unproved = u.unproved || w.Unknown
+	}
+}
+
+// gitDiff prints only names with --name-only. They start at the top of the repository.
+func gitDiff(u *usage) {
+	atTop := slices.Equal(u.folders, []string{u.line.Root})
+	inside := !slices.ContainsFunc(u.action.Targets, Target.Strays)
+	if atTop && inside && u.has("--name-only") && u.only("--name-only --cached --diff-filter -z") {
+		u.prints(namesUnder([]shell.Word{{Text: "."}}, []string{"*"}))
+	}
+}
+
+func gitRevParse(u *usage) {
+	switch {
+	case len(u.operands) != 1 || u.operands[0].Text != "HEAD":
+	case u.has("--abbrev-ref") && u.only("--abbrev-ref"):
+		printsBranch(u)
+	case u.only("--short --verify"):
+		printsWord("HEAD")(u)
+	}
+}
+
+// matchesGlobs is for a command that matches its paths against files itself, even in quotes.
+func matchesGlobs(u *usage) {
+	for i, t := range u.action.Targets {
+		u.action.Targets[i].Pattern = t.Pattern || strings.ContainsAny(t.Value, "*?") || strings.HasPrefix(t.Value, ":")
+	}
+}
+
+// needsDashes is for a row whose operands must follow "--", since any other is a subcommand.
+func needsDashes(u *usage) { u.unproved = u.unproved || u.dashes != 0 }
+
+var (
+	// The settings of git -c that only change what is shown, or keep an editor from opening.
+	harmlessSetting = lazy.Regexp(`(?i)^(?:(?:color|advice)\.[\w.]+=\w+|core\.quotepath=\w+|pager\.\w+=false|` +
+		`core\.pager=(?:cat)?|(?:core|sequence)\.editor=(?:true|:)|diff\.(?:renames|noprefix|algorithm)=\w+)$`)
+	// The settings that may be shown. Others can hold tokens.
+	publicSetting = lazy.Regexp(`(?i)^\^?(?:(?:user|core|init|pull|push|fetch|merge|rebase|commit|diff|branch|color|gpg|` +
+		`extensions)\\?\.[\w./-]*|remote\.[\w-]+\.(?:url|fetch))$`)
+)
+
+// addGitSetting reads the value as a line, since many settings name a command. An alias hides one.
+func (u *usage) addGitSetting(w shell.Word) {
+	if harmlessSetting().MatchString(w.Text) && !w.Unknown {
+		return
+	}
+	name, value, _ := strings.Cut(w.Text, "=")
+	u.unproved, u.kind = true, append(u.kind, "-c", name)
+	u.line.Opaque = u.line.Opaque || strings.HasPrefix(strings.ToLower(name), "alias.") || strings.Contains(name, "*")
+	if command := strings.TrimPrefix(value, "!"); command != "" {
+		u.startLine(withText(w, command))
+	}
+}
+
+func gitConfigValue(u *usage) {
+	u.action.ShowsSecret = len(u.operands) != 1 || !publicSetting().MatchString(u.operands[0].Text)
+}
+
+// gitConfigure adds the file that a setting is written to, which guards protect.
+func gitConfigure(u *usage) {
+	file := ".git/config"
+	if u.has("--global --system") {
+		file, u.kind = "~/.gitconfig", append(u.kind, "--global")
+	}
+	if !u.has("--file") {
+		u.line.mentionWord(shell.Word{Text: file}, u.folders)
 	}
 }
 

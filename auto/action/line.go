@@ -36,6 +36,7 @@ type output struct {
 	// pickedBy are globs for the names that were looked for.
 	pickedBy []shell.Word
 	word     string // It is one word that may be taken for this one, such as HEAD for a commit's hash.
+	number   bool   // It is only digits.
 }
 
 type placedWord struct {
@@ -118,6 +119,8 @@ func (l *lineReader) readCommand(s start) {
 	for i, w := range s.words {
 		if known := l.printed[w.Output].word; known != "" && i > 0 {
 			s.words[i] = shell.Word{Text: known}
+		} else if l.printed[w.Output].number && i > 0 {
+			s.words[i] = shell.Word{Text: "#*", Unknown: true}
 		}
 	}
 	first := s.words[0]

@@ -61,6 +61,13 @@ func printsWord(word string) func(*usage) {
 	}
 }
 
+// printsNumber is for a command that prints one number.
+func printsNumber(u *usage) {
+	if u.isWholeCommand() {
+		u.line.printed[u.source] = output{number: true}
+	}
+}
+
 // isWholeCommand reports whether what the command prints is what the line's own command does, in its folder.
 func (u *usage) isWholeCommand() bool {
 	return len(u.words) == len(u.source.Words) && !u.source.MixedOutput && slices.Equal(u.folders, u.source.Folders)

@@ -75,6 +75,7 @@ type given struct {
 	*option
 	word     shell.Word // Its value.
 	hasValue bool
+	passed   bool // It stands before the subcommand, to which the same name may mean something else.
 }
 
 // arguments is a command's words, sorted by a row.
@@ -87,6 +88,8 @@ type arguments struct {
 
 func isOption(w shell.Word) bool { return len(w.Text) > 1 && w.Text[0] == '-' }
 
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
 // has reports whether any of some options is given, under any of its names.
 func (a *arguments) has(names string) bool {
 	return len(a.named(names)) > 0
@@ -95,7 +98,7 @@ func (a *arguments) has(names string) bool {
 func (a *arguments) named(names string) (found []given) {
 	wanted := strings.Fields(names)
 	for _, g := range a.options {
-		if slices.ContainsFunc(g.names, func(name string) bool { return slices.Contains(wanted, name) }) {
+		if !g.passed && slices.ContainsFunc(g.names, func(name string) bool { return slices.Contains(wanted, name) }) {
 			found = append(found, g)
 		}
 	}
@@ -110,10 +113,38 @@ func (a *arguments) takeOption(words []shell.Word, set optionSet, clusters bool)
 	options, took := set.read(words, clusters)
 	if options == nil || slices.ContainsFunc(options, func(g given) bool { return !fitsRole(g.role, g.word) }) {
 		a.unlisted = append(a.unlisted, words[0])
+		a.options = append(a.options, set.starters(words)...)
 		return 1
 	}
 	a.options = append(a.options, options...)
 	return took
+}
+
+// starters returns the options that may start a command in a word that is not listed: one that is
+// shortened, as getopt allows, or that stands among letters that are not known.
+func (set optionSet) starters(words []shell.Word) (found []given) {
+	text := words[0].Text
+	name, value, attached := strings.Cut(text, "=")
+	var names []string
+	for listed, o := range set {
+		if o.role == "starts" {
+			names = append(names, listed)
+		}
+	}
+	slices.Sort(names)
+	for _, listed := range names {
+		o, g, took := set[listed], given{}, 0
+		switch at := strings.IndexByte(text, listed[1]); {
+		case len(listed) == 2 && text[1] != '-' && at > 0:
+			g, took = o.take(words, text[at+1:], at+1 < len(text))
+		case len(name) > 2 && name[1] == '-' && strings.HasPrefix(listed, name):
+			g, took = o.take(words, value, attached)
+		}
+		if took > 0 {
+			found = append(found, g)
+		}
+	}
+	return found
 }
 
 // read returns the options in the first word, or nil if one of them is not in the set.
@@ -130,12 +161,12 @@ func (set optionSet) read(words []shell.Word, clusters bool) (options []given, t
 		}
 		return []given{g}, took
 	}
-	if o := set["-#"]; o != nil && strings.Trim(word.Text[1:], "0123456789") == "" {
+	if o := set["-#"]; o != nil && isNumber(word.Text[1:]) {
 		return []given{{option: o}}, 1
 	}
 	for end := min(len(word.Text), maxOptionBytes); end > 1; end-- {
 		if o := set[word.Text[:end]+"*"]; o != nil {
-			return []given{{o, withText(word, word.Text[end:]), true}}, 1
+			return []given{{option: o, word: withText(word, word.Text[end:]), hasValue: true}}, 1
 		}
 	}
 	if !clusters || word.Text[1] == '-' {
@@ -168,14 +199,15 @@ func (set optionSet) readCluster(words []shell.Word) (options []given, took int)
 }
 
 // take gives an option its value, and returns how many words they are: 0 if they do not go together.
+// A plain setting is never another option, since some version of the program may want no value there.
 func (o *option) take(words []shell.Word, value string, attached bool) (given, int) {
 	switch {
 	case attached && o.value != noValue:
-		return given{o, withText(words[0], value), true}, 1
+		return given{option: o, word: withText(words[0], value), hasValue: true}, 1
 	case !attached && o.value != requiredValue:
 		return given{option: o}, 1
-	case !attached && len(words) > 1:
-		return given{o, words[1], true}, 2
+	case !attached && len(words) > 1 && (o.role != "" || !isOption(words[1]) || isNumber(words[1].Text[1:])):
+		return given{option: o, word: words[1], hasValue: true}, 2
 	}
 	return given{}, 0
 }

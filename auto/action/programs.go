@@ -1,4 +1,8 @@
 package action
 
 // programs is the one table of what nod knows of programs. See row for its notation, and roles.go for the roles.
-var programs = [][]row{shellRows, fileRows, gitRows, projectRows}
+var programs = [][]row{
+	shellRows, interpreterRows, textRows, fileRows, systemRows, networkRows,
+	gitReadRows, gitRows, githubRows,
+	projectRows,
+}

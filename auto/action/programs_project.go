@@ -3,8 +3,11 @@ package action
 var projectRows = []row{
 	{Command: "make", Effect: Step, Options: "-C|--directory=folder -j|--jobs[=] -[ks]", Operands: "task task..."},
 	{Command: "go", Effect: Reads, Traits: oneDash},
-	{Command: "go build|vet", Effect: Step, Options: "-v -race -o=alters -tags=", Operands: "passed..."},
-	{Command: "go test", Effect: Step, Options: "-v -race -short -count= -run=label -tags= -timeout=", Operands: "passed..."},
+	{Command: "go {build vet}", Effect: Step, Options: "-v -race -o=alters -tags=", Operands: "passed..."},
+	{
+		Command: "go test", Effect: Step, Options: "-v -race -short -count= -run=label -tags= -timeout=",
+		Operands: "passed...",
+	},
 	{Command: "go run", Operands: "program"},
 	{Command: "npm", Effect: Reads, Options: "-v|--version", Inherited: "--prefix=folder -s|--silent"},
 	{Command: "npm test|t", Effect: Step, Operands: "passed..."},
@@ -15,4 +18,6 @@ var projectRows = []row{
 	{Command: "tsc", Effect: Step, Options: "--noEmit", From: "npm"},
 	{Command: "uv run", Effect: Step, Operands: "command"},
 	{Command: "pytest", Effect: Step, Options: "-[qvx] -k=label", Operands: "passed...", From: "pypi"},
+	{Command: "docker exec", Effect: Change, Options: "-[dit]", Operands: "name command", Traits: elsewhere},
+	{Command: "docker compose exec", Effect: Change, Options: "-[diT]", Operands: "name command", Traits: elsewhere},
 }

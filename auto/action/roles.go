@@ -1,7 +1,6 @@
 package action
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -18,11 +17,18 @@ import (
 //	pattern     what it searches files for
 //	opens, alters, replaces, removes, touches
 //	            a path, and what is done with it
+//	loads       a file of code or settings, which must lie in the workspace
+//	output      what a build or a test writes: it replaces a file, unless the name is that of a product
+//	saves       a file that gets what it prints, as if after >
 //	selects     a glob that the program itself matches against the files that it opens
 //	into        where the other operands are copied or moved to
 //	folder      the folder that it works in, as with git -C
 //	name, host, address, branch, record, scope, url
 //	            a target with that Role
+//	server      a Host that it asks; a read of any but this machine only Looks
+//	database    the name of one, or its address
+//	github      a Record, or its address there
+//	repository  a Scope on GitHub
 //	remote      a Remote; one that is spelled as an address is a URL, and no step
 //	revision    a commit, perhaps with a path as in HEAD:a.txt
 //	package     something to install
@@ -35,6 +41,9 @@ import (
 //	sed, awk, jq
 //	            a program in that language, which must only print
 //	line        a shell line that it runs
+//	starts      a line that it runs with words or input of its own, which proves nothing
+//	setting     NAME=value, as for git -c
+//	later       its Refine gives it a role
 //	any         a target, whose role is guessed
 //
 // These take all the words that follow, options too:
@@ -46,15 +55,17 @@ import (
 //	rest        words that are passed
 var (
 	takesRest = words.Set("command lines runnable program rest")
-	pathRoles = words.Set("opens alters replaces removes touches into")
-	pathUses  = map[string]Use{"opens": Opens, "alters": Alters, "replaces": Replaces, "removes": Removes, "touches": Touches}
+	pathRoles = words.Set("opens alters replaces removes touches into loads")
+	pathUses  = map[string]Use{
+		"opens": Opens, "alters": Alters, "replaces": Replaces, "removes": Removes, "touches": Touches,
+	}
 )
 
 func (u *usage) applyRole(role string, w shell.Word, key string) {
 	switch role {
 	case "":
 		u.addEmbeddedPaths(w, key)
-	case "label", "excluded", "folder":
+	case "label", "excluded", "folder", "later":
 	case "text":
 		u.action.Texts = append(u.action.Texts, w.Text)
 		u.line.loose = append(u.line.loose, placedWord{w, u.folders})
@@ -62,12 +73,27 @@ func (u *usage) applyRole(role string, w shell.Word, key string) {
 		u.patterns = append(u.patterns, w)
 	case "opens", "alters", "replaces", "removes", "touches":
 		u.addPath(w, pathUses[role], key)
+	case "loads":
+		u.addLoaded(w, key)
+	case "output":
+		u.addOutput(w, key)
+	case "saves":
+		u.addSaved(w)
 	case "selects":
 		u.addSelection(w)
 	case "into":
 		u.addDestination(w, key)
 	case "name", "host", "address", "branch", "record", "scope", "url":
 		u.addTarget(Role(role), w, key)
+		u.unproved = u.unproved || u.form.proves() && strings.Contains(w.Text, "://")
+	case "server":
+		u.addServer(w, key)
+	case "database":
+		u.addDatabase(w, key)
+	case "github":
+		u.addGitHubRecord(w, key)
+	case "repository":
+		u.addRepository(w, key)
 	case "remote":
 		u.addRemote(w, key)
 	case "revision":
@@ -76,6 +102,16 @@ func (u *usage) applyRole(role string, w shell.Word, key string) {
 		u.addTarget(Name, w, key)
 		u.action.Restores = false
 		u.raise(Change)
+	case "any":
+		u.action.Targets = append(u.action.Targets, u.guess(w, key)...)
+	default:
+		u.applyRunningRole(role, w)
+	}
+}
+
+// applyRunningRole is applyRole for the words that say what runs.
+func (u *usage) applyRunningRole(role string, w shell.Word) {
+	switch role {
 	case "task":
 		u.addTask(w)
 	case "passed":
@@ -97,8 +133,11 @@ func (u *usage) applyRole(role string, w shell.Word, key string) {
 		u.action.ShowsSecret = u.action.ShowsSecret || jqEnvironment().MatchString(w.Text)
 	case "line":
 		u.startLine(w)
-	case "any":
-		u.action.Targets = append(u.action.Targets, u.guess(w, key)...)
+	case "starts":
+		u.startLine(w)
+		u.unproved = true
+	case "setting":
+		u.addGitSetting(w)
 	default:
 		u.unproved = u.unproved || !strings.HasPrefix(role, "(")
 	}
@@ -148,57 +187,6 @@ func (u *usage) addTarget(role Role, w shell.Word, key string) {
 	u.action.Targets = append(u.action.Targets, t)
 }
 
-func (u *usage) addPath(w shell.Word, use Use, key string) {
-	if w.Text == "-" || w.Text == "/dev/null" && use != Removes || w.Text == "/dev/stdin" || w.Text == "/dev/stdout" {
-		return
-	}
-	for _, t := range u.line.paths(w, use, u.folders, u.elsewhere) {
-		t.Key = key
-		u.action.Targets = append(u.action.Targets, t)
-	}
-}
-
-// addCurrentFolder adds the folder itself, used as the row's paths would be.
-func (u *usage) addCurrentFolder() {
-	use := Opens
-	for _, o := range u.form.operands {
-		if listed, isPath := pathUses[o.role]; isPath {
-			use = listed
-		}
-	}
-	for _, t := range u.line.paths(shell.Word{Text: "."}, use, u.folders, u.elsewhere) {
-		t.Implied = true
-		u.action.Targets = append(u.action.Targets, t)
-	}
-}
-
-// addSelection guards the files that a glob such as --include=*.pem is aimed at.
-func (u *usage) addSelection(w shell.Word) {
-	if !strings.HasPrefix(w.Text, "!") {
-		u.line.mentionWord(shell.Word{Text: w.Text, Glob: true}, u.folders)
-	}
-}
-
-// addDestination adds the files that a copy or a move writes.
-func (u *usage) addDestination(to shell.Word, key string) {
-	sources := u.operands
-	if key == "" {
-		sources = sources[:len(sources)-1]
-	}
-	isFolder := key != "" || len(sources) > 1 || slices.ContainsFunc(sources, func(w shell.Word) bool { return w.Glob }) ||
-		strings.HasSuffix(to.Text, "/") || path.Base(to.Text) == "." || path.Base(to.Text) == ".."
-	if !isFolder {
-		u.addPath(to, Replaces, key)
-		return
-	}
-	for _, from := range sources {
-		file := to
-		file.Text = strings.TrimSuffix(to.Text, "/") + "/" + path.Base(from.Text)
-		file.Glob, file.Unknown = to.Glob || from.Glob, to.Unknown || from.Unknown
-		u.addPath(file, Replaces, key)
-	}
-}
-
 func (u *usage) addRemote(w shell.Word, key string) {
 	if !strings.ContainsAny(w.Text, "/:") && !w.Unknown {
 		u.addTarget(Remote, w, key)
@@ -246,7 +234,7 @@ func (u *usage) addEmbeddedPaths(w shell.Word, key string) {
 func (u *usage) addPassed(w shell.Word) {
 	u.addEmbeddedPaths(w, "")
 	u.line.mentionWord(w, u.folders)
-	if w.Unknown || strings.Contains(w.Text, "://") || isOption(w) && optionShowsEffect(w.Text) {
+	if w.Unknown || strings.Contains(w.Text, "://") || w.Text == ":::" || isOption(w) && optionShowsEffect(w.Text) {
 		u.unproved = true
 	}
 }
@@ -281,15 +269,6 @@ func (u *usage) readsCode() {
 	u.action.Scripted, u.line.Opaque = true, true
 }
 
-// addSQL lets the statements decide the effect of a row that reads.
-func (u *usage) addSQL(w shell.Word) {
-	sql := readSQL(w.Text)
-	u.action.Scripted = true
-	u.action.Targets, u.action.Width = append(u.action.Targets, sql.Targets...), u.action.Width|sql.Width
-	u.unproved = u.unproved || w.Unknown || sql.Effect == Unknown
-	u.raise(sql.Effect)
-}
-
 // guess returns the target that a word is, where no row says.
 func (u *usage) guess(w shell.Word, key string) []Target {
 	t := Target{Role: Name, Value: w.Text, Key: key, Unresolved: w.Unknown, Pattern: w.Glob}
@@ -309,7 +288,7 @@ func (u *usage) guess(w shell.Word, key string) []Target {
 		return files
 	case strings.Contains(w.Text, "://"):
 		t.Role = URL
-	case strings.Trim(w.Text, "0123456789") == "":
+	case isNumber(w.Text):
 		t.Role = Record
 	}
 	return []Target{t}

@@ -1,11 +1,6 @@
 package action
 
-import (
-	"path"
-	"slices"
-	"strings"
-	"sync"
-)
+import "nod/auto/action/shell"
 
 // row is what nod knows of one way to call a program. It can be checked against the program's manual.
 //
@@ -17,8 +12,9 @@ import (
 // A command may have several rows. The first that fits counts, and those with a With are tried first.
 // If none fits, the command is Unknown, besides being whatever harm its rows tell of.
 type row struct {
-	// Command is the program and its subcommands. A word may have aliases, as in "npm install|i",
-	// and a subcommand may be a glob, as in "aws * describe-*". An exact word wins over a glob.
+	// Command is the program and its subcommands. A word may have aliases, as in "npm install|i", and braces
+	// list different commands that the row is true of, as in "git {log show}". A subcommand may be a
+	// glob, as in "aws * describe-*". An exact word wins over a glob.
 	Command string
 	// With lists options of which one must be given. The row also takes the Options, Forces and
 	// Recurses of the command's first row that has no With.
@@ -55,11 +51,16 @@ type row struct {
 	Fetches string
 	// Refine does what a row cannot say. It runs after the roles.
 	Refine func(*usage)
+	// Respell (program) rewrites the words after the program, for one that has its own way to write options.
+	Respell func([]shell.Word) []shell.Word
 }
+
+// proves reports whether the row is one of a read or a step.
+func (r *row) proves() bool { return r.Effect == Reads || r.Effect == Step }
 
 // trait is something else that is so of a row. Those marked "program" count from any of the
 // program's rows that has no subcommand.
-type trait uint16
+type trait uint32
 
 const (
 	// wraps: it adds nothing to the command that it starts, as timeout does.
@@ -72,6 +73,10 @@ const (
 	anyOption
 	// showsSecret: it prints credentials.
 	showsSecret
+	// looks: it only asks another machine for something, as the tool fetch does. Only for a row with no effect.
+	looks
+	// scripted: it, or a subcommand of it, can be told to do anything, so one call says nothing of the next.
+	scripted
 	// restores: it installs only what the project declares.
 	restores
 	// global: it changes the machine or the user's account, whichever folder it runs in.
@@ -84,136 +89,10 @@ const (
 	ownSyntax
 	// oneDash (program): long options have one dash, so -ab is never -a -b.
 	oneDash
+	// helps (program): --help after any of its subcommands only prints help.
+	helps
+	// anyCase: its subcommands may be written in capitals.
+	anyCase
 	// binstub (program): projects keep a launcher for it in bin/ or at their top, as with bin/rails and ./gradlew.
 	binstub
 )
-
-// node is a program or one of its subcommands.
-type node struct {
-	name     string // The first of its aliases.
-	rows     []*row
-	children map[string]*node
-	globs    []string // The keys of children that are globs, in the table's order.
-
-	compile sync.Once
-	forms   []form
-	before  optionSet // Before and Inherited, with what its parents pass down.
-	passed  optionSet
-	parent  *node
-}
-
-// form is a row, ready for matching.
-type form struct {
-	*row
-	with     []string // The canonical names of its With.
-	options  optionSet
-	operands []operand
-}
-
-type operand struct {
-	role               string
-	optional, repeated bool
-}
-
-func newTable(groups ...[]row) *node {
-	root := &node{}
-	for _, rows := range groups {
-		for i := range rows {
-			root.add(strings.Fields(rows[i].Command), &rows[i])
-		}
-	}
-	return root
-}
-
-func (n *node) add(words []string, r *row) {
-	if len(words) == 0 {
-		n.rows = append(n.rows, r)
-		return
-	}
-	if n.children == nil {
-		n.children = map[string]*node{}
-	}
-	aliases := strings.Split(words[0], "|")
-	for _, alias := range aliases {
-		if n.children[alias] == nil {
-			n.children[alias] = &node{name: aliases[0], parent: n}
-			if strings.Contains(alias, "*") {
-				n.globs = append(n.globs, alias)
-			}
-		}
-		n.children[alias].add(words[1:], r)
-	}
-}
-
-func (n *node) child(word string) *node {
-	if child := n.children[word]; child != nil {
-		return child.ready()
-	}
-	for _, glob := range n.globs {
-		if matched, _ := path.Match(glob, word); matched && isBareWord(word) { // A test checks the table's globs.
-			return n.children[glob].ready()
-		}
-	}
-	return nil
-}
-
-// ready compiles a node when it is first used, so that a process pays only for the programs that it meets.
-func (n *node) ready() *node {
-	n.compile.Do(func() {
-		n.passed = n.parent.passed.with()
-		for _, r := range n.rows {
-			n.passed.add(r.Inherited, 0)
-		}
-		n.before = n.passed.with()
-		for _, r := range n.rows {
-			n.before.add(r.Before, 0)
-		}
-		var triggered, plain []form
-		for _, r := range n.rows {
-			if r.With == "" {
-				plain = append(plain, n.form(r))
-			} else {
-				triggered = append(triggered, n.form(r))
-			}
-		}
-		n.forms = slices.Concat(triggered, plain)
-	})
-	return n
-}
-
-func (n *node) form(r *row) form {
-	f := form{row: r, options: n.before.with()}
-	sources := []*row{r}
-	if base := slices.IndexFunc(n.rows, func(r *row) bool { return r.With == "" }); r.With != "" && base >= 0 {
-		sources = []*row{n.rows[base], r}
-	}
-	f.with = f.options.add(r.With, 0)
-	for _, source := range sources {
-		f.options.add(source.Options, 0)
-		f.options.add(source.Forces, Forced)
-		f.options.add(source.Recurses, Recursive)
-	}
-	f.options.add(r.With, 0)
-	for spec := range strings.FieldsSeq(r.Operands) {
-		var o operand
-		spec, o.repeated = strings.CutSuffix(spec, "...")
-		o.role, o.optional = strings.CutSuffix(spec, "?")
-		f.operands = append(f.operands, o)
-	}
-	return f
-}
-
-// has reports whether one of the node's own rows has a trait.
-func (n *node) has(t trait) bool {
-	return slices.ContainsFunc(n.rows, func(r *row) bool { return r.Traits&t != 0 })
-}
-
-func (n *node) isFrom(registry string) bool {
-	return slices.ContainsFunc(n.rows, func(r *row) bool { return slices.Contains(strings.Fields(r.From), registry) })
-}
-
-// isBareWord reports whether a word could be a subcommand.
-func isBareWord(text string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyz"
-	return strings.IndexAny(text, letters) == 0 && strings.Trim(text, letters+"0123456789:_-") == ""
-}

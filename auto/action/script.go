@@ -139,37 +139,157 @@ func test(u *usage) {
 	}
 }
 
-// interprets is for a program that, given no script, runs what its input holds.
-func interprets(u *usage) {
-	if u.action.Script == "" && !u.action.Scripted && len(u.starts) == 0 {
-		u.readsCode()
-	}
-}
-
-// runsInput is interprets for a shell, whose input nod can read.
-func runsInput(u *usage) {
-	if u.action.Script != "" || len(u.starts) > 0 {
-		return
-	}
-	u.action.Scripted, u.action.Local, u.line.Opaque = true, false, true
-	if u.source.Input != nil {
-		u.startLine(*u.source.Input)
-	}
-}
-
-// sed checks what its rows cannot.
-func sed(u *usage) {
-	if u.has("-i") && len(u.operands) > 1 && u.operands[0].Text == "" { // The sed of macOS is given a suffix.
-		u.applyRole("sed", u.operands[1], "")
-		u.action.Targets = slices.DeleteFunc(u.action.Targets, func(t Target) bool { return t.Value == u.operands[1].Text })
-	}
-	for _, g := range u.named("-i") {
-		u.unproved = u.unproved || strings.ContainsAny(g.word.Text, "/*")
-	}
-	// A script that ends with a, i or c takes the next one for its text.
+// sedExpressions checks the scripts of -e together, since one that ends with a, i or c takes the next for its text.
+func sedExpressions(u *usage) {
 	var scripts []string
 	for _, g := range u.named("-e") {
 		scripts = append(scripts, g.word.Text)
+		u.unproved = u.unproved || g.word.Unknown || g.word.Glob
 	}
 	u.unproved = u.unproved || !sedOnlyPrints(strings.Join(scripts, "\n"))
+}
+
+// sedInPlace tells the script from the files. The sed of macOS is first given a suffix, most often ”.
+func sedInPlace(u *usage) {
+	files := u.operands
+	if len(files) > 0 && files[0].Text == "" {
+		files = files[1:]
+	}
+	if len(files) > 0 && !u.has("-e") {
+		u.applyRole("sed", files[0], "")
+		files = files[1:]
+	}
+	sedExpressions(u)
+	u.alterInPlace(files)
+}
+
+// alterInPlace makes files the targets of a command that edits them, and perhaps keeps copies under a suffix.
+func (u *usage) alterInPlace(files []shell.Word) {
+	for _, g := range u.named("-i") {
+		u.unproved = u.unproved || strings.ContainsAny(g.word.Text, "/*")
+	}
+	for _, file := range files {
+		u.apply("alters", file, "", false)
+	}
+}
+
+var (
+	perlSubstitution = lazy.Regexp(`^\s*s([/|#])`)
+	perlFlags        = lazy.Regexp(`^[gimsx]*\s*(?:;\s*|$)`)
+	// Whatever could make perl evaluate a part of a pattern or its replacement: code, a subscript, a list.
+	perlEvaluates = lazy.Regexp(`[?*]\{|@|\\[cN]|\$[^\d/|#]|\$\d+(?:[[{]|->)|\$#`)
+)
+
+// isSubstitution reports whether a program of perl's only replaces text.
+func isSubstitution(program string) bool {
+	if perlEvaluates().MatchString(program) {
+		return false
+	}
+	for {
+		m := perlSubstitution().FindStringSubmatch(program)
+		if m == nil {
+			return false
+		}
+		rest, ok := sedDelimited(program[len(m[0]):], m[1][0], false)
+		if ok {
+			rest, ok = sedDelimited(rest, m[1][0], false)
+		}
+		flags := perlFlags().FindStringIndex(rest)
+		if !ok || flags == nil {
+			return false
+		}
+		if program = rest[flags[1]:]; program == "" {
+			return true
+		}
+	}
+}
+
+// perl is a step where it is used as sed.
+func perl(u *usage) {
+	var program shell.Word
+	for _, g := range u.named("-e -E") {
+		program.Text, program.Unknown = program.Text+g.word.Text+"\n", program.Unknown || g.word.Unknown || g.word.Glob
+	}
+	// It opens its files with two arguments, so that a name such as "cmd|" is run.
+	oddName := slices.ContainsFunc(u.operands, func(w shell.Word) bool { return strings.ContainsAny(w.Text, "|<>") })
+	if !u.has("-p") || oddName || program.Unknown || !isSubstitution(program.Text) {
+		u.addCode(program)
+		u.action.Local = u.action.Local && !oddName && !u.has("-i")
+		return
+	}
+	u.action.Effect, u.command.Open = Step, false
+	if u.has("-i") {
+		u.action.Targets = nil
+		u.alterInPlace(u.operands)
+	}
+}
+
+// jqArguments drops the name after --arg and its like, so that each has one value.
+func jqArguments(args []shell.Word) (kept []shell.Word) {
+	for i := 0; i < len(args); i++ {
+		kept = append(kept, args[i])
+		named := slices.Contains([]string{"--arg", "--argjson", "--slurpfile", "--rawfile"}, args[i].Text)
+		if named && i+2 < len(args) && !args[i+1].Splits && !args[i+1].Glob {
+			kept, i = append(kept, args[i+2]), i+2
+		}
+	}
+	return kept
+}
+
+var yqEscapes = lazy.Regexp(`load|eval|system|strenv|envsubst|split_?[dD]oc`)
+
+// yq has more ways out than jq, and takes its first operand for a file if there is one of that name.
+func yq(u *usage) {
+	if len(u.operands) > 0 {
+		u.unproved = u.unproved || yqEscapes().MatchString(u.operands[0].Text)
+		u.addPath(u.operands[0], Opens, "")
+	}
+}
+
+// printfFormat keeps a format such as "--- %s" from being taken for an option. The only one is -v.
+func printfFormat(args []shell.Word) []shell.Word {
+	if len(args) > 0 && strings.HasPrefix(args[0].Text, "---") {
+		return append([]shell.Word{{Text: "--"}}, args...)
+	}
+	return args
+}
+
+// takesNoOptionFile is for a program that would take more options from a file that is named as @FILE.
+func takesNoOptionFile(u *usage) {
+	for _, w := range u.words {
+		u.unproved = u.unproved || strings.HasPrefix(w.Text, "@")
+	}
+}
+
+// tree takes an option's value from the next word, whatever follows its letter.
+func tree(u *usage) {
+	for _, w := range u.words[1:] {
+		at := strings.IndexAny(w.Text, "LIP")
+		u.unproved = u.unproved || isOption(w) && w.Text[1] != '-' && at > 0 && at < len(w.Text)-1
+	}
+}
+
+var (
+	psOptions = lazy.Regexp(`^-?[aAcdefFhHjlLmMrTuvwx]+$|^-[op][\w,=%]+$|^--(?:forest|no-headers?|sort=.*)$`)
+	psValued  = lazy.Regexp(`^(?:-?[a-zA-Z]*[oOp]|-[CUuGgt]|--sort|--pid|--ppid)$`)
+)
+
+// ps shows the environment of each process for an e with no dash, and on macOS for -E.
+func ps(u *usage) {
+	args := u.words[1:]
+	for i := 0; i < len(args); i++ {
+		w := args[i]
+		switch {
+		case w.Unknown || w.Glob:
+			u.unproved = true
+		case psValued().MatchString(w.Text) && i+1 < len(args) && !isOption(args[i+1]):
+			i++
+			u.unproved = u.unproved || args[i].Splits
+			u.action.ShowsSecret = u.action.ShowsSecret || strings.Contains(args[i].Text, "env")
+		case !psOptions().MatchString(w.Text) && !isNumber(w.Text):
+			u.unproved = true
+		}
+		showsEnvironment := !isOption(w) && strings.Contains(w.Text, "e") || strings.Contains(w.Text, "E")
+		u.action.ShowsSecret = u.action.ShowsSecret || showsEnvironment || strings.Contains(w.Text, "env")
+	}
 }

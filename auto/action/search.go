@@ -82,18 +82,18 @@ func searches(u *usage) {
 		u.addPath(u.operands[0], Opens, "")
 	}
 	named := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Role == Path })
-	descends := u.command.Program == "rg" && !u.source.Fed || u.command.Program == "git" || u.has("-r")
+	descends := u.command.Program == "rg" && !u.source.Fed || u.command.Program == "git" || u.has("--recursive -R")
 	if descends && !named {
 		u.addCurrentFolder()
 	}
 	if u.has("-l -L --files") {
-		listsNames(matching + "-0 -g -I -l -L -r -s -t -Z --files --include --exclude --exclude-dir --null")(u)
+		listsNames(matching + "-0 -g -I -l -L --recursive -s -t -Z --files --include --exclude --exclude-dir --null")(u)
 		return
 	}
 	filtersNames(matching + "-z")(u)
 
 	// rg leaves out hidden and ignored files, and git those that it does not track.
-	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || u.has("--hidden --no-ignore -u -g"))
+	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || u.has("--hidden --no-ignore -u -g --iglob"))
 	handedAny := u.by != nil && u.by.Program != "timeout"
 	if seesAll && (descends || handedAny) && !u.has("-c -q") && u.searchesAnyFile() {
 		var patterns []string
@@ -106,7 +106,7 @@ func searches(u *usage) {
 }
 
 func (u *usage) searchesAnyFile() bool {
-	selections := slices.DeleteFunc(u.named("--include -g"), func(g given) bool { return strings.HasPrefix(g.word.Text, "!") })
+	selections := slices.DeleteFunc(u.named("--include -g --iglob"), func(g given) bool { return strings.HasPrefix(g.word.Text, "!") })
 	if len(selections) > 0 {
 		return slices.ContainsFunc(selections, func(g given) bool { return mayHoldSecretFiles(g.word.Text) })
 	}

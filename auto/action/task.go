@@ -7,24 +7,42 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 var (
-	// A task is a step only if its name has one of these.
-	stepWords = words.Set(`analyze analyse assemble bench benchmark benchmarks build check checks checkstyle clippy compile
-		cov cover coverage detekt eslint fmt format formatting ktlint lint linter linters lints mypy prettier pytest
-		rspec rubocop ruff spec specs spotless stylelint test testing tests tidy tsc typecheck types typing unittest validate
-		verify vet vitest jest codegen`)
+	// A task is a step only if its name starts or ends with one of these, or is one of stepNames.
+	stepWords = words.Set(`analyze analyse assemble bench benchmark benchmarks biome build check checks checkstyle
+		clippy codegen compile cov cover coverage detekt eslint flake8 fmt format formatting gofmt javadoc jest ktlint
+		lint linter linters lints mypy prettier pylint pyright pytest rspec rubocop ruff shellcheck spec specs spotbugs
+		spotless staticcheck stylelint test testing tests tidy tsc typecheck typechecks types typing unittest validate
+		verify vet vitest`)
+	stepNames = words.Set(`all build:prod build:production build-prod ci doc docs e2e fix gen generate integration
+		spotlessApply unit`)
 	// These words only add a veto: in the name of a task or a script, or in an option that is handed on.
-	effectWords = words.Set(`apply bootstrap charge clear cleanup delete deploy deployment destroy down downgrade drop erase
-		flush fresh global install kill live login migrate migration migrations notify nuke pay prod production promote
-		provision prune publish purge push refund release remove reset restart restore revert rm rollback seed send ship
-		staging sync teardown truncate uninstall unpublish upload wipe`)
+	effectWords = words.Set(`announce apply backfill bootstrap broadcast bump cancel chaos charge clear cleanup
+		credential credentials decommission delete deploy deployment destroy disable down downgrade drop email emails
+		erase flush fresh global grant install invite kill live login mail migrate migration migrations notify nuke
+		overwrite pay prod production promote provision prune publish purge push reboot recreate refund reinstall release
+		remote remove reseed reset restart restore revert revoke rm rollback rollout rotate secret secrets seed send ship
+		shutdown slack sms staging stop sync teardown terminate truncate tweet uninstall unpublish upload wipe`)
+	// The same in the name of a script that is no task.
+	scriptWords = words.Set(`anonymize archive ban blast clean close db database dedupe digest dump expire export
+		fixtures force import invoice invoices keys load merge newsletter post rebuild reindex rename scale schema setup
+		submit suspend tag token tokens transfer update upgrade users`)
 	// The same in the text of a program: what deletes, writes, starts programs, or reaches a network or a database.
-	codeWords = words.Set(`axios boto3 chmod chown connect connection curl delete destroy docker drop dropdb env environ eval
-		exec fetch flushall flushdb getattr getenv gh git http https import_module kill kubectl mongo move mv post psql pymongo
-		popen process purge put redis remove rename replace request requests rm rmdir rmtree scp send shutil smtplib socket
-		spawn sqlite3 ssh subprocess sudo system terraform truncate unlink urllib urlopen wget wipe write dump`)
+	codeWords = words.Set(`aiohttp axios boto3 chmod chown client commit connect connection copy copyfile curl cursor
+		db django docker dotenv engine env environ eval exec execute fetch getattr getenv gh git http https httpx
+		importlib knex kubectl mongo mongoose move mv mysql net paramiko pg popen post prisma process psql psycopg
+		psycopg2 put pymongo qx redis rename replace request requests rmdir rmtree save scp sequelize session shutil
+		smtplib socket spawn sqlalchemy sqlite3 ssh stripe subprocess sudo system terraform unlink update urllib urlopen
+		wget write dump fileutils`)
+	// A word that starts with one of these tells of harm, as in dropdb and resetting.
+	destroyingStems = strings.Fields("delet destroy drop eras flush nuke purg remov reset shutdown truncat wipe")
+	outwardStems    = strings.Fields("deploy migrat publish rollback teardown upload")
+
+	// A file that is opened for writing, a command in backquotes, or a name that reaches inside the interpreter.
+	codeEscapes = lazy.Regexp("__|`|" + `open\s*\([^)]*,\s*(?:mode\s*=\s*)?['"](?:[wax>+]|r[bt]?\+)`)
 )
 
 func nameWords(name string) []string { return words.Split(name) }
@@ -33,10 +51,28 @@ func hasAny(name []string, set map[string]bool) bool {
 	return slices.ContainsFunc(name, func(word string) bool { return set[word] })
 }
 
+func hasHarmfulStem(name, stems []string) bool {
+	return slices.ContainsFunc(name, func(word string) bool {
+		isStem := func(stem string) bool { return strings.HasPrefix(word, stem) }
+		return slices.ContainsFunc(stems, isStem) && word != "dropdown" && word != "dropna"
+	})
+}
+
+func namesEffect(name []string) bool {
+	return hasAny(name, effectWords) || hasHarmfulStem(name, destroyingStems) || hasHarmfulStem(name, outwardStems)
+}
+
 // isStepTask reports whether a task's name says that it builds, tests, checks or formats, and nothing else.
 func isStepTask(task string) bool {
 	name := nameWords(task)
-	return hasAny(name, stepWords) && !hasAny(name, effectWords)
+	if stepNames[task] || len(name) == 0 {
+		return stepNames[task]
+	}
+	first, last := stepWords[name[0]], stepWords[name[len(name)-1]]
+	if slices.Contains(name, "and") || slices.Contains(name, "then") {
+		return first && last && !namesEffect(name)
+	}
+	return (first || last) && !namesEffect(name)
 }
 
 func optionShowsEffect(option string) bool { return hasAny(nameWords(option), effectWords) }
@@ -45,12 +81,14 @@ func optionShowsEffect(option string) bool { return hasAny(nameWords(option), ef
 // A no proves nothing.
 func ShowsEffect(code string) bool {
 	found := nameWords(code)
-	return hasAny(found, codeWords) || hasAny(found, effectWords) || strings.Contains(code, "__")
+	return hasAny(found, codeWords) || namesEffect(found) || codeEscapes().MatchString(code)
 }
 
 func (u *usage) wordsShowEffect() bool {
 	for _, w := range u.words {
-		if w.Unknown || u.action.Code == "" && hasAny(nameWords(u.line.ownWords(w.Text)), effectWords) {
+		name := nameWords(u.line.ownWords(w.Text))
+		isCode := strings.Contains(u.action.Code, w.Text)
+		if w.Unknown || !isCode && (namesEffect(name) || hasAny(name, scriptWords) || strings.Contains(w.Text, "://")) {
 			return true
 		}
 	}

@@ -22,6 +22,8 @@ type usage struct {
 	patterns        []shell.Word // What it searches for.
 	starts          []func()     // Reads the commands that it starts, once its own options are known.
 	unproved        bool         // Something about it is not as its row says.
+	fits            bool         // It has the options and operands of its row, and no others.
+	asksElsewhere   bool         // What it reads is on a machine that it names.
 	runsProjectCode bool         // Its program is a file of the project's.
 }
 
@@ -29,25 +31,31 @@ type usage struct {
 func (u *usage) read(program *node) {
 	clusters := !program.has(oneDash)
 	n, rest := u.descend(program, clusters)
+	if u.asksForHelp(program, n, rest) {
+		u.readHelp(program, rest[0])
+		return
+	}
+	for above := n; above != nil; above = above.parent {
+		u.action.Scripted = u.action.Scripted || above.has(scripted)
+	}
 	before := u.arguments
 	if n.has(ownSyntax) {
 		rest = nil
 	}
-	assigned, fits := u.choose(n, rest, clusters)
+	assigned := u.choose(n, rest, clusters)
 	u.options = slices.Concat(before.options, u.options)
 	u.unlisted = slices.Concat(before.unlisted, u.unlisted)
-	unknownSubcommand := !fits && len(n.children) > 0 && len(u.operands) > 0 && isBareWord(u.operands[0].Text)
+	unknownSubcommand := !u.fits && len(n.children) > 0 && len(u.operands) > 0 && isBareWord(u.operands[0].Text)
 	if u.form.row == nil || unknownSubcommand && u.form.Effect.severity() == 0 && len(u.form.operands) == 0 {
-		u.unlisted = before.unlisted
-		u.readUnknownWords(rest)
-		u.finish()
+		u.readUnknownSubcommand(before.unlisted, rest)
 		return
 	}
 	u.action.Effect, u.action.Width = u.form.Effect, u.form.Width
 	u.action.ShowsSecret = u.form.Traits&showsSecret != 0
 	u.action.Restores = u.form.Traits&restores != 0
-	u.command.Open = u.form.Effect == Unknown
-	u.unproved = !fits && u.form.Effect.severity() == 0
+	u.action.Looks = u.form.Traits&looks != 0
+	u.command.Open = u.form.Effect == Unknown && !u.action.Looks
+	u.unproved = !u.fits && u.form.Effect.severity() == 0
 
 	u.applyOptions()
 	u.applyOperands(assigned)
@@ -60,14 +68,32 @@ func (u *usage) read(program *node) {
 	u.finish()
 }
 
+func (u *usage) asksForHelp(program, n *node, rest []shell.Word) bool {
+	if len(rest) != 1 || len(u.options)+len(u.unlisted) > 0 || program.has(ownSyntax) {
+		return false
+	}
+	return rest[0].Text == "--help" && (n == program || program.has(helps)) || rest[0].Text == "--version" && n == program
+}
+
+func (u *usage) readHelp(program *node, option shell.Word) {
+	u.form, u.kind, u.action.Effect = form{row: &row{}}, append(u.kind, option.Text), Reads
+	if option.Text == "--help" && slices.ContainsFunc(program.rows, func(r *row) bool { return r.From != "" }) {
+		u.action.Effect = Step // Such a tool may load the project's plug-ins to list their options.
+	}
+	u.finish()
+}
+
 // descend passes the subcommands and the options between them, and returns the words after the last.
 func (u *usage) descend(n *node, clusters bool) (*node, []shell.Word) {
 	u.kind, u.command.canonical = []string{u.command.Program}, []string{n.name}
-	plain, rest := []shell.Word{u.words[0]}, u.words[1:]
-	for len(n.children) > 0 {
+	plain, rest := []shell.Word{u.words[0]}, n.respell(u.words[1:])
+	for len(n.children) > 0 || n.wider() != nil {
 		child, at, between := n.next(rest, clusters)
 		if child == nil {
 			break
+		}
+		for i, g := range between.options {
+			between.options[i].passed = child.passed[g.name()] == nil
 		}
 		u.options, u.unlisted = append(u.options, between.options...), append(u.unlisted, between.unlisted...)
 		u.command.Subcommand = cmp.Or(u.command.Subcommand, rest[at].Text)
@@ -118,7 +144,7 @@ func (n *node) lists(words []shell.Word, clusters bool) bool {
 }
 
 // choose picks the first row that fits, or else the most harmful one that applies.
-func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []string, fits bool) {
+func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []string) {
 	best := -1
 	for _, f := range n.forms {
 		sorted := f.sort(words, clusters)
@@ -126,15 +152,15 @@ func (u *usage) choose(n *node, words []shell.Word, clusters bool) (assigned []s
 			continue
 		}
 		roles, operandsFit := f.assign(sorted.operands)
-		fits = operandsFit && len(sorted.unlisted) == 0
-		if weight := f.weight(operandsFit); fits || weight > best {
+		u.fits = operandsFit && len(sorted.unlisted) == 0
+		if weight := f.weight(operandsFit); u.fits || weight > best {
 			u.form, u.arguments, assigned, best = f, sorted, roles, weight
 		}
-		if fits {
+		if u.fits {
 			break
 		}
 	}
-	return assigned, fits
+	return assigned
 }
 
 // weight orders rows that do not fit: by their harm, then by their operands, then by whether they show a secret.
@@ -159,7 +185,7 @@ func (u *usage) applyOptions() {
 	for _, g := range u.options {
 		u.command.options = append(u.command.options, g.names...)
 		u.action.Width |= g.width
-		if slices.Contains(u.form.with, g.name()) && !slices.Contains(u.kind, g.name()) {
+		if !g.passed && slices.Contains(u.form.with, g.name()) && !slices.Contains(u.kind, g.name()) {
 			u.kind = append(u.kind, g.name())
 		}
 		if g.hasValue {
@@ -175,6 +201,9 @@ func (u *usage) applyOperands(assigned []string) {
 			return
 		}
 		takesSeveral := slices.ContainsFunc(u.form.operands, func(o operand) bool { return o.role == role && o.repeated })
+		if role == "later" {
+			continue
+		}
 		maySpread := u.operands[i].Glob || u.operands[i].Splits
 		u.unproved = u.unproved || maySpread && !takesSeveral && u.form.Traits&anyName == 0
 		afterDashes := u.dashes >= 0 && i >= u.dashes
@@ -222,10 +251,18 @@ func (u *usage) finish() {
 	if u.runsProjectCode {
 		program := u.line.paths(u.words[0], Opens, u.start.source.Folders, u.elsewhere)
 		a.Folders = append(a.Folders, program...)
-		if a.Effect == Reads {
-			a.Effect = Step
-		}
 	}
+	if a.Effect == Reads && (u.runsProjectCode || u.registry == "npm") { // npx installs what it does not find.
+		a.Effect = Step
+	}
+	if a.Effect == Reads && u.asksElsewhere {
+		a.Effect, a.Looks = Unknown, true
+	}
+	if input := u.source.Input; a.Effect == Send && input != nil {
+		a.Texts = append(a.Texts, input.Text)
+	}
+	proved := u.fits && !u.unproved && len(u.unlisted) == 0
+	a.Looks, a.Restores = a.Looks && proved && a.Effect == Unknown, a.Restores && proved
 	u.readUnlisted(&a)
 	if a.Effect == Unknown || a.Effect.severity() > 0 {
 		u.mentionAll()
@@ -250,7 +287,7 @@ func (u *usage) readUnlisted(a *Action) {
 	var names []string
 	for _, w := range u.unlisted {
 		name, value, attached := strings.Cut(w.Text, "=")
-		names = append(names, name)
+		names, a.Width = append(names, name), a.Width|widthOf(name)
 		if attached {
 			a.Targets = append(a.Targets, u.guess(withText(w, value), strings.TrimLeft(name, "-"))...)
 		}
@@ -285,54 +322,6 @@ func (u *usage) mentionAll() {
 			u.line.mentionWord(w, u.folders)
 		}
 	}
-}
-
-// readUnknownProgram reads a command that no row describes.
-func (u *usage) readUnknownProgram() {
-	first := u.words[0]
-	u.kind, u.command.Open = []string{first.Text}, true
-	if strings.Contains(first.Text, "/") && u.registry == "" {
-		u.addScript(first)
-	}
-	u.readUnknownWords(u.words[1:])
-	if namesPayment(nameWords(strings.Join(u.kind, " "))) {
-		u.action.Effect = Pay
-	}
-	if input := u.source.Input; input != nil {
-		u.action.Scripted = true
-		u.line.mentionText(input.Text, u.folders)
-	}
-	u.finish()
-}
-
-// readUnknownWords takes leading bare words for a subcommand, and all but options for targets.
-func (u *usage) readUnknownWords(words []shell.Word) {
-	u.form, u.options, u.operands = form{row: &row{}}, nil, nil
-	for taken := 0; len(words) > 0 && taken < maxKindWords && isBareWord(words[0].Text); taken++ {
-		if !u.command.Open {
-			u.command.Subcommand = cmp.Or(u.command.Subcommand, words[0].Text)
-		}
-		u.kind, words = append(u.kind, words[0].Text), words[1:]
-	}
-	for _, w := range words {
-		if isOption(w) {
-			u.unlisted = append(u.unlisted, w)
-		} else {
-			u.action.Targets = append(u.action.Targets, u.guess(w, "")...)
-		}
-		u.action.Width |= widthOf(w.Text)
-	}
-}
-
-// widthOf reads the options that widen most programs.
-func widthOf(option string) Width {
-	switch name, _, _ := strings.Cut(option, "="); name {
-	case "--force", "--hard", "--yes":
-		return Forced
-	case "--recursive", "--all":
-		return Recursive
-	}
-	return 0
 }
 
 // startCommand notes a command that this one starts.

@@ -35,8 +35,9 @@ var (
 		out output pkg pr prefix prev ref repo res result results rev root sha size slug src start status suffix target
 		timestamp title today total ts val value ver version x`)
 	// Names in lower case that shells or programs read.
-	specialNames = words.Set("path cdpath fpath manpath module_path mailpath histchars prompt psvar argv options commands functions")
-	secretWords  = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass passphrase passwd
+	specialNames = words.Set(`path cdpath fpath manpath module_path mailpath histchars prompt psvar argv options
+		commands functions`)
+	secretWords = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass passphrase passwd
 		password pat private pw pwd salt secret secrets session signing token tokens uri url webhook`)
 )
 
