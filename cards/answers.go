@@ -41,7 +41,12 @@ const (
 	PickAnOption        = "Pick an option with its button, or reply to the question with its number."
 	WhichCard           = "Which card do you mean? Use the buttons of the one that is waiting, or reply to it."
 	WhichCardJustCame   = "Which card do you mean? That one had only just arrived. Use its buttons, or reply to it."
-	PostedTwice         = "This was posted twice. Use the other message."
+	NeitherYesNorNo     = "%s is no plain yes or no, so this still waits:"
+	CannotRead          = "nod cannot read that, so it decides nothing. Type it instead."
+	RestoredCard        = "nod was restored from a backup, and cannot know what became of that card. " +
+		"If it still has a button for your answer, use that."
+	TooLongToRead = "(a message that is too long to read)"
+	PostedTwice   = "This was posted twice. Use the other message."
 )
 
 // Why a call has a card, when the reason lies in its session.
@@ -59,6 +64,10 @@ const (
 	WhyAnsweredSince   = "You answered a question after this call was checked."
 	WhyNotAddressed    = "Your latest message was not addressed to nod, and may take back what you asked for."
 	WhyCrossedWithPlan = "Your message crossed with the agent's, so you had not seen its latest plan."
+	WhyUnreadable      = "nod could not read your latest message, which may take back what you asked for."
+	WhyTooLong         = "Your latest message is too long for nod to weigh whole."
+	WhyRestored        = "nod was restored from a backup, and cannot know whether this call ran."
+	WhyStoreRestarted  = "This call was approved, but nod's store has restarted since. nod cannot know whether it ran."
 	WhyJudgePartial    = "The judge read only part of this call's evidence, so Auto could not decide. " +
 		"Give its model a larger context: in Ollama, set OLLAMA_CONTEXT_LENGTH."
 )
@@ -84,6 +93,17 @@ func Endings(all []Ending) Line {
 // Picked answers a click on an option.
 func Picked(option int) string {
 	return fmt.Sprintf("Option %d was picked.", option)
+}
+
+// Clarify adds the two things that a reply to a card can mean. allow and deny are the buttons' data.
+func Clarify(lines []Line, calls int, allow, deny string) Card {
+	label := "Allow once"
+	if calls > 1 {
+		label = "Allow all"
+	}
+	return Card{Lines: lines, Buttons: [][]Button{{
+		{Label: label, Data: allow, Style: Primary}, {Label: "Deny with this note", Data: deny, Style: Danger},
+	}}}
 }
 
 // WhichOf answers a bare yes or no while several cards wait.

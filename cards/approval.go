@@ -100,6 +100,8 @@ type Ending struct {
 	Refusal string // Why the call was refused, as the API says it; empty if it was not.
 	By      string // Who allowed or denied it.
 	Note    string
+	// Restored is true for a call from a backup, which may have run since.
+	Restored bool
 }
 
 // Line says how the card ended, and by whom.
@@ -108,6 +110,9 @@ func (e Ending) Line() Line {
 }
 
 func (e Ending) line(room int) Line {
+	if e.Restored {
+		return Line{{"Closed", Strong}, {": " + WhyRestored, Plain}}
+	}
 	by := aside(e.By, maxByUnits, room)
 	if e.Allowed {
 		verb, rest := "Allowed once", "."

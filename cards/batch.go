@@ -69,7 +69,10 @@ func (b Batch) render(layouts []layout, room int) (card Card, cut bool) {
 	}
 	if len(card.Buttons) > 0 {
 		card.Lines = append(card.Lines, waiting(b.CardTTL))
-		all := []Button{{Label: "Allow all", Data: b.AllowAll}, {Label: "Deny all", Data: b.DenyAll, WithNote: "Deny all with a note"}}
+		all := []Button{
+			{Label: "Allow all", Data: b.AllowAll, Style: Primary},
+			{Label: "Deny all", Data: b.DenyAll, WithNote: "Deny all with a note", Style: Danger},
+		}
 		card.Buttons = slices.Insert(card.Buttons, 0, all)
 	}
 	return card, cut

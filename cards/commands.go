@@ -58,7 +58,7 @@ type Usage struct {
 // Help lists the commands.
 func Help(commands []Usage, inTerminal bool) []Line {
 	lines := Reply("Answer a card with its buttons, or reply to it: " +
-		"yes allows it, other text denies it and reaches the agent.")
+		"yes allows it, no denies it, and what follows a no reaches the agent.")
 	if inTerminal {
 		commands = append(commands, Usage{"run COMMAND", "submit a shell command, and run it if it is allowed"})
 	}

@@ -79,6 +79,7 @@ type Call struct {
 	CardTTL   time.Duration      `json:"card_ttl,omitempty"`
 	Offer     *auto.Grant        `json:"offer,omitempty"`
 	Retryable bool               `json:"retryable,omitempty"`
+	Restored  bool               `json:"restored,omitempty"` // It comes from a backup, and may have run since.
 
 	Allowed bool  `json:"allowed,omitempty"` // By a person.
 	Reach   Reach `json:"reach,omitempty"`
@@ -91,7 +92,7 @@ type Call struct {
 
 func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
 	c := &Call{
-		ID: s.ID, Ref: s.Ref, Profile: profile, Preview: s.Preview, SubmittedAt: t.now,
+		ID: StoredID(s.ID, t.Settings.Mask), Ref: s.Ref, Profile: profile, Preview: s.Preview, SubmittedAt: t.now,
 		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Shown.Links) > 0, AbandonAfter: s.AbandonAfter,
 	}
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
@@ -102,7 +103,7 @@ func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
 
 // Call returns the call with this id, live or ended, or nil.
 func (t *Tx) Call(id string) *Call {
-	if i := slices.IndexFunc(t.Calls, func(c *Call) bool { return c.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(t.Calls, func(c *Call) bool { return sameID(c.ID, id) }); i >= 0 {
 		return t.Calls[i]
 	}
 	var ended Call
@@ -119,7 +120,9 @@ func (t *Tx) ByRef(ref string) *Call {
 	}
 	var id string
 	if t.get(entryName(refEntry, ref), &id) {
-		return t.Call(id)
+		if c := t.Call(id); c != nil && c.Ref == ref {
+			return c
+		}
 	}
 	return nil
 }
@@ -203,6 +206,9 @@ func (t *Tx) lastAsked(hash string) (last asking, asked bool) {
 
 // ask gives the call a card.
 func (t *Tx) ask(c *Call, why string) {
+	if c.Restored {
+		why = cards.WhyRestored
+	}
 	c.Request = t.latestRequest()
 	c.Status, c.Reason, c.Why, c.Card, c.Uncounted = Pending, "", why, c.Ref, t.Uncounted
 	c.CardTTL, c.Deadline = t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)

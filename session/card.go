@@ -21,8 +21,8 @@ func (t *Tx) Card(id string) []*Call {
 		}
 	}
 	var calls []*Call
-	for _, id := range ids {
-		if c := t.Call(id); c != nil {
+	for _, callID := range ids {
+		if c := t.Call(callID); c != nil && c.Card == id {
 			calls = append(calls, c)
 		}
 	}

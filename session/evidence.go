@@ -48,6 +48,8 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 	t.addEvidence(said)
 	switch {
 	case !fromOwner:
+	case m.Unreadable:
+		t.distrust(cards.WhyUnreadable)
 	case m.Relayed:
 		t.Epoch++ // A verdict under way has not seen it.
 	case !m.ForNod:
@@ -66,7 +68,20 @@ func (t *Tx) Unsay(messageID string) {
 	}
 }
 
+// Miss notes a message that nod cannot read. One of the owner's may take back what they asked for.
+func (t *Tx) Miss(m Message) (fromOwner bool) {
+	fromOwner = t.People.owns(m.From)
+	if fromOwner && t.firstMeets(m) {
+		t.distrust(cards.WhyUnreadable)
+	}
+	return fromOwner
+}
+
 func (t *Tx) addEvidence(e Evidence) {
+	tooLong := e.Type == "owner" && e.Clipped
+	if tooLong { // What was left out may take back the rest.
+		e.Text, e.Clipped = cards.TooLongToRead, false
+	}
 	t.History.Add(e)
 	t.ActiveAt = t.now
 	if e.Type == "owner" {
@@ -74,6 +89,9 @@ func (t *Tx) addEvidence(e Evidence) {
 		t.Epoch++
 		t.Uncounted, t.Doubt = false, ""
 		t.WasPaused = t.WasPaused && t.Outage != nil
+	}
+	if tooLong {
+		t.distrust(cards.WhyTooLong)
 	}
 }
 

@@ -29,6 +29,7 @@ type Settings struct {
 type Given struct {
 	People  People
 	UpSince time.Time // Since when clients have been able to poll.
+	Life    string    // Names the run of the store that the record was loaded from.
 
 	// These are loaded when a transition needs them.
 	Entries  map[string][]byte // Those that were asked of the store, with nil for each that does not exist.

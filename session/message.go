@@ -34,10 +34,10 @@ type Message struct {
 	Post     string
 	PostKind PostKind
 
-	Addressed bool // It was sent to nod.
-	Relayed   bool // Some of it is not the writer's own.
-	ForNod    bool // It is the writer's own words, and for nobody else.
-	Crossed   bool // It was written before the agent's latest words arrived.
+	Unreadable bool // It has no text that nod can read.
+	Relayed    bool // Some of it is not the writer's own.
+	ForNod     bool // It is the writer's own words, and for nobody else.
+	Crossed    bool // It was written before the agent's latest words arrived.
 }
 
 // Answer is what nod says to a message.
@@ -47,6 +47,15 @@ type Answer struct {
 	OnlyOnce bool
 	// Repeat is true when the session had met the message before, and did nothing.
 	Repeat bool
+	// Clarify, if set, has the answer ask what a reply to a card meant.
+	Clarify *Clarification
+}
+
+// Clarification offers to allow a card's calls, or to deny them with a reply as the note.
+type Clarification struct {
+	Post  string
+	Note  int
+	Calls int // How many still wait.
 }
 
 // Handler applies a message from someone who may decide, and returns what to say.
@@ -60,7 +69,8 @@ func (t *Tx) Handle(m Message, apply Handler) Answer {
 	if !t.firstMeets(m) {
 		return Answer{Repeat: true}
 	}
-	return Answer{Lines: apply(t, m)}
+	lines := apply(t, m)
+	return Answer{Lines: lines, Clarify: t.clarify}
 }
 
 // NotYours tells a writer whose session this is.
@@ -86,8 +96,12 @@ func OnReply(t *Tx, m Message) []cards.Line {
 		return cards.Reply(cards.TakesNoReply)
 	case !slices.ContainsFunc(calls, (*Call).pending):
 		return []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}
+	case anyRestored(calls):
+		return cards.Reply(cards.RestoredCard)
 	case m.Stance == Asking:
 		return append(fates(calls), cards.Say(cards.StillWaiting))
+	case m.Stance == Unclear:
+		return t.askWhatWasMeant(m, slices.DeleteFunc(calls, func(c *Call) bool { return !c.pending() }))
 	}
 	for _, c := range calls {
 		if m.Stance == Yes {
@@ -99,10 +113,30 @@ func OnReply(t *Tx, m Message) []cards.Line {
 	return nil // The card's edit is the answer.
 }
 
+// askWhatWasMeant keeps a reply that is neither yes nor no, in case it is meant as a denial's note.
+func (t *Tx) askWhatWasMeant(m Message, waiting []*Call) []cards.Line {
+	p := t.Post(m.Post)
+	p.Notes++
+	t.put(noteName(p.ID, p.Notes), m.Note)
+	t.clarify = &Clarification{Post: p.ID, Note: p.Notes, Calls: len(waiting)}
+	lines := cards.Reply(cards.NeitherYesNorNo, m.Note)
+	for _, c := range waiting {
+		lines = append(lines, cards.Say("%s %s", c.Profile.Tool, c.Preview))
+	}
+	return lines
+}
+
+func noteName(post string, number int) string {
+	return entryName(noteEntry, post+"/"+strconv.Itoa(number))
+}
+
 func (t *Tx) replyToQuestion(m Message) []cards.Line {
 	q := t.QuestionByRef(m.Post)
 	if q == nil || q.Ended {
 		return cards.Reply(cards.ThatQuestionEnded)
+	}
+	if q.Restored {
+		return cards.Reply(cards.RestoredCard)
 	}
 	if !t.answer(q, q.Named(m.Text), m.From.Shown) {
 		return cards.Reply(cards.PickAnOption)

@@ -25,7 +25,7 @@ func (t *Tx) allow(c *Call, by string, reach Reach) bool {
 	if c.Status != Pending || (reach != Once && c.Offer == nil) {
 		return false
 	}
-	c.Allowed, c.Reach, c.By = true, reach, by
+	c.Allowed, c.Reach, c.By, c.Restored = true, reach, by, false
 	t.History.Approve(c.Profile, c.Preview, t.now)
 	t.approve(c, reasonOwner)
 	if reach == ForSession {
@@ -46,7 +46,7 @@ func (t *Tx) deny(c *Call, by, note string) bool {
 	if c.Status != Pending {
 		return false
 	}
-	c.By, c.Note = by, note
+	c.By, c.Note, c.Restored = by, note, false
 	t.History.Deny(c.Profile, c.Preview, t.now)
 	t.denied = append(t.denied, c.Profile)
 	t.Epoch++

@@ -38,6 +38,8 @@ type Post struct {
 	// GatherUntil is set while other calls may still join a card. It is not sent before it is sealed.
 	GatherUntil time.Time `json:"gather_until,omitzero"`
 
+	Notes int `json:"notes,omitempty"` // Counts the replies to a card that were neither yes nor no.
+
 	Cause  string  `json:"cause,omitempty"`
 	Digest *Digest `json:"digest,omitempty"`
 }

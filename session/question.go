@@ -26,6 +26,7 @@ type Question struct {
 	Ended    bool   `json:"ended,omitempty"`
 	Selected int    `json:"selected,omitempty"` // Counts from 1; 0 for none.
 	By       string `json:"by,omitempty"`
+	Restored bool   `json:"restored,omitempty"` // It comes from a backup, and may have been answered since.
 }
 
 // Ask posts a question that the session has not had before.
@@ -34,6 +35,7 @@ func (t *Tx) Ask(q *Question) error {
 		return errTooManyQuestions
 	}
 	q.Turn, q.CardTTL, q.Deadline = t.Turn, t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)
+	q.ID = StoredID(q.ID, t.Settings.Mask)
 	t.Questions = append(t.Questions, q)
 	t.audit(Event{Type: "question", Call: q.ID, Status: Pending, Preview: q.Text})
 	if p := t.addPost(&Post{ID: q.Ref, Kind: QuestionPost}); len(p.Copies) == 0 {
@@ -44,6 +46,7 @@ func (t *Tx) Ask(q *Question) error {
 
 // Question returns the question with this id, live or ended, or nil.
 func (t *Tx) Question(id string) *Question {
+	id = StoredID(id, t.Settings.Mask)
 	return t.findQuestion("id/"+id, func(q *Question) bool { return q.ID == id })
 }
 
@@ -82,7 +85,9 @@ func (t *Tx) endQuestion(q *Question) {
 	t.Questions = slices.DeleteFunc(t.Questions, func(live *Question) bool { return live == q })
 	t.put(entryName(questionEntry, "id/"+q.ID), q)
 	t.put(entryName(questionEntry, "ref/"+q.Ref), q)
-	t.Post(q.Ref).revise()
+	if q.Selected > 0 || !q.Restored {
+		t.Post(q.Ref).revise()
+	}
 	e := Event{Type: "question", Call: q.ID, Status: Refused, Reason: reasonExpired}
 	if q.Selected > 0 {
 		e.Status, e.Reason, e.By, e.Note = Approved, reasonOwner, q.By, q.Options[q.Selected-1]

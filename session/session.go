@@ -43,6 +43,7 @@ type Session struct {
 	Turn     uint64    `json:"turn"`  // Counts the owner's messages.
 	Epoch    uint64    `json:"epoch"` // Counts whatever makes a verdict stale.
 	ActiveAt time.Time `json:"active_at,omitzero"`
+	Life     string    `json:"life,omitempty"` // The store's, at the last commit.
 
 	History   auto.History `json:"history"`
 	Calls     []*Call      `json:"calls,omitempty"`     // Live calls, oldest first.

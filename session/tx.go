@@ -2,8 +2,6 @@ package session
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +27,7 @@ type Tx struct {
 	decisions []Decision
 	denied    []auto.Profile
 	revoked   bool
+	clarify   *Clarification
 	discarded bool
 	err       error
 }
@@ -44,6 +43,7 @@ func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 		now: now.UTC(), given: given, waiting: s.waits(), written: map[string][]byte{},
 	}
 	t.expire()
+	t.checkLife()
 	return t
 }
 
@@ -155,12 +155,12 @@ const (
 	cardEntry     = "card"     // By post id: the calls on a card that has several.
 	questionEntry = "question" // By question id, and by its ref: a question that has ended.
 	askedEntry    = "asked"    // By call hash: the last time that it asked.
+	noteEntry     = "note"     // By post id and number: a reply that may become a denial's note.
 	seenEntry     = "seen"     // By the id of a message, click or event.
 )
 
 func entryName(kind, id string) string {
-	sum := sha256.Sum256([]byte(id))
-	return kind + "/" + base64.RawURLEncoding.EncodeToString(sum[:18])
+	return kind + "/" + HashID(id)
 }
 
 // CallEntries names the entries that posting a call reads. Loading them at once saves a round trip.

@@ -17,6 +17,7 @@ const (
 	Deny            Choice = "d"
 	AllowAll        Choice = "O"
 	DenyAll         Choice = "D"
+	DenyWithNote    Choice = "n" // Its number names the note.
 	SeeAll          Choice = "w"
 	Pick            Choice = "p"
 	Continue        Choice = "c"
@@ -29,7 +30,7 @@ type Vote struct {
 	By     Person
 	Choice Choice
 	Ref    string // Of a call, a card or a question.
-	Number int    // An option, or a part of the arguments.
+	Number int    // An option, a note, or a part of the arguments.
 	Note   string // Masked.
 
 	Chat    string // Empty when the platform does not say.
@@ -63,8 +64,15 @@ func (t *Tx) choose(v Vote, fresh bool) Voted {
 		if c := t.ByRef(v.Ref); c != nil && c.Card != "" {
 			return t.voteOnCalls(v, []*Call{c})
 		}
-	case AllowAll, DenyAll:
-		if calls := t.Card(v.Ref); len(calls) > 0 {
+	case AllowAll, DenyAll, DenyWithNote:
+		if v.Choice == DenyWithNote {
+			t.get(noteName(v.Ref, v.Number), &v.Note)
+		}
+		calls := t.Card(v.Ref)
+		if v.Choice == AllowAll && anyRestored(calls) {
+			return Voted{Answer: cards.RestoredCard}
+		}
+		if len(calls) > 0 {
 			return t.voteOnCalls(v, calls)
 		}
 	case Pick:
@@ -117,7 +125,7 @@ func (t *Tx) voteOnCalls(v Vote, calls []*Call) (voted Voted) {
 // voteOnCall reports whether the vote decided the call. Only a card of one call offers a grant.
 func (t *Tx) voteOnCall(v Vote, c *Call) bool {
 	switch v.Choice {
-	case Deny, DenyAll:
+	case Deny, DenyAll, DenyWithNote:
 		return t.deny(c, v.By.Shown, v.Note)
 	case AllowForSession:
 		return len(t.Card(c.Card)) == 1 && t.allow(c, v.By.Shown, ForSession)
@@ -164,7 +172,7 @@ func (t *Tx) showsStale(v Vote, postID string, decided bool) bool {
 func (c *Call) Ending() cards.Ending {
 	e := cards.Ending{Allowed: c.Allowed, Granted: c.Reach != Once, Always: c.Reach == Always, By: c.By, Note: c.Note}
 	if c.Status == Refused {
-		e.Refusal = c.Reason
+		e.Refusal, e.Restored = c.Reason, c.Restored
 	}
 	return e
 }

@@ -3,7 +3,10 @@ package surfaces
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"nod/internal/lazy"
 )
@@ -13,12 +16,13 @@ type Kind int
 
 // The kinds of message. Anything in doubt is Other, never Yes.
 const (
-	Other    Kind = iota // ordinary text
-	Yes                  // a plain yes and nothing else
-	No                   // a plain no and nothing else
-	Resume               // "ok, continue", which is never consent
-	Question             // asks something, and so decides nothing
-	Command              // a command for nod
+	Other     Kind = iota // ordinary text
+	Yes                   // a plain yes and nothing else
+	No                    // a plain no and nothing else
+	Objection             // a plain no, and then more words
+	Resume                // "ok, continue", which is never consent
+	Question              // asks something, and so decides nothing
+	Command               // a command for nod
 )
 
 // Typed is the reading of one message.
@@ -37,28 +41,33 @@ type Verb struct {
 }
 
 const (
-	questionMarks = "?？؟¿‽⁇⁈⁉❓❔"
-	closingMarks  = " .,;:!…。！，" + questionMarks
+	questionMarks = "?؟¿‽❓❔"
+	stops         = ".,:!¡。、،۔।" // A semicolon is none: in Greek it is the question mark.
+	closingMarks  = " " + stops + questionMarks
+	// maxAnswerWords bounds a plain answer, and each phrase of one.
+	maxAnswerWords = 8
 )
 
 var (
-	yeses = []string{
-		"yes", "y", "yeah", "yep", "yup", "sure", "ok", "okay", "allow", "allow it", "allow once",
-		"approve", "approved", "go ahead", "yes please", "yes go ahead", "👍", "✅",
-	}
-	noes = []string{"no", "n", "nope", "nah", "no thanks", "deny", "deny it", "denied", "reject", "👎", "❌"}
+	yeses, noes, shortNoes = phrases(yesPhrases), phrases(noPhrases), phrases(shortNoPhrases)
+	notNoes, polite        = phrases(notNoPhrases), phrases(politePhrases)
 
 	leadingMention  = lazy.Regexp(`^@\w+[,:]? `)
 	trailingMention = lazy.Regexp(` @\w+([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
 	resume          = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
-	// People leave the question mark out, and a reply that is no question denies a card.
+	// People leave the question mark out.
 	questionOpening = lazy.Regexp(
-		`^(what|why|which|how|where|who)(['’]s| is| are| was| do| does| did| will| would| should) `)
+		`^(what|why|which|how|where|who)('s| is| are| was| do| does| did| will| would| should) `)
+
+	// Slack sends an emoji as its name.
+	spellings = strings.NewReplacer("’", "'", ":+1:", "👍", ":thumbsup:", "👍", ":white_check_mark:", "✅",
+		":ok_hand:", "👌", ":heavy_check_mark:", "✔", ":-1:", "👎", ":thumbsdown:", "👎", ":x:", "❌")
+	emojiVariant = lazy.Regexp(`[\x{FE0F}\x{1F3FB}-\x{1F3FF}]|:skin-tone-\d:`)
 )
 
 // Read says what a whole message is. Case, spacing, closing punctuation and a mention at either
-// end make no difference, except that nothing with a question mark is a Yes, a No or a Resume.
+// end make no difference, except that nothing that ends in a question mark decides anything.
 func Read(text string, verbs ...Verb) Typed {
 	text = normalize(text)
 	body := strings.TrimRight(text, closingMarks)
@@ -71,24 +80,75 @@ func Read(text string, verbs ...Verb) Typed {
 		}
 		return Typed{Kind: Question}
 	}
-
-	words := strings.Fields(strings.ReplaceAll(body, ",", " "))
-	phrase := strings.Join(words, " ")
+	name, arg, _ := strings.Cut(body, " ")
+	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
 	switch {
-	case slices.Contains(yeses, phrase):
-		return Typed{Kind: Yes}
-	case slices.Contains(noes, phrase):
-		return Typed{Kind: No}
+	case verb.Name != "" && (arg == "" || verb.TakesArg && !strings.Contains(arg, " ")):
+		return Typed{Kind: Command, Command: verb.Name, Arg: arg}
 	case resume().MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
 		return Typed{Kind: Resume}
-	case verbNamed(verbs, phrase).Name != "":
-		return Typed{Kind: Command, Command: phrase}
-	case len(words) == 2 && verbNamed(verbs, strings.TrimSuffix(words[0], ":")).TakesArg:
-		return Typed{Kind: Command, Command: strings.TrimSuffix(words[0], ":"), Arg: words[1]}
-	case questionOpening().MatchString(phrase):
+	case questionOpening().MatchString(body):
 		return Typed{Kind: Question}
 	}
-	return Typed{}
+	return Typed{Kind: answerIn(body)}
+}
+
+// answerIn returns Yes, No, Objection or Other.
+func answerIn(body string) Kind {
+	clauses := strings.FieldsFunc(body, func(r rune) bool { return strings.ContainsRune(stops, r) })
+	if len(clauses) == 0 {
+		return Other
+	}
+	words, opening := strings.Fields(strings.Join(clauses, " ")), strings.Fields(clauses[0])
+	switch {
+	case consistsOf(words, yeses):
+		return Yes
+	case consistsOf(words, noes), consistsOf(words, shortNoes):
+		return No
+	case notNoes.starting(opening) > 0:
+		return Other
+	case noes.starting(opening) > 0, consistsOf(opening, shortNoes):
+		return Objection
+	}
+	return Other
+}
+
+// consistsOf reports whether the words are one or more of these answers, and otherwise only polite.
+func consistsOf(words []string, answers phraseSet) (answered bool) {
+	if len(words) > maxAnswerWords {
+		return false
+	}
+	for len(words) > 0 {
+		length := answers.starting(words)
+		if length > 0 {
+			answered = true
+		} else if length = polite.starting(words); length == 0 {
+			return false
+		}
+		words = words[length:]
+	}
+	return answered
+}
+
+type phraseSet func() map[string]bool
+
+func phrases(list string) phraseSet {
+	return sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for phrase := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+			set[normalize(phrase)] = true
+		}
+		return set
+	})
+}
+
+// starting returns the number of words in the longest phrase that words start with, or 0.
+func (set phraseSet) starting(words []string) int {
+	length := min(len(words), maxAnswerWords)
+	for length > 0 && !set()[strings.Join(words[:length], " ")] {
+		length--
+	}
+	return length
 }
 
 func verbNamed(verbs []Verb, name string) Verb {
@@ -98,20 +158,15 @@ func verbNamed(verbs []Verb, name string) Verb {
 	return Verb{}
 }
 
-// normalize folds case and spacing, and drops emoji variants and a mention at either end.
+// normalize folds case, width and spacing, and drops emoji variants and a mention at either end.
 func normalize(text string) string {
-	text = strings.Map(func(r rune) rune {
-		const emojiStyle, firstSkinTone, lastSkinTone = 0xFE0F, 0x1F3FB, 0x1F3FF
-		if r == emojiStyle || (firstSkinTone <= r && r <= lastSkinTone) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
+	text = strings.Map(unicode.ToLower, norm.NFKC.String(text))
+	text = spellings.Replace(emojiVariant().ReplaceAllString(text, ""))
 	text = strings.Join(strings.Fields(text), " ")
 	return trailingMention().ReplaceAllString(leadingMention().ReplaceAllString(text, ""), "$1")
 }
 
 // isSeparator includes quotation marks, since the notice shows "ok, continue" in them.
 func isSeparator(r rune) bool {
-	return strings.ContainsRune(" .,;:!…，-–—\"'“”‘’`", r)
+	return strings.ContainsRune(" .,;:!-–—\"'“”‘`", r)
 }

@@ -18,8 +18,14 @@ func TestReadKinds(t *testing.T) {
 		surfaces.Yes: {
 			"yes", "Y", " OK. ", "Approve!", "go\n  ahead", "Yes, please", "👍", "👍🏽", "✅\ufe0f",
 			"@bot allow", "allow @bot", "@nod_bot: yes", "yes, @bot!",
+			"do it", "proceed", "LGTM", "looks good, continue", "yeah go ahead", "ok, do it. thanks", ":+1::skin-tone-3:",
+			"¡Sí!", "si\u0301", "oui, merci", "D’accord", "Ja, bitte", "да", "允许", "好的，谢谢。", "はい", "네", "نعم", "हाँ।", "ＯＫ",
 		},
-		surfaces.No: {"no", "N", "Deny.", "no, thanks", "👎🏻", "@bot nope"},
+		surfaces.No: {"no", "N", "Deny.", "no, thanks", "👎🏻", "@bot nope", "don't", "拒绝", "Não", "nein danke", "нет", "いいえ", "لا", ":-1:"},
+		surfaces.Objection: {
+			"no, use the other file", "no use staging", "No. Problem is the path", "don't delete a.txt", "nope - yes to b only",
+			"不，用另一个文件", "non, pas celui-là", "nie, później", "👎 wrong branch",
+		},
 		surfaces.Resume: {
 			"ok, continue", "OK continue", "ok,continue", "Okay. Continue!", "ok - continue", "continue",
 			"please continue", "ok, continue please", `"ok, continue"`, "“Ok, continue.”", "@bot ok, continue",
@@ -29,9 +35,11 @@ func TestReadKinds(t *testing.T) {
 			"why that file?", "is this safe?", "what does this do", "what’s in it",
 		},
 		surfaces.Other: {
-			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "not ok", "yes\nand delete the rest",
-			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b", "no, use the other file",
-			"ok, continue and pay", "don't continue", "stop the server", "new branch please", "mode of the file",
+			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "no problem", "No worries, go ahead", "no sé", "don't know", "tak", "ναι;", "ne touche pas",
+			"thanks", "go to staging", "do it tomorrow", "ok but wait", "sí, pero mañana", "好像不对", "notes", "nothing yet",
+			"not ok", "yes\nand delete the rest",
+			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b",
+			"ok, continue and pay", "stop the server", "new branch please", "mode of the file",
 			"why not", "start", "start abc", "/etc/hosts", "/etc/hosts is wrong", "/notes.txt", "/", "// stop",
 			"really? no way",
 		},

@@ -8,6 +8,7 @@ import (
 
 	"nod/internal/config"
 	"nod/internal/gate"
+	"nod/internal/records"
 )
 
 // failure is an error as the caller sees it.
@@ -47,6 +48,7 @@ var gateErrors = []struct {
 	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
 	{gate.ErrConflict, http.StatusConflict, "conflict"},
 	{gate.ErrBusy, http.StatusTooManyRequests, "busy"},
+	{records.ErrUnwritable, http.StatusServiceUnavailable, "unavailable"},
 	{gate.ErrStopping, http.StatusServiceUnavailable, "unavailable"},
 }
 

@@ -66,7 +66,9 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 		if err != nil {
 			return 0, err
 		}
-		if outcome = p.outcome; outcome.Status != Pending {
+		outcome = p.outcome
+		outcome.ID = s.ID
+		if outcome.Status != Pending {
 			return 0, nil
 		}
 		return p.poll, nil
@@ -212,6 +214,7 @@ func (g *Gate) Withdraw(ctx context.Context, caller Caller, id, call string) (Ou
 		}
 		s.Cancel(c)
 		outcome = outcomeOf(s, c, false)
+		outcome.ID = call
 		return nil
 	})
 	if err != nil {

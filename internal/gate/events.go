@@ -15,6 +15,7 @@ import (
 
 // How much of each end of a text is kept as evidence.
 const (
+	ownerEndRunes = 50_000 // A longer message than twice this gives no consent.
 	eventEndRunes = 2000
 	argsEndRunes  = 200
 )
@@ -69,7 +70,11 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 }
 
 func (g *Gate) said(kind, text string) session.Evidence {
-	ends := maskedEnds(g.masker, text, eventEndRunes)
+	keep := eventEndRunes
+	if kind == "owner" {
+		keep = ownerEndRunes
+	}
+	ends := maskedEnds(g.masker, text, keep)
 	return session.Evidence{Type: kind, Text: ends.String(), Clipped: ends.Omitted > 0}
 }
 

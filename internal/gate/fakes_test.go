@@ -36,6 +36,12 @@ type memRecord struct {
 	wakeAt  time.Time
 }
 
+func (r *memRecord) clone() *memRecord {
+	copied := *r
+	copied.Entries, copied.events = maps.Clone(r.Entries), slices.Clone(r.events)
+	return &copied
+}
+
 // memStore is a store that is quick on a fake clock, gives no hints, and fails on demand.
 type memStore struct {
 	mu      sync.Mutex
@@ -43,6 +49,10 @@ type memStore struct {
 	commits int   // Of sessions.
 	next    fault // For the next commit of a session.
 	down    bool
+
+	life      string
+	roomBytes int           // If set, a larger record is refused.
+	stall     time.Duration // For which the next sweep stands still, as in a process that is stopped.
 }
 
 func (m *memStore) set(change func()) {
@@ -69,7 +79,7 @@ func (c *connection) use(work func() error) error {
 func (c *connection) Load(_ context.Context, key string, entries ...string) (r store.Record, err error) {
 	err = c.use(func() error {
 		if stored := c.records[key]; stored != nil {
-			r = store.Record{Revision: stored.Revision, Data: stored.Data, Entries: map[string][]byte{}}
+			r = store.Record{Revision: stored.Revision, Data: stored.Data, Life: c.life, Entries: map[string][]byte{}}
 			for _, name := range entries {
 				if data, ok := stored.Entries[name]; ok {
 					r.Entries[name] = data
@@ -87,8 +97,11 @@ func (c *connection) Commit(_ context.Context, commit store.Commit) error {
 		if r == nil {
 			r = &memRecord{Record: store.Record{Entries: map[string][]byte{}}}
 		}
-		if r.Revision != commit.Expect {
+		if r.Revision != commit.Expect || (commit.Life != "" && commit.Life != c.life) {
 			return store.ErrConflict
+		}
+		if c.roomBytes > 0 && len(commit.Data) > c.roomBytes {
+			return errors.New("no space left on device")
 		}
 		f := noFault
 		if strings.HasPrefix(commit.Key, "session/") {
@@ -144,6 +157,9 @@ func (c *connection) keys(limit int, keep func(string, *memRecord) bool) (keys [
 }
 
 func (c *connection) Due(_ context.Context, now time.Time, hold time.Duration, limit int) ([]string, error) {
+	var stall time.Duration
+	c.set(func() { stall, c.stall = c.stall, 0 })
+	time.Sleep(stall)
 	return c.keys(limit, func(_ string, r *memRecord) bool {
 		due := !r.wakeAt.IsZero() && !r.wakeAt.After(now)
 		if due {

@@ -27,9 +27,9 @@ var refusedBecause = map[string]string{
 	"already_claimed": "This call was already released to another attempt. Do not run it again.",
 }
 
-// outcomeOf is the answer for a call. released says that this request's claim holds.
+// outcomeOf is the answer for a call, but for its ID. released says that this request's claim holds.
 func outcomeOf(s records.Session, c *session.Call, released bool) Outcome {
-	o := Outcome{ID: c.ID, Status: Pending, Message: "The call is being checked."}
+	o := Outcome{Status: Pending, Message: "The call is being checked."}
 	switch {
 	case released:
 		o.Status, o.Reason, o.Message = Allowed, c.Reason, cards.AllowedBecause(c.Reason)
@@ -37,7 +37,9 @@ func outcomeOf(s records.Session, c *session.Call, released bool) Outcome {
 		o.Status, o.Reason, o.Message = Refused, "already_claimed", refusedBecause["already_claimed"]
 	case c.Status == session.Refused:
 		o.Status, o.Reason, o.Message, o.Note = Refused, c.Reason, refusedBecause[c.Reason], c.Note
-		if c.Fault != "" {
+		if c.Restored {
+			o.Message = cards.WhyRestored + " Do not run it; tell the owner."
+		} else if c.Fault != "" {
 			o.Message += ": " + c.Fault + "."
 		}
 	case c.Status == session.Pending:

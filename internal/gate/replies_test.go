@@ -29,7 +29,7 @@ func (w *world) heardInChat() []string {
 func TestAReplyToACardConcernsThatCardAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		"Yes!": "allowed owner", "approve @ops": "pending", "@ops mode off": "pending", "no": "refused denied",
-		"yes, but staging": "refused denied", "what is this for?": "pending", "why": "pending",
+		"no, use staging": "refused denied", "yes, but staging": "pending", "what is this for?": "pending", "why": "pending",
 		"status": "pending", "ok, continue": "pending", "mode off": "pending",
 	} {
 		t.Run(text, func(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAReplyToACardConcernsThatCardAlone(t *testing.T) {
 				w.asks("restart", "api")
 				w.reply(card, text)
 				note := w.want("web", want).Note
-				w.check((note == text) == (text == "yes, but staging"), "the agent's note is %q", note)
+				w.check((note == text) == (text == "no, use staging"), "the agent's note is %q", note)
 				w.want("api", "pending")
 			})
 		})
@@ -54,16 +54,19 @@ func TestWhenABareYesDecidesNothing(t *testing.T) {
 			w.click(owner, w.asks("restart", "api"), "Deny")
 			m.At = m.At.Add(time.Minute)
 		},
-		"it answers a colleague":  func(_ *world, m *surfaces.Message) { m.ReplyTo, m.Addressed = "theirs", false },
-		"it mentions a colleague": func(_ *world, m *surfaces.Message) { m.Text, m.Addressed = "@ops yes", false },
-		"it answers another post": func(_ *world, m *surfaces.Message) { m.ReplyTo = "unknown" },
-		"it is an edit":           func(_ *world, m *surfaces.Message) { m.Edited = true },
-		"it is a forward":         func(_ *world, m *surfaces.Message) { m.Relayed = true },
-		"it is a forwarded reply": func(_ *world, m *surfaces.Message) { m.Relayed, m.ReplyTo = true, "0" },
-		"it is in another chat":   func(_ *world, m *surfaces.Message) { m.Chat = owner },
-		"a stranger wrote it":     func(_ *world, m *surfaces.Message) { m.From = stranger },
-		"another owner wrote it":  func(_ *world, m *surfaces.Message) { m.From = rival },
-		"nothing: it does decide": nil,
+		"the owner has written since":  func(w *world, _ *surfaces.Message) { w.overhears(owner, "wait, don't deploy web") },
+		"a stranger has written since": func(w *world, _ *surfaces.Message) { w.overhears(stranger, "lunch?") },
+		"a voice note came since":      func(w *world, _ *surfaces.Message) { w.overhears(rival, "") },
+		"it answers a colleague":       func(_ *world, m *surfaces.Message) { m.ReplyTo, m.Addressed = "theirs", false },
+		"it mentions a colleague":      func(_ *world, m *surfaces.Message) { m.Text, m.Addressed = "@ops yes", false },
+		"it answers another post":      func(_ *world, m *surfaces.Message) { m.ReplyTo = "unknown" },
+		"it is an edit":                func(_ *world, m *surfaces.Message) { m.Edited = true },
+		"it is a forward":              func(_ *world, m *surfaces.Message) { m.Relayed = true },
+		"it is a forwarded reply":      func(_ *world, m *surfaces.Message) { m.Relayed, m.ReplyTo = true, "0" },
+		"it is in another chat":        func(_ *world, m *surfaces.Message) { m.Chat = owner },
+		"a stranger wrote it":          func(_ *world, m *surfaces.Message) { m.From = stranger },
+		"another owner wrote it":       func(_ *world, m *surfaces.Message) { m.From = rival },
+		"nothing: it does decide":      nil,
 	} {
 		t.Run(name, func(t *testing.T) {
 			story(t, func(w *world) {
@@ -97,7 +100,7 @@ func TestABareNoNeedsNoWaitAndIsHandledOnce(t *testing.T) {
 func TestWhatNodConsumesIsNeverTheOwnersWords(t *testing.T) {
 	story(t, func(w *world) {
 		w.say("yes") // With no card in play it is an ordinary message.
-		w.reply(w.asks("deploy", "web"), "deploy the docs instead")
+		w.reply(w.asks("deploy", "web"), "no, deploy the docs instead")
 		w.say("yes")
 		w.sees("That card has ended. Denied by dev")
 		w.say("status")

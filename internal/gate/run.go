@@ -22,7 +22,7 @@ const (
 	drainPoll  = 10 * time.Millisecond
 )
 
-// Run serves the surfaces and keeps the deadlines until ctx ends or no surface is left.
+// Run serves the surfaces and keeps the deadlines until ctx ends, unless no surface can start.
 func (g *Gate) Run(ctx context.Context) error {
 	defer g.tasks.Stop()
 	defer g.stopServing()
@@ -45,26 +45,34 @@ func (g *Gate) Run(ctx context.Context) error {
 		background(func() { g.outbox.KeepTerminal(ctx) })
 	}
 
-	var running atomic.Int64
-	running.Add(int64(len(g.cfg.Surfaces)))
+	var failed atomic.Int64
 	for name, surface := range g.cfg.Surfaces {
 		if history, can := surface.(surfaces.History); can {
 			background(func() { g.inbox.KeepHearing(ctx, name, history) })
 		}
-		group.Go(func() (err error) {
-			if g.cfg.Replicated && slices.Contains(g.cfg.Exclusive, name) {
-				err = g.receiveLeased(serving, name, surface)
-			} else {
-				err = surface.Run(ctx, g.inbox)
+		group.Go(func() error {
+			receive := func() error { return g.receive(ctx, serving, name, surface) }
+			// A surface fails only at its start. If all do, the settings are wrong and nobody can be asked.
+			if err := receive(); err == nil || failed.Add(1) == int64(len(g.cfg.Surfaces)) {
+				return err
 			}
-			if err != nil && running.Add(-1) > 0 {
-				g.cfg.Log.Error("a surface stopped; the others go on", "surface", name, "error", err)
-				return nil
-			}
-			return err
+			_ = work.Retry(ctx, work.Forever, receive) // It gives up only with ctx.
+			return nil
 		})
 	}
 	return group.Wait()
+}
+
+func (g *Gate) receive(ctx, serving context.Context, name string, surface surfaces.Surface) (err error) {
+	if g.cfg.Replicated && slices.Contains(g.cfg.Exclusive, name) {
+		err = g.receiveLeased(serving, name, surface)
+	} else {
+		err = surface.Run(ctx, g.inbox)
+	}
+	if err != nil && len(g.cfg.Surfaces) > 1 {
+		g.cfg.Log.Error("a surface stopped; the others go on", "surface", name, "error", err)
+	}
+	return err
 }
 
 // receiveLeased runs a surface whenever this process has its lease, until ctx ends or it fails.
@@ -116,13 +124,12 @@ func (g *Gate) retain(ctx context.Context) {
 	}
 }
 
-// Ready reports whether the store answers and the gate takes new calls.
+// Ready reports whether the store works and the gate takes new calls.
 func (g *Gate) Ready(ctx context.Context) error {
 	if g.draining() {
 		return errStopping
 	}
-	_, err := g.db.Exists(ctx, hashKeyKey)
-	return err
+	return g.db.Check(ctx)
 }
 
 // Drain prepares for Run's end. Ready fails, new calls and questions get ErrStopping, and leases

@@ -35,8 +35,11 @@ func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) 
 			return nil, badRequest("a session id that starts with %q is created by a message in that chat",
 				inbox.ChatSessionPrefix)
 		}
+		if session.IsStandIn(id) {
+			return nil, errNoSession
+		}
 		owner, err := c.pickOwner(deref(o.Owner), roster)
-		s := session.New(id, owner.Name, time.Now())
+		s := session.New(session.StoredID(id, g.masker.Mask), owner.Name, time.Now())
 		s.Workspace = workspace
 		return s, err
 	}
@@ -148,7 +151,7 @@ func viewOf(s records.Session) Session {
 // Sessions lists the sessions that the caller may see, in a fixed order. A page may be short.
 func (g *Gate) Sessions(ctx context.Context, c Caller, cursor string, limit int) (Page[Session], error) {
 	page := Page[Session]{Items: []Session{}}
-	if cursor != "" && len(cursor) != len(records.Digest("")) {
+	if cursor != "" && len(cursor) != len(session.HashID("")) {
 		return page, badRequest("cursor is not one that nod gave")
 	}
 	keys, err := g.cfg.Store.Keys(ctx, records.SessionPrefix, records.SessionPrefix+cursor, limit+1)

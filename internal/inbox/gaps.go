@@ -101,9 +101,9 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 		m, seen, err := in.load(ctx, message)
 		switch {
 		case err != nil:
-		case m.Edited && seen:
+		case m.Edited && seen != nil:
 			err = in.Message(ctx, message)
-		case seen || !m.known:
+		case seen != nil || !m.known:
 		case m.takesBack() != nil:
 			err = m.takeBackLate(ctx, asker)
 		default:

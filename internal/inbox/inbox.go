@@ -78,12 +78,12 @@ func (in *Inbox) Repost(ctx context.Context, chat string) error {
 
 // Offset returns what SetOffset saved.
 func (in *Inbox) Offset(ctx context.Context, name string) (string, error) {
-	return records.Load[string](ctx, in.DB, records.OffsetPrefix+records.Digest(name))
+	return records.Load[string](ctx, in.DB, records.OffsetPrefix+session.HashID(name))
 }
 
 // SetOffset saves how far a surface has read.
 func (in *Inbox) SetOffset(ctx context.Context, name, value string) error {
-	_, err := records.Change(ctx, in.DB, records.OffsetPrefix+records.Digest(name), func(saved *string) { *saved = value })
+	_, err := records.Change(ctx, in.DB, records.OffsetPrefix+session.HashID(name), func(saved *string) { *saved = value })
 	return err
 }
 

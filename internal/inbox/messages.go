@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -20,8 +21,8 @@ var (
 )
 
 // The entries of a chat: a message that was handled, and a writer who was told whose thread it is.
-func seenEntry(message string) string { return "seen/" + records.Digest(message) }
-func toldEntry(account string) string { return "told/" + records.Digest(account) }
+func seenEntry(message string) string { return "seen/" + session.HashID(message) }
+func toldEntry(account string) string { return "told/" + session.HashID(account) }
 
 // incoming is a message being handled, and what is known around it.
 type incoming struct {
@@ -44,9 +45,9 @@ func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
 		switch {
 		case err != nil:
 			return err
-		case m.Edited:
+		case m.Edited && !bytes.Equal(seen, m.textHash()):
 			return m.unsay(ctx)
-		case seen:
+		case seen != nil:
 			return nil
 		}
 		answer, err := m.handle(ctx)
@@ -57,28 +58,28 @@ func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
 	})
 }
 
-// load gathers what is known around a message, and reports whether it has been handled before.
-func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen bool, err error) {
+// load gathers what is known around a message, and returns its textHash if it was handled before.
+func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen []byte, err error) {
 	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, verbs()...)}
 	postEntry := records.PostEntry(m.ReplyTo)
 	chat, entries, err := in.DB.LoadChat(ctx, m.Chat, seenEntry(m.ID), postEntry, toldEntry(m.From))
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	if lives, err := in.DB.Exists(ctx, chat.Own); err != nil {
-		return nil, false, err
+		return nil, nil, err
 	} else if !lives {
 		chat.Own = "" // Retention may have taken it.
 	}
 	if entry := entries[postEntry]; entry != nil {
 		if err := json.Unmarshal(entry, &m.repliesTo); err != nil {
-			return nil, false, fmt.Errorf("decode a chat's post: %w", err)
+			return nil, nil, fmt.Errorf("decode a chat's post: %w", err)
 		}
 	}
 	m.chat, m.told = chat, entries[toldEntry(m.From)] != nil
 	m.roster, err = in.Team.Roster(ctx)
 	m.from, m.known = m.roster.Identify(m.From)
-	return m, entries[seenEntry(m.ID)] != nil, err
+	return m, entries[seenEntry(m.ID)], err
 }
 
 // finish notes that the message has been handled, and then answers it.
@@ -86,33 +87,79 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 	if answer.OnlyOnce && (m.told || !m.Addressed) {
 		answer = session.Answer{}
 	}
-	if len(answer.Lines) == 0 && !m.known {
-		return nil
+	entries := map[string][]byte{}
+	if m.known || len(answer.Lines) > 0 {
+		entries[seenEntry(m.ID)] = m.textHash()
 	}
-	entries := map[string][]byte{seenEntry(m.ID): []byte("true")}
 	if answer.OnlyOnce {
 		entries[toldEntry(m.From)] = []byte("true")
 	}
-	err := m.in.DB.ChangeChat(ctx, m.Chat, entries, func(*records.Chat) {})
-	if err == nil && len(answer.Lines) > 0 {
+	if err := m.noteInChat(ctx, entries); err != nil {
+		return err
+	}
+	if answer.Clarify != nil {
+		m.in.Outbox.Clarify(m.repliesTo.Session, m.Chat, answer)
+	} else if len(answer.Lines) > 0 {
 		m.in.Outbox.Reply(m.Chat, answer.Lines)
 	}
-	return err
+	return nil
+}
+
+// noteInChat writes entries, and notes that someone has written since the chat's latest post.
+func (m *incoming) noteInChat(ctx context.Context, entries map[string][]byte) error {
+	latest := m.chat.Latest
+	if len(entries) == 0 && (latest == nil || latest.Message == m.chat.WrittenAfter) {
+		return nil
+	}
+	return m.in.DB.ChangeChat(ctx, m.Chat, entries, func(c *records.Chat) {
+		if latest != nil && c.Latest != nil && c.Latest.Message == latest.Message {
+			c.WrittenAfter = latest.Message
+		}
+	})
+}
+
+// textHash tells an edit that changes the text from one that does not, as when a reaction is added.
+func (m *incoming) textHash() []byte {
+	return []byte(`"` + m.in.Masker.Hash(m.Text) + `"`)
+}
+
+// ownSessions are the keys of the chat's own session, and of the one that the message starts.
+func (m *incoming) ownSessions() []string {
+	if m.Thread == "" {
+		return []string{m.chat.Own}
+	}
+	return []string{m.chat.Own, records.SessionKey(ChatSessionPrefix + m.Thread)}
 }
 
 // unsay withdraws the consent of a message that was edited.
 func (m *incoming) unsay(ctx context.Context) error {
-	keys := []string{m.chat.Own}
-	if m.Thread != "" {
-		keys = append(keys, records.SessionKey(ChatSessionPrefix+m.Thread))
-	}
-	for _, key := range keys {
+	for _, key := range m.ownSessions() {
 		if err := m.in.Sessions.Visit(ctx, key, func(s records.Session) { s.Unsay(m.ID) }); err != nil {
 			return err
 		}
 	}
 	// The original may yet arrive, or arrive again.
-	return m.in.DB.ChangeChat(ctx, m.Chat, map[string][]byte{seenEntry(m.ID): []byte("true")}, func(*records.Chat) {})
+	return m.noteInChat(ctx, map[string][]byte{seenEntry(m.ID): m.textHash()})
+}
+
+// unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
+func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
+	keys, message, meant := m.ownSessions(), m.forSession(), m.Addressed
+	if m.repliesTo != nil {
+		keys = append(keys, m.repliesTo.Session)
+	}
+	for _, key := range keys {
+		err := m.in.Sessions.Visit(ctx, key, func(s records.Session) {
+			meant = (s.Miss(message) && message.ForNod) || meant
+		})
+		if err != nil {
+			return answer, err
+		}
+	}
+	if meant {
+		answer = say(cards.CannotRead)
+	}
+	return answer, nil
 }
 
 func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
@@ -127,6 +174,10 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 		defer m.in.Team.NoteActivity(ctx, m.from.Name)
 	}
 	switch {
+	case m.Unreadable && len(m.Files) > 0 && m.in.Agent != nil && m.repliesTo == nil:
+		// The agent says what it could read.
+	case m.Unreadable:
+		return m.unreadable(ctx)
 	case forNod:
 		if answer, consumed, err := m.consume(ctx); consumed || err != nil {
 			return answer, err
@@ -176,19 +227,20 @@ func (m *incoming) addressed() string {
 }
 
 var stances = map[surfaces.Kind]session.Stance{
-	surfaces.Yes: session.Yes, surfaces.No: session.No, surfaces.Question: session.Asking,
+	surfaces.Yes: session.Yes, surfaces.No: session.No, surfaces.Objection: session.No,
+	surfaces.Question: session.Asking,
 }
 
 // forSession is the message as a transition takes it.
 func (m *incoming) forSession() session.Message {
 	message := session.Message{
 		ID: m.ID, Chat: m.Chat, From: m.from, At: m.At, Text: m.Text, Stance: stances[m.typed.Kind], Arg: m.typed.Arg,
-		Addressed: m.Addressed, Relayed: m.Relayed, ForNod: m.forNod(),
+		Unreadable: m.Unreadable, Relayed: m.Relayed, ForNod: m.forNod(),
 		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt),
 	}
 	if m.repliesTo != nil {
 		message.Post, message.PostKind = m.repliesTo.Post, m.repliesTo.Kind
-		if m.typed.Kind == surfaces.Other {
+		if m.typed.Kind != surfaces.No {
 			message.Note = m.in.note(m.Text)
 		}
 	}

@@ -43,7 +43,7 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 		m.typed.Kind, m.Text = surfaces.Question, ""
 	case len(waiting) > 1:
 		return session.Answer{Lines: cards.WhichOf(len(waiting))}, true, nil
-	case latest == nil || !latest.SamePost(waiting[0]):
+	case latest == nil || !latest.SamePost(waiting[0]) || latest.Message == m.chat.WrittenAfter:
 		return say(cards.WhichCard), true, nil
 	case (m.typed.Kind == surfaces.Yes || latest.Kind == session.QuestionPost) && m.At.Sub(latest.At) < minReadingTime:
 		return say(cards.WhichCardJustCame), true, nil

@@ -125,8 +125,12 @@ func (m *incoming) overhear(ctx context.Context, key string, earlier []Heard) (a
 	for _, file := range m.Files {
 		before = append(before, m.in.Evidence("other", "File "+file.Name+":\n"+file.Text))
 	}
-	message, said := m.forSession(), m.in.Evidence("other", cmp.Or(m.Text, "(no text)"))
+	message, kind := m.forSession(), "other"
 	message.ForNod = message.ForNod && m.Text != "" // Files alone ask for nothing.
+	if m.known && message.ForNod {
+		kind = "owner" // If it is, which only the session knows, it must be whole.
+	}
+	said := m.in.Evidence(kind, cmp.Or(m.Text, "(no text)"))
 	heard := Heard{ID: m.ID, From: m.From, Text: m.Text, Earlier: earlier, Files: m.Files}
 	var sessionID string
 	var consent bool

@@ -126,7 +126,7 @@ func (o *Sender) delivered(s records.Session, d *delivery) *cards.Card {
 		return &cards.Card{Lines: cards.Reply(cards.PostedTwice)}
 	case d.ref.Kind.Asks():
 		final := render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind}, o.Surfaces.Fits(d.chat))
-		if final.Text() != d.card.Text() {
+		if len(final.Lines) > 0 && final.Text() != d.card.Text() {
 			return &final
 		}
 	}

@@ -17,9 +17,11 @@ const maxOpenPosts = 512
 // Chat is what nod remembers of a chat, to tell what a typed reply is about. It is a hint: only
 // a session's commit decides.
 type Chat struct {
-	Open        []PostRef `json:"open,omitempty"`
-	Latest      *PostRef  `json:"latest,omitempty"`       // nod's latest message there, if that is a post.
-	LastSession string    `json:"last_session,omitempty"` // The key of the session that last posted.
+	Open   []PostRef `json:"open,omitempty"`
+	Latest *PostRef  `json:"latest,omitempty"` // nod's latest message there, if that is a post.
+	// WrittenAfter is the id of the latest post that someone's message has followed.
+	WrittenAfter string `json:"written_after,omitempty"`
+	LastSession  string `json:"last_session,omitempty"` // The key of the session that last posted.
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
 	Own     string    `json:"own,omitempty"` // The key of the chat's own session.
@@ -64,12 +66,12 @@ func (c Chat) Sessions(kinds ...session.PostKind) []string {
 }
 
 func chatKey(id string) string {
-	return chatPrefix + Digest(id)
+	return chatPrefix + session.HashID(id)
 }
 
 // PostEntry names the entry of a chat that holds a message's PostRef.
 func PostEntry(message string) string {
-	return "post/" + Digest(message)
+	return "post/" + session.HashID(message)
 }
 
 // InChat keeps sending and reading in one chat apart, so that a quick reply finds its card on record.

@@ -6,14 +6,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"nod/internal/work"
@@ -39,6 +36,7 @@ const (
 	chatPrefix     = "chat/"
 	recentPrefix   = "recent/"
 	standingPrefix = "standing/"
+	modePrefix     = "mode/"  // The mode ask, of a session that retention has deleted.
 	leasePrefix    = "lease/" // Followed by a job's name instead.
 )
 
@@ -53,7 +51,7 @@ type DB struct {
 	retention time.Duration
 	locks     locks
 	hints     hints
-	upSince   atomic.Pointer[time.Time]
+	health    health
 
 	// watched holds the keys of the sessions that each sweep visits: a call in them waits for its
 	// owner, or this replica's terminal shows one of their posts.
@@ -70,7 +68,6 @@ func Open(ctx context.Context, s store.Store, replicated bool, retention time.Du
 	if replicated {
 		db.Terminal += ":" + db.Process
 	}
-	db.markUp()
 	return db, CheckRestored(ctx, s)
 }
 
@@ -85,12 +82,6 @@ func (db *DB) Local(chat string) string {
 // NewRef returns a random name, short enough for a button to carry.
 func NewRef() string {
 	return rand.Text()[:refChars]
-}
-
-// Digest is a fixed-length stand-in for an id, short enough for a button to carry.
-func Digest(id string) string {
-	sum := sha256.Sum256([]byte(id))
-	return base64.RawURLEncoding.EncodeToString(sum[:18])
 }
 
 // Exists reports whether the store has a key. It has none that is empty.
@@ -118,7 +109,11 @@ func (db *DB) commit(ctx context.Context, c store.Commit) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), CommitTimeout)
 	defer cancel()
 	c.Revision = rand.Text()
-	return db.Store.Commit(ctx, c)
+	err := db.Store.Commit(ctx, c)
+	if err != nil && !errors.Is(err, store.ErrConflict) {
+		db.health.setFailed(sizeOf(c))
+	}
+	return err
 }
 
 // record is how everything but a session is stored.

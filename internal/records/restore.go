@@ -45,8 +45,7 @@ func Transient(key string) bool {
 	return key == RestoringKey || strings.HasPrefix(key, leasePrefix)
 }
 
-// Restorable readies a key from a backup for the store. An approval that was unclaimed then may
-// have been used since, so it ends.
+// Restorable readies a key from a backup for the store.
 func Restorable(c store.Commit) (store.Commit, error) {
 	if !strings.HasPrefix(c.Key, SessionPrefix) {
 		return c, nil
@@ -55,7 +54,7 @@ func Restorable(c store.Commit) (store.Commit, error) {
 	if err != nil {
 		return c, err
 	}
-	if s.EndApprovals(); len(s.Calls) > 0 {
+	if s.Restore(); len(s.Calls) > 0 {
 		c.WakeAt = time.Now()
 	}
 	c.Data, err = json.Marshal(s)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"nod/auto"
 	"nod/session"
 	"nod/store"
 )
@@ -79,12 +80,33 @@ func (ss *Sessions) retainSession(ctx context.Context, key string, cutoff time.T
 	if !s.IdleSince(cutoff) {
 		return ss.trimAudit(ctx, key, cutoff)
 	}
+	if err := db.keepMode(ctx, key, s.Checked); err != nil {
+		return err
+	}
 	if conversation.Revision != "" {
 		if err := db.Store.Delete(ctx, agentKey, conversation.Revision); err != nil {
 			return err
 		}
 	}
 	return db.Store.Delete(ctx, key, stored.Revision)
+}
+
+// keepMode has the mode ask outlast a session, for when its id is used again.
+func (db *DB) keepMode(ctx context.Context, sessionKey string, mode auto.Mode) error {
+	key := modeKey(sessionKey)
+	if mode == auto.ModeAsk {
+		_, err := Change(ctx, db, key, func(kept *auto.Mode) { *kept = mode })
+		return err
+	}
+	stored, err := db.Store.Load(ctx, key)
+	if err != nil || stored.Revision == "" {
+		return err
+	}
+	return db.Store.Delete(ctx, key, stored.Revision)
+}
+
+func modeKey(sessionKey string) string {
+	return modePrefix + strings.TrimPrefix(sessionKey, SessionPrefix)
 }
 
 // trimAudit drops the events from before cutoff, a page to a commit.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"nod/auto"
 	"nod/presence"
 	"nod/session"
 	"nod/store"
@@ -53,7 +54,7 @@ type Transition struct {
 
 // SessionKey is the key of the session with this id.
 func SessionKey(id string) string {
-	return SessionPrefix + Digest(id)
+	return SessionPrefix + session.HashID(id)
 }
 
 // Update is Run for the usual transition.
@@ -99,7 +100,7 @@ func (ss *Sessions) Run(ctx context.Context, tr Transition) error {
 		}
 		changed := len(change.Entries) > 0 || trim > 0 || !bytes.Equal(change.Data, stored.Data)
 		if changed {
-			err = ss.commit(ctx, s, change, store.Commit{Expect: stored.Revision, Trim: trim})
+			err = ss.commit(ctx, s, change, store.Commit{Expect: stored.Revision, Life: stored.Life, Trim: trim})
 		}
 		// An earlier attempt may have met its own commit, whose reply was lost.
 		if err == nil && (changed || attempts > 1) {
@@ -144,23 +145,28 @@ func (ss *Sessions) apply(ctx context.Context, tr *Transition) (s Session, store
 }
 
 func (ss *Sessions) begin(ctx context.Context, tr *Transition, stored store.Record, given session.Given) (Session, error) {
-	record, err := ss.decode(tr, stored)
+	record, err := ss.decode(ctx, tr, stored)
 	if err != nil {
 		return Session{}, err
 	}
 	if given.People, err = ss.Directory.People(ctx, record); err != nil {
 		return Session{}, err
 	}
-	given.UpSince = ss.DB.UpSince()
-	return Session{record.Begin(ss.Settings, given, time.Now()), tr.Key}, nil
+	now := time.Now()
+	given.UpSince, given.Life = ss.DB.UpSince(), stored.Life
+	return Session{record.Begin(ss.Settings, given, now), tr.Key}, nil
 }
 
-func (ss *Sessions) decode(tr *Transition, stored store.Record) (*session.Session, error) {
+func (ss *Sessions) decode(ctx context.Context, tr *Transition, stored store.Record) (*session.Session, error) {
 	switch {
 	case stored.Revision != "":
 		return session.Decode(stored.Data)
 	case tr.Create != nil:
-		return tr.Create()
+		record, err := tr.Create()
+		if err == nil {
+			record.Checked, err = Load[auto.Mode](ctx, ss.DB, modeKey(tr.Key))
+		}
+		return record, err
 	}
 	ss.DB.watched.Delete(tr.Key)
 	return nil, ErrNoSession
@@ -192,7 +198,7 @@ func (ss *Sessions) commit(ctx context.Context, s Session, change session.Change
 
 // standingKey is the record of what "Always allow here" has given for the session's owner and workspace.
 func standingKey(s Session) string {
-	return standingPrefix + Digest(s.People.Owner+"\x00"+s.Workspace)
+	return standingPrefix + session.HashID(s.People.Owner+"\x00"+s.Workspace)
 }
 
 // KeepStanding saves the grant of a call that was always allowed, once that has committed. It
@@ -204,7 +210,7 @@ func (ss *Sessions) KeepStanding(ctx context.Context, s Session, c *session.Call
 
 // NoteRecent adds a session to the short list of its owner's that status shows.
 func (ss *Sessions) NoteRecent(ctx context.Context, owner, key string) error {
-	_, err := Change(ctx, ss.DB, recentPrefix+Digest(owner), func(keys *[]string) {
+	_, err := Change(ctx, ss.DB, recentPrefix+session.HashID(owner), func(keys *[]string) {
 		if !slices.Contains(*keys, key) {
 			*keys = append((*keys)[max(0, len(*keys)+1-maxRecentSessions):], key)
 		}
@@ -214,7 +220,7 @@ func (ss *Sessions) NoteRecent(ctx context.Context, owner, key string) error {
 
 // Recent returns the keys of an owner's latest sessions, newest first.
 func (ss *Sessions) Recent(ctx context.Context, owner string) ([]string, error) {
-	keys, err := Load[[]string](ctx, ss.DB, recentPrefix+Digest(owner))
+	keys, err := Load[[]string](ctx, ss.DB, recentPrefix+session.HashID(owner))
 	slices.Reverse(keys)
 	return keys, err
 }

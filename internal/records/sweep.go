@@ -20,6 +20,7 @@ func (db *DB) Sweep(ctx context.Context, wake func(ctx context.Context, key stri
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
 	for failing := false; ctx.Err() == nil; {
+		db.UpSince() // Each look at the clock shows that the process runs.
 		due, err := db.Store.Due(ctx, time.Now(), sweepHold, sweepBatch)
 		if err != nil && !failing {
 			db.tasks.Warn("reach the store; calls get an error until it is back", err)
@@ -27,7 +28,7 @@ func (db *DB) Sweep(ctx context.Context, wake func(ctx context.Context, key stri
 			db.tasks.Log.Info("the store is back")
 		}
 		if failing = err != nil; failing {
-			db.markUp() // Nobody can poll now, so this time does not count towards abandon_after.
+			db.health.markUp() // Nobody can poll now, so this time does not count towards abandon_after.
 		} else {
 			for _, key := range slices.Concat(due, db.watchedKeys()) {
 				if ctx.Err() == nil {
@@ -68,13 +69,4 @@ func (db *DB) watchedKeys() (keys []string) {
 		keys = append(keys, key.(string))
 	}
 	return keys
-}
-
-// UpSince is since when this process has been able to use the store.
-func (db *DB) UpSince() time.Time {
-	return *db.upSince.Load()
-}
-
-func (db *DB) markUp() {
-	db.upSince.Store(new(time.Now()))
 }

@@ -121,5 +121,5 @@ func (d *Directory) active(ctx context.Context, o Owner) (bool, error) {
 }
 
 func presenceKey(name string) string {
-	return records.PresencePrefix + records.Digest(name)
+	return records.PresencePrefix + session.HashID(name)
 }

@@ -1,0 +1,135 @@
+package gate_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"nod/internal/gate"
+	"nod/internal/records"
+	"nod/store"
+	"nod/surfaces"
+)
+
+// snapshot returns a way to put the sessions back as they are now.
+func (w *world) snapshot(ready func(store.Commit) (store.Commit, error)) (putBack func()) {
+	saved := map[string]*memRecord{}
+	w.store.set(func() {
+		for key, r := range w.store.records {
+			saved[key] = r.clone()
+		}
+	})
+	return func() {
+		for key, r := range saved {
+			c, err := ready(store.Commit{Key: key, Data: r.Data, WakeAt: r.wakeAt})
+			w.must(err)
+			r.Data, r.wakeAt = c.Data, c.WakeAt
+		}
+		w.store.set(func() { w.store.records = saved })
+	}
+}
+
+func asItIs(c store.Commit) (store.Commit, error) { return c, nil }
+
+func TestAnApprovalAsksAgainOnceTheStoreHasRestarted(t *testing.T) {
+	story(t, func(w *world) {
+		w.store.set(func() { w.store.life = "first" })
+		old, waiting := w.asks("deploy", "web"), w.asks("restart", "api")
+		w.click(owner, old, "Allow once")
+		putBack := w.snapshot(asItIs)
+		w.want("web", "allowed owner")
+		putBack()
+		w.store.set(func() { w.store.life = "second" })
+
+		w.is(w.post(gate.Submission{ID: "web", Claim: "another"}), "pending")
+		w.pass(gathering)
+		w.click(owner, old, "Allow once")
+		w.reply(old, "yes")
+		w.want("web", "pending")
+		w.click(owner, w.sees("store has restarted"), "Allow once")
+		w.want("web", "allowed owner")
+		w.click(owner, waiting, "Allow once")
+		w.want("api", "allowed owner")
+	})
+}
+
+func TestARestoreNeverSaysThatACallDidNotRun(t *testing.T) {
+	story(t, func(w *world) {
+		waiting, approved, untouched := w.asks("deploy", "web"), w.asks("restart", "api"), w.asks("flush", "cache")
+		w.click(owner, approved, "Allow once")
+		putBack := w.snapshot(records.Restorable)
+		w.click(owner, waiting, "Allow once")
+		w.want("web", "allowed owner")
+		w.want("api", "allowed owner")
+		w.kill()
+		putBack()
+		w.start()
+
+		w.reply(waiting, "yes")
+		w.sees("cannot know what became of that card")
+		w.want("web", "pending")
+		w.want("api", "refused expired")
+		w.click(owner, untouched, "Allow once")
+		w.want("cache", "allowed owner")
+		w.pass(w.cfg.CardTTL)
+		w.count("Closed: nod was restored", 2)
+		w.count("did not run", 0)
+		w.count("never run", 0)
+	})
+}
+
+func TestTimeInWhichNodDoesNotRunAbandonsNoCall(t *testing.T) {
+	story(t, func(w *world) {
+		w.calls["web"] = w.calls[w.submit("deploy", "api")]
+		w.post(gate.Submission{ID: "web", AbandonAfter: 2 * time.Second})
+		w.pass(time.Second)
+		w.store.set(func() { w.store.stall = 6 * time.Second })
+		w.pass(7 * time.Second)
+		w.want("web", "pending")
+		w.pass(4 * time.Second)
+		w.want("web", "refused cancelled")
+	})
+}
+
+func TestNotReadyWhileCommitsFail(t *testing.T) {
+	story(t, func(w *world) {
+		w.store.set(func() { w.store.roomBytes = 200 })
+		err := w.gate.Record(context.Background(), host, "s", gate.Event{Type: "agent", Text: "hello"})
+		w.check(err != nil, "the commit found room")
+		w.must(w.gate.Heartbeat(context.Background(), host, "dev")) // A small commit proves nothing.
+		err = w.gate.Ready(context.Background())
+		w.check(errors.Is(err, records.ErrUnwritable), "ready: %v", err)
+		w.store.set(func() { w.store.roomBytes = 0 })
+		w.must(w.gate.Ready(context.Background()))
+		w.check(len(w.stored("lease/")) == 0, "the probe was left behind")
+	})
+}
+
+// failing is a surface whose first runs fail.
+type failing struct {
+	*memSurface
+	failures atomic.Int64
+}
+
+func (f *failing) Run(ctx context.Context, in surfaces.Inbox) error {
+	if f.failures.Add(-1) >= 0 {
+		return errors.New("401 Unauthorized")
+	}
+	return f.memSurface.Run(ctx, in)
+}
+
+func TestAPlatformThatFailsIsStartedAgain(t *testing.T) {
+	story(t, func(w *world) {
+		card := w.asks("deploy", "web")
+		platform := &failing{memSurface: w.chat}
+		platform.failures.Store(3)
+		w.cfg.Surfaces = surfaces.Set{"telegram": platform, "slack": &memSurface{}}
+		w.restart()
+		w.must(w.gate.Ready(context.Background()))
+		w.pass(5 * time.Second)
+		w.click(owner, card, "Allow once")
+		w.want("web", "allowed owner")
+	})
+}

@@ -1,0 +1,54 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"nod/auto"
+	"nod/cards"
+)
+
+// Restore is for a record that is put back from a backup, since when anything in it may have
+// happened. Retry grants go, and unclaimed approvals expire at the next transition. A waiting card
+// keeps its buttons, which it has lost if it was answered, and takes no typed answer.
+func (s *Session) Restore() {
+	for _, c := range s.Calls {
+		c.Restored, c.Why = true, cards.WhyRestored
+		if c.Status == Approved {
+			c.Deadline = time.Time{}
+		}
+	}
+	for _, q := range s.Questions {
+		q.Restored = true
+	}
+	s.Life = ""
+	s.endRetryGrants()
+}
+
+// checkLife notices a store that has restarted or failed over. It may have lost the commit that
+// claimed an approval, so each one asks again.
+func (t *Tx) checkLife() {
+	before := t.Life
+	t.Life = t.given.Life
+	if before == "" || before == t.Life {
+		return
+	}
+	t.endRetryGrants()
+	for _, c := range t.callsIn(Approved) {
+		old := c.Card
+		c.Ref = HashID(c.Ref + t.Life)[:len(c.Ref)] // The old card's buttons must not answer the new one.
+		c.Allowed, c.Reach, c.By, c.Offer = false, Once, "", nil
+		t.ask(c, cards.WhyStoreRestarted)
+		if p := t.Post(old); p != nil && len(t.Card(old)) == 0 {
+			t.Posts = slices.DeleteFunc(t.Posts, func(other *Post) bool { return other == p })
+		}
+	}
+}
+
+func (s *Session) endRetryGrants() {
+	s.History.Given = slices.DeleteFunc(slices.Clone(s.History.Given), func(g auto.Grant) bool { return g.Retry })
+}
+
+func anyRestored(calls []*Call) bool {
+	return slices.ContainsFunc(calls, func(c *Call) bool { return c.Restored && c.pending() })
+}
