@@ -69,7 +69,7 @@ func TestRunDeniedPrintsTheNote(t *testing.T) {
 	w, dir := start(t), t.TempDir()
 	file := writeFile(t, dir, "notes.txt", "")
 	p := w.run(dir, "rm", "notes.txt")
-	w.chat.reply(owner, w.card("rm notes.txt"), "Keep it until Friday")
+	w.chat.reply(owner, w.card("rm notes.txt"), "No. Keep it until Friday")
 	contains(t, p.exits(exitRefused).stderr.String(), "denied", "Keep it until Friday")
 	equal(t, "the file exists", exists(t, file), true)
 }

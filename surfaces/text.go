@@ -103,7 +103,7 @@ func answerIn(body string) Kind {
 	switch {
 	case consistsOf(words, yeses):
 		return Yes
-	case consistsOf(words, noes), consistsOf(words, shortNoes):
+	case consistsOf(words, noes), len(words) == 1 && consistsOf(words, shortNoes):
 		return No
 	case notNoes.starting(opening) > 0:
 		return Other
