@@ -62,7 +62,7 @@ linters:
         judges:
           files: ["${base-path}/auto/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/action$, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$, nod/internal/provider$]
+          allow: [nod/auto/action$, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$, nod/internal/provider$, nod/internal/work$]
           deny:
             - { pkg: nod/, desc: nothing below auto imports auto }
         session:

@@ -112,9 +112,9 @@ func WhichOf(waiting int) []Line {
 }
 
 // TopicTitle names a chat's own session after what it is about.
-func TopicTitle(topic, platform string) string {
+func TopicTitle(topic string) string {
 	const maxTopicUnits = 48
-	return Quote(topic, maxTopicUnits).Text + " (on " + platform + ")"
+	return "chat about “" + Quote(topic, maxTopicUnits).Text + "”"
 }
 
 // ChatTitle names the session that is a chat's own.

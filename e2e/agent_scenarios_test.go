@@ -225,7 +225,7 @@ func agentS13(t *testing.T, a *agentWorld) {
 	allow()
 	a.finishes("compacted")
 	contains(t, a.told(), fakemodel.Summary, "The conversation is compacted.\nNot run: a batch may compact the conversation only once.")
-	equal(t, "requests for the one verdict", len(a.judge.Requests()), before+2)
+	equal(t, "verdicts", len(a.judge.Requests()), before+1)
 	equal(t, "the tool that was judged", a.lastJudged().Evidence.Call.Tool, "files.compact_conversation")
 }
 

@@ -11,10 +11,10 @@ import (
 const minTopicRunes = 12
 
 // NameAfter gives a chat's own session the title of its first request, which is masked. It lasts until new.
-func (t *Tx) NameAfter(request, platform string) {
+func (t *Tx) NameAfter(request string) {
 	if t.HasTopic {
 		return
 	}
 	topic, _, _ := strings.Cut(strings.TrimSpace(request), "\n")
-	t.Title, t.HasTopic = cards.TopicTitle(topic, platform), utf8.RuneCountInString(topic) >= minTopicRunes
+	t.Title, t.HasTopic = cards.TopicTitle(topic), utf8.RuneCountInString(topic) >= minTopicRunes
 }

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"nod/internal/work"
 )
 
 // Attempts is how often Retrying sends a request at most.
 const Attempts = 2
-
-const retryAfter = 200 * time.Millisecond
 
 // Retrying is a judge that bounds each attempt of another, and tries once more after an outage.
 type Retrying struct {
@@ -22,19 +22,19 @@ type Retrying struct {
 
 // Judge implements Judge.
 func (j Retrying) Judge(ctx context.Context, r Request) (Answers, error) {
-	attempt := func() (Answers, error) {
+	var answers Answers
+	err := work.Retry(ctx, Attempts, func() (err error) {
 		began := time.Now()
 		bounded, cancel := context.WithTimeout(ctx, j.Timeout)
 		defer cancel()
-		answers, err := r.Send(bounded, j.Inner)
+		answers, err = r.Send(bounded, j.Inner)
 		if j.Observe != nil && ctx.Err() == nil {
 			j.Observe(err, time.Since(began))
 		}
 		if err != nil && !IsOutage(err) {
-			return answers, backoff.Permanent(err)
+			return backoff.Permanent(err)
 		}
-		return answers, err
-	}
-	return backoff.Retry(ctx, attempt, backoff.WithMaxTries(Attempts), backoff.WithMaxElapsedTime(0),
-		backoff.WithBackOff(backoff.NewConstantBackOff(retryAfter)))
+		return err
+	})
+	return answers, err
 }

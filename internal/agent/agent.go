@@ -49,7 +49,7 @@ type Config struct {
 	MaxSteps      int
 	ContextTokens int
 
-	// Rested, if set, is called whenever this process stops working in a session.
+	// Rested, if set, is called whenever this process is left with no session to work in. It must not block.
 	Rested func()
 }
 
@@ -214,11 +214,11 @@ func (a *Agent) spawn(r *runner) {
 	a.leases[r.lease] = cancel
 	a.runners.Go(func() {
 		defer cancel()
-		if r.run(ctx); a.cfg.Rested != nil {
-			a.cfg.Rested()
-		}
+		r.run(ctx)
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		delete(a.leases, r.lease)
+		if delete(a.leases, r.lease); len(a.leases) == 0 && a.cfg.Rested != nil {
+			a.cfg.Rested()
+		}
 	})
 }

@@ -69,7 +69,7 @@ func TestASessionIsNamedAfterItsFirstRequest(t *testing.T) {
 		s.writes("Hi", says("Hello"))
 		s.writes("Plan the trip to Oslo\nin May", says("Done"))
 		s.writes("Now book the hotel there", says("Done"))
-		equal(t, title(), "Plan the trip to Oslo (on chat)")
+		equal(t, title(), "chat about “Plan the trip to Oslo”")
 		s.writes("new")
 		s.writes("Use "+token, says("Done"))
 		has(t, title(), "Use [masked:", 1)

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nod/internal/gate"
+	"nod/internal/work"
 )
 
 const (
@@ -99,7 +100,7 @@ func (r *runner) converse(ctx context.Context, task string) error {
 
 // renew keeps the lease, and is how a runner that waits learns that it has lost it.
 func (r *runner) renew(ctx context.Context) error {
-	for sleep(ctx, renewEvery) {
+	for work.Sleep(ctx, renewEvery) {
 		if _, err := r.edit(ctx, func(*record) {}); err != nil {
 			return err
 		}
@@ -146,7 +147,7 @@ func (r *runner) persist(ctx context.Context, attempt func() error) error {
 		if err := attempt(); err == nil || isRefusal(err) || errors.Is(err, errUnreadable) {
 			return err
 		}
-		sleep(ctx, retryEvery)
+		work.Sleep(ctx, retryEvery)
 	}
 	return ctx.Err()
 }
@@ -184,18 +185,8 @@ func (r *runner) showTyping(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		for again := true; again && r.busy.Load() > 0; again = sleep(ctx, typingEvery) {
+		for again := true; again && r.busy.Load() > 0; again = work.Sleep(ctx, typingEvery) {
 			_ = r.gate.Typing(ctx, r.session) // The sign is a courtesy.
 		}
-	}
-}
-
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

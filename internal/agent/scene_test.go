@@ -27,6 +27,7 @@ import (
 	"nod/internal/records"
 	"nod/internal/secrets"
 	"nod/internal/team"
+	"nod/internal/work"
 	"nod/store"
 	"nod/store/bolt"
 	"nod/surfaces"
@@ -245,7 +246,7 @@ func (s *scene) Links(toolbox.Tool, json.RawMessage) map[string]string {
 
 func (s *scene) Call(ctx context.Context, t toolbox.Tool, args json.RawMessage) (toolbox.Result, error) {
 	s.set(func() { s.ran, s.sent = append(s.ran, t.Name), append(s.sent, string(args)) })
-	if t.Name == "slow" && !sleep(ctx, 30*time.Second) {
+	if t.Name == "slow" && !work.Sleep(ctx, 30*time.Second) {
 		return toolbox.Result{}, ctx.Err()
 	}
 	var a struct{ Bytes int }

@@ -16,6 +16,7 @@ import (
 	"nod/internal/agent/markdown"
 	"nod/internal/gate"
 	"nod/internal/lazy"
+	"nod/internal/work"
 	"nod/surfaces"
 )
 
@@ -73,7 +74,7 @@ func (r *runner) deliver(ctx context.Context, p post) error {
 	}
 	err := r.gate.Say(ctx, r.session, lines, p.Quiet)
 	for n := 1; err != nil && n < sayAttempts; n++ {
-		if errors.Is(err, surfaces.ErrPermanent) || !sleep(ctx, sayRetryAfter) {
+		if errors.Is(err, surfaces.ErrPermanent) || !work.Sleep(ctx, sayRetryAfter) {
 			break
 		}
 		err = r.gate.Say(ctx, r.session, lines, p.Quiet)

@@ -138,7 +138,7 @@ func (m *incoming) overhear(ctx context.Context, key string, earlier []Heard) (a
 		sessionID, consent = s.ID, s.Hear(message, said, before)
 		heard.Owner, heard.FromOwner = consent, consent || m.Addressed && s.People.Owner == m.from.Name
 		if consent && m.in.Agent != nil && !surfaces.IsTerminal(m.Chat) {
-			s.NameAfter(said.Text, surfaces.NameOf(m.Chat))
+			s.NameAfter(said.Text)
 		}
 		switch {
 		case !s.People.Obeys(m.from):

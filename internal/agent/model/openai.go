@@ -17,11 +17,11 @@ import (
 
 	"nod/internal/lazy"
 	"nod/internal/provider"
+	"nod/internal/work"
 )
 
 const (
 	attempts      = 2
-	retryAfter    = 500 * time.Millisecond
 	maxRetryAfter = 20 * time.Second
 )
 
@@ -71,18 +71,11 @@ func NewOpenAI(o Options) *OpenAI {
 // Complete asks for the next message, and once more after a failure that may pass. An error's text
 // is for the owner. What the endpoint said is only in a *Refused.
 func (m *OpenAI) Complete(ctx context.Context, r Request) (Reply, error) {
-	wait := backoff.NewConstantBackOff(retryAfter)
-	attempt := func() (Reply, error) {
-		reply, err := m.attempt(ctx, r)
-		if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
-			wait.Interval = max(retryAfter, refusal.RetryAfter)
-		}
-		if err != nil && (!mayPass(err) || wait.Interval > maxRetryAfter) {
-			return reply, backoff.Permanent(err)
-		}
-		return reply, err
-	}
-	reply, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(wait), backoff.WithMaxTries(attempts))
+	var reply Reply
+	err := work.Retry(ctx, attempts, func() (err error) {
+		reply, err = m.attempt(ctx, r)
+		return withRetryAdvice(err)
+	})
 	if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
 		return Reply{}, explain(refusal)
 	}
@@ -90,6 +83,20 @@ func (m *OpenAI) Complete(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it could not be reached: %w", unreachable)
 	}
 	return reply, err
+}
+
+func withRetryAdvice(err error) error {
+	var wait time.Duration
+	if refusal, ok := errors.AsType[*provider.Refusal](err); ok {
+		wait = refusal.RetryAfter
+	}
+	switch {
+	case err != nil && (!mayPass(err) || wait > maxRetryAfter):
+		return backoff.Permanent(err)
+	case wait > 0:
+		return errors.Join(err, &backoff.RetryAfterError{Duration: wait})
+	}
+	return err
 }
 
 func mayPass(err error) bool {
