@@ -125,6 +125,19 @@ func (h *History) Answer(r judge.Receipt) {
 	h.Receipt = &r
 }
 
+// Narrow says that of the agent's words since the owner's latest message, the owner has seen only these.
+func (h *History) Narrow(shown string) {
+	if h.Since = nil; shown != "" {
+		h.Add(Event{Type: "agent", Text: shown})
+	}
+}
+
+// Agree records that the owner has approved a plan. It lapses at their next message.
+func (h *History) Agree(plan string) {
+	plan = clip(plan, maxAgentBytes-10)
+	h.Plan, h.Receipt = []string{plan}, &judge.Receipt{Question: "Shall the agent carry out this plan?", Selected: plan}
+}
+
 // LatestRequest returns the owner's latest message, or nothing.
 func (h *History) LatestRequest() string {
 	if len(h.Owner) == 0 {

@@ -98,6 +98,7 @@ type Ending struct {
 	Granted bool   // They also gave a grant.
 	Always  bool   // It is for the workspace, not the session.
 	Refusal string // Why the call was refused, as the API says it; empty if it was not.
+	AtDesk  bool   // The agent's own prompt stood beside the card, and nod does not know what was answered there.
 	By      string // Who allowed or denied it.
 	Note    string
 	// Restored is true for a call from a backup, which may have run since.
@@ -114,6 +115,9 @@ func (e Ending) line(room int) Line {
 		return Line{{"Closed", Strong}, {": " + WhyRestored, Plain}}
 	}
 	by := aside(e.By, maxByUnits, room)
+	if e.AtDesk {
+		return Line{{"Settled at the keyboard", Strong}, {", where the agent asked too.", Plain}}
+	}
 	if e.Allowed {
 		verb, rest := "Allowed once", "."
 		if e.Always {

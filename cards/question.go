@@ -18,9 +18,13 @@ type Question struct {
 	Data    []string // The options' buttons.
 	CardTTL time.Duration
 
-	Ended    bool
-	Selected int // Counts from 1; 0 for none.
-	By       string
+	FreeText, Multiple bool // What a reply may hold.
+
+	Ended     bool
+	Selected  int // Counts from 1; 0 for none.
+	By        string
+	Typed     string
+	Withdrawn bool
 }
 
 // Card renders the question.
@@ -30,12 +34,15 @@ func (q Question) Card() Card {
 		card.Lines = append(card.Lines, Line{{fmt.Sprintf("%d. ", i+1), Strong}, {visible(option), Code}})
 	}
 	if q.Ended {
-		ending := Line{{"Expired", Strong}, {" with no answer.", Plain}}
-		if q.Selected > 0 {
-			ending = Line{{fmt.Sprint("Option ", q.Selected), Strong}, {" was picked by ", Plain}, Quote(q.By, maxByUnits), {".", Plain}}
-		}
+		ending := q.ending()
 		card.Lines, card.Summary = append(card.Lines, ending), Card{Lines: []Line{ending}}.Text()
 		return card
+	}
+	if q.Multiple {
+		card.Lines = append(card.Lines, Line{{`To pick several, reply with their numbers, as in "1, 2".`, Plain}})
+	}
+	if q.FreeText {
+		card.Lines = append(card.Lines, Line{{"You can also reply in your own words.", Plain}})
 	}
 	card.Lines = append(card.Lines, waiting(q.CardTTL))
 	// A label that is cut could pass for another option's, so then all of them get their number.

@@ -123,6 +123,11 @@ paths:
       operationId: withdrawCall
       summary: Withdraw an unclaimed call and its card
       x-scope: agent
+      parameters:
+        - name: denied
+          in: query
+          description: The owner refused it at the agent's own prompt, which counts as a denial. Needs the scope `host`.
+          schema: {type: boolean}
       responses:
         "200": {$ref: "#/components/responses/Outcome"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -154,6 +159,80 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/questions/{question}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: question, in: path, required: true, description: The question's id., schema: {type: string}}
+    delete:
+      operationId: withdrawQuestion
+      summary: Withdraw an unanswered question and its card
+      x-scope: agent
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/notices:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: postNotice
+      summary: Tell the owner that the agent has finished, or waits
+      x-scope: agent
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Notice"}
+      responses:
+        "200": {$ref: "#/components/responses/NoticeStatus"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/notices/{notice}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: notice, in: path, required: true, description: The notice's id., schema: {type: string}}
+    delete:
+      operationId: withdrawNotice
+      summary: Say that nobody waits for replies to a notice any more
+      x-scope: agent
+      parameters:
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {$ref: "#/components/responses/NoticeStatus"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sessions/{id}/replies:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listReplies
+      summary: Collect the owner's replies to notices
+      description: nod records each as an owner's message the first time that it is collected. Do not post it as an event.
+      x-scope: host
+      parameters:
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {$ref: "#/components/responses/ReplyPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/sessions/{id}/audit:
@@ -257,6 +336,13 @@ components:
     token: {type: http, scheme: bearer}
 
   parameters:
+    after:
+      name: after
+      in: query
+      description: |
+        The `next` of an earlier answer. It confirms that the agent has got the replies so far, and needs the scope `host`.
+        The owner is told of a reply that is not collected within a minute, or not confirmed within a minute of that.
+      schema: {type: string}
     id:
       name: id
       in: path
@@ -307,6 +393,12 @@ components:
     Answer:
       description: What has become of the question so far.
       content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+    NoticeStatus:
+      description: What has become of the notice so far.
+      content: {application/json: {schema: {$ref: "#/components/schemas/NoticeStatus"}}}
+    ReplyPage:
+      description: The replies that have not been confirmed, oldest first.
+      content: {application/json: {schema: {$ref: "#/components/schemas/ReplyPage"}}}
     BadRequest:
       description: An unknown field or query parameter, a wrong type or value, or malformed JSON.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -317,7 +409,7 @@ components:
       description: The token's scope or owner does not fit.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     NotFound:
-      description: There is no such session or call.
+      description: There is no such session, call, question or notice.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Conflict:
       description: It would change a call, a question, or a session's owner or workspace.
@@ -387,8 +479,10 @@ components:
       required: [type]
       properties:
         id: {type: string, nullable: true, maxLength: 1024, description: An event whose id was seen before is ignored.}
-        type: {type: string, enum: [owner, agent, other, subagent_prompt, result], description: Only `owner` is consent.}
-        text: {type: string, nullable: true, description: "Required, but for a result."}
+        type: {type: string, enum: [owner, agent, other, subagent_prompt, result, answer], description: "`owner` and `answer` are consent, and need the scope `host`."}
+        text: {type: string, nullable: true, description: "Required, but for a result and a plan. For an answer, what was picked: up to 4,000 bytes."}
+        question: {type: string, nullable: true, maxLength: 4000, description: For an answer only. What the owner was asked at the keyboard.}
+        plan: {type: string, nullable: true, maxLength: 262144, description: "For an answer only, in place of question and text. The plan that the owner approved at the keyboard."}
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
@@ -400,8 +494,10 @@ components:
       required: [type]
       properties:
         id: {type: string, nullable: true, maxLength: 1024, description: An event whose id was seen before is ignored.}
-        type: {type: string, enum: [owner, agent, other, subagent_prompt, result], description: Only `owner` is consent.}
-        text: {type: string, nullable: true, description: "Required, but for a result."}
+        type: {type: string, enum: [owner, agent, other, subagent_prompt, result, answer], description: "`owner` and `answer` are consent, and need the scope `host`."}
+        text: {type: string, nullable: true, description: "Required, but for a result and a plan. For an answer, what was picked: up to 4,000 bytes."}
+        question: {type: string, nullable: true, maxLength: 4000, description: For an answer only. What the owner was asked at the keyboard.}
+        plan: {type: string, nullable: true, maxLength: 262144, description: "For an answer only, in place of question and text. The plan that the owner approved at the keyboard."}
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
@@ -440,6 +536,7 @@ components:
           maxProperties: 256
           description: The real path of each path that goes through a symbolic link.
           additionalProperties: {type: string, minLength: 1, maxLength: 4096}
+        desk: {type: boolean, nullable: true, description: "The agent can show its own prompt. The post returns as soon as a card waits that this may answer. Believed only from a host."}
         unchecked: {type: boolean, nullable: true, description: "The client gave up looking for links, so the call asks."}
         absent:
           type: array
@@ -465,17 +562,58 @@ components:
     Question:
       type: object
       additionalProperties: false
-      required: [id, question, options]
+      required: [id, question]
       properties:
         id: {$ref: "#/components/schemas/ID"}
-        question: {type: string, minLength: 1, maxLength: 4000}
+        question: {type: string, minLength: 1, maxLength: 262144, description: "Up to 4,000 bytes, unless it is a plan."}
+        plan: {type: boolean, nullable: true, description: "The question is a plan, and the options are `Approve plan` and `Keep planning`."}
+        free_text: {type: boolean, nullable: true, description: A reply in the owner's own words answers it too.}
+        multiple: {type: boolean, nullable: true, description: A reply with several numbers picks those options.}
+        abandon_after: {type: string, nullable: true, example: 90s, description: As for a call.}
         options:
           type: array
+          nullable: true
           minItems: 2
           maxItems: 10
           uniqueItems: true
-          description: With the question, they must fit on one card.
+          description: Required, but for a plan. With the question, they must fit on one card.
           items: {type: string, minLength: 1, maxLength: 1000}
+
+    Notice:
+      type: object
+      additionalProperties: false
+      required: [id, text]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        text: {type: string, maxLength: 262144, description: The agent's last words.}
+        stuck: {type: boolean, nullable: true, description: The agent waits for something that only the keyboard can give.}
+        if_away:
+          type: boolean
+          nullable: true
+          description: Hold it back until `hook.notify_after` has passed since the last `owner` or `answer` event.
+
+    NoticeStatus:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, enum: [held, posted, ended, "off"], description: "`off` is for `if_away` with `hook.notify_after: never`."}
+
+    ReplyPage:
+      type: object
+      required: [items, next]
+      properties:
+        items:
+          type: array
+          maxItems: 8
+          items: {$ref: "#/components/schemas/Reply"}
+        next: {type: string, description: Send it as `after` once the agent has got these.}
+
+    Reply:
+      type: object
+      required: [id, text]
+      properties:
+        id: {type: string}
+        text: {type: string, description: "Up to 16 KiB, with secrets masked."}
 
     Empty: {type: object}
 
@@ -520,6 +658,7 @@ components:
             denied, expired, away, model_down, paused, cancelled, undeliverable, already_claimed]
         message: {type: string, description: A sentence for the agent.}
         note: {type: string, description: What the owner wrote when denying.}
+        desk: {type: boolean, description: "A card waits, and the agent may show its own prompt beside it."}
 
     Answer:
       type: object
@@ -527,6 +666,7 @@ components:
       properties:
         status: {type: string, enum: [pending, answered, expired]}
         selected: {type: string, description: "The option's text, once answered."}
+        text: {type: string, description: "What the owner wrote: an answer in their own words, several options joined by commas, or what to change in a plan."}
 
     Explanation:
       type: object
@@ -595,6 +735,7 @@ components:
           type: string
           description: |
             `call` for each status that a call takes, or one of `shadow`, `grant`, `retry_grant`, `question`,
+            `notice`, `reply`,
             `revoke`, `mode`, `new`, `pause`, `suspend`, `resume` and `recover`.
         call: {type: string, description: The id of the call or question.}
         tool: {type: string}

@@ -12,7 +12,7 @@ type Event struct {
 	Seq  uint64    `json:"seq"`
 	Time time.Time `json:"time"`
 	// Type is "call" for each status that a call takes, or one of "shadow", "grant", "retry_grant",
-	// "question", "revoke", "mode", "new", "pause", "suspend", "resume" and "recover".
+	// "question", "notice", "reply", "revoke", "mode", "new", "pause", "suspend", "resume" and "recover".
 	Type string `json:"type"`
 
 	Call    string             `json:"call,omitempty"`

@@ -58,6 +58,7 @@ type Call struct {
 	Cwd      string       `json:"cwd,omitempty"`
 	Batch    string       `json:"batch,omitempty"` // Calls of one batch share a card.
 	HasLinks bool         `json:"has_links,omitempty"`
+	Desk     bool         `json:"desk,omitempty"` // The agent can show its own prompt beside a card.
 
 	SubmittedAt time.Time `json:"submitted_at"`
 
@@ -93,7 +94,7 @@ type Call struct {
 func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
 	c := &Call{
 		ID: StoredID(s.ID, t.Settings.Mask), Ref: s.Ref, Profile: profile, Preview: s.Preview, SubmittedAt: t.now,
-		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Shown.Links) > 0, AbandonAfter: s.AbandonAfter,
+		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Shown.Links) > 0, AbandonAfter: s.AbandonAfter, Desk: s.Desk,
 	}
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
 	t.put(entryName(shownEntry, c.ID), s.Shown)

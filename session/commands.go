@@ -109,6 +109,7 @@ func (t *Tx) stop() int {
 	}
 	calls := slices.Clone(t.Calls)
 	for _, c := range calls {
+		c.Desk = false // The hook takes the agent's own prompt away.
 		t.Cancel(c)
 	}
 	t.distrust(cards.WhyStopped)

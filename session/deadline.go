@@ -18,6 +18,8 @@ func (t *Tx) expire() {
 		t.Unchecked, t.UncheckedUntil = "", time.Time{}
 		t.modeChanged("")
 	}
+	t.expireNotice()
+	t.abandonQuestions()
 	for _, q := range slices.Clone(t.Questions) {
 		if t.passed(q.Deadline) {
 			t.endQuestion(q)
@@ -52,12 +54,12 @@ func (t *Tx) passed(deadline time.Time) bool {
 
 // wakeAt is the session's next deadline, or zero.
 func (t *Tx) wakeAt() time.Time {
-	deadlines := []time.Time{t.UncheckedUntil}
+	deadlines := append(t.noticeDeadlines(), t.UncheckedUntil)
 	for _, c := range t.Calls {
 		deadlines = append(deadlines, c.Deadline, c.AbandonAt)
 	}
 	for _, q := range t.Questions {
-		deadlines = append(deadlines, q.Deadline)
+		deadlines = append(deadlines, q.Deadline, q.AbandonAt)
 	}
 	if t.Outage != nil {
 		deadlines = append(deadlines, t.Outage.ProbeAt)

@@ -22,6 +22,7 @@ type Submission struct {
 	Cwd          string
 	Batch        string
 	AbandonAfter time.Duration
+	Desk         bool
 }
 
 // Submit adds a call and takes it as far as it goes without a judge. It returns no call while the

@@ -2,7 +2,6 @@ package session
 
 import (
 	"nod/auto"
-	"nod/auto/judge"
 	"nod/cards"
 )
 
@@ -22,6 +21,7 @@ func (t *Tx) Record(r Report) bool {
 	if !t.Once("event/" + r.Type + "/" + r.Name) {
 		return false
 	}
+	t.noteReport(r.Type)
 	if r.Resumes && t.WasPaused {
 		t.resume(t.People.Owner)
 		return true
@@ -62,6 +62,7 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 
 // Unsay withdraws the consent of an owner's message that was edited. The new text gives none.
 func (t *Tx) Unsay(messageID string) {
+	t.unsayReply(messageID)
 	if t.History.Withdraw(messageID) {
 		t.Epoch++
 		t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))
@@ -93,13 +94,6 @@ func (t *Tx) addEvidence(e Evidence) {
 	if tooLong {
 		t.distrust(cards.WhyTooLong)
 	}
-}
-
-// addPick makes an answer to a question of this turn its receipt.
-func (t *Tx) addPick(q *Question) {
-	t.History.Answer(judge.Receipt{Question: q.Text, Selected: q.Options[q.Selected-1]})
-	t.Epoch++
-	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
 }
 
 // distrust stops the judge from running calls until the owner's next message, and takes back

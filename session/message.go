@@ -34,6 +34,8 @@ type Message struct {
 	Post     string
 	PostKind PostKind
 
+	Resumes    bool // It is "ok, continue".
+	HasFiles   bool
 	Unreadable bool // It has no text that nod can read.
 	Relayed    bool // Some of it is not the writer's own.
 	ForNod     bool // It is the writer's own words, and for nobody else.
@@ -87,6 +89,9 @@ func OnReply(t *Tx, m Message) []cards.Line {
 	if m.PostKind == NoticePost && t.Paused() {
 		return cards.Reply(cards.StillPaused, t.Name())
 	}
+	if m.PostKind.TakesInstruction() {
+		return OnTurnReply(t, m)
+	}
 	if m.PostKind == QuestionPost {
 		return t.replyToQuestion(m)
 	}
@@ -138,7 +143,7 @@ func (t *Tx) replyToQuestion(m Message) []cards.Line {
 	if q.Restored {
 		return cards.Reply(cards.RestoredCard)
 	}
-	if !t.answer(q, q.Named(m.Text), m.From.Shown) {
+	if !t.answer(q, q.Named(m.Text), m.From.Shown) && !t.answerInWords(q, m) {
 		return cards.Reply(cards.PickAnOption)
 	}
 	return nil

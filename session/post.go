@@ -19,7 +19,14 @@ const (
 	QuestionPost PostKind = "question"
 	NoticePost   PostKind = "notice"
 	DigestPost   PostKind = "digest"
+	TurnPost     PostKind = "turn" // A Notice.
+	LostPost     PostKind = "lost" // Word that a Reply was not delivered.
 )
+
+// TakesInstruction reports whether a reply to a post of this kind is for the agent.
+func (k PostKind) TakesInstruction() bool {
+	return k == TurnPost || k == LostPost
+}
 
 // Asks reports whether a bare yes or no could be meant for a post of this kind.
 func (k PostKind) Asks() bool {
@@ -42,6 +49,7 @@ type Post struct {
 
 	Cause  string  `json:"cause,omitempty"`
 	Digest *Digest `json:"digest,omitempty"`
+	Lost   *Reply  `json:"lost,omitempty"`
 }
 
 // Copy is a post in one chat.
@@ -77,6 +85,10 @@ func (t *Tx) final(p *Post) bool {
 		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Card == p.ID })
 	case QuestionPost:
 		return !slices.ContainsFunc(t.Questions, func(q *Question) bool { return q.Ref == p.ID })
+	case TurnPost:
+		return t.Notice == nil || t.Notice.Ref != p.ID
+	case LostPost:
+		return p.sent()
 	case NoticePost:
 		return t.Outage == nil || t.Outage.Notice != p.ID
 	default:

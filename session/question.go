@@ -19,14 +19,24 @@ type Question struct {
 	Text    string   `json:"text"`
 	Options []string `json:"options"`
 
+	FreeText bool `json:"free_text,omitempty"` // A reply in the owner's own words answers it too.
+	Multiple bool `json:"multiple,omitempty"`  // So does a list of numbers.
+	Plan     bool `json:"plan,omitempty"`      // Text is only the first line of a plan: see Tx.Text.
+	Seen     bool `json:"seen,omitempty"`      // The owner has been shown all of the plan.
+
+	AbandonAfter time.Duration `json:"abandon_after,omitempty"`
+	AbandonAt    time.Time     `json:"abandon_at,omitzero"`
+
 	Turn     uint64        `json:"turn"`
 	CardTTL  time.Duration `json:"card_ttl"`
 	Deadline time.Time     `json:"deadline"`
 
-	Ended    bool   `json:"ended,omitempty"`
-	Selected int    `json:"selected,omitempty"` // Counts from 1; 0 for none.
-	By       string `json:"by,omitempty"`
-	Restored bool   `json:"restored,omitempty"` // It comes from a backup, and may have been answered since.
+	Ended     bool   `json:"ended,omitempty"`
+	Selected  int    `json:"selected,omitempty"` // Counts from 1; 0 for none.
+	By        string `json:"by,omitempty"`
+	Typed     string `json:"typed,omitempty"`
+	Withdrawn bool   `json:"withdrawn,omitempty"`
+	Restored  bool   `json:"restored,omitempty"` // It comes from a backup, and may have been answered since.
 }
 
 // Ask posts a question that the session has not had before.
@@ -85,12 +95,17 @@ func (t *Tx) endQuestion(q *Question) {
 	t.Questions = slices.DeleteFunc(t.Questions, func(live *Question) bool { return live == q })
 	t.put(entryName(questionEntry, "id/"+q.ID), q)
 	t.put(entryName(questionEntry, "ref/"+q.Ref), q)
-	if q.Selected > 0 || !q.Restored {
+	if q.By != "" || !q.Restored {
 		t.Post(q.Ref).revise()
 	}
 	e := Event{Type: "question", Call: q.ID, Status: Refused, Reason: reasonExpired}
-	if q.Selected > 0 {
+	switch {
+	case q.Selected > 0:
 		e.Status, e.Reason, e.By, e.Note = Approved, reasonOwner, q.By, q.Options[q.Selected-1]
+	case q.Typed != "":
+		e.Status, e.Reason, e.By, e.Note = Approved, reasonOwner, q.By, q.Typed
+	case q.Withdrawn:
+		e.Reason = reasonCancelled
 	}
 	t.audit(e)
 }

@@ -51,6 +51,13 @@ type Session struct {
 	LastCall  string       `json:"last_call,omitempty"`
 	Posts     []*Post      `json:"posts,omitempty"` // Open or unsent, oldest first.
 	Outage    *Outage      `json:"outage,omitempty"`
+
+	Notice      *Notice   `json:"notice,omitempty"`
+	Replies     []*Reply  `json:"replies,omitempty"` // To notices, oldest first.
+	ReplyCursor int64     `json:"reply_cursor,omitempty"`
+	ListenUntil time.Time `json:"listen_until,omitzero"`
+	TypedAt     time.Time `json:"typed_at,omitzero"` // When the owner was last at the agent's keyboard.
+
 	// Uncounted is true when the agent's latest prompt was not known to be the owner's.
 	Uncounted bool `json:"uncounted,omitempty"`
 	// Doubt, until the owner's next message, is why their words so far may no longer hold. Meanwhile

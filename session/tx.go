@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"nod/auto"
@@ -55,7 +56,7 @@ func (t *Tx) Name() string {
 	return t.Settings.Mask(t.ID)
 }
 
-// wait is a live call or question, as a client that waits for it knows it.
+// wait is a live call or question, or the next reply, as a client that waits for it knows it.
 type wait struct {
 	ref    string
 	status Status
@@ -68,7 +69,7 @@ func (s *Session) waits() (all []wait) {
 	for _, q := range s.Questions {
 		all = append(all, wait{q.Ref, Pending})
 	}
-	return all
+	return append(all, wait{ref: strconv.FormatInt(s.ReplyCursor, 10)})
 }
 
 func (t *Tx) hasNews() bool {

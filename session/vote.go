@@ -22,6 +22,8 @@ const (
 	Pick            Choice = "p"
 	Continue        Choice = "c"
 	AllowRetry      Choice = "r"
+	SeeText         Choice = "t"
+	Dismiss         Choice = "x"
 )
 
 // Vote is a press of a button.
@@ -45,6 +47,7 @@ type Voted struct {
 	Stale  *Post       // The ended post that the clicked message shows, if no edit is on its way.
 	Always *Call       // A call whose grant is to be kept for the workspace.
 	Whole  *cards.Call // Arguments to show in full.
+	Text   string      // An agent's words to show in full.
 }
 
 // Vote applies a click. Who clicked, today's owners and the stored state decide.
@@ -83,6 +86,10 @@ func (t *Tx) choose(v Vote, fresh bool) Voted {
 		if c := t.ByRef(v.Ref); c != nil && v.Chat != "" {
 			return Voted{Answer: cards.WholeCallFollows, Whole: new(t.Shown(c))}
 		}
+	case SeeText:
+		return t.seeText(v)
+	case Dismiss:
+		return t.dismiss(v)
 	case Continue:
 		if fresh && t.resume(v.By.Shown) {
 			return Voted{Answer: cards.Resumed}
@@ -136,6 +143,9 @@ func (t *Tx) voteOnCall(v Vote, c *Call) bool {
 }
 
 func (t *Tx) voteOnQuestion(v Vote, q *Question) (voted Voted) {
+	if q.Plan && !q.Ended && v.Number == planSentBack {
+		q.Typed = v.Note
+	}
 	picked := t.answer(q, v.Number, v.By.Shown)
 	if q.Ended && t.showsStale(v, q.Ref, picked) {
 		voted.Stale = &Post{ID: q.Ref, Kind: QuestionPost}
@@ -147,6 +157,8 @@ func (t *Tx) voteOnQuestion(v Vote, q *Question) (voted Voted) {
 		voted.Answer = cards.UnknownButton
 	case q.Selected > 0:
 		voted.Answer = cards.ThisQuestionDone + cards.Picked(q.Selected)
+	case q.Typed != "" || q.Withdrawn:
+		voted.Answer = cards.ThatQuestionEnded
 	default:
 		voted.Answer = cards.QuestionExpired
 	}
@@ -173,6 +185,7 @@ func (c *Call) Ending() cards.Ending {
 	e := cards.Ending{Allowed: c.Allowed, Granted: c.Reach != Once, Always: c.Reach == Always, By: c.By, Note: c.Note}
 	if c.Status == Refused {
 		e.Refusal, e.Restored = c.Reason, c.Restored
+		e.AtDesk = c.Desk && c.Reason == reasonCancelled
 	}
 	return e
 }

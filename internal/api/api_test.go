@@ -94,7 +94,7 @@ func TestOnlyAHostIsBelievedAboutOwnState(t *testing.T) {
 func TestAQuestionsLife(t *testing.T) {
 	s := newScene(t)
 	for body, want := range map[string]string{
-		`{"id": "q", "question": "Which?"}`:                                         "with the field options",
+		`{"id": "q", "question": "Which?"}`:                                         "options must have",
 		`{"id": "q", "question": "Which?", "options": ["a"]}`:                       "2 to 10",
 		`{"id": "q", "question": "Which?", "options": ["a", 1]}`:                    "options must be a list of strings",
 		`{"id": "q", "question": "Which?", "options": ["a", null]}`:                 "an option is missing",

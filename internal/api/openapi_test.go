@@ -51,7 +51,8 @@ func (s *scene) conform(r *http.Request, w *httptest.ResponseRecorder) {
 	route := &routers.Route{Spec: doc, Path: r.Pattern, PathItem: item, Method: r.Method, Operation: item.GetOperation(r.Method)}
 	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
 	in := &openapi3filter.RequestValidationInput{
-		Request: r, Route: route, Options: options, PathParams: map[string]string{"id": r.PathValue("id"), "call": r.PathValue("call")},
+		Request: r, Route: route, Options: options, PathParams: map[string]string{"id": r.PathValue("id"), "call": r.PathValue("call"),
+			"question": r.PathValue("question"), "notice": r.PathValue("notice")},
 	}
 	out := &openapi3filter.ResponseValidationInput{RequestValidationInput: in, Status: w.Code, Header: w.Header(), Options: options}
 	err := openapi3filter.ValidateResponse(s.t.Context(), out.SetBodyBytes(w.Body.Bytes()))
@@ -109,21 +110,23 @@ const fullSession = `{"owner": "first", "title": "t", "workspace": "/work", "on_
 
 // fullBodies has, for each route that takes a body, one with every field.
 var fullBodies = map[string]string{
-	"PUT /v1/sessions/{id}":            fullSession,
-	"POST /v1/presence":                `{"owner": "first"}`,
-	"POST /v1/sessions/{id}/questions": question,
+	"PUT /v1/sessions/{id}": fullSession,
+	"POST /v1/presence":     `{"owner": "first"}`,
+	"POST /v1/sessions/{id}/questions": `{"id": "q", "question": "Which?", "options": ["Tea", "Coffee"],
+		"plan": false, "free_text": true, "multiple": true, "abandon_after": "1h"}`,
+	"POST /v1/sessions/{id}/notices": `{"id": "n", "text": "Done", "stuck": false, "if_away": false}`,
 	"POST /v1/sessions/{id}/events": `{"session": ` + fullSession + `,
-		"id": "e", "type": "result", "text": "x", "tool": "t", "args": {"a": 1}, "uncounted": false}`,
+		"id": "e", "type": "result", "text": "x", "tool": "t", "args": {"a": 1}, "uncounted": false, "question": "", "plan": ""}`,
 	"POST /v1/sessions/{id}/calls": `{"session": ` + fullSession + `,
-		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false}],
+		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false, "question": "", "plan": ""}],
 		"id": "c", "tool": "asked", "args": {"a": 1}, "claim": "x", "description": "d", "read_only": false, "own_state": false,
-		"destructive": false, "unchecked": false, "absent": ["/work/c"], "branch": "fix",
+		"destructive": false, "unchecked": false, "desk": false, "absent": ["/work/c"], "branch": "fix",
 		"subagent": true, "cwd": "/work", "links": {"a": "/work/b"}, "abandon_after": "1h"}`,
 }
 
 func concrete(line, sessionID string) string {
-	line = strings.NewReplacer("{id}", sessionID, "{call}", "c").Replace(line)
-	if strings.HasSuffix(line, "/calls") || strings.HasSuffix(line, "/questions") {
+	line = strings.NewReplacer("{id}", sessionID, "{call}", "c", "{question}", "q", "{notice}", "n").Replace(line)
+	if strings.HasSuffix(line, "/calls") || strings.HasSuffix(line, "/questions") || strings.HasSuffix(line, "/replies") {
 		line += "?wait=0"
 	} else if strings.HasSuffix(line, "/explain") {
 		line += "?session=" + sessionID
@@ -185,6 +188,7 @@ func TestTheDocumentHasTheServersAnswerFields(t *testing.T) {
 		"Session": gate.Session{}, "PendingCall": gate.PendingCall{}, "Outcome": gate.Outcome{}, "Answer": gate.Answer{},
 		"AuditEvent": session.Event{}, "SessionPage": gate.Page[any]{}, "AuditPage": gate.Page[any]{},
 		"Explanation": gate.Explanation{}, "Step": session.Step{}, "Judgement": session.Judgement{},
+		"NoticeStatus": gate.NoticeStatus{}, "Reply": gate.Reply{}, "ReplyPage": gate.Page[any]{},
 		"Status": gate.Status{}, "JudgeStatus": gate.JudgeStatus{},
 	} {
 		var all, always []string

@@ -17,7 +17,7 @@ import (
 
 const maxEvents = 64
 
-var eventTypes = []string{"owner", "agent", "other", "subagent_prompt", "result"}
+var eventTypes = []string{"owner", "agent", "other", "subagent_prompt", "result", "answer"}
 
 func sessionFields(o *gate.SessionOptions) fields {
 	return fields{
@@ -32,7 +32,10 @@ func agentFolderFields(f *action.AgentFolders) fields {
 }
 
 func eventFields(e *gate.Event) fields {
-	return fields{"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": (*object)(&e.Args), "uncounted": &e.Uncounted}
+	return fields{
+		"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": (*object)(&e.Args),
+		"uncounted": &e.Uncounted, "question": &e.Question, "plan": &e.Plan,
+	}
 }
 
 // prepare opens the session, if the request describes it, and records events in order.
@@ -84,8 +87,12 @@ func (r request) eventsBefore(sub gate.Submission, given []json.RawMessage) ([]g
 // The gate has the last word, and checks sizes.
 func (r request) checkEvent(e gate.Event) error {
 	switch {
-	case e.Type == "owner" && !r.caller.Host:
-		return needsScope("an owner event", config.ScopeHost, r.scope)
+	case (e.Type == "owner" || e.Type == "answer") && !r.caller.Host:
+		return needsScope("an "+e.Type+" event", config.ScopeHost, r.scope)
+	case e.Type == "answer":
+		return gate.CheckAnswer(e)
+	case e.Question != "" || e.Plan != "":
+		return badRequest("only an answer has question and plan")
 	case !slices.Contains(eventTypes, e.Type):
 		return badRequest("type must be one of: %s", strings.Join(eventTypes, ", "))
 	case e.Uncounted && e.Type != "other":

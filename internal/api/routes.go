@@ -20,16 +20,26 @@ func (s *Server) routes() map[string]map[string]route {
 		},
 		"/v1/sessions/{id}/events":       {http.MethodPost: {scope: agent, answer: s.recordEvent}},
 		"/v1/sessions/{id}/calls":        {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
-		"/v1/sessions/{id}/calls/{call}": {http.MethodDelete: {scope: agent, answer: s.withdrawCall}},
+		"/v1/sessions/{id}/calls/{call}": {http.MethodDelete: {scope: agent, query: []string{"denied"}, answer: s.withdrawCall}},
 		"/v1/sessions/{id}/questions":    {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.askQuestion}},
-		"/v1/presence":                   {http.MethodPost: {scope: host, answer: s.heartbeat}},
-		"/v1/sessions":                   {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
-		"/v1/sessions/{id}/audit":        {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
-		"/v1/status":                     {http.MethodGet: {scope: admin, answer: s.getStatus}},
-		"/v1/explain":                    {http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall}},
-		"/healthz":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
-		"/readyz":                        {http.MethodGet: {answer: s.ready}},
-		"/metrics":                       {http.MethodGet: {answer: func(context.Context, request) (any, error) { return s.metrics.handler, nil }}},
+
+		"/v1/sessions/{id}/questions/{question}": {http.MethodDelete: {scope: agent, answer: s.withdrawQuestion}},
+		"/v1/sessions/{id}/notices":              {http.MethodPost: {scope: agent, answer: s.postNotice}},
+		"/v1/sessions/{id}/notices/{notice}": {
+			http.MethodDelete: {scope: agent, query: []string{"after"}, answer: s.withdrawNotice},
+		},
+		"/v1/sessions/{id}/replies": {
+			http.MethodGet: {scope: host, query: []string{"wait", "after"}, answer: s.listReplies},
+		},
+
+		"/v1/presence":            {http.MethodPost: {scope: host, answer: s.heartbeat}},
+		"/v1/sessions":            {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
+		"/v1/sessions/{id}/audit": {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
+		"/v1/status":              {http.MethodGet: {scope: admin, answer: s.getStatus}},
+		"/v1/explain":             {http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall}},
+		"/healthz":                {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
+		"/readyz":                 {http.MethodGet: {answer: s.ready}},
+		"/metrics":                {http.MethodGet: {answer: func(context.Context, request) (any, error) { return s.metrics.handler, nil }}},
 	}
 }
 
@@ -70,7 +80,7 @@ func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 	var session object
 	var given []json.RawMessage
 	err := r.decode(fields{
-		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter,
+		"id": &sub.ID, "claim": &sub.Claim, "abandon_after": &sub.AbandonAfter, "desk": &sub.Desk,
 		"tool": &call.Tool, "args": (*object)(&call.Args), "description": &call.Description,
 		"read_only": &call.ReadOnly, "destructive": &call.Destructive, "own_state": &call.OwnState,
 		"subagent": &call.Subagent, "cwd": &call.Cwd, "branch": &call.Branch,
@@ -99,7 +109,11 @@ func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 
 func (s *Server) askQuestion(ctx context.Context, r request) (any, error) {
 	q := gate.Question{Wait: r.wait}
-	if err := r.decode(fields{"id": &q.ID, "question": &q.Text, "options": &q.Options}, "id", "question", "options"); err != nil {
+	err := r.decode(fields{
+		"id": &q.ID, "question": &q.Text, "options": &q.Options, "abandon_after": &q.AbandonAfter,
+		"free_text": &q.FreeText, "multiple": &q.Multiple, "plan": &q.Plan,
+	}, "id", "question")
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := s.untilStopping(ctx)
@@ -115,7 +129,13 @@ func (s *Server) untilStopping(ctx context.Context) (context.Context, context.Ca
 }
 
 func (s *Server) withdrawCall(ctx context.Context, r request) (any, error) {
-	return s.gate.Withdraw(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
+	switch r.URL.Query().Get("denied") {
+	case "true":
+		return s.gate.DenyAtDesk(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
+	case "", "false":
+		return s.gate.Withdraw(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
+	}
+	return nil, badRequest("denied must be true or false")
 }
 
 func (s *Server) heartbeat(ctx context.Context, r request) (any, error) {

@@ -55,7 +55,7 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	if err := checkSubmission(s); err != nil {
 		return Outcome{}, err
 	}
-	s.Call = believed(s.Call, c)
+	s.Call, s.Desk = believed(s.Call, c), s.Desk && c.Host
 	a := &attempt{Submission: s, caller: c, key: records.SessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
 	a.turn.of, a.place.of = g.judge.turns, g.waiters
 	defer g.dismissWaiter(&a.place)
@@ -68,7 +68,7 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 		}
 		outcome = p.outcome
 		outcome.ID = s.ID
-		if outcome.Status != Pending {
+		if outcome.Status != Pending || outcome.Desk {
 			return 0, nil
 		}
 		return p.poll, nil
@@ -79,11 +79,16 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	return outcome, nil
 }
 
-func checkSubmission(s Submission) error {
-	if s.AbandonAfter != 0 && (s.AbandonAfter < minAbandonAfter || s.AbandonAfter > maxAbandonAfter) {
+func checkAbandonAfter(d time.Duration) error {
+	if d != 0 && (d < minAbandonAfter || d > maxAbandonAfter) {
 		return badRequest("abandon_after must be from 1s to 24h")
 	}
+	return nil
+}
+
+func checkSubmission(s Submission) error {
 	return cmp.Or(
+		checkAbandonAfter(s.AbandonAfter),
 		checkName("id", s.ID, maxIDBytes),
 		checkName("tool", s.Call.Tool, maxToolBytes),
 		checkSize("claim", s.Claim, maxIDBytes),
@@ -181,6 +186,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 	s.Poll(c)
 	released := s.Claim(c, a.claim, g.deniedToday(s, c, a))
 	if p.outcome = outcomeOf(s, c, released); p.outcome.Status == Pending {
+		p.outcome.Desk = a.Desk && c.DeskMayAnswer()
 		err = g.admitWaiter(&a.place, a.Wait)
 	}
 	return p, err
@@ -206,13 +212,19 @@ func (g *Gate) submit(s records.Session, a *attempt) (*session.Call, error) {
 
 // Withdraw cancels a call that has not been claimed, and ends its card.
 func (g *Gate) Withdraw(ctx context.Context, caller Caller, id, call string) (Outcome, error) {
+	return g.end(ctx, caller, id, call, (*session.Tx).Cancel)
+}
+
+func (g *Gate) end(
+	ctx context.Context, caller Caller, id, call string, how func(*session.Tx, *session.Call),
+) (Outcome, error) {
 	var outcome Outcome
 	err := g.update(ctx, caller, records.SessionKey(id), func(s records.Session) error {
 		c := s.Call(call)
 		if c == nil {
 			return errNoCall
 		}
-		s.Cancel(c)
+		how(s.Tx, c)
 		outcome = outcomeOf(s, c, false)
 		outcome.ID = call
 		return nil

@@ -39,6 +39,7 @@ type Config struct {
 	CardTTL         time.Duration
 	ApprovalTTL     time.Duration
 	GrantTTL        time.Duration
+	NotifyAfter     time.Duration // Zero for never.
 
 	// Zero means no limit.
 	Retention     time.Duration

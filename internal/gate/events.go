@@ -23,6 +23,9 @@ const (
 // Record adds an event to a session's evidence. Its text is never a command or a yes; from the
 // owner it can resume a pause.
 func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
+	if e.Type == "answer" {
+		return g.recordAnswer(ctx, c, id, e)
+	}
 	if e.Type == "owner" && !c.Host {
 		return refusal{ErrForbidden, "only a host token may post the owner's words"}
 	}

@@ -49,7 +49,7 @@ func (g *Gate) read(a *attempt, workspace string) error {
 	a.hash = in.Profile.Hash
 	a.read = &reading{policy: policy, Submission: session.Submission{
 		ID: a.ID, Ref: records.NewRef(), Inspection: in, Preview: preview.String(), Shown: shown,
-		Cwd: cwd, Batch: a.Batch, AbandonAfter: a.AbandonAfter,
+		Cwd: cwd, Batch: a.Batch, AbandonAfter: a.AbandonAfter, Desk: a.Desk,
 	}}
 	return nil
 }

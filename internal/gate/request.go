@@ -68,6 +68,8 @@ type Event struct {
 	// Uncounted, on an event of type "other", says that it is a prompt which the agent obeys but
 	// which is not known to be the owner's. Cards say so until the owner's next message.
 	Uncounted bool
+	// An event of type "answer" has the Question to which Text was picked, or the Plan that was approved.
+	Question, Plan string
 }
 
 // Submission posts a call, or polls it.
@@ -77,6 +79,7 @@ type Submission struct {
 	Claim string
 	// Batch, if set, names calls that were made together. Those that ask share a card.
 	Batch        string
+	Desk         bool          // The agent can show its own prompt while a card waits. Only a host is believed.
 	AbandonAfter time.Duration // Zero for never.
 	Wait         time.Duration // Zero answers at once.
 }
@@ -95,6 +98,8 @@ type Outcome struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"` // For the agent. While a card is pending it says where.
 	Note    string `json:"note"`    // What the owner wrote when denying.
+	// Desk, for a Submission that has it, says that a card waits and that the agent may ask too.
+	Desk bool `json:"desk,omitempty"`
 }
 
 // Question asks the owner to pick an option, or polls for the answer.
@@ -102,13 +107,20 @@ type Question struct {
 	ID      string
 	Text    string
 	Options []string
-	Wait    time.Duration
+
+	FreeText bool // A reply in the owner's own words answers it too.
+	Multiple bool // So does a list of options.
+	Plan     bool // Text is a plan to approve, and there are no Options.
+
+	AbandonAfter time.Duration // Zero for never.
+	Wait         time.Duration
 }
 
 // Answer is what became of a Question.
 type Answer struct {
 	Status   string `json:"status"` // "pending", "answered" or "expired"
 	Selected string `json:"selected"`
+	Text     string `json:"text,omitempty"` // What the owner wrote.
 }
 
 // Page is part of a list.

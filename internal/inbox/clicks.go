@@ -47,6 +47,9 @@ func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (string, error
 	if voted.Whole != nil && voted.Fresh {
 		in.Outbox.SendWhole(s, vote, *voted.Whole)
 	}
+	if voted.Text != "" && voted.Fresh {
+		in.Outbox.SendText(s, vote, voted.Text)
+	}
 	if voted.Stale != nil {
 		in.Outbox.Mend(key, voted.Stale, vote.Chat, vote.Message)
 	}

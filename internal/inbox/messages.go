@@ -133,7 +133,7 @@ func (m *incoming) ownSessions() []string {
 
 // unsay withdraws the consent of a message that was edited.
 func (m *incoming) unsay(ctx context.Context) error {
-	for _, key := range m.ownSessions() {
+	for _, key := range append(m.ownSessions(), m.addressed()) {
 		if err := m.in.Sessions.Visit(ctx, key, func(s records.Session) { s.Unsay(m.ID) }); err != nil {
 			return err
 		}
@@ -197,14 +197,17 @@ func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed
 	case err != nil:
 	case !picks && m.typed.Kind == surfaces.Command:
 		answer, err = m.command(ctx)
-	case !picks && m.typed.Kind == surfaces.Resume:
+	case !picks && m.typed.Kind == surfaces.Resume && !m.answersTurn():
 		return m.resume(ctx)
 	case m.repliesTo != nil:
 		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
 	case m.typed.Kind == surfaces.Yes || m.typed.Kind == surfaces.No:
-		return m.bareAnswer(ctx)
+		if answer, consumed, err = m.bareAnswer(ctx); consumed || err != nil {
+			return answer, consumed, err
+		}
+		fallthrough
 	default:
-		return answer, false, nil
+		return m.bareInstruction(ctx)
 	}
 	return answer, true, err
 }
@@ -236,6 +239,7 @@ func (m *incoming) forSession() session.Message {
 	message := session.Message{
 		ID: m.ID, Chat: m.Chat, From: m.from, At: m.At, Text: m.Text, Stance: stances[m.typed.Kind], Arg: m.typed.Arg,
 		Unreadable: m.Unreadable, Relayed: m.Relayed, ForNod: m.forNod(),
+		HasFiles: len(m.Files) > 0, Resumes: m.typed.Kind == surfaces.Resume,
 		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt),
 	}
 	if m.repliesTo != nil {

@@ -19,9 +19,17 @@ func render(s records.Session, p *session.Post, fits cards.Fits) cards.Card {
 	case session.DigestPost:
 		return digest(s, p).Card(fits)
 	case session.QuestionPost:
-		if q := s.QuestionByRef(p.ID); q != nil {
+		if q := s.QuestionByRef(p.ID); q != nil && q.Plan {
+			return plan(s, q).Card(fits)
+		} else if q != nil {
 			return question(s, q).Card()
 		}
+	case session.TurnPost:
+		if n := s.NoticeByRef(p.ID); n != nil {
+			return turn(s, n).Card(fits)
+		}
+	case session.LostPost:
+		return cards.LostReply(s.Name(), p.Lost.Text, p.Lost.Collected)
 	default:
 		if calls := s.Card(p.ID); len(calls) == 1 {
 			return approval(s, calls[0]).Card(fits)
@@ -79,7 +87,8 @@ func endedAs(c *session.Call) *cards.Ending {
 func question(s records.Session, q *session.Question) cards.Question {
 	shown := cards.Question{
 		Title: s.Name(), Text: q.Text, Options: q.Options, CardTTL: q.CardTTL,
-		Ended: q.Ended, Selected: q.Selected, By: q.By,
+		Ended: q.Ended, Selected: q.Selected, By: q.By, Typed: q.Typed, Withdrawn: q.Withdrawn,
+		FreeText: q.FreeText, Multiple: q.Multiple,
 	}
 	for i := range q.Options {
 		shown.Data = append(shown.Data, numberedData(s, q.Ref, session.Pick, i+1))
@@ -94,6 +103,9 @@ func (o *Sender) ShowsWhole(s records.Session, q *session.Question) bool {
 	open.Ended = false
 	answered := open
 	answered.Ended, answered.Selected, answered.By = true, len(q.Options), strings.Repeat("x", longestName)
+	if q.FreeText || q.Multiple {
+		answered.Selected, answered.Typed = 0, answered.By
+	}
 	fits := o.Surfaces.Fits(s.People.Chats...)
 	return fits(open.Card()) && fits(answered.Card())
 }

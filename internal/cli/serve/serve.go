@@ -93,7 +93,7 @@ func GateConfig(cfg config.Config, address string) gate.Config {
 		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
 		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
 		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
-		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL,
+		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL, NotifyAfter: cfg.NotifyAfter,
 		Retention: cfg.Retention, JudgeRequests: cfg.Limits.JudgeRequests, WaitingCalls: cfg.Limits.WaitingCalls,
 		Replicated: cfg.Redis.On(), Exclusive: exclusive,
 	}

@@ -1,0 +1,57 @@
+package session
+
+import (
+	"nod/auto/judge"
+	"nod/cards"
+)
+
+// byKeyboard is who decided, when it was someone at the agent's own prompt.
+const byKeyboard = "the keyboard"
+
+// DeskMayAnswer reports whether the agent's own prompt may stand beside the call's card. nod is
+// never told of a yes there, so that is only for a call which its owner alone may allow.
+func (c *Call) DeskMayAnswer() bool {
+	return c.Desk && c.pending()
+}
+
+// DenyAtDesk takes a no at the agent's own prompt for a denial. A yes on the card that the agent
+// has not heard of comes too late.
+func (t *Tx) DenyAtDesk(c *Call) {
+	if !t.deny(c, byKeyboard, "") {
+		c.Desk = false
+		t.Cancel(c)
+	}
+}
+
+// Answered is what the owner picked or approved at the agent's keyboard. Its texts are masked.
+type Answered struct {
+	Name               string // Tells it from every other report.
+	Question, Selected string
+	Plan               string // In place of those.
+}
+
+// RecordAnswer makes it the turn's receipt, and reports whether it is new.
+func (t *Tx) RecordAnswer(a Answered) bool {
+	if !t.Once("event/answer/" + a.Name) {
+		return false
+	}
+	t.noteReport("answer")
+	if a.Plan != "" {
+		t.agree(a.Plan)
+	} else {
+		t.addReceipt(judge.Receipt{Question: a.Question, Selected: a.Selected})
+	}
+	t.audit(Event{Type: "question", Status: Approved, Reason: reasonOwner, By: byKeyboard, Note: a.Selected})
+	return true
+}
+
+func (t *Tx) addReceipt(r judge.Receipt) {
+	t.History.Answer(r)
+	t.Epoch++
+	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
+}
+
+func (t *Tx) agree(plan string) {
+	t.History.Agree(plan)
+	t.Epoch++
+}
