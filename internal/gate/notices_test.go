@@ -82,7 +82,10 @@ func TestAReplyReachesItsOwnAgentAndIsConsentOnce(t *testing.T) {
 			m.From, m.ReplyTo = from, notice.id
 			w.send(m)
 		}
-		w.say("Who is this for")
+		bare := w.typed("Who is this for")
+		bare.Direct = true
+		w.send(bare)
+		w.sees("Which agent")
 		reply := w.typed("continue")
 		reply.ReplyTo = notice.id
 		w.send(reply)

@@ -35,7 +35,7 @@ func (m *incoming) bareInstruction(ctx context.Context) (answer session.Answer, 
 	case len(listening) == 0:
 		return answer, false, nil
 	case len(listening) > 1, latest == nil, latest.Kind != session.TurnPost, latest.Session != listening[0],
-		m.At.Sub(latest.At) < minReadingTime:
+		latest.Message == m.chat.WrittenAfter, m.At.Sub(latest.At) < minReadingTime:
 		return say(cards.WhichAgent), true, nil
 	}
 	m.repliesTo = latest
