@@ -81,7 +81,7 @@ linters:
         platforms:
           files: ["${base-path}/surfaces/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/, nod/internal/lazy$]
+          allow: [nod/cards$, nod/surfaces$, nod/surfaces/internal/, nod/internal/lazy$, nod/internal/work$]
           deny:
             - { pkg: nod/, desc: a platform imports only surfaces and cards }
         records:

@@ -183,7 +183,7 @@ func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap
 // sessionsAround lists the keys of the sessions that a command in a chat may have been for.
 func (in *Inbox) sessionsAround(ctx context.Context, chat records.Chat, asker Asker) ([]string, error) {
 	recent, err := in.Sessions.Recent(ctx, asker.Owner)
-	keys := append(recent, asker.Key, chat.Own, chat.LastSession)
+	keys := append([]string{asker.Key, chat.Own, chat.LastSession}, recent...)
 	slices.Sort(keys)
 	return slices.Compact(keys), err
 }

@@ -137,6 +137,7 @@ func (d *deck) mistyped(number string) reading {
 			codes = append(codes, number+letters(n))
 		}
 	}
-	return reading{problem: fmt.Sprintf(`Nothing was done: card %s takes %s alone on a line, or a reply as "#%[1]s your words".`,
+	return reading{problem: fmt.Sprintf(`Nothing was done: card %s takes %s alone on a line, `+
+		`or a reply as "#%[1]s your words".`,
 		number, strings.Join(codes, " or "))}
 }

@@ -17,10 +17,14 @@ const (
 	bar        = "  │ "
 	barColumns = 4
 
-	bold = "1"
-	dim  = "2"
-	cyan = "36"
+	bold      = "1"
+	dim       = "2"
+	cyan      = "36"
+	boldGreen = "1;32"
+	boldRed   = "1;31"
 )
+
+var buttonColours = map[cards.ButtonStyle]string{cards.Neutral: bold, cards.Primary: boldGreen, cards.Danger: boldRed}
 
 // style turns cards into text. The zero value is for a file or a pipe.
 type style struct {
@@ -40,7 +44,8 @@ func (s style) card(c cards.Card, e *entry) string {
 	for _, row := range c.Buttons {
 		var choices []string
 		for _, button := range row {
-			choices = append(choices, s.paint(bold, e.number+e.letters[button.Data])+" "+visible(button.Label))
+			code := s.paint(buttonColours[button.Style], e.number+e.letters[button.Data])
+			choices = append(choices, code+" "+visible(button.Label))
 		}
 		b.WriteString("  " + strings.Join(choices, "   ") + "\n")
 	}

@@ -113,7 +113,9 @@ func (c *client) thread(ctx context.Context, at place, form url.Values) ([]messa
 }
 
 // list reads pages up to the last, or to the first that has a message which is enough.
-func (c *client) list(ctx context.Context, method string, form url.Values, enough func(message) bool) ([]message, error) {
+func (c *client) list(
+	ctx context.Context, method string, form url.Values, enough func(message) bool,
+) ([]message, error) {
 	form.Set("limit", strconv.Itoa(pageMessages))
 	var all []message
 	for range maxPages {

@@ -199,7 +199,8 @@ func (c *Chat) find(id int) object {
 
 func (c *Chat) add(id int, author object) object {
 	m := object{
-		"id": fmt.Sprint(id), "channel_id": c.id, "type": 0, "author": author, "timestamp": c.server.now(), "edited_timestamp": nil,
+		"id": fmt.Sprint(id), "channel_id": c.id, "type": 0, "author": author,
+		"timestamp": c.server.now(), "edited_timestamp": nil,
 		"mentions": []object{}, "embeds": []object{}, "attachments": []object{}, "components": []object{}, "flags": 0,
 	}
 	c.history = append(c.history, m)

@@ -78,7 +78,8 @@ func (s *Server) address(path string) string { return "ws" + strings.TrimPrefix(
 
 func (s *Server) getGateway(call) (any, *Failure) {
 	return object{"url": s.address("/gateway"), "shards": 1, "session_start_limit": object{
-		"total": maxIdentifies, "remaining": maxIdentifies - s.identifies, "reset_after": time.Hour.Milliseconds(), "max_concurrency": 1,
+		"total": maxIdentifies, "remaining": maxIdentifies - s.identifies,
+		"reset_after": time.Hour.Milliseconds(), "max_concurrency": 1,
 	}}, nil
 }
 
@@ -230,8 +231,9 @@ func (s *Server) refuse(l *link, f Failure) {
 	case f.op != 0:
 		l.send(object{"op": f.op, "d": false})
 	case f.Code != 0:
+		frame := websocket.FormatCloseMessage(f.Code, f.Description)
 		// If it fails, the reader finds the socket dead.
-		_ = l.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(f.Code, f.Description), time.Now().Add(testwait.Patience))
+		_ = l.conn.WriteControl(websocket.CloseMessage, frame, time.Now().Add(testwait.Patience))
 	}
 	l.detach()
 	if f.op == opInvalidSession {

@@ -14,10 +14,12 @@ const (
 	SendMessages  = 1 << 11
 	ReadHistory   = 1 << 16
 	sendInThreads = 1 << 38
+
+	forEveryone = ViewChannel | SendMessages | ReadHistory | sendInThreads
 )
 
 var roles = []object{
-	{"id": guildID, "name": "@everyone", "permissions": fmt.Sprint(ViewChannel | SendMessages | ReadHistory | sendInThreads)},
+	{"id": guildID, "name": "@everyone", "permissions": fmt.Sprint(forEveryone)},
 	{"id": RoleID, "name": "finance", "permissions": "0"},
 }
 

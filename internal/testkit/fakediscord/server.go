@@ -142,7 +142,9 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	route := func(verb, path, method string, handle func(call) (any, *Failure)) {
 		for _, version := range []string{"v9", "v10"} {
-			mux.HandleFunc(verb+" /api/"+version+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, method, handle) })
+			mux.HandleFunc(verb+" /api/"+version+path, func(w http.ResponseWriter, r *http.Request) {
+				s.serve(w, r, method, handle)
+			})
 		}
 	}
 	route("POST", "/channels/{channel}/messages", PostMessage, s.postMessage)

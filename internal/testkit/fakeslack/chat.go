@@ -199,7 +199,10 @@ func (c *Chat) Edit(sent Update, text string) Update {
 }
 
 func (s *Server) changedEvent(before, after object) object {
-	return object{"type": "message", "subtype": "message_changed", "hidden": true, "ts": s.nextTS(), "message": after, "previous_message": before}
+	return object{
+		"type": "message", "subtype": "message_changed", "hidden": true, "ts": s.nextTS(),
+		"message": after, "previous_message": before,
+	}
 }
 
 // Unsend deletes what Send sent.
@@ -216,9 +219,15 @@ func (c *Chat) remove(id string) Update {
 	before := r.all[id]
 	delete(r.all, id)
 	r.fromBot = slices.DeleteFunc(r.fromBot, func(own *Message) bool { return own.ID == id })
-	event := object{"type": "message", "subtype": "message_deleted", "hidden": true, "ts": s.nextTS(), "deleted_ts": id, "previous_message": before}
+	event := object{
+		"type": "message", "subtype": "message_deleted", "hidden": true, "ts": s.nextTS(),
+		"deleted_ts": id, "previous_message": before,
+	}
 	if before["thread_ts"] == id {
-		r.all[id] = object{"type": "message", "subtype": "tombstone", "ts": id, "thread_ts": id, "user": "USLACKBOT", "text": "This message was deleted."}
+		r.all[id] = object{
+			"type": "message", "subtype": "tombstone", "ts": id, "thread_ts": id,
+			"user": "USLACKBOT", "text": "This message was deleted.",
+		}
 		event = s.changedEvent(before, r.all[id])
 	}
 	u := s.messageEvent(r, event)
@@ -238,7 +247,8 @@ func typed(text string) object {
 	markup := marked.ReplaceAllStringFunc(escape.Replace(text), func(found string) string {
 		switch name := found[1:]; {
 		case emojiNames[found] != "":
-			elements = append(elements, object{"type": "emoji", "name": emojiNames[found], "unicode": fmt.Sprintf("%x", []rune(found)[0])})
+			code := fmt.Sprintf("%x", []rune(found)[0])
+			elements = append(elements, object{"type": "emoji", "name": emojiNames[found], "unicode": code})
 			return ":" + emojiNames[found] + ":"
 		case name == BotName:
 			return "<@" + BotID + ">"

@@ -150,7 +150,9 @@ func (s *Server) Submit(opened Update, note string) Update {
 }
 
 func (s *Server) openView(params url.Values) (object, *Failure) {
-	i := slices.IndexFunc(s.presses, func(p *press) bool { return p.trigger != "" && p.trigger == params.Get("trigger_id") })
+	i := slices.IndexFunc(s.presses, func(p *press) bool {
+		return p.trigger != "" && p.trigger == params.Get("trigger_id")
+	})
 	var view object
 	switch {
 	case i < 0:
@@ -166,7 +168,8 @@ func (s *Server) openView(params url.Values) (object, *Failure) {
 	l := readBlocks(blocks, true)
 	l.need(view["type"] == "modal" && len(blocks) > 0, "not a modal with blocks")
 	l.only(view, "title", "submit", "close", "blocks", "callback_id", "private_metadata")
-	l.need(units(str(view, "private_metadata")) <= maxMetadata && units(str(view, "callback_id")) <= maxID, "metadata or id too long")
+	l.need(units(str(view, "private_metadata")) <= maxMetadata, "metadata too long")
+	l.need(units(str(view, "callback_id")) <= maxID, "id too long")
 	for field, required := range map[string]bool{"title": true, "submit": len(l.inputs) > 0, "close": false} {
 		if required || view[field] != nil {
 			l.textObject(view[field], maxTitle, false)

@@ -110,7 +110,9 @@ func (s *Server) postMessage(params url.Values) (object, *Failure) {
 	}
 	r := m.chat.room
 	r.fromBot = append(r.fromBot, m)
-	posted := object{"type": "message", "ts": m.ID, "user": BotID, "bot_id": appBot, "text": m.Fallback, "blocks": m.blocks}
+	posted := object{
+		"type": "message", "ts": m.ID, "user": BotID, "bot_id": appBot, "text": m.Fallback, "blocks": m.blocks,
+	}
 	r.add(posted, m.chat.thread)
 	if m.Broadcast = m.chat.thread != "" && params.Get("reply_broadcast") == "true"; m.Broadcast {
 		posted["subtype"], posted["root"] = "thread_broadcast", r.all[m.chat.thread]
@@ -197,7 +199,8 @@ func (s *Server) replies(params url.Values) (object, *Failure) {
 	}
 	var thread []object
 	for ts, m := range r.all {
-		if m["thread_ts"] == root["ts"] && ts != root["ts"] && ts > params.Get("cursor") && (!params.Has("latest") || ts < params.Get("latest")) {
+		inRange := ts > params.Get("cursor") && (!params.Has("latest") || ts < params.Get("latest"))
+		if m["thread_ts"] == root["ts"] && ts != root["ts"] && inRange {
 			thread = append(thread, m)
 		}
 	}
@@ -208,6 +211,7 @@ func (s *Server) replies(params url.Values) (object, *Failure) {
 		thread, cursor = thread[:limit], str(thread[limit-1], "ts")
 	}
 	return object{
-		"messages": append([]object{root}, thread...), "has_more": cursor != "", "response_metadata": object{"next_cursor": cursor},
+		"messages": append([]object{root}, thread...),
+		"has_more": cursor != "", "response_metadata": object{"next_cursor": cursor},
 	}, nil
 }

@@ -116,7 +116,8 @@ func (s *Server) enqueue(kind string, payload any) Update {
 
 func (s *Server) event(event object) Update {
 	return s.enqueue("events_api", object{
-		"type": "event_callback", "team_id": "T0TEST", "event_id": s.nextID("Ev"), "event_time": s.now().Unix(), "event": event,
+		"type": "event_callback", "team_id": "T0TEST", "event_id": s.nextID("Ev"),
+		"event_time": s.now().Unix(), "event": event,
 	})
 }
 
@@ -130,7 +131,8 @@ func (s *Server) messageEvent(r *room, m object) Update {
 func (s *Server) openConnection(url.Values) (object, *Failure) {
 	ticket := s.nextID("ticket-")
 	s.tickets[ticket] = true
-	return object{"url": "ws" + strings.TrimSuffix(strings.TrimPrefix(s.URL, "http"), "/api") + "/link?ticket=" + ticket}, nil
+	base := "ws" + strings.TrimSuffix(strings.TrimPrefix(s.URL, "http"), "/api")
+	return object{"url": base + "/link?ticket=" + ticket}, nil
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -221,7 +223,9 @@ func (s *Server) framesFor(sock *socket) (frames []string, changed <-chan struct
 	}
 	for _, e := range s.envelopes {
 		if !slices.Contains(s.sockets, e.on) {
-			frames = append(frames, encode(object{"type": e.kind, "envelope_id": e.id, "payload": e.payload, "retry_attempt": e.attempts}))
+			frames = append(frames, encode(object{
+				"type": e.kind, "envelope_id": e.id, "payload": e.payload, "retry_attempt": e.attempts,
+			}))
 			e.on, e.sent = sock, s.now()
 			e.attempts++
 		}

@@ -187,7 +187,8 @@ func readContent(params url.Values) (m Message, _ *Failure) {
 		return m, badRequest("can't parse link preview options JSON object")
 	case !decode(params, "reply_markup", &markup):
 		return m, badRequest("can't parse reply keyboard markup JSON object")
-	case params.Has("reply_markup") && (markup.Rows == nil || slices.ContainsFunc(markup.Rows, func(row []Button) bool { return row == nil })):
+	case params.Has("reply_markup") &&
+		(markup.Rows == nil || slices.ContainsFunc(markup.Rows, func(row []Button) bool { return row == nil })):
 		return m, badRequest(`field "inline_keyboard" of the InlineKeyboardMarkup must be an Array of Arrays`)
 	}
 	m.Preview, m.Buttons = !preview.Disabled, slices.Concat(markup.Rows...)

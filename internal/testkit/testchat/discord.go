@@ -20,6 +20,8 @@ func newDiscord(t testing.TB) Platform { return Discord{fake.New(t), t} }
 
 var discordMethods = map[Op]string{Post: fake.PostMessage, Edit: fake.EditMessage}
 
+var discordStyles = map[int]string{1: "primary", 4: "danger"}
+
 func discordID(who Person) int64 { return 1001 + int64(who) }
 
 // Name implements Platform.
@@ -52,7 +54,9 @@ func (p Discord) Thread() Chat {
 
 // Fail implements Platform.
 func (p Discord) Fail(op Op, times int, f Fault) {
-	faults := map[Fault]fake.Failure{TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked}
+	faults := map[Fault]fake.Failure{
+		TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked,
+	}
 	p.Server.Fail(discordMethods[op], times, faults[f])
 }
 
@@ -84,7 +88,8 @@ func (c discordChat) WaitHandled() { c.api.Answer(c.room.Press(discordID(0), "no
 
 func (c discordChat) Send(from Person, text string, options ...Option) Event {
 	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
-	return c.event(c.room.Send(discordID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+	chosen := convert(options, func(o Option) fake.Option { return native[o] })
+	return c.event(c.room.Send(discordID(from), text, chosen...))
 }
 
 func (c discordChat) Upload(from Person, caption, name string, content []byte) Event {
@@ -96,7 +101,11 @@ func (c discordChat) Reply(from Person, to Message, text string) Event {
 }
 
 func (c discordChat) event(u fake.Update) Event {
-	return Event{ID: strconv.Itoa(u.MessageID), Redeliver: func() { c.api.Redeliver(u) }, Edit: func(text string) { c.room.Edit(u, text) }}
+	return Event{
+		ID:        strconv.Itoa(u.MessageID),
+		Redeliver: func() { c.api.Redeliver(u) },
+		Edit:      func(text string) { c.room.Edit(u, text) },
+	}
 }
 
 func (c discordChat) Press(from Person, on Message, label string) Click {
@@ -107,7 +116,9 @@ func (c discordChat) Press(from Person, on Message, label string) Click {
 	}
 	u := c.api.Press(discordID(from), m, data)
 	return Click{
-		Redeliver: func() { c.api.Redeliver(u) }, WaitAcknowledged: func() { c.api.WaitAcknowledged(u) }, Seen: func() string { return c.api.Answer(u) },
+		Redeliver:        func() { c.api.Redeliver(u) },
+		WaitAcknowledged: func() { c.api.WaitAcknowledged(u) },
+		Seen:             func() string { return c.api.Answer(u) },
 	}
 }
 
@@ -116,7 +127,7 @@ func (c discordChat) Messages() []Message {
 		return Message{
 			ID: strconv.Itoa(m.ID), At: m.At, Text: m.Text, Quiet: m.Quiet, Pings: m.Pings, Unfurls: m.Preview, Native: m,
 			Buttons: convert(m.Buttons, func(b fake.Button) string { return b.Label }),
-			Styles:  convert(m.Buttons, func(b fake.Button) string { return map[int]string{1: "primary", 4: "danger"}[b.Style] }),
+			Styles:  convert(m.Buttons, func(b fake.Button) string { return discordStyles[b.Style] }),
 		}
 	})
 }

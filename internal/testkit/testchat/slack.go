@@ -45,13 +45,17 @@ func (p Slack) Open(name string) Chat { return slackChat{p, p.Chat(name), name} 
 
 // Fail implements Platform.
 func (p Slack) Fail(op Op, times int, f Fault) {
-	faults := map[Fault]fake.Failure{TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked}
+	faults := map[Fault]fake.Failure{
+		TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked,
+	}
 	p.Server.Fail(slackMethods[op], times, faults[f])
 }
 
 // Sent implements Platform.
 func (p Slack) Sent(op Op) []map[string]any {
-	return convert(p.Requests(slackMethods[op]), func(r fake.Request) map[string]any { return fromForm(r.Params, "blocks") })
+	return convert(p.Requests(slackMethods[op]), func(r fake.Request) map[string]any {
+		return fromForm(r.Params, "blocks")
+	})
 }
 
 // Drop implements Platform.
@@ -75,7 +79,8 @@ func (c slackChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message)) }
 
 func (c slackChat) Send(from Person, text string, options ...Option) Event {
 	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
-	return c.event(c.room.Send(SlackID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+	chosen := convert(options, func(o Option) fake.Option { return native[o] })
+	return c.event(c.room.Send(SlackID(from), text, chosen...))
 }
 
 func (c slackChat) Upload(from Person, caption, name string, content []byte) Event {
@@ -87,13 +92,19 @@ func (c slackChat) Reply(from Person, to Message, text string) Event {
 }
 
 func (c slackChat) event(u fake.Update) Event {
-	return Event{ID: u.MessageID, Redeliver: func() { c.api.Redeliver(u) }, Edit: func(text string) { c.room.Edit(u, text) }}
+	return Event{
+		ID:        u.MessageID,
+		Redeliver: func() { c.api.Redeliver(u) },
+		Edit:      func(text string) { c.room.Edit(u, text) },
+	}
 }
 
 func (c slackChat) Press(from Person, on Message, label string) Click {
 	u := c.api.PressButton(SlackID(from), on.Native.(fake.Message), label)
 	return Click{
-		Redeliver: func() { c.api.Redeliver(u) }, WaitAcknowledged: func() { c.api.WaitAck(u) }, Seen: func() string { return c.api.Seen(u) },
+		Redeliver:        func() { c.api.Redeliver(u) },
+		WaitAcknowledged: func() { c.api.WaitAck(u) },
+		Seen:             func() string { return c.api.Seen(u) },
 	}
 }
 

@@ -51,7 +51,9 @@ func (p Telegram) Open(name string) Chat { return telegramChat{p, p.Chat(name), 
 
 // Fail implements Platform.
 func (p Telegram) Fail(op Op, times int, f Fault) {
-	faults := map[Fault]fake.Failure{TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked}
+	faults := map[Fault]fake.Failure{
+		TooManyRequests: fake.TooManyRequests, BadGateway: fake.BadGateway, Blocked: fake.Blocked,
+	}
 	p.Server.Fail(telegramMethods[op], times, faults[f])
 }
 
@@ -74,7 +76,8 @@ func (c telegramChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message))
 
 func (c telegramChat) Send(from Person, text string, options ...Option) Event {
 	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
-	return c.event(c.room.Send(TelegramID(from), text, convert(options, func(o Option) fake.Option { return native[o] })...))
+	chosen := convert(options, func(o Option) fake.Option { return native[o] })
+	return c.event(c.room.Send(TelegramID(from), text, chosen...))
 }
 
 func (c telegramChat) Upload(from Person, caption, name string, content []byte) Event {
@@ -86,7 +89,11 @@ func (c telegramChat) Reply(from Person, to Message, text string) Event {
 }
 
 func (c telegramChat) event(u fake.Update) Event {
-	return Event{ID: strconv.Itoa(u.MessageID), Redeliver: func() { c.api.Redeliver(u) }, Edit: func(text string) { c.room.Edit(u, text) }}
+	return Event{
+		ID:        strconv.Itoa(u.MessageID),
+		Redeliver: func() { c.api.Redeliver(u) },
+		Edit:      func(text string) { c.room.Edit(u, text) },
+	}
 }
 
 func (c telegramChat) Press(from Person, on Message, label string) Click {
@@ -97,7 +104,9 @@ func (c telegramChat) Press(from Person, on Message, label string) Click {
 	}
 	u := c.api.Press(TelegramID(from), m, data)
 	return Click{
-		Redeliver: func() { c.api.Redeliver(u) }, WaitAcknowledged: func() { c.api.Answer(u) }, Seen: func() string { return c.api.Answer(u) },
+		Redeliver:        func() { c.api.Redeliver(u) },
+		WaitAcknowledged: func() { c.api.Answer(u) },
+		Seen:             func() string { return c.api.Answer(u) },
 	}
 }
 
