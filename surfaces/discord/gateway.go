@@ -170,8 +170,8 @@ func (g *gateway) handle(e *discordgo.Event) {
 	if c == nil {
 		return
 	}
-	switch e.Type {
-	case "READY":
+	switch {
+	case e.Type == "READY":
 		var ready struct{ User user }
 		if json.Unmarshal(e.RawData, &ready) != nil || ready.User.ID == "" {
 			c.hangUp(errNotReady)
@@ -181,13 +181,12 @@ func (g *gateway) handle(e *discordgo.Event) {
 		g.quota.spend(g.now())
 		g.began = g.now()
 		g.markReady(c, ready.User)
-	case "RESUMED":
+	case bot == nil: // Nothing else comes before it.
+	case e.Type == "RESUMED":
 		g.markReady(c, *bot)
-	default:
-		if bot != nil && !g.dispatch(e, bot.ID) {
-			g.began = g.now()
-			g.markReady(c, *bot)
-		}
+	case !g.dispatch(e, bot.ID):
+		g.began = g.now()
+		g.markReady(c, *bot)
 	}
 }
 
