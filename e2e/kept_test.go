@@ -41,7 +41,8 @@ func (a *agentWorld) leaveState() kept {
 		"approved": s.call("shop.close", object{"day": "monday"}), "pending": s.call("shop.open", object{"day": "tuesday"}),
 	}
 	calls["ran"].runs("read")
-	a.chat.reply(owner, calls["denied"].asks("mail.send"), "No, not to the board")
+	a.chat.reply(owner, calls["denied"].asks("mail.send"), "Not to the board")
+	a.chat.click(owner, a.card("no plain yes or no"), "Deny with this note")
 	calls["denied"].isRefused("denied")
 	for label, c := range map[string]*call{"Allow for session": s.call("tracker.label", object{"name": "a"}), "Always allow here": s.shell("go vet ./a")} {
 		a.chat.click(owner, c.asks(), label)
@@ -103,7 +104,7 @@ func (a *agentWorld) findsState(k kept, restored bool) {
 	}
 
 	again("ran").with("claim", "another attempt").isRefused("already_claimed")
-	equal(a.t, "the note", again("denied").isRefused("denied").Note, "No, not to the board")
+	equal(a.t, "the note", again("denied").isRefused("denied").Note, "Not to the board")
 	if restored {
 		again("approved").isRefused("expired")
 	} else {
