@@ -1,6 +1,9 @@
 package action
 
 import (
+	"slices"
+	"strings"
+
 	"nod/auto/action/shell"
 	"nod/internal/lazy"
 )
@@ -33,5 +36,37 @@ func readsStatements(u *usage) {
 		u.addSQL(*u.source.Input)
 	case !u.action.Scripted || u.source.Fed:
 		u.action.Scripted, u.unproved = true, true
+	}
+}
+
+// sqlite opens the file that it is given, and writes to it if a statement does.
+func sqlite(u *usage) {
+	readsStatements(u)
+	if len(u.operands) == 0 || u.operands[0].Text == ":memory:" {
+		return
+	}
+	use := "alters"
+	if u.action.Effect == Reads {
+		use = "opens"
+	}
+	u.apply(use, u.operands[0], "", false)
+	u.unproved = u.unproved || strings.Contains(u.operands[0].Text, ":")
+}
+
+// mongo is given JavaScript, which proves nothing. Its words can still tell of harm.
+func mongo(u *usage) {
+	u.action.Scripted = true
+	for _, g := range u.named("--eval") {
+		if hasHarmfulStem(nameWords(g.word.Text), destroyingStems) {
+			u.raise(Destroy)
+			u.unproved = true
+		}
+	}
+}
+
+// djangoMigrate undoes all of an app's migrations if it is told to go to "zero".
+func djangoMigrate(u *usage) {
+	if slices.ContainsFunc(u.operands, func(w shell.Word) bool { return w.Text == "zero" }) {
+		u.raise(Destroy)
 	}
 }

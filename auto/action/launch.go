@@ -1,7 +1,6 @@
 package action
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 var (
 	virtualEnvironment = lazy.Regexp(`(?:^|/)\.?v?env[\w.-]*/bin/activate$`)
+	coreTool           = lazy.Regexp(`^(?:bun|deno|go|java|node|python|ruby|rust)(?:@(?:[\d.]+|latest|lts))?$`)
 	rubyTest           = lazy.Regexp(`(?:^|/)(?:test|spec)/(?:.*/)?(?:test_\w+|\w+_(?:test|spec))\.rb$`)
 )
 
@@ -113,20 +113,19 @@ func plusOptions(args []shell.Word) []shell.Word {
 	return args
 }
 
-// goRun tells a package of the project's from one that it would download.
-func goRun(u *usage) {
-	if len(u.operands) == 0 {
+// miseExec runs the words after "--". Those before it name tools, which it installs if need be.
+func miseExec(u *usage) {
+	if u.dashes < 0 {
+		u.unproved = u.unproved || len(u.starts) == 0 || len(u.operands) > 0
 		return
 	}
-	if name := u.operands[0]; !looksLikePath(name.Text) && name.Text != "." && path.Ext(name.Text) != ".go" {
-		u.action.Script, u.action.Local, u.action.Targets = "", false, nil
-		u.applyRole("package", name, "")
-		u.unproved = true
+	for _, tool := range u.operands[:u.dashes] {
+		if !coreTool().MatchString(tool.Text) {
+			u.applyRole("package", tool, "")
+		}
 	}
+	u.applyRest("command", u.operands[u.dashes:])
 }
-
-// runsProject is for a command that builds the project's own program and runs it with its operands.
-func runsProject(u *usage) { u.addScript(shell.Word{Text: "."}) }
 
 // needsOption is for a row that is true only of a command with one of its options.
 func needsOption(u *usage) { u.unproved = u.unproved || len(u.options) == 0 }

@@ -163,6 +163,9 @@ var (
 // program finds a command's rows, and reports whether its first word is sure to start that program.
 func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 	folder, name := path.Split(u.words[0].Text)
+	if u.registry == "npm" && strings.HasPrefix(folder, "@") { // A package with a scope.
+		folder, name = "", folder+name
+	}
 	if u.registry != "" {
 		name = versionSuffix().ReplaceAllString(name, "")
 	}

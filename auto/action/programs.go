@@ -4,5 +4,6 @@ package action
 var programs = [][]row{
 	shellRows, interpreterRows, textRows, fileRows, systemRows, networkRows,
 	gitReadRows, gitRows, githubRows,
-	projectRows,
+	projectRows, goRows, rustRows, nodeRows, nodeToolRows, pythonRows, javaRows, rubyRows,
+	containerRows, composeRows, clusterRows, cloudRows, databaseRows,
 }

@@ -6,6 +6,7 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // The roles that a row can give to an operand or to an option's value.
@@ -54,9 +55,10 @@ import (
 //	program     a script, with its words
 //	rest        words that are passed
 var (
-	takesRest = words.Set("command lines runnable program rest")
-	pathRoles = words.Set("opens alters replaces removes touches into loads")
-	pathUses  = map[string]Use{
+	takesRest    = words.Set("command lines runnable program rest")
+	pathRoles    = words.Set("opens alters replaces removes touches into loads")
+	scriptEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+	pathUses     = map[string]Use{
 		"opens": Opens, "alters": Alters, "replaces": Replaces, "removes": Removes, "touches": Touches,
 	}
 )
@@ -158,6 +160,11 @@ func (u *usage) applyRest(role string, rest []shell.Word) {
 	case "runnable":
 		if program := u.line.table.child(rest[0].Text); program != nil && program.isFrom("npm") {
 			u.startCommand(rest)
+			return
+		}
+		if isScript := scriptEnding().MatchString(rest[0].Text) || strings.Contains(rest[0].Text, "/"); isScript {
+			u.action.Effect = Unknown
+			u.applyRest("program", rest)
 			return
 		}
 		u.addTask(rest[0])

@@ -41,6 +41,12 @@ var (
 	destroyingStems = strings.Fields("delet destroy drop eras flush nuke purg remov reset shutdown truncat wipe")
 	outwardStems    = strings.Fields("deploy migrat publish rollback teardown upload")
 
+	emptyingWords = words.Set("drop nuke purge reset rollback truncate wipe")
+
+	// Variables that a task may be given on its line, which pick what it builds or tests.
+	taskVariables = words.Set("ARGS FILE FILES FILTER PKG PKGS PACKAGE PACKAGES RUN SPEC T TEST TESTS TESTARGS TESTOPTS")
+	plainValue    = lazy.Regexp(`^[\w./:=^-]*$`)
+
 	// A file that is opened for writing, a command in backquotes, or a name that reaches inside the interpreter.
 	codeEscapes = lazy.Regexp("__|`|" + `open\s*\([^)]*,\s*(?:mode\s*=\s*)?['"](?:[wax>+]|r[bt]?\+)`)
 )
@@ -98,31 +104,113 @@ func (u *usage) wordsShowEffect() bool {
 // ownWords drops the workspace from a path, since its name says nothing of a call.
 func (l *lineReader) ownWords(text string) string { return strings.TrimPrefix(text, l.Root+"/") }
 
-func (u *usage) addTask(w shell.Word) {
+// task is a script or a target that a runner is told to run.
+type task struct {
+	shell.Word
+	isStep bool
+}
+
+func (u *usage) addTask(w shell.Word) { u.addNamedTask(w, false) }
+
+// addNamedTask is addTask for a runner that knows some steps by their names.
+func (u *usage) addNamedTask(w shell.Word, known bool) {
 	if strings.Contains(w.Text, "=") {
-		u.addAssignment(w)
+		u.addTaskVariable(w)
 		return
 	}
-	u.tasks = append(u.tasks, w)
+	// Some runners would take a path or a glob for a file to run, or for several tasks.
+	plain := !w.Unknown && !w.Glob && !strings.ContainsAny(w.Text, "*,") && !looksLikePath(w.Text)
+	u.tasks = append(u.tasks, task{w, plain && (known || isStepTask(w.Text))})
+}
+
+// addTaskVariable takes NAME=value. A recipe may hand the value to a shell.
+func (u *usage) addTaskVariable(w shell.Word) {
+	u.hasVariables = true
+	name, value, _ := strings.Cut(w.Text, "=")
+	u.unproved = u.unproved || w.Unknown || strings.ContainsAny(value, "$`;&|<>\n")
+	if taskVariables[name] && plainValue().MatchString(value) {
+		u.addPassed(withText(w, value))
+		return
+	}
+	u.addAssignment(w)
+}
+
+// recipes is for a runner whose task may be followed by its arguments, or by more tasks.
+func recipes(u *usage) {
+	for _, w := range u.operands[min(1, len(u.operands)):] {
+		if isOption(w) || strings.ContainsAny(w.Text, "/.") && plainValue().MatchString(w.Text) {
+			u.addPassed(w)
+			u.unproved = u.unproved || !plainValue().MatchString(w.Text)
+		} else {
+			u.addTask(w)
+		}
+	}
+}
+
+// tasksThenWords is for a runner that takes tasks, and after "--" words to hand to them.
+func tasksThenWords(u *usage) {
+	for i, w := range u.operands {
+		switch {
+		case i == 0:
+		case u.dashes >= 0 && i >= u.dashes:
+			u.addPassed(w)
+		default:
+			u.addTask(w)
+		}
+	}
+}
+
+// miseTasks takes another task after each ":::".
+func miseTasks(u *usage) {
+	for i := 1; i < len(u.operands); i++ {
+		switch w := u.operands[i]; {
+		case u.operands[i-1].Text == ":::":
+			u.addTask(w)
+		case w.Text != ":::":
+			u.addPassed(w)
+		}
+	}
+}
+
+// makeJobs joins -j to its number, which may be left out.
+func makeJobs(args []shell.Word) []shell.Word {
+	at := slices.IndexFunc(args, func(w shell.Word) bool { return w.Text == "-j" })
+	if at >= 0 && at+1 < len(args) && isNumber(args[at+1].Text) {
+		return slices.Delete(args, at+1, at+2)
+	}
+	return args
+}
+
+// taskEffect is what a task's name tells of it.
+func taskEffect(t task) Effect {
+	name := nameWords(t.Text)
+	inDatabase := slices.Contains(name, "db") || slices.Contains(name, "database")
+	switch {
+	case t.isStep:
+		return Step
+	case namesPayment(name):
+		return Pay
+	case inDatabase && hasAny(name, emptyingWords):
+		return Destroy
+	case slices.Contains(name, "publish"):
+		return Send
+	}
+	return Unknown
 }
 
 // addTasks adds one action for each task, so that each has to be covered.
 func (u *usage) addTasks(shared Action) {
 	u.command.Subcommand = cmp.Or(u.command.Subcommand, u.tasks[0].Text)
-	for _, task := range u.tasks {
+	for _, t := range u.tasks {
 		a := shared
-		a.Kind += " " + task.Text
-		if u.command.Subcommand != task.Text && len(u.command.canonical) == 1 {
+		a.Kind += " " + t.Text
+		if u.command.Subcommand != t.Text && len(u.command.canonical) == 1 {
 			command := *u.command
-			command.Subcommand, a.Command = task.Text, &command
+			command.Subcommand, a.Command = t.Text, &command
 		}
-		if a.Effect.severity() == 0 && (task.Unknown || task.Glob || !isStepTask(task.Text)) {
-			a.Effect = Unknown
-		} else if a.Effect == Reads {
-			a.Effect = Step
-		}
-		if namesPayment(nameWords(task.Text)) && a.Effect == Unknown {
-			a.Effect = Pay
+		named := taskEffect(t)
+		if a.Effect.severity() == 0 && (a.Effect != Unknown || named != Step) {
+			a.Effect = named
 		}
 		u.line.add(a)
 	}

@@ -18,10 +18,11 @@ type usage struct {
 	action  Action
 
 	kind            []string
-	tasks           []shell.Word
+	tasks           []task
 	patterns        []shell.Word // What it searches for.
 	starts          []func()     // Reads the commands that it starts, once its own options are known.
 	unproved        bool         // Something about it is not as its row says.
+	hasVariables    bool         // It is given NAME=value where a task may stand.
 	fits            bool         // It has the options and operands of its row, and no others.
 	asksElsewhere   bool         // What it reads is on a machine that it names.
 	runsProjectCode bool         // Its program is a file of the project's.
@@ -261,6 +262,7 @@ func (u *usage) finish() {
 	if input := u.source.Input; a.Effect == Send && input != nil {
 		a.Texts = append(a.Texts, input.Text)
 	}
+	u.unproved = u.unproved || u.hasVariables && len(u.tasks) == 0 // It runs its default task.
 	proved := u.fits && !u.unproved && len(u.unlisted) == 0
 	a.Looks, a.Restores = a.Looks && proved && a.Effect == Unknown, a.Restores && proved
 	u.readUnlisted(&a)

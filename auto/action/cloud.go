@@ -1,0 +1,93 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+	"nod/internal/lazy"
+)
+
+var (
+	// A template that shows only a container's state, name and addresses.
+	showsState = lazy.Regexp(`^(?:[^{]|\{\{ ?(?:json )?\.(?:State|NetworkSettings|Id|Name|RestartCount|Created|Size|` +
+		`Config\.Image)[\w.]* ?\}\})+$`)
+	// Formats of kubectl's that read no file.
+	kubectlFormat = lazy.Regexp(`^(?:json|yaml|wide|name|(?:jsonpath|custom-columns|go-template)=[\s\S]*)$`)
+)
+
+func dockerInspect(u *usage) {
+	if formats := u.named("--format"); len(formats) == 1 && !formats[0].word.Unknown {
+		u.action.ShowsSecret = !showsState().MatchString(formats[0].word.Text)
+	}
+}
+
+// dockerCompose reads docker-compose as docker compose.
+func dockerCompose(u *usage) {
+	u.startCommand(slices.Concat([]shell.Word{{Text: "docker"}, {Text: "compose"}}, u.words[1:]))
+}
+
+// container adds the folders that a container is given, and the commands that its input may hold.
+func container(u *usage) {
+	for _, g := range u.named("--volume") {
+		source, _, _ := strings.Cut(g.word.Text, ":")
+		u.applyRole("any", withText(g.word, source), "volume")
+	}
+	if u.source.Input != nil {
+		runsInput(u)
+	}
+}
+
+// buildArguments takes a NAME with no value from the environment.
+func buildArguments(u *usage) {
+	for _, g := range u.named("--build-arg") {
+		if !strings.Contains(g.word.Text, "=") {
+			u.line.readVariable(g.word.Text)
+		}
+	}
+}
+
+func kubectlGet(u *usage) {
+	for _, g := range u.named("--output") {
+		u.unproved = u.unproved || !kubectlFormat().MatchString(g.word.Text)
+	}
+	for i, w := range u.operands {
+		kinds, _, named := strings.Cut(strings.ToLower(w.Text), "/")
+		if i == 0 || named {
+			u.action.ShowsSecret = u.action.ShowsSecret || strings.Contains(kinds, "secret")
+			u.unproved = u.unproved || strings.Contains(kinds, "*")
+		}
+	}
+}
+
+// needsNoDump is for kubectl cluster-info, whose dump holds everything.
+func needsNoDump(u *usage) { u.action.ShowsSecret = shell.Join(u.operands) == "dump" }
+
+// awsRead proves nothing of a value that aws would fetch from a file or an address, or that picks the server.
+func awsRead(u *usage) {
+	for _, w := range u.words {
+		isQueue := strings.HasPrefix(w.Text, "https://sqs.") && strings.Contains(w.Text, ".amazonaws.com/")
+		u.unproved = u.unproved || strings.Contains(w.Text, "://") && !isQueue
+	}
+}
+
+// bucketTransfers is for a copy to or from a cloud's storage.
+func bucketTransfers(u *usage) {
+	for i, w := range u.operands {
+		last := i == len(u.operands)-1
+		switch {
+		case strings.Contains(w.Text, "://"):
+			u.addTarget(Name, w, "")
+			if last {
+				u.raise(Send)
+			}
+		case last:
+			u.addPath(w, Replaces, "")
+		default:
+			u.addPath(w, Opens, "")
+		}
+	}
+	if u.action.Width&Forced != 0 {
+		u.raise(Destroy)
+	}
+}
