@@ -59,12 +59,12 @@ func openStore(ctx context.Context, cfg config.Config) (store.Store, error) {
 	})
 }
 
-func newJudge(j config.Judge) (judge.Judge, error) {
+func newJudge(j config.Judge, secrets ...string) (judge.Judge, error) {
 	switch j.Kind {
 	case config.JudgeOpenAI:
-		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
+		return openai.New(openai.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey, Secrets: secrets})
 	case config.JudgeDecisions:
-		return decisions.New(decisions.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey})
+		return decisions.New(decisions.Options{URL: j.URL, Model: j.Model, APIKey: j.APIKey, Secrets: secrets})
 	}
 	return literal.Judge{}, nil
 }

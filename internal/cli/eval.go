@@ -149,7 +149,7 @@ func (f caseFlags) options(parts Parts) (o eval.Options, heading string, err err
 		name = "recorded in " + f.Replay
 		o.Replay, err = eval.LoadRecording(f.Replay)
 	case f.Judge == nil:
-		o.Judge, err = parts.NewJudge(cfg.Judge)
+		o.Judge, err = parts.NewJudge(cfg.Judge, cfg.Secrets...)
 	case *f.Judge == config.JudgeLiteral:
 		name = *f.Judge
 		o.Judge, err = parts.NewJudge(config.Judge{Kind: config.JudgeLiteral})

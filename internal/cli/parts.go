@@ -16,7 +16,7 @@ import (
 type Parts struct {
 	Version   string // Empty if the linker set none.
 	OpenStore func(context.Context, config.Config) (store.Store, error)
-	NewJudge  func(config.Judge) (judge.Judge, error)
+	NewJudge  func(j config.Judge, secrets ...string) (judge.Judge, error)
 	Platforms []surfaces.Platform
 	Agents    []hook.Agent
 	// NewTerminal reads from in. run, which may be nil, serves a line "run COMMAND".

@@ -168,7 +168,7 @@ func (p Parts) gateConfig(cfg config.Config, address string, terminal *client.Te
 			return parts, err
 		}
 	}
-	if parts.Judge, err = p.NewJudge(cfg.Judge); err != nil {
+	if parts.Judge, err = p.NewJudge(cfg.Judge, cfg.Secrets...); err != nil {
 		return parts, err
 	}
 	parts.Scanner, err = secrets.NewScanner(cfg.Secrets...)

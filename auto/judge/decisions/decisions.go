@@ -16,9 +16,10 @@ import (
 
 // Options say where the model is.
 type Options struct {
-	URL    string // The full endpoint, such as http://127.0.0.1:11434/v1/systemone. Required.
-	Model  string // Required. Name a version: thresholds hold for one model.
-	APIKey string // Sent as a bearer token. Local servers need none.
+	URL     string   // The full endpoint, such as http://127.0.0.1:11434/v1/systemone. Required.
+	Model   string   // Required. Name a version: thresholds hold for one model.
+	APIKey  string   // Sent as a bearer token. Local servers need none.
+	Secrets []string // What no error may quote, beside the key.
 }
 
 // Judge is an judge.Judge. It is safe for concurrent use.
@@ -35,7 +36,7 @@ func New(opts Options) (*Judge, error) {
 	if opts.Model == "" {
 		return nil, errors.New("the decisions judge needs a model")
 	}
-	return &Judge{opts: opts, client: endpoint.NewClient(opts.APIKey)}, nil
+	return &Judge{opts: opts, client: endpoint.NewClient(opts.APIKey, opts.Secrets...)}, nil
 }
 
 type request struct {

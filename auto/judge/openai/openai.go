@@ -23,9 +23,10 @@ var (
 
 // Options say where the model is.
 type Options struct {
-	URL    string // The base URL, without /chat/completions. Default: https://api.openai.com/v1.
-	Model  string // Required.
-	APIKey string // Sent as a bearer token. Local servers need none.
+	URL     string   // The base URL, without /chat/completions. Default: https://api.openai.com/v1.
+	Model   string   // Required.
+	APIKey  string   // Sent as a bearer token. Local servers need none.
+	Secrets []string // What no error may quote, beside the key.
 }
 
 // Judge is an judge.Judge. It is safe for concurrent use.
@@ -39,7 +40,7 @@ type Judge struct {
 // New checks the options. It does not contact the endpoint.
 func New(opts Options) (*Judge, error) {
 	config := sdk.DefaultConfig(opts.APIKey)
-	config.HTTPClient = endpoint.NewClient(opts.APIKey)
+	config.HTTPClient = endpoint.NewClient(opts.APIKey, opts.Secrets...)
 	if opts.URL != "" {
 		u, err := endpoint.ParseURL(opts.URL)
 		if err != nil {

@@ -21,7 +21,9 @@ import (
 
 const maxIndentBytes = 40
 
-var converter = sync.OnceValue(func() goldmark.Markdown { return goldmark.New(goldmark.WithExtensions(extension.Table)) })
+var converter = sync.OnceValue(func() goldmark.Markdown {
+	return goldmark.New(goldmark.WithExtensions(extension.Table))
+})
 
 // Lines converts Markdown. HTML is shown as it was written, and a link shows where it leads.
 // Nothing in the result is invisible or unmasked, and whatever a platform would link is code.

@@ -25,7 +25,7 @@ import (
 type Parts struct {
 	Agents    []hook.Agent
 	OpenStore func(context.Context, config.Config) (store.Store, error)
-	NewJudge  func(config.Judge) (judge.Judge, error)
+	NewJudge  func(j config.Judge, secrets ...string) (judge.Judge, error)
 }
 
 type doctor struct {
@@ -146,7 +146,7 @@ func (d *doctor) judge(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	err := d.probeJudge(ctx, j, judge.LongProbe())
+	err := d.probeJudge(ctx, j, judge.LongProbe(), d.cfg.Secrets...)
 	took := time.Since(began).Round(time.Millisecond)
 	var notes []string
 	if err == nil && took > j.Timeout/2 {
@@ -161,8 +161,8 @@ func (p Parts) CheckJudge(ctx context.Context, j config.Judge) error {
 	return p.probeJudge(ctx, j, judge.Probe())
 }
 
-func (p Parts) probeJudge(ctx context.Context, j config.Judge, probe judge.Request) error {
-	model, err := p.NewJudge(j)
+func (p Parts) probeJudge(ctx context.Context, j config.Judge, probe judge.Request, known ...string) error {
+	model, err := p.NewJudge(j, known...)
 	if err != nil {
 		return err
 	}

@@ -93,7 +93,8 @@ func (d *doctor) list(ctx context.Context, server config.ToolServer) ([]toolbox.
 
 // wayOf routes a call with no arguments, in a session whose owner has asked for something.
 func (d *doctor) wayOf(policy auto.Policy, tool toolbox.Tool) (way, why string) {
-	in, err := policy.Inspect(auto.Call{Tool: tool.FullName(), Description: tool.Description, ReadOnly: tool.ReadOnly}, "", d.masker)
+	call := auto.Call{Tool: tool.FullName(), Description: tool.Description, ReadOnly: tool.ReadOnly}
+	in, err := policy.Inspect(call, "", d.masker)
 	if err != nil {
 		return "refused", inert.Line(err.Error())
 	}

@@ -27,8 +27,10 @@ func ParseURL(address string) (*url.URL, error) {
 // Client sends requests to a judge. Its errors are fit to show to the owner.
 type Client struct{ provider *provider.Client }
 
-// NewClient returns a client whose errors never hold the key.
-func NewClient(key string) *Client { return &Client{provider.NewClient(key)} }
+// NewClient returns a client whose errors never hold the key or the other secrets.
+func NewClient(key string, secrets ...string) *Client {
+	return &Client{provider.NewClient(append([]string{key}, secrets...)...)}
+}
 
 // Do returns a reply only if it is a 200 whose body, already read, is JSON with no key repeated.
 // Anything else is judge.ErrMalformed or a *Failure.
