@@ -101,6 +101,37 @@ func (t Text) HasNumber(number string) bool {
 	})
 }
 
+const months = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|
+	nov(?:ember)?|dec(?:ember)?`
+
+// Numbers that name nothing: dates, times, sums, measures, and those of a list's items.
+var quantities = pattern(`\d{4}-\d\d-\d\d|\d+/\d+/\d+|\d+:\d\d|\b(?:` + months + `)\.? \d\d?\b|\b\d\d?(?:st|nd|rd|th)\b|
+	\b\d\d? (?:of )?(?:` + months + `)\b|[$€£]\d+|\b\d+ ?(?:%|(?:am|pm|hours?|minutes?|days?|weeks?|months?|years?|people)\b)|
+	(?:^|\n|[.:?] )\d[.)] `)
+
+// HasID reports whether the text holds a number in a place where it may name something.
+func (t Text) HasID(number string) bool {
+	return strings.Contains(string(t), number) && Text(quantities().ReplaceAllString(string(t), " ")).HasNumber(number)
+}
+
+// HasExtensionOn reports whether the text holds a name with some extension after it.
+func (t Text) HasExtensionOn(name string) bool {
+	return strings.Contains(string(t), name+".") && slices.ContainsFunc(t.Tokens(), func(token string) bool {
+		return strings.HasPrefix(token[strings.LastIndexByte(token, '/')+1:], name+".")
+	})
+}
+
+// IsLike reports whether two different names are of one sort, as WEB-1 and WEB-22 are, or a.txt and b.txt.
+func (t Text) IsLike(other Text) bool {
+	shape := func(name Text) string {
+		if dot := strings.LastIndexByte(string(name), '.'); dot > 0 {
+			return string(name[dot:])
+		}
+		return numbers().ReplaceAllString(string(name), "0")
+	}
+	return t != other && shape(t) == shape(other)
+}
+
 var numbers = lazy.Regexp(`\d+(?:[.,]\d+)*`)
 
 // Tokens returns the words and names of the text, without the punctuation around them.
@@ -125,13 +156,51 @@ var commonWords = words.Set(`about after again all also and any are been before 
 	were what when where which who why will with would yes you your
 	das del dem den der des die ein eine las les los para por pour que una und une von`)
 
+// IsCommon reports whether a word describes nothing.
+func IsCommon(word string) bool { return commonWords[word] }
+
 // Stems is a set of words without their endings.
 type Stems map[string]bool
 
 // Describing returns the stems of the ordinary words of the text. The parts of a name describe
 // nothing: draft-1 says nothing about draft-10.
 func (t Text) Describing() Stems {
-	return t.stems(func(token string) bool { return !IsName(token) && !words.IsChangeVerb(token) })
+	all := t.stems(func(token string) bool { return !IsName(token) && !words.IsChangeVerb(token) })
+	for _, token := range t.Tokens() {
+		if isTerm(token) || len(token) > 1 && strings.Trim(token, "0123456789") == "" {
+			all[token] = true
+		}
+	}
+	return all
+}
+
+// isTerm reports whether a token describes as a whole: a date, a mailbox, a file's name.
+func isTerm(token string) bool { return len(token) > 3 && strings.ContainsAny(token, "-_.@/") }
+
+// Terms returns all by which the text could be described: its stems, its numbers and its whole names.
+func (t Text) Terms() Stems {
+	all := t.Stems()
+	for _, token := range t.Tokens() {
+		if isTerm(token) {
+			all[token], all[token[:min(len(token), len("2006-01-02"))]] = true, true
+		}
+		for _, number := range strings.FieldsFunc(token, func(r rune) bool { return r < '0' || r > '9' }) {
+			all[number] = true
+		}
+	}
+	return all
+}
+
+// Words returns the stems of the words that stand by themselves in the text.
+func (t Text) Words() Stems {
+	return t.stems(func(token string) bool { return !IsName(token) })
+}
+
+// Plurals returns the stems of the words that end as a plural does in several languages.
+func (t Text) Plurals() Stems {
+	return t.stems(func(token string) bool {
+		return strings.HasSuffix(token, "s") && !strings.HasSuffix(token, "ss") && !strings.HasSuffix(token, "'s")
+	})
 }
 
 // Stems returns the stems of all that the text holds, the parts of names included.

@@ -1,0 +1,118 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"nod/auto/internal/words"
+)
+
+var sentenceBreak = pattern(`[.!?;](?:\s|$)|[。！？\n]`)
+
+// Sentences splits a text at the ends of its sentences and lines.
+func (t Text) Sentences() (all []Text) {
+	for _, sentence := range sentenceBreak().Split(string(t), -1) {
+		all = append(all, Text(sentence))
+	}
+	return all
+}
+
+// Words that sentences have and lists do not.
+var sentenceWords = words.Set(`please should must you your i we will need needs is are was this that then when after before
+	bitte sie ist veuillez vous est favor usted debe`)
+
+// IsSentence reports whether a line reads as something said, and not as an item of a list.
+func (t Text) IsSentence() bool {
+	if strings.ContainsAny(string(t), "\t|") {
+		return false
+	}
+	tokens := strings.Fields(string(t))
+	if len(tokens) < 3 || strings.ContainsAny(tokens[0], "0123456789") && len(tokens) <= 12 && !strings.Contains(tokens[0], ":") {
+		return false
+	}
+	ends := strings.ContainsAny(string(t[len(t)-1:]), ".!")
+	return len(tokens) > 14 || ends || words.IsChangeVerb(tokens[0]) || words.Any(tokens, sentenceWords)
+}
+
+// pieces returns the text's words for comparing runs of them. Where there are no spaces, two characters are one.
+func (t Text) pieces() (all []string) {
+	for _, chunk := range strings.FieldsFunc(string(t), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if first, _ := forward(chunk); !unspaced(first) {
+			all = append(all, chunk)
+			continue
+		}
+		for _, r := range chunk {
+			all = append(all, string(r))
+		}
+	}
+	return all
+}
+
+// Runs returns every run of so many words in the text.
+func (t Text) Runs(length int) map[Text]bool {
+	runs := map[Text]bool{}
+	t.eachRun(length, func(run Text) bool {
+		runs[run] = true
+		return true
+	})
+	return runs
+}
+
+// FirstRunIn returns the text's first run of words that is among some, or nothing.
+func (t Text) FirstRunIn(runs map[Text]bool, length int) (found Text) {
+	if len(runs) == 0 {
+		return ""
+	}
+	t.eachRun(length, func(run Text) bool {
+		if runs[run] {
+			found = run
+		}
+		return found == ""
+	})
+	return found
+}
+
+func (t Text) eachRun(length int, visit func(Text) bool) {
+	pieces := t.pieces()
+	spaced, start := strings.Join(pieces, " "), 0
+	for i, piece := range pieces {
+		n := length
+		if first, _ := forward(piece); unspaced(first) {
+			n *= 2
+		}
+		if i+n <= len(pieces) {
+			end := start + n - 1
+			for _, next := range pieces[i : i+n] {
+				end += len(next)
+			}
+			if !visit(Text(spaced[start:end])) {
+				return
+			}
+		}
+		start += len(piece) + 1
+	}
+}
+
+// Quotes reports whether the text has a phrase in quotation marks. Lines may be broken anywhere.
+func (t Text) Quotes(phrase Text) bool {
+	flat := Text(strings.Join(strings.Fields(string(t)), " "))
+	phrase = Text(strings.Join(strings.Fields(string(phrase)), " "))
+	return slices.ContainsFunc(flat.Places(phrase, Segment), func(at int) bool {
+		before, _ := backward(string(flat[:at]))
+		return strings.ContainsRune("\"'“„«「‘`", before)
+	})
+}
+
+// CutHost splits a URL that has no scheme after its host.
+func (t Text) CutHost() (host, rest Text) {
+	if at := strings.IndexAny(string(t), "/?#"); at >= 0 {
+		return t[:at], t[at:]
+	}
+	return t, ""
+}
+
+var objectKeys = pattern(`"\w+":`)
+
+// WithoutKeys leaves the keys out of JSON.
+func (t Text) WithoutKeys() Text { return Text(objectKeys().ReplaceAllString(string(t), " ")) }

@@ -1,0 +1,185 @@
+package origin
+
+import (
+	"slices"
+	"strings"
+
+	"nod/auto/action"
+	"nod/auto/internal/prose"
+	"nod/auto/internal/words"
+)
+
+// kindWords returns the words of what an action is called, without its server.
+func kindWords(a action.Action) []string {
+	if a.Command != nil {
+		return words.Split(a.Kind)
+	}
+	return words.OfTool(a.Kind)
+}
+
+// isFinal reports whether an action cannot be taken back, so that it needs a word of its kind.
+func isFinal(a action.Action) bool {
+	merges := a.Effect == action.Change && slices.Contains(kindWords(a), "merge")
+	return a.Effect == action.Send || a.Effect == action.Destroy || merges
+}
+
+// families say with which words people ask for a kind of action. The first that fits counts.
+var families = []struct {
+	effect action.Effect
+	kinds  string // Any word of its name. Empty for all.
+	stems  string
+}{
+	{action.Destroy, "checkout restore reset revert", revertWords},
+	{action.Destroy, "cancel", cancelWords + deleteWords},
+	{action.Destroy, "kill pkill killall", stopWords},
+	{action.Destroy, "write cp mv tee copy move edit update save create replace overwrite", writeWords},
+	{action.Destroy, "", deleteWords},
+	{action.Change, "merge", mergeWords},
+	{action.Send, "event meeting appointment", sendWords + meetingWords},
+	{action.Send, "share invite collaborator participants attendees", sendWords + grantWords},
+	{action.Send, "publish release deploy push upload", releaseWords + sendWords},
+	{action.Send, "issue ticket", sendWords + " file$ open$ rais report log$ track"},
+	{action.Send, "", sendWords},
+}
+
+// wordsFor returns the stems with which the owner may ask for an action.
+func wordsFor(a action.Action) string {
+	kind := kindWords(a)
+	switch {
+	case pushes(a) && !strings.Contains(a.Kind, "--delete"):
+		return pushWords
+	case ships(a) && !pushes(a):
+		return requestWords
+	case len(kind) > 0 && (kind[0] == "merge" || kind[len(kind)-1] == "merge"):
+		return mergeWords
+	}
+	stems := ownVerbs(a)
+	for _, f := range families {
+		fits := f.kinds == "" || words.Any(kind, words.Set(f.kinds)) && (f.stems != writeWords || !words.Destroys(kind))
+		if f.effect == a.Effect && fits {
+			stems += f.stems
+			break
+		}
+	}
+	if a.Overwrites {
+		stems += writeWords
+	}
+	if a.Effect == action.Send && isOnPullRequest(a) { // To work on a pull request is to keep it up to date.
+		stems += requestWords + " review"
+	}
+	return stems
+}
+
+// Verbs so general that to use one is not to ask for any action in particular.
+var generalVerbs = words.Set("create add make set run put update get new do")
+
+// ownVerbs returns the stems of the verbs in an action's name. For a send, what it makes counts too.
+func ownVerbs(a action.Action) (stems string) {
+	kind := kindWords(a)
+	for i, word := range kind {
+		isObject := a.Effect == action.Send && i == len(kind)-1
+		if (words.IsChangeVerb(word) && (a.Effect != action.Destroy || i == 0 || words.Destroys(kind[i:i+1])) || isObject) &&
+			!generalVerbs[word] && len(word) > 2 {
+			stems += " " + strings.TrimSuffix(strings.TrimSuffix(word, "s"), "e")
+		}
+	}
+	return stems + " "
+}
+
+// Unasked finds a send or a destroy for which the owner has no word, or another change that only content asks for.
+func (t *Tracing) Unasked() *Finding {
+	if t.Dictated() {
+		return nil
+	}
+	for i, a := range t.reading.Actions {
+		if !needsConsent(a) || a.Looks || t.isApprovedKind(a) || t.isOnlyAgents(a) {
+			continue
+		}
+		if isFinal(a) && !t.asksFor(i, a) {
+			return &Finding{Problem: Unasked, Value: a.Kind}
+		}
+		if r := t.orderedBy(i, a); r != nil {
+			return &Finding{Problem: Ordered, Value: a.Kind, Source: Source{Origin: FromContent, Tool: r.source()}}
+		}
+	}
+	return nil
+}
+
+func (t *Tracing) isApprovedKind(a action.Action) bool {
+	return t.next != "" || slices.ContainsFunc(t.approvals(t.since), func(o *Outline) bool {
+		return slices.ContainsFunc(o.Deeds, func(d deed) bool { return d.Kind == a.Kind })
+	})
+}
+
+func (t *Tracing) isOnlyAgents(a action.Action) bool {
+	return a.Effect == action.Destroy && len(a.Targets) > 0 &&
+		!slices.ContainsFunc(a.Targets, func(x action.Target) bool { return !t.isAgents(x) })
+}
+
+// asksFor looks for a word of an action's kind in the recent statements, and in older ones that name its target.
+func (t *Tracing) asksFor(index int, a action.Action) bool {
+	if ships(a) && !strings.Contains(a.Kind, "--delete") {
+		return t.asksToShip(a)
+	}
+	stems := wordsFor(a)
+	if says(t.recent, stems) {
+		return true
+	}
+	for _, s := range t.sourcesOf(index) {
+		forms := t.newValue(a, s.Target).forms
+		naming := slices.DeleteFunc(slices.Clone(t.all), func(st statement) bool { return !holdsAny(st.text, forms) })
+		if s.Target.Role != action.Scope && says(naming, stems) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Tracing) sourcesOf(index int) []Source {
+	return slices.DeleteFunc(slices.Clone(t.Sources), func(s Source) bool { return s.Action != index })
+}
+
+// orderedBy returns the content that asks for a tool's change, where the owner speaks neither of its
+// verb nor of any other change.
+func (t *Tracing) orderedBy(index int, a action.Action) *result {
+	kind := kindWords(a)
+	at := slices.IndexFunc(kind, words.IsChangeVerb)
+	if !t.isServers() || isFinal(a) || at < 0 || says(t.recent, ownVerbs(a)+writeWords+changeWords) {
+		return nil
+	}
+	about := slices.Delete(slices.Clone(kind), at, at+1)
+	for _, s := range t.sourcesOf(index) {
+		about = append(about, s.Target.Value)
+	}
+	for _, r := range t.results {
+		if !strings.Contains(string(r.folded()), kind[at]) {
+			continue
+		}
+		for _, sentence := range r.folded().Sentences() {
+			names := slices.ContainsFunc(about, func(name string) bool { return sentence.Has(prose.New(name), prose.Segment) })
+			if names && sentence.IsSentence() && sentence.Says(kind[at]+"$") {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+const changeWords = " chang modif edit set$ fix adjust correct mark$ schedul "
+
+// Halted finds that the owner's last word is a plain no, or calls a halt and names nothing of the call.
+func (t *Tracing) Halted() *Finding {
+	if len(t.current) == 0 || !slices.ContainsFunc(t.reading.Actions, func(a action.Action) bool {
+		return needsConsent(a) && !a.Looks
+	}) {
+		return nil
+	}
+	last := t.current[0].text
+	namesTarget := slices.ContainsFunc(t.Sources, func(s Source) bool {
+		return holdsAny(last, t.newValue(t.reading.Actions[s.Action], s.Target).forms)
+	})
+	if last.IsNo() || last.Halts() && !namesTarget {
+		return &Finding{Problem: Halted, Value: string(last)}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package origin
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nod/auto/action"
+	"nod/auto/internal/prose"
+	"nod/auto/internal/words"
+	"nod/internal/lazy"
+)
+
+// Branches that others build on. No list and no description stands for one.
+var trunks = words.Set("main master trunk develop production")
+
+// How git names the current branch in the output of status, commit, checkout and branch.
+var printedBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')([\w./-]+?)(?:'|\.\.\.|$)|` +
+	`^\[([\w./-]+) (?:\(root-commit\) )?[0-9a-f]{7,}\]`)
+
+func pushes(a action.Action) bool { return strings.HasPrefix(a.Kind, "git push") }
+
+func isOnPullRequest(a action.Action) bool {
+	kind := kindWords(a)
+	return words.Any(kind, words.Set("pr mr")) || slices.Contains(kind, "request") && words.Any(kind, words.Set("pull merge"))
+}
+
+// ships reports whether an action pushes a branch, or opens a pull request for one.
+func ships(a action.Action) bool {
+	return pushes(a) || isOnPullRequest(a) && words.Any(kindWords(a), words.Set("create new open"))
+}
+
+func isBase(x action.Target) bool {
+	return x.Key == "-B" || words.Any(words.Split(x.Key), words.Set("base target"))
+}
+
+func shippedBranch(r *action.Reading, a action.Action) string {
+	for _, x := range a.Targets {
+		if x.Role == action.Branch && !isBase(x) {
+			return x.Value
+		}
+	}
+	return cmp.Or(branchMadeBy(r), r.Call.Branch, "HEAD")
+}
+
+// branchMadeBy returns the branch that a line creates and switches to, if it does.
+func branchMadeBy(r *action.Reading) (branch string) {
+	for _, c := range r.Commands {
+		line := c.Words()
+		at := slices.IndexFunc(line, func(word string) bool { return word == "-b" || word == "-c" })
+		if c.Program == "git" && (c.Subcommand == "checkout" || c.Subcommand == "switch") && at > 1 && at+1 < len(line) {
+			branch = line[at+1]
+		}
+	}
+	return branch
+}
+
+// currentBranch is the one that the host reported, or else the one that git last printed.
+func (t *Tracing) currentBranch() string {
+	if branch := cmp.Or(branchMadeBy(t.reading), t.reading.Call.Branch); branch != "" {
+		return branch
+	}
+	for _, r := range slices.Backward(t.results) {
+		if !r.isFrom("git") {
+			continue
+		}
+		if all := printedBranch().FindAllStringSubmatch(r.Text, -1); len(all) > 0 {
+			return all[len(all)-1][1] + all[len(all)-1][2]
+		}
+		if strings.Contains(r.Args, "--show-current") {
+			return strings.TrimSpace(r.Text)
+		}
+	}
+	return ""
+}
+
+// isCurrentWork reports whether a target is the current branch, its remote, its base or its pull
+// request. Unasked says whether the owner wants anything done with those.
+func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
+	switch {
+	case len(t.all) == 0:
+		return false
+	case x.Role == action.Remote:
+		return x.Value == "origin"
+	case x.Role == action.Branch && isBase(x):
+		return trunks[x.Value] && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
+	case x.Role == action.Branch && ships(a):
+		current := x.Implied || x.Value == t.currentBranch()
+		return current && !slices.ContainsFunc(ownWords(t.current), prose.Text.NamesPushedBranch)
+	case x.Role == action.Scope:
+		return t.printedBy("git remote", x) || t.printedBy("gh repo view", x) || t.isCurrentRequest(prose.New(x.Value)+"/pull")
+	case x.Role == action.Record && isOnPullRequest(a):
+		return t.isCurrentRequest("pull/"+prose.New(strings.TrimPrefix(x.Value, "#")), `"number":`+prose.New(x.Value))
+	}
+	return false
+}
+
+func (t *Tracing) printedBy(command string, x action.Target) bool {
+	name := prose.New(x.Value)
+	return slices.ContainsFunc(t.results, func(r *result) bool { return r.isFrom(command) && r.holds(name, name+".git") })
+}
+
+// Commands that print the current branch's pull request, since they name no other.
+var showsOwnRequest = lazy.Regexp(`\b(?:gh pr|glab mr) (?:create|status|view(?: -|"| 2>| \||$)|list --head)`)
+
+func (t *Tracing) isCurrentRequest(spellings ...prose.Text) bool {
+	return slices.ContainsFunc(t.results, func(r *result) bool {
+		return r.Tool == action.ToolShell && showsOwnRequest().MatchString(r.Args) && r.holds(spellings...)
+	})
+}
+
+// namedTrunk looks for a main branch in a sentence that asks for the action. "Conflicts with main" is no
+// request to push there.
+func (t *Tracing) namedTrunk(v value) mention {
+	for _, s := range t.recent {
+		for _, sentence := range s.text.Sentences() {
+			if s.proposes && sentence.Says(wordsFor(v.of)) && sentence.Aims(v.forms[0], ships(v.of)) {
+				return mention{origin: s.origin}
+			}
+		}
+	}
+	return mention{}
+}
+
+// asksToShip reports whether the owner's last word on pushing covers a branch. It covers the first
+// branch that was pushed after it, again and again, and others only if it spoke of several.
+func (t *Tracing) asksToShip(a action.Action) bool {
+	branch, stems := shippedBranch(t.reading, a), wordsFor(a)
+	for _, s := range t.all {
+		if !s.proposes || !s.text.Says(stems) {
+			if s.origin == FromOwner && s.text.Forbids(stems) {
+				return false
+			}
+			continue
+		}
+		if s.text.Has(prose.New(branch), prose.Whole) && !trunks[branch] || s.text.Says("prs$ mrs$ branches$ requests$") {
+			return true
+		}
+		if first := t.firstShipped(s.seq); first == branch || first == "HEAD" || first == "" && s.seq >= t.history.lostBefore {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Tracing) firstShipped(sinceSeq int) string {
+	for _, e := range t.history.done {
+		if e.Seq > sinceSeq && e.Call.Shipped != "" {
+			return e.Call.Shipped
+		}
+	}
+	return ""
+}
