@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,7 +61,7 @@ type Call struct {
 	HasLinks bool         `json:"has_links,omitempty"`
 	Desk     bool         `json:"desk,omitempty"` // The agent can show its own prompt beside a card.
 
-	SubmittedAt time.Time `json:"submitted_at"`
+	SubmittedAt time.Time `json:"submitted_at,omitzero"`
 
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
@@ -89,6 +90,9 @@ type Call struct {
 	By    string `json:"by,omitempty"`
 	Note  string `json:"note,omitempty"`
 	Fault string `json:"fault,omitempty"` // Why its card could not be delivered.
+
+	Trace json.RawMessage `json:"trace,omitempty"` // Of a call that ended as it came. Others have an entry.
+	isNew bool            // This transition added it.
 }
 
 func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
@@ -96,6 +100,7 @@ func (t *Tx) addCall(s Submission, profile auto.Profile) *Call {
 		ID: StoredID(s.ID, t.Settings.Mask), Ref: s.Ref, Profile: profile, Preview: s.Preview, SubmittedAt: t.now,
 		Cwd: s.Cwd, Batch: s.Batch, HasLinks: len(s.Shown.Links) > 0, AbandonAfter: s.AbandonAfter, Desk: s.Desk,
 	}
+	c.isNew = true
 	t.Calls, t.LastCall = append(t.Calls, c), c.ID
 	t.put(entryName(shownEntry, c.ID), s.Shown)
 	t.Poll(c)
@@ -241,13 +246,6 @@ func (t *Tx) decided(c *Call, reason string) {
 	if c.Status != Approved {
 		t.decisions = append(t.decisions, Decision{reason, max(0, t.now.Sub(c.SubmittedAt))})
 	}
-}
-
-// end moves a call from the record to an entry, so that its id never runs again.
-func (t *Tx) end(c *Call) {
-	t.Calls = slices.DeleteFunc(t.Calls, func(live *Call) bool { return live == c })
-	t.put(entryName(callEntry, c.ID), c)
-	t.auditStatus(c)
 }
 
 // callsIn returns the live calls with this status, in a slice that ending them leaves alone.

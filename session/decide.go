@@ -44,6 +44,9 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	}
 	c := t.addCall(s, in.Profile)
 	verdict, steps := t.route(in, state)
+	if verdict.Reason == "read" {
+		c.Preview = readPreview(s)
+	}
 	t.keepTrace(c, Trace{Steps: steps})
 	t.settle(c, verdict)
 	return c, nil

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -8,10 +10,27 @@ import (
 	"nod/cards"
 )
 
-// Restore is for a record that is put back from a backup, since when anything in it may have
+// MarkRestored notes in a stored record, of any format, that it comes from a backup. It reports
+// whether something in the record is live, so that it needs a transition soon.
+func MarkRestored(data []byte) (marked []byte, live bool, err error) {
+	s, err := Decode(data)
+	var fields map[string]json.RawMessage
+	if err = cmp.Or(err, json.Unmarshal(data, &fields)); err != nil {
+		return nil, false, err
+	}
+	fields["restored"] = json.RawMessage("true")
+	marked, err = json.Marshal(fields)
+	return marked, len(s.Calls) > 0, err
+}
+
+// restore is for a record that is put back from a backup, since when anything in it may have
 // happened. Retry grants go, and unclaimed approvals expire at the next transition. A waiting card
 // keeps its buttons, which it has lost if it was answered, and takes no typed answer.
-func (s *Session) Restore() {
+func (t *Tx) restore() {
+	s := t.Session
+	if !s.Restored {
+		return
+	}
 	for _, c := range s.Calls {
 		c.Restored, c.Why = true, cards.WhyRestored
 		if c.Status == Approved {
@@ -21,7 +40,7 @@ func (s *Session) Restore() {
 	for _, q := range s.Questions {
 		q.Restored = true
 	}
-	s.Life = ""
+	s.Restored, s.Life = false, ""
 	s.endRetryGrants()
 }
 
@@ -29,7 +48,7 @@ func (s *Session) Restore() {
 // claimed an approval, so each one asks again.
 func (t *Tx) checkLife() {
 	before := t.Life
-	t.Life = t.given.Life
+	t.Life = cmp.Or(t.given.Life, before)
 	if before == "" || before == t.Life {
 		return
 	}

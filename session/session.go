@@ -4,16 +4,11 @@
 package session
 
 import (
-	"encoding/json"
-	"fmt"
 	"time"
 
 	"nod/auto"
 	"nod/auto/action"
 )
-
-// format is the version of the record and its entries.
-const format = 1
 
 // Session is the stored record. It is bounded: what has ended lives in entries beside it.
 type Session struct {
@@ -44,6 +39,8 @@ type Session struct {
 	Epoch    uint64    `json:"epoch"` // Counts whatever makes a verdict stale.
 	ActiveAt time.Time `json:"active_at,omitzero"`
 	Life     string    `json:"life,omitempty"` // The store's, at the last commit.
+	// Restored is set in a record from a backup, until its next transition.
+	Restored bool `json:"restored,omitempty"`
 
 	History   auto.History `json:"history"`
 	Calls     []*Call      `json:"calls,omitempty"`     // Live calls, oldest first.
@@ -78,19 +75,4 @@ func New(id, owner string, now time.Time) *Session {
 // Places returns the folders that the session works in.
 func (s *Session) Places() action.Places {
 	return action.Places{Workspace: s.Workspace, Folders: s.Folders, Agent: s.AgentFolders}
-}
-
-// Decode reads a stored record. It refuses one from a newer version, which it would damage.
-func Decode(data []byte) (*Session, error) {
-	var s Session
-	err := json.Unmarshal(data, &s)
-	switch {
-	case s.Format > format:
-		return nil, fmt.Errorf("the session has format %d and this nod knows %d: upgrade nod", s.Format, format)
-	case err != nil:
-		return nil, fmt.Errorf("decode session: %w", err)
-	case s.Format < 1:
-		return nil, fmt.Errorf("decode session: it has format %d", s.Format)
-	}
-	return &s, nil
 }

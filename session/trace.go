@@ -1,5 +1,10 @@
 package session
 
+import (
+	"cmp"
+	"encoding/json"
+)
+
 // Trace is what is stored of a call's way. It holds no text from the call or the conversation.
 type Trace struct {
 	Steps  []Step     `json:"steps"`
@@ -35,7 +40,9 @@ type Shadow struct {
 // Trace returns the way that a call took.
 func (t *Tx) Trace(c *Call) Trace {
 	trace := Trace{Steps: []Step{}}
-	t.get(entryName(traceEntry, c.ID), &trace)
+	if !t.get(entryName(traceEntry, c.ID), &trace) && c.Trace != nil {
+		t.err = cmp.Or(t.err, json.Unmarshal(c.Trace, &trace))
+	}
 	return trace
 }
 

@@ -43,6 +43,8 @@ func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 		Session: s, Settings: settings, People: given.People,
 		now: now.UTC(), given: given, waiting: s.waits(), written: map[string][]byte{},
 	}
+	t.migrate()
+	t.restore()
 	t.expire()
 	t.checkLife()
 	return t
@@ -50,10 +52,7 @@ func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 
 // Name is what people know the session by.
 func (t *Tx) Name() string {
-	if t.Title != "" {
-		return t.Title
-	}
-	return t.Settings.Mask(t.ID)
+	return cmp.Or(t.Title, t.ID)
 }
 
 // wait is a live call or question, or the next reply, as a client that waits for it knows it.

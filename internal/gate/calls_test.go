@@ -302,7 +302,7 @@ func TestARecordFromANewerVersionIsLeftAlone(t *testing.T) {
 		w.store.set(func() {
 			for key, r := range w.store.records {
 				if strings.HasPrefix(key, "session/") {
-					r.Data = []byte(strings.Replace(string(r.Data), `"format":1`, `"format":2`, 1))
+					r.Data = []byte(strings.Replace(string(r.Data), `"format":2`, `"format":3`, 1))
 				}
 			}
 		})

@@ -75,6 +75,9 @@ func (g *Gate) deniedToday(s records.Session, c *session.Call, a *attempt) bool 
 	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
 		return false
 	}
+	if c.Status == session.Claimed && !c.HasLinks { // A call that ran with no card keeps no links.
+		return today.Denies(a.Call, s.Workspace)
+	}
 	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
 	first := a.Call
 	first.Links = s.Links(c)

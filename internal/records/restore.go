@@ -2,7 +2,6 @@ package records
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -50,13 +49,9 @@ func Restorable(c store.Commit) (store.Commit, error) {
 	if !strings.HasPrefix(c.Key, SessionPrefix) {
 		return c, nil
 	}
-	s, err := session.Decode(c.Data)
-	if err != nil {
-		return c, err
-	}
-	if s.Restore(); len(s.Calls) > 0 {
+	data, live, err := session.MarkRestored(c.Data)
+	if c.Data = data; live {
 		c.WakeAt = time.Now()
 	}
-	c.Data, err = json.Marshal(s)
 	return c, err
 }
