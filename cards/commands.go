@@ -13,9 +13,10 @@ const (
 	NoSuchCommand = "There is no command %s. Send help for the list."
 	NoSessionHere = "No session has posted here yet, so there is none to address."
 	WelcomeBack   = "Welcome back."
-	YouAreAway    = "You are away. Calls that Auto flags are refused, and listed for you, until your next message or click."
-	Revoked       = "Every grant is revoked."
-	FreshStart    = "A fresh start: waiting calls are cancelled, and messages, denials and session grants forgotten. " +
+	YouAreAway    = "You are away. Calls that Auto flags are refused, and listed for you, " +
+		"until your next message or click."
+	Revoked    = "Every grant is revoked."
+	FreshStart = "A fresh start: waiting calls are cancelled, and messages, denials and session grants forgotten. " +
 		"Only revoke ends Always allow here."
 	NoSuchMode      = "The modes are auto, ask, shadow and off. Nothing changed."
 	CameLate        = "That command arrived after a later one. Nothing changed."
@@ -65,7 +66,8 @@ func Help(commands []Usage, inTerminal bool) []Line {
 	for _, c := range commands {
 		lines = append(lines, Say("%s: "+c.Does, c.Typed))
 	}
-	return append(lines, Say("A command addresses the session that last posted here, or the one whose card it replies to."))
+	return append(lines,
+		Say("A command addresses the session that last posted here, or the one whose card it replies to."))
 }
 
 // About starts an answer with the name of the session that it is about.

@@ -27,7 +27,8 @@ func (n Notice) Card() Card {
 		return Card{Lines: lines, Buttons: [][]Button{{{Label: "Continue", Data: n.Continue}}}}
 	}
 	const suspended = "Calls get a card until the judge is back."
-	lines = append(lines, Line{{"Auto is suspended: the judge is down", Strong}, {" (" + cause + "). " + suspended, Plain}})
+	lines = append(lines,
+		Line{{"Auto is suspended: the judge is down", Strong}, {" (" + cause + "). " + suspended, Plain}})
 	return Card{Lines: lines, Summary: suspended}
 }
 

@@ -29,7 +29,10 @@ type Question struct {
 
 // Card renders the question.
 func (q Question) Card() Card {
-	card := Card{Lines: []Line{{title(q.Title, maxCallUnits), {" · ", Plain}, {"The agent asks", Strong}}, {{visible(q.Text), Block}}}}
+	card := Card{Lines: []Line{
+		{title(q.Title, maxCallUnits), {" · ", Plain}, {"The agent asks", Strong}},
+		{{visible(q.Text), Block}},
+	}}
 	for i, option := range q.Options {
 		card.Lines = append(card.Lines, Line{{fmt.Sprintf("%d. ", i+1), Strong}, {visible(option), Code}})
 	}

@@ -61,7 +61,8 @@ func (n Turn) render(room int) Card {
 	var row []Button
 	switch {
 	case n.RepliedBy != "":
-		status = Line{{"The agent has got the reply", Strong}, {" from ", Plain}, Quote(n.RepliedBy, maxByUnits), {".", Plain}}
+		by := Quote(n.RepliedBy, maxByUnits)
+		status = Line{{"The agent has got the reply", Strong}, {" from ", Plain}, by, {".", Plain}}
 	case n.Ended:
 		status = Line{{NoticeDismissed, Plain}}
 	case n.Listening:

@@ -16,7 +16,8 @@ func Whole(c Call, from int, more func(from int) string, fits Fits) []Card {
 		lines = append(lines, f.lines()...)
 	}
 	part := func(page Card, n, of int) Card {
-		page.Lines = slices.Insert(slices.Clip(page.Lines), 0, Line{Quote(c.Tool, maxNameUnits), {fmt.Sprintf(", part %d of %d", n, of), Strong}})
+		heading := Line{Quote(c.Tool, maxNameUnits), {fmt.Sprintf(", part %d of %d", n, of), Strong}}
+		page.Lines = slices.Concat([]Line{heading}, page.Lines)
 		page.Quiet = true
 		return page
 	}

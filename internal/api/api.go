@@ -103,7 +103,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error("a request panicked", "route", r.Pattern, "cause", cause, "stack", string(debug.Stack()))
-			s.fail(w, r, &failure{http.StatusServiceUnavailable, "unavailable", "nod failed on this request: see its log"})
+			s.fail(w, r, unavailable("nod failed on this request: see its log"))
 		}
 	}()
 	// The mux would answer these with a redirect, which a client may follow to another session.
@@ -169,7 +169,7 @@ func (s *Server) answer(r *http.Request, rt route) (any, error) {
 func (s *Server) authenticate(r *http.Request) (config.Token, error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
-		return config.Token{}, &failure{http.StatusUnauthorized, "unauthorized", "send a token in the header Authorization: Bearer TOKEN"}
+		return config.Token{}, unauthorized("send a token in the header Authorization: Bearer TOKEN")
 	}
 	var found config.Token
 	given := sha256.Sum256([]byte(words[1]))
@@ -179,7 +179,7 @@ func (s *Server) authenticate(r *http.Request) (config.Token, error) {
 		}
 	}
 	if found.Scope == 0 {
-		return found, &failure{http.StatusUnauthorized, "unauthorized", "this token is not known"}
+		return found, unauthorized("this token is not known")
 	}
 	return found, nil
 }

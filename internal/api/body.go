@@ -59,7 +59,8 @@ func (into fields) fill(given map[string]json.RawMessage, subject string, requir
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		to, known := into[name]
 		if !known {
-			return badRequest("unknown field%s; the fields are %s", named(name), strings.Join(slices.Sorted(maps.Keys(into)), ", "))
+			known := strings.Join(slices.Sorted(maps.Keys(into)), ", ")
+			return badRequest("unknown field%s; the fields are %s", named(name), known)
 		}
 		if string(given[name]) == "null" {
 			delete(given, name)

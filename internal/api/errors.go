@@ -27,7 +27,16 @@ func badRequest(format string, args ...any) error {
 }
 
 func needsScope(what string, scope, has config.Scope) error {
-	return &failure{http.StatusForbidden, "forbidden", fmt.Sprintf("%s needs the scope %s, and this token's scope is %s", what, scope, has)}
+	message := fmt.Sprintf("%s needs the scope %s, and this token's scope is %s", what, scope, has)
+	return &failure{http.StatusForbidden, "forbidden", message}
+}
+
+func unauthorized(message string) error {
+	return &failure{http.StatusUnauthorized, "unauthorized", message}
+}
+
+func unavailable(message string) *failure {
+	return &failure{http.StatusServiceUnavailable, "unavailable", message}
 }
 
 // within says which part of the body an error is about.
@@ -62,12 +71,12 @@ func (s *Server) classify(r *http.Request, err error) *failure {
 		}
 	}
 	if s.stopping.Err() != nil {
-		return &failure{http.StatusServiceUnavailable, "unavailable", "nod is stopping: send the same request again"}
+		return unavailable("nod is stopping: send the same request again")
 	}
 	if r.Context().Err() == nil {
 		s.log.Error("the store failed", "method", r.Method, "route", r.Pattern, "error", err)
 	}
-	return &failure{http.StatusServiceUnavailable, "unavailable", "nod cannot use its store: send the same request again, or see nod's log"}
+	return unavailable("nod cannot use its store: send the same request again, or see nod's log")
 }
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {

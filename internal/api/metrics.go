@@ -48,7 +48,8 @@ func NewMetrics() *Metrics {
 			Name: "nod_waiting_calls", Help: "Requests that this process holds open for an outcome.",
 		}),
 		backlog: add.NewGauge(prometheus.GaugeOpts{
-			Name: "nod_delivery_backlog", Help: "Deliveries that this process has queued or is sending. A session counts once for each chat.",
+			Name: "nod_delivery_backlog",
+			Help: "Deliveries that this process has queued or is sending. A session counts once for each chat.",
 		}),
 		receiving: add.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "nod_surface_lease", Help: "1 while this replica is the one that receives from a surface.",

@@ -18,10 +18,12 @@ func (s *Server) routes() map[string]map[string]route {
 			http.MethodPut: {scope: host, answer: s.openSession},
 			http.MethodGet: {scope: agent, answer: s.getSession},
 		},
-		"/v1/sessions/{id}/events":       {http.MethodPost: {scope: agent, answer: s.recordEvent}},
-		"/v1/sessions/{id}/calls":        {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
-		"/v1/sessions/{id}/calls/{call}": {http.MethodDelete: {scope: agent, query: []string{"denied"}, answer: s.withdrawCall}},
-		"/v1/sessions/{id}/questions":    {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.askQuestion}},
+		"/v1/sessions/{id}/events": {http.MethodPost: {scope: agent, answer: s.recordEvent}},
+		"/v1/sessions/{id}/calls":  {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
+		"/v1/sessions/{id}/calls/{call}": {
+			http.MethodDelete: {scope: agent, query: []string{"denied"}, answer: s.withdrawCall},
+		},
+		"/v1/sessions/{id}/questions": {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.askQuestion}},
 
 		"/v1/sessions/{id}/questions/{question}": {http.MethodDelete: {scope: agent, answer: s.withdrawQuestion}},
 		"/v1/sessions/{id}/notices":              {http.MethodPost: {scope: agent, answer: s.postNotice}},
@@ -36,14 +38,24 @@ func (s *Server) routes() map[string]map[string]route {
 		"/v1/sessions":            {http.MethodGet: {scope: admin, query: paging, answer: s.listSessions}},
 		"/v1/sessions/{id}/audit": {http.MethodGet: {scope: admin, query: paging, answer: s.listAudit}},
 		"/v1/status":              {http.MethodGet: {scope: admin, answer: s.getStatus}},
-		"/v1/explain":             {http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall}},
-		"/healthz":                {http.MethodGet: {answer: func(context.Context, request) (any, error) { return healthy, nil }}},
-		"/readyz":                 {http.MethodGet: {answer: s.ready}},
-		"/metrics":                {http.MethodGet: {answer: func(context.Context, request) (any, error) { return s.metrics.handler, nil }}},
+		"/v1/explain": {
+			http.MethodGet: {scope: admin, query: []string{"session", "call"}, answer: s.explainCall},
+		},
+		"/healthz": {http.MethodGet: {answer: s.alive}},
+		"/readyz":  {http.MethodGet: {answer: s.ready}},
+		"/metrics": {http.MethodGet: {answer: s.getMetrics}},
 	}
 }
 
 var healthy = map[string]string{"status": "ok"}
+
+func (s *Server) alive(context.Context, request) (any, error) {
+	return healthy, nil
+}
+
+func (s *Server) getMetrics(context.Context, request) (any, error) {
+	return s.metrics.handler, nil
+}
 
 func (s *Server) openSession(ctx context.Context, r request) (any, error) {
 	var o gate.SessionOptions

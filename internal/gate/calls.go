@@ -56,7 +56,8 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 		return Outcome{}, err
 	}
 	s.Call, s.Desk = believed(s.Call, c), s.Desk && c.Host
-	a := &attempt{Submission: s, caller: c, key: records.SessionKey(id), claim: g.masker.Hash(cmp.Or(s.Claim, rand.Text()))}
+	a := &attempt{Submission: s, caller: c, key: records.SessionKey(id)}
+	a.claim = g.masker.Hash(cmp.Or(s.Claim, rand.Text()))
 	a.turn.of, a.place.of = g.judge.turns, g.waiters
 	defer g.dismissWaiter(&a.place)
 

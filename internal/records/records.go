@@ -60,7 +60,9 @@ type DB struct {
 }
 
 // Open refuses a store that holds only part of a backup. A retention of zero keeps everything.
-func Open(ctx context.Context, s store.Store, replicated bool, retention time.Duration, tasks *work.Group) (*DB, error) {
+func Open(
+	ctx context.Context, s store.Store, replicated bool, retention time.Duration, tasks *work.Group,
+) (*DB, error) {
 	db := &DB{
 		Store: s, Process: NewRef(), Replicated: replicated, Terminal: surfaces.Console,
 		tasks: tasks, retention: retention, sweepNow: make(chan struct{}, 1),

@@ -115,18 +115,20 @@ func (ss *Sessions) trimAudit(ctx context.Context, key string, cutoff time.Time)
 		if through, err := ss.DB.lastEventBefore(ctx, key, cutoff, 1); err != nil || through == 0 {
 			return err
 		}
-		if err := ss.Run(ctx, Transition{Key: key, Apply: func(Session) error { return nil }, trimBefore: cutoff}); err != nil {
+		trim := Transition{Key: key, Apply: func(Session) error { return nil }, trimBefore: cutoff}
+		if err := ss.Run(ctx, trim); err != nil {
 			return err
 		}
 	}
 }
 
 // lastEventBefore returns the Seq of the last of a log's first events that is from before cutoff, or 0.
-func (db *DB) lastEventBefore(ctx context.Context, key string, cutoff time.Time, limit int) (through uint64, err error) {
+func (db *DB) lastEventBefore(ctx context.Context, key string, cutoff time.Time, limit int) (uint64, error) {
 	if cutoff.IsZero() {
 		return 0, nil
 	}
 	events, err := db.Store.Events(ctx, key, 0, limit)
+	var through uint64
 	for _, stored := range events {
 		var e session.Event
 		if err := json.Unmarshal(stored.Data, &e); err != nil {

@@ -144,7 +144,9 @@ func (ss *Sessions) apply(ctx context.Context, tr *Transition) (s Session, store
 	}
 }
 
-func (ss *Sessions) begin(ctx context.Context, tr *Transition, stored store.Record, given session.Given) (Session, error) {
+func (ss *Sessions) begin(
+	ctx context.Context, tr *Transition, stored store.Record, given session.Given,
+) (Session, error) {
 	record, err := ss.decode(ctx, tr, stored)
 	if err != nil {
 		return Session{}, err

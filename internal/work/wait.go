@@ -13,7 +13,7 @@ const (
 	LongestRetry = 30 * time.Second
 )
 
-// Forever, as the tries of Retry, sets no limit.
+// Forever sets no limit to the tries of Retry.
 const Forever = 0
 
 // NewBackOff returns the waits of Retry, up to longest.
