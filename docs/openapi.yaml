@@ -631,6 +631,7 @@ components:
         owner: {type: string}
         title: {type: string}
         workspace: {type: string}
+        folders: {type: array, items: {type: string}}
         mode: {$ref: "#/components/schemas/Mode"}
         paused: {type: boolean}
         pending:

@@ -40,6 +40,7 @@ func (t *Tx) restore() {
 	for _, q := range s.Questions {
 		q.Restored = true
 	}
+	s.Replies = nil // The agent may have got them since.
 	s.Restored, s.Life = false, ""
 	s.endRetryGrants()
 }

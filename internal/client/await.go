@@ -52,7 +52,7 @@ func await(ctx context.Context, id string, post post, tell func(message string))
 			return gate.Outcome{}, err
 		case outcome.ID != id:
 			return gate.Outcome{}, errors.New("the server's answer is not about this call")
-		case outcome.Status == gate.Allowed || outcome.Status == gate.Refused:
+		case outcome.Status == gate.Allowed || outcome.Status == gate.Refused || outcome.Desk:
 			return outcome, nil
 		case outcome.Status != gate.Pending:
 			return gate.Outcome{}, errors.New("the server's answer has an unknown status")

@@ -44,19 +44,21 @@ type (
 		Tool      string         `json:"tool,omitempty"`
 		Args      map[string]any `json:"args,omitempty"`
 		Uncounted bool           `json:"uncounted,omitempty"`
+		Question  string         `json:"question,omitempty"`
+		Plan      string         `json:"plan,omitempty"`
 	}
 
 	// Call is a call to ask about.
 	Call struct {
-		ID       string            `json:"id"`
-		Claim    string            `json:"claim"`
-		Tool     string            `json:"tool"`
-		Args     map[string]any    `json:"args,omitempty"`
-		Cwd      string            `json:"cwd,omitempty"`
-		Links    map[string]string `json:"links,omitempty"`
-		Subagent bool              `json:"subagent,omitempty"`
-		OwnState bool              `json:"own_state,omitempty"`
-		Branch   string            `json:"branch,omitempty"`
+		ID       string         `json:"id"`
+		Claim    string         `json:"claim"`
+		Tool     string         `json:"tool"`
+		Args     map[string]any `json:"args,omitempty"`
+		Cwd      string         `json:"cwd,omitempty"`
+		Subagent bool           `json:"subagent,omitempty"`
+		OwnState bool           `json:"own_state,omitempty"`
+		Desk     bool           `json:"desk,omitempty"`
+		Sight
 
 		Description string `json:"description,omitempty"`
 		ReadOnly    bool   `json:"read_only,omitempty"`
@@ -78,6 +80,7 @@ func (c *Client) Record(ctx context.Context, s Session, e Event) error {
 }
 
 // Ask posts events and then a call, in one request, and waits until the call is allowed or refused.
+// With Desk, it also returns once a card waits that the agent's own prompt may answer.
 // It tells each new message of the wait once, and withdraws the call when it returns an error.
 func (c *Client) Ask(ctx context.Context, s Session, events []Event, call Call, tell func(message string)) (gate.Outcome, error) {
 	outcome, err := c.Await(ctx, s, events, call, tell)
@@ -112,6 +115,11 @@ func (c *Client) Await(
 // Withdraw takes a call's card away, even if ctx has ended. If it cannot, the card is abandoned or expires.
 func (c *Client) Withdraw(ctx context.Context, s Session, call string) {
 	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call)
+}
+
+// DenyAtDesk is Withdraw for a call that the owner has refused at the agent's own prompt.
+func (c *Client) DenyAtDesk(ctx context.Context, s Session, call string) {
+	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call+"?denied=true")
 }
 
 func (c *Client) delete(ctx context.Context, path string) {

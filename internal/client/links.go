@@ -3,89 +3,103 @@ package client
 import (
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
-	"nod/auto/shell"
+	"nod/internal/lazy"
 )
 
-// maxLineFolders bounds the folders that a line may be in. The server asks about a line with more.
-const maxLineFolders = 32
+// maxEffort bounds the work of one call's globs, counted in the entries of folders. To list a
+// folder or to follow a path costs as much as stepEffort of them.
+const maxEffort, stepEffort = 200_000, 25
 
-// foldersOf returns each folder that a line may be in. A cd can fail, so those before it stay.
-func foldersOf(cwd string, commands []shell.Command) []string {
-	folders := []string{cwd}
-	for _, command := range commands {
-		if program := command.Program(); program != "cd" && program != "pushd" {
-			continue
-		}
-		for _, from := range folders {
-			to := locate(from, command.Words[len(command.Words)-1].Text)
-			// A shell takes .. in a cd as text, unless it is told otherwise.
-			for _, folder := range []string{filepath.Clean(to), RealPath(ExpandHome(to))} {
-				if len(folders) < maxLineFolders && !slices.Contains(folders, folder) {
-					folders = append(folders, folder)
-				}
-			}
-		}
-	}
-	return folders
+// linkFinder maps the paths of one call to where they really lead, when that is elsewhere.
+type linkFinder struct {
+	links  map[string]string
+	bytes  int
+	effort int
+	gaveUp bool
 }
 
-// LineLinks is Links for each path that a shell line may name: its words, inside wrappers too, and
-// the files that its globs match.
-func LineLinks(cwd, line string) map[string]string {
-	parsed := shell.Parse(line)
-	words, commands := parsed.Others, parsed.All()
-	for _, command := range commands {
-		words = append(words, command.Words...)
+// follow takes a path that is absolute or starts with ~.
+func (f *linkFinder) follow(written string) {
+	name := ExpandHome(written)
+	if len(name) > maxPathBytes || !filepath.IsAbs(name) {
+		return
 	}
-	var paths, globs []string
-	for _, folder := range foldersOf(cwd, commands) {
-		for _, word := range words {
-			for _, path := range pathsIn(word.Text) {
-				paths = append(paths, locate(folder, path))
-			}
-			if word.Glob {
-				globs = append(globs, locate(folder, word.Text))
-			}
-		}
+	note := func(link string) { f.note(link, name != written) }
+	if slices.Contains(strings.Split(name, "/"), "..") {
+		// Cleaned, it would name another file, so report each link on its way.
+		realPath(name, note)
+		realPath(filepath.Clean(name), note) // Many tools clean it all the same.
+	} else if RealPath(name) != filepath.Clean(name) {
+		note(filepath.Clean(name))
 	}
-	return Links(cwd, paths, globs)
 }
 
-// Links maps each path, and each file that a glob may match, to where it really leads, when that
-// is elsewhere. cwd holds no symbolic link.
-func Links(cwd string, paths, globs []string) map[string]string {
-	links := map[string]string{}
-	for _, glob := range globs {
-		matches, all := mayMatch(locate(cwd, glob))
-		if paths = slices.Concat(paths, matches); !all {
-			links[filepath.Clean(locate(cwd, glob))] = "/" // It may lead anywhere.
+func (f *linkFinder) note(link string, fromHome bool) {
+	target := RealPath(link)
+	// The server does not know which folder ~ is.
+	if rest, ok := strings.CutPrefix(link, ExpandHome("~")+"/"); ok && fromHome {
+		link = "~/" + rest
+	}
+	if f.links[link] != "" {
+		return
+	}
+	f.bytes += len(link) + len(target)
+	if len(f.links) == maxReportedPaths || f.bytes > maxReportedBytes || max(len(link), len(target)) > maxPathBytes {
+		f.gaveUp = true
+		return
+	}
+	f.links[link] = target
+}
+
+// unsure is what shells and tools read in different ways, or what quotes may have made literal.
+var unsure = lazy.Regexp(`[[{(].*[]})]|[[\\]`)
+
+// expand follows every link that some shell or tool could meet in expanding a glob, and perhaps more.
+func (f *linkFinder) expand(glob string) {
+	parts := strings.Split(glob, "/")
+	f.walk(parts[0], parts[1:])
+}
+
+// walk keeps each .., which after a link is the parent of its target.
+func (f *linkFinder) walk(folder string, parts []string) {
+	if len(parts) == 0 {
+		return
+	}
+	if f.effort += stepEffort; f.gaveUp || f.effort > maxEffort {
+		f.gaveUp = true
+		return
+	}
+	pattern := unsure().ReplaceAllString(parts[0], "*")
+	if !strings.ContainsAny(pattern, "*?") {
+		f.follow(folder + "/" + parts[0])
+		f.walk(folder+"/"+parts[0], parts[1:])
+		return
+	}
+	deep := parts[0] == "**"
+	if deep {
+		f.walk(folder, parts[1:])
+	}
+	entries, _ := os.ReadDir(ExpandHome(folder) + "/") // What cannot be listed matches nothing.
+	f.effort += len(entries)
+	for _, entry := range entries {
+		next := folder + "/" + entry.Name()
+		switch matches, _ := path.Match(pattern, entry.Name()); {
+		case f.gaveUp || !matches || entry.Type().IsRegular():
+		case deep && entry.IsDir():
+			f.walk(next, parts)
+		case entry.IsDir():
+			f.walk(next, parts[1:])
+		default:
+			f.follow(next)
+			f.walk(next, parts[1:])
 		}
 	}
-	for _, written := range paths {
-		written = locate(cwd, written)
-		path := ExpandHome(written)
-		note := func(link string) {
-			// The server does not know which folder ~ is.
-			if home := ExpandHome("~"); path != written && strings.HasPrefix(link, home+"/") {
-				links["~"+link[len(home):]] = RealPath(link)
-			} else {
-				links[link] = RealPath(link)
-			}
-		}
-		if slices.Contains(strings.Split(path, "/"), "..") {
-			// Cleaned, it would name another file, so report each link on its way.
-			realPath(path, note)
-			realPath(filepath.Clean(path), note) // Many tools clean it all the same.
-		} else if RealPath(path) != filepath.Clean(path) {
-			note(filepath.Clean(path))
-		}
-	}
-	return links
 }
 
 // ExpandHome puts the real path of the user's home folder in place of a leading ~.
@@ -98,14 +112,6 @@ func ExpandHome(path string) string {
 
 func inHome(path string) bool { return path == "~" || strings.HasPrefix(path, "~/") }
 
-// locate is Under for a path that may start at the home folder.
-func locate(folder, path string) string {
-	if inHome(path) {
-		return path
-	}
-	return Under(folder, path)
-}
-
 // Under puts a relative path under a folder. It does not clean it: after a link, .. is the parent
 // of its target.
 func Under(folder, path string) string {
@@ -114,23 +120,6 @@ func Under(folder, path string) string {
 	}
 	return folder + "/" + path
 }
-
-// pathsIn returns the word, and the value in forms such as --file=PATH, -fPATH and @PATH.
-func pathsIn(word string) []string {
-	paths := []string{word}
-	if _, value, ok := strings.Cut(word, "="); ok {
-		paths = append(paths, value)
-	}
-	if _, value, ok := strings.Cut(word, "@"); ok {
-		paths = append(paths, value)
-	}
-	if len(word) > 2 && word[0] == '-' && word[1] != '-' {
-		paths = append(paths, word[2:])
-	}
-	return paths
-}
-
-const maxPathBytes = 4096
 
 // maxLinks is how many symbolic links Linux follows in one path; macOS follows fewer.
 const maxLinks = 40

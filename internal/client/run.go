@@ -59,7 +59,9 @@ func IsHome(dir string) bool { return ExpandHome("~") == dir }
 // stays ignored for the program too.
 func Signals() <-chan os.Signal {
 	signals := make(chan os.Signal, 8)
-	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2} {
+	for _, sig := range []os.Signal{
+		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2,
+	} {
 		if !signal.Ignored(sig) {
 			signal.Notify(signals, sig)
 		}
@@ -112,57 +114,53 @@ func (c Command) tell(message string) {
 
 // ask returns nil only when the call is allowed.
 func (c Command) ask(ctx context.Context, api *Client) error {
-	line := Quote(c.Argv...)
-	links := LineLinks(c.Dir, line)
+	call := shellCall(c.Dir, Quote(c.Argv...))
 	// JSON would replace such bytes, and the card would show something else than what runs.
-	if !utf8.ValidString(strings.Join(slices.AppendSeq(append([]string{c.Dir}, c.Argv...), maps.Values(links)), " ")) {
+	shown := slices.AppendSeq(append([]string{c.Dir}, c.Argv...), maps.Values(call.Links))
+	if !utf8.ValidString(strings.Join(shown, " ")) {
 		return errors.New("the command or its folder is not valid UTF-8, so a card could not show it exactly")
 	}
 	session, err := c.open(ctx, api)
 	if err != nil {
 		return err
 	}
-	outcome, err := api.Ask(ctx, Session{ID: session}, nil, Call{
-		ID: "run-" + rand.Text(), Claim: rand.Text(),
-		Tool: "shell", Args: map[string]any{"command": line}, Cwd: c.Dir, Links: links,
-	}, c.tell)
+	outcome, err := api.Ask(ctx, session, nil, call, c.tell)
 	if err != nil {
 		return err
 	}
-	return Consent(outcome, links, LineLinks(c.Dir, line))
+	return Consent(outcome, call.Facts(), Look(call).Facts())
 }
 
-// Consent returns nil when a call is allowed and its paths still lead where nod was told.
-func Consent(outcome gate.Outcome, linksThen, linksNow map[string]string) error {
-	if outcome.Status != gate.Allowed {
-		return errors.New(refusal(outcome))
-	}
-	if !maps.Equal(linksThen, linksNow) {
-		return errors.New("a symbolic link in the call changed while it waited")
-	}
-	return nil
+func shellCall(dir, line string) Call {
+	call := Call{ID: "run-" + rand.Text(), Claim: rand.Text(), Tool: "shell", Args: map[string]any{"command": line}, Cwd: dir}
+	call.Sight = Look(call)
+	return call
 }
 
-// open returns the session's id. A session that exists stays as it is.
-func (c Command) open(ctx context.Context, api *Client) (string, error) {
-	id := c.Session
-	if id == "" {
-		sum := sha256.Sum256([]byte(c.Dir))
-		id = fmt.Sprintf("run-%x", sum[:8])
-	}
-	path := sessionPath(id)
-	var session gate.Session
-	err := api.do(ctx, http.MethodGet, path, 0, nil, &session)
-	if !hasCode(err, "not_found") {
-		return id, err
-	}
-	options := map[string]string{"title": "nod run in " + Printable(filepath.Base(c.Dir)), "on_away": "wait"}
+// open returns the session. One that exists stays as it is, but for the worktrees of the folder's own.
+func (c Command) open(ctx context.Context, api *Client) (Session, error) {
+	s := Session{ID: c.Session}
+	options := SessionOptions{Title: "nod run in " + Printable(filepath.Base(c.Dir)), OnAway: "wait"}
+	options.Folders = new(FurtherFolders(c.Dir, c.Dir, nil))
 	if !IsHome(c.Dir) {
-		options["workspace"] = c.Dir
+		options.Workspace = c.Dir
 	}
-	err = api.do(ctx, http.MethodPut, path, 0, options, &session)
+	if s.ID == "" {
+		sum := sha256.Sum256([]byte(c.Dir))
+		s.ID = fmt.Sprintf("run-%x", sum[:8])
+	}
+	var existing gate.Session
+	err := api.do(ctx, http.MethodGet, sessionPath(s.ID), 0, nil, &existing)
+	if err == nil && c.Session == "" && !slices.Equal(existing.Folders, *options.Folders) {
+		// A token that may not change the session still runs commands, with the folders that it has.
+		_ = api.do(ctx, http.MethodPut, sessionPath(s.ID), 0, SessionOptions{Folders: options.Folders}, &existing)
+	}
+	if !hasCode(err, "not_found") {
+		return s, err
+	}
+	err = api.do(ctx, http.MethodPut, sessionPath(s.ID), 0, options, new(gate.Session))
 	if err != nil && !hasCode(err, "conflict") { // A conflict: another folder has just opened it.
-		return "", fmt.Errorf("open a session: %w", err)
+		return s, fmt.Errorf("open a session: %w", err)
 	}
-	return id, nil
+	return s, nil
 }

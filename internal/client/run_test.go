@@ -259,5 +259,5 @@ func TestALinkThatChangesWhileItWaitsStopsIt(t *testing.T) {
 		}
 		status("allowed", "")(w, id)
 	}
-	s.wantNotRun(ExitRefused, "symbolic link", "notes")
+	s.run(ExitRefused, "symbolic link", "ls", "notes")
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,23 +68,27 @@ func (t *Terminal) ask(ctx context.Context, line string) (gate.Outcome, error) {
 	if err != nil {
 		return gate.Outcome{}, fmt.Errorf("encode the command: %w", err)
 	}
-	links := LineLinks(t.Dir, line)
+	call := shellCall(t.Dir, line)
 	sub := gate.Submission{
-		ID: "run-" + rand.Text(), Claim: rand.Text(), AbandonAfter: abandonAfter,
-		Call: auto.Call{Tool: "shell", Args: args, Cwd: t.Dir, Links: links},
+		ID: call.ID, Claim: call.Claim, AbandonAfter: abandonAfter,
+		Call: auto.Call{
+			Tool: call.Tool, Args: args, Cwd: t.Dir,
+			Links: call.Links, Unchecked: call.Unchecked, Absent: call.Absent, Branch: call.Branch,
+		},
 	}
 	// The card shows in this terminal, so there is no need to say where it is.
 	outcome, err := await(ctx, sub.ID, func(ctx context.Context, wait time.Duration) (gate.Outcome, error) {
 		sub.Wait = wait
-		return t.Gate.Submit(ctx, gate.Caller{}, session, sub)
+		return t.Gate.Submit(ctx, gate.Caller{Host: true}, session, sub)
 	}, func(string) {})
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 		defer cancel()
-		if _, failed := t.Gate.Withdraw(ctx, gate.Caller{}, session, sub.ID); failed != nil && !errors.Is(failed, gate.ErrNotFound) {
+		_, failed := t.Gate.Withdraw(ctx, gate.Caller{}, session, sub.ID)
+		if failed != nil && !errors.Is(failed, gate.ErrNotFound) {
 			err = errors.Join(err, fmt.Errorf("withdraw the call: %w", failed))
 		}
 		return outcome, err
 	}
-	return outcome, Consent(outcome, links, LineLinks(t.Dir, line))
+	return outcome, Consent(outcome, call.Facts(), Look(call).Facts())
 }

@@ -46,6 +46,7 @@ type Session struct {
 	Owner     string        `json:"owner"`
 	Title     string        `json:"title,omitempty"`
 	Workspace string        `json:"workspace,omitempty"`
+	Folders   []string      `json:"folders,omitempty"`
 	Mode      auto.Mode     `json:"mode"`
 	Paused    bool          `json:"paused"`
 	Pending   []PendingCall `json:"pending"`

@@ -139,7 +139,7 @@ func (g *Gate) describe(ctx context.Context, c Caller, key string) (view Session
 
 func viewOf(s records.Session) Session {
 	view := Session{
-		ID: s.ID, Owner: s.People.Owner, Title: s.Title, Workspace: s.Workspace,
+		ID: s.ID, Owner: s.People.Owner, Title: s.Title, Workspace: s.Workspace, Folders: s.Folders,
 		Mode: s.Mode(), Paused: s.Paused(), Pending: []PendingCall{},
 	}
 	for _, c := range s.Undecided() {

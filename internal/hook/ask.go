@@ -112,11 +112,11 @@ func (x exchange) submit(ctx context.Context, s state, c call) (gate.Outcome, er
 	if task, _ := c.Args["prompt"].(string); c.Tool == "task" && task != "" && !x.agent.reportsTasks {
 		events = append(events, client.Event{Type: "subagent_prompt", Text: ends(task)})
 	}
-	c.Links, c.Branch = c.links(), client.Branch(c.Cwd)
+	c.Sight = client.Look(c.Call)
 	outcome, err := x.api.Ask(ctx, x.sessionOf(s), events, c.Call, x.tell)
 	if err != nil {
 		return outcome, err
 	}
 	x.delivered(s.Prompts)
-	return outcome, client.Consent(outcome, c.Links, c.links())
+	return outcome, client.Consent(outcome, c.Facts(), client.Look(c.Call).Facts())
 }

@@ -11,15 +11,13 @@ import (
 	"nod/internal/client"
 )
 
-const maxPathBytes = 4096
-
 // call is a tool call in nod's terms.
 type call struct{ client.Call }
 
 // fixedArgs are the names that mean something on a fixed tool.
 var fixedArgs = strings.Fields("command path paths patch pattern old new content url query name")
 
-// translate leaves ID, Claim and Links to be filled in.
+// translate leaves ID, Claim and Sight to be filled in.
 func (a Agent) translate(e event, s state) call {
 	t := a.toolOf(e)
 	c := call{client.Call{
@@ -65,29 +63,6 @@ func (a Agent) translate(e event, s state) call {
 }
 
 func listed(names, name string) bool { return slices.Contains(strings.Fields(names), name) }
-
-// links returns the symbolic links on the way to anything that the call may name.
-func (c call) links() map[string]string {
-	if line, ok := c.Args["command"].(string); ok && c.Tool == "shell" {
-		return client.LineLinks(c.Cwd, line)
-	}
-	if c.OwnState {
-		return nil
-	}
-	var texts []string
-	switch c.Tool {
-	case "read", "search", "edit", "write":
-		texts = textsIn([]any{c.Args["path"], c.Args["paths"]})
-	default:
-		texts = textsIn(c.Args)
-	}
-	texts = slices.DeleteFunc(texts, func(text string) bool { return len(text) > maxPathBytes })
-	var globs []string
-	if c.Tool == "read" { // A search follows no link that it comes across.
-		globs = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !strings.ContainsAny(text, "*?[{(") })
-	}
-	return client.Links(c.Cwd, texts, globs)
-}
 
 // taskDigest is the same for a subagent's launch and for its result.
 func (c call) taskDigest() string { return digest(textsIn(c.Args["prompt"])...) }

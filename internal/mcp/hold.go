@@ -46,7 +46,8 @@ func (p *proxy) hold(ctx context.Context, r *request, release context.CancelFunc
 func (p *proxy) consent(ctx context.Context, c *toolCall, t tool, tell func(string)) (string, error) {
 	ownPaths := []string{client.RealPath(p.target.DataDir)}
 	call := client.Call{
-		Tool: p.target.Name + "." + c.name, Args: c.argsForGate(), Links: p.target.Links(c.rawArgs, ownPaths),
+		Tool: p.target.Name + "." + c.name, Args: c.argsForGate(),
+		Sight:       client.Sight{Links: p.target.Links(c.rawArgs, ownPaths)},
 		Description: t.Description, ReadOnly: p.target.Trusted && t.ReadOnly, Destructive: t.Destructive,
 	}
 	outcome, err := p.session.ask(ctx, c, call, tell)
