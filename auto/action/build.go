@@ -12,7 +12,16 @@ import (
 
 // This file has the Refine and Respell functions of the tools of each language.
 
+const allPackages = "./..."
+
 var (
+	goModule  = lazy.Regexp(`^\w[\w-]*\.\w+(?:/\w[\w.-]*)+$`)
+	goSource  = lazy.Regexp(`^(?:/.*\.go)?$`)
+	goFolders = map[string]library{
+		"GOMODCACHE": {"~/go/pkg/mod", lazy.Regexp(`^(?:/\w[\w-]*\.\w+(?:/.*)?)?$`)},
+		"GOPATH":     {"~/go", lazy.Regexp(`^/pkg/mod(?:/|$)`)},
+		"GOROOT":     {"/usr/local/go", lazy.Regexp(`^/src/`)},
+	}
 	// What -ldflags and -gcflags may hold. Others start a linker of the caller's choice, or write files.
 	goLinkFlags = lazy.Regexp(`^(?:all=)?(?:\s*(?:-[swNlm]|-m=\d|-X[ =]['"]?[\w./-]+=[\w.:+/-]*['"]?)(?:\s+|$))*$`)
 	toolchain   = lazy.Regexp(`^\+(?:stable|beta|nightly|1\.[\d.]+)$`)
@@ -41,15 +50,23 @@ func goToolFlags(u *usage) {
 	u.unproved = u.unproved || u.dashes >= 0
 }
 
-// goEnv may be asked for a variable that holds a password.
 func goEnv(u *usage) {
 	u.action.ShowsSecret = slices.ContainsFunc(u.operands, func(w shell.Word) bool { return w.Text == "GOAUTH" })
+	if len(u.options) == 0 {
+		u.printsLibrary(goFolders[shell.Join(u.operands)])
+	}
 }
 
-// goList prints the project's packages, which the line may go on to test.
+// goList may print the project's packages, or the folder of a module that it depends on.
 func goList(u *usage) {
-	if len(u.options) == 0 && shell.Join(u.operands) == "./..." {
-		printsWord("./...")(u)
+	formats := u.named("-f")
+	switch {
+	case len(u.options) == 0 && shell.Join(u.operands) == allPackages:
+		printsWord(allPackages)(u)
+	case len(formats) == 1 && formats[0].word.Text == "{{.Dir}}" && u.only("-f -m") && len(u.operands) == 1:
+		if module := u.operands[0].Text; goModule().MatchString(module) {
+			u.printsLibrary(library{"~/go/pkg/mod/" + module, goSource})
+		}
 	}
 }
 
@@ -132,10 +149,11 @@ func runsScriptOrCommand(u *usage) {
 	}
 }
 
-// runsPackage is for a runner that downloads the program, so that a module of Python's own is not what it would run.
+// runsPackage is for a runner that downloads the program that it starts.
 func runsPackage(u *usage) {
-	modules := strings.Fields("compileall django doctest json.tool py_compile unittest venv")
-	u.unproved = u.unproved || len(u.operands) > 0 && slices.Contains(modules, u.operands[0].Text)
+	if len(u.operands) > 0 {
+		u.applyRole("package", u.operands[0], "")
+	}
 }
 
 // needsRegistry is for a module whose name, as a program's, could be anything's.
@@ -143,14 +161,21 @@ func needsRegistry(u *usage) { u.unproved = u.unproved || u.registry == "" }
 
 // testEnvironments is for tox and nox, whose environments are tasks unless they name a version of Python.
 func testEnvironments(u *usage) {
+	environments := u.operands
+	if u.dashes >= 0 {
+		environments = u.operands[:u.dashes]
+	}
+	environments = slices.Clone(environments)
 	for _, g := range u.named("-e -s") {
-		for name := range strings.SplitSeq(g.word.Text, ",") {
+		environments = append(environments, g.word)
+	}
+	for _, w := range environments {
+		for name := range strings.SplitSeq(w.Text, ",") {
 			if !pythonName().MatchString(name) {
-				u.addTask(withText(g.word, name))
+				u.addTask(withText(w, name))
 			}
 		}
 	}
-	u.unproved = u.unproved || len(u.operands) > 0 && u.dashes != 0
 }
 
 // operandsArePaths is for a row that limits its operands, which are files that it may rewrite.
@@ -207,7 +232,13 @@ func rake(u *usage) {
 	}
 }
 
-func railsTest(u *usage) { u.unproved = u.unproved || namesEffect(nameWords(u.command.Subcommand)) }
+// railsTest may hand its words to rake, for which each is a task.
+func railsTest(u *usage) {
+	u.unproved = u.unproved || namesEffect(nameWords(u.command.Subcommand))
+	for _, w := range u.operands {
+		u.unproved = u.unproved || !strings.HasPrefix(path.Clean(u.line.ownWords(w.Text))+"/", "test/")
+	}
+}
 
 // plainTasks is for a runner that would take a word with a space or a semicolon for several commands.
 func plainTasks(u *usage) {

@@ -12,6 +12,7 @@ var (
 	// A template that shows only a container's state, name and addresses.
 	showsState = lazy.Regexp(`^(?:[^{]|\{\{ ?(?:json )?\.(?:State|NetworkSettings|Id|Name|RestartCount|Created|Size|` +
 		`Config\.Image)[\w.]* ?\}\})+$`)
+	queueAddress = lazy.Regexp(`^https://sqs\.[a-z\d-]+\.amazonaws\.com/`)
 	// Formats of kubectl's that read no file.
 	kubectlFormat = lazy.Regexp(`^(?:json|yaml|wide|name|(?:jsonpath|custom-columns|go-template)=[\s\S]*)$`)
 )
@@ -66,9 +67,14 @@ func needsNoDump(u *usage) { u.action.ShowsSecret = shell.Join(u.operands) == "d
 // awsRead proves nothing of a value that aws would fetch from a file or an address, or that picks the server.
 func awsRead(u *usage) {
 	for _, w := range u.words {
-		isQueue := strings.HasPrefix(w.Text, "https://sqs.") && strings.Contains(w.Text, ".amazonaws.com/")
-		u.unproved = u.unproved || strings.Contains(w.Text, "://") && !isQueue
+		u.unproved = u.unproved || strings.Contains(w.Text, "://") && !queueAddress().MatchString(w.Text)
 	}
+}
+
+// gcloudList shows the environment of some services if it is asked for more than its usual table.
+func gcloudList(u *usage) {
+	hasEnvironment := slices.Contains([]string{"builds", "functions", "run"}, u.command.Subcommand)
+	u.action.ShowsSecret = hasEnvironment && u.has("--format")
 }
 
 // bucketTransfers is for a copy to or from a cloud's storage.

@@ -62,11 +62,16 @@ func (u *usage) addDestination(to shell.Word, key string) {
 
 // addLoaded adds a file that the program obeys. One from beyond the workspace could make it do anything.
 func (u *usage) addLoaded(w shell.Word, key string) {
+	u.addOwnPath(w, Opens, key)
+	u.unproved = u.unproved || w.Text == "-" || w.Text == "/dev/stdin" || strings.ContainsAny(w.Text, ":{")
+}
+
+// addOwnPath adds a path that proves nothing unless it lies in the workspace.
+func (u *usage) addOwnPath(w shell.Word, use Use, key string) {
 	known := len(u.action.Targets)
-	u.addPath(w, Opens, key)
-	files := u.action.Targets[known:]
-	foreign := slices.ContainsFunc(files, func(t Target) bool { return t.Place != InWorkspace })
-	u.unproved = u.unproved || foreign || len(files) == 0 && w.Text != "/dev/null" || strings.ContainsAny(w.Text, ":{")
+	u.addPath(w, use, key)
+	isForeign := func(t Target) bool { return t.Place != InWorkspace }
+	u.unproved = u.unproved || u.form.Effect.severity() == 0 && slices.ContainsFunc(u.action.Targets[known:], isForeign)
 }
 
 var (

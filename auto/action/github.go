@@ -15,7 +15,7 @@ const githubSite = "https://github.com/"
 var (
 	githubRecord  = lazy.Regexp(`^https://github\.com/([\w.-]+/[\w.-]+)/(?:pull|issues|actions/runs)/(\d+)(?:[/#?]|$)`)
 	githubName    = lazy.Regexp(`^[\w-]+(?:/[\w.-]+)?$`)
-	graphQLChange = lazy.Regexp(`(?i)mutation|subscription`)
+	graphQLChange = lazy.Regexp(`(?i)\b(?:mutation|subscription)\b`)
 	// A field that is given arguments, and the id of a node.
 	graphQLCall = lazy.Regexp(`(\w+)\s*\(\s*input\b`)
 	graphQLNode = lazy.Regexp(`\b[A-Z]{1,6}_[a-z][\w-]{8,}`)

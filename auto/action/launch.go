@@ -58,6 +58,7 @@ func sources(u *usage) {
 		u.applyRest("program", u.operands)
 	}
 	runsInput(u)
+	u.action.Local = false // It can change what the rest of the line means.
 }
 
 // launches is for "python manage.py" and its like, whose script has rows of its own.
@@ -76,13 +77,6 @@ func ruby(u *usage) {
 	u.action, u.command.Open = Action{Effect: Step}, false
 	u.addLoaded(u.operands[0], "")
 	u.applyRest("rest", u.operands[1:])
-}
-
-// rtk is only known to hand its words on to these programs.
-func rtk(u *usage) {
-	known := strings.Fields(`aws cargo curl diff docker find gh git go golangci-lint grep jest kubectl ls mypy npm npx pip
-		playwright pnpm prettier prisma psql pytest rake rg rspec rubocop ruff tree tsc vitest wc wget`)
-	u.unproved = u.unproved || len(u.operands) == 0 || !slices.Contains(known, u.operands[0].Text)
 }
 
 // fdExec starts the words after -x, with names that are only known at run time.

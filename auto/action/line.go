@@ -35,8 +35,9 @@ type output struct {
 	names []shell.Word // It is only names of files that match these globs.
 	// pickedBy are globs for the names that were looked for.
 	pickedBy []shell.Word
-	word     string // It is one word that may be taken for this one, such as HEAD for a commit's hash.
-	number   bool   // It is only digits.
+	word     string  // It is one word that may be taken for this one, such as HEAD for a commit's hash.
+	number   bool    // It is only digits.
+	library  library // It is a folder of dependency source.
 }
 
 type placedWord struct {
@@ -117,10 +118,8 @@ func (l *lineReader) readCommand(s start) {
 	}
 	s.words = slices.Clone(s.words)
 	for i, w := range s.words {
-		if known := l.printed[w.Output].word; known != "" && i > 0 {
-			s.words[i] = shell.Word{Text: known}
-		} else if l.printed[w.Output].number && i > 0 {
-			s.words[i] = shell.Word{Text: "#*", Unknown: true}
+		if i > 0 {
+			s.words[i] = l.withOutput(w)
 		}
 	}
 	first := s.words[0]
@@ -166,7 +165,8 @@ func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 	if u.registry == "npm" && strings.HasPrefix(folder, "@") { // A package with a scope.
 		folder, name = "", folder+name
 	}
-	if u.registry != "" {
+	pinned := u.registry != "" && versionSuffix().MatchString(name) // That version is installed first.
+	if pinned {
 		name = versionSuffix().ReplaceAllString(name, "")
 	}
 	if m := versionedName().FindStringSubmatch(name); m != nil {
@@ -176,7 +176,7 @@ func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 		return nil, false
 	}
 	switch {
-	case name != strings.ToLower(name) || u.registry != "" && (folder != "" || !program.isFrom(u.registry)):
+	case pinned || name != strings.ToLower(name) || u.registry != "" && (folder != "" || !program.isFrom(u.registry)):
 		return program, false
 	case folder == "" || slices.Contains(systemFolders, folder):
 		return program, true

@@ -2,6 +2,7 @@ package action
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,7 +37,13 @@ func filtersNames(options string) func(*usage) {
 	return func(u *usage) {
 		opensFiles := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Role == Path })
 		names := u.line.printed[u.source.PipedFrom].names
-		if names == nil || opensFiles || !u.only(options) {
+		if opensFiles || !u.only(options) {
+			return
+		}
+		if u.line.printed[u.source.PipedFrom].word == allPackages {
+			printsWord(allPackages)(u)
+		}
+		if names == nil {
 			return
 		}
 		u.prints(names)
@@ -59,6 +66,34 @@ func printsWord(word string) func(*usage) {
 			u.line.printed[u.source] = output{word: word}
 		}
 	}
+}
+
+// library is a folder of dependency source that a command prints.
+type library struct {
+	folder string // Where it usually is.
+	// below matches what may follow it. If the command fails, that is all of the path.
+	below func() *regexp.Regexp
+}
+
+func (u *usage) printsLibrary(printed library) {
+	if u.isWholeCommand() {
+		u.line.printed[u.source] = output{library: printed}
+	}
+}
+
+// withOutput returns what a word that holds a command's output may be taken for.
+func (l *lineReader) withOutput(w shell.Word) shell.Word {
+	whole, lead := l.printed[w.Output], l.printed[w.Lead].library
+	below := strings.TrimPrefix(w.Text, "*")
+	switch {
+	case whole.word != "":
+		return shell.Word{Text: whole.word}
+	case whole.number:
+		return shell.Word{Text: "#*", Unknown: true}
+	case lead.folder != "" && lead.below().MatchString(below) && !strings.Contains(below, ".."):
+		return shell.Word{Text: lead.folder + below, Glob: w.Glob}
+	}
+	return w
 }
 
 // printsNumber is for a command that prints one number.

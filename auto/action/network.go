@@ -84,7 +84,6 @@ func (u *usage) request(methods, outputs []given) {
 		u.action.Looks = u.action.Looks && !hasHarmfulStem(nameWords(addressPath(w.Text)), destroyingStems)
 		u.action.ShowsSecret = u.action.ShowsSecret || metadataService().MatchString(w.Text)
 	}
-	u.action.Looks = u.action.Looks && !slices.ContainsFunc(u.words, func(w shell.Word) bool { return w.Unknown })
 	if u.action.Effect == Send && namesPayment(nameWords(addressPath(shell.Join(u.operands)))) {
 		u.raise(Pay)
 	}

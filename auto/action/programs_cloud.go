@@ -86,7 +86,7 @@ var cloudRows = []row{
 	{Command: "gcloud version", Effect: Reads},
 	{
 		Command: "gcloud {auth config components projects services builds secrets functions organizations} list",
-		Effect:  Reads, Options: gcloudOptions + " --enabled",
+		Effect:  Reads, Options: gcloudOptions + " --enabled", Refine: gcloudList,
 	},
 	{Command: "gcloud {projects secrets} describe", Effect: Reads, Options: gcloudOptions, Operands: "name"},
 	{Command: "gcloud config {get|get-value}", Effect: Reads, Operands: "(project,account,core/*,compute/*,run/*)"},
@@ -95,6 +95,7 @@ var cloudRows = []row{
 			regions networks addresses images snapshots firewall-rules clusters node-pools databases backups services
 			revisions jobs versions service-accounts roles topics subscriptions buckets repositories managed-zones
 			configurations} list`,
+		Refine: gcloudList,
 		Effect: Reads, Options: gcloudOptions,
 	},
 	{

@@ -86,7 +86,7 @@ var containerRows = []row{
 
 // composeRows are those of docker compose. The older docker-compose is read as that.
 var composeRows = []row{
-	{Command: compose, Effect: Reads, Before: composeOptions, Traits: scripted | helps},
+	{Command: compose, Effect: Reads, Options: "--version", Before: composeOptions, Traits: scripted},
 	{
 		Command: compose + " {ps ls images top port version}", Effect: Reads,
 		Options: "-a|--all -q|--quiet --format=label --services --status= --short", Operands: "name...",
@@ -144,10 +144,8 @@ var clusterRows = []row{
 		Command: kubectl + " config {current-context get-contexts get-clusters}", Effect: Reads, Options: "-o=(name)",
 		Operands: "name?",
 	},
-	{
-		Command: kubectl + " config view", Effect: Reads, Options: "--raw --minify --flatten -o|--output=label",
-		Traits: showsSecret,
-	},
+	{Command: kubectl + " config view", With: "--raw --flatten", Effect: Reads, Traits: showsSecret},
+	{Command: kubectl + " config view", Effect: Reads, Options: "--minify -o|--output=(json,yaml,jsonpath=*)"},
 	{Command: kubectl + " create token", Operands: "any...", Traits: showsSecret},
 	{Command: kubectl + " kustomize", Effect: Step, Operands: "loads?"},
 	{Command: "kustomize build", Effect: Step, Operands: "loads?"},
@@ -215,6 +213,7 @@ var clusterRows = []row{
 		Command: terraform + " fmt", Effect: Step, Options: "-check -diff -recursive -list[=] -write[=] -no-color",
 		Operands: "alters...",
 	},
+	{Command: terraform + " fmt", With: "-check", Effect: Reads, Operands: "opens..."},
 	{Command: terraform + " {validate graph}", Effect: Step, Options: "-json -no-color"},
 	{Command: terraform + " plan", Effect: Step, Options: planOptions + "-lock= -detailed-exitcode -out=output"},
 	{Command: terraform + " {init get}", Effect: Change, Options: "-no-color -input= -backend=(false)", Traits: restores},

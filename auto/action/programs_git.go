@@ -58,7 +58,7 @@ var gitRows = []row{
 	{
 		Command: "git {cherry-pick revert}", Effect: Step,
 		Options: strategyOptions + `-x -n|--no-commit -m|--mainline= --signoff -s --no-edit --ff --allow-empty --continue
-			--abort --skip --quit`,
+			--abort --quit`,
 		Operands: "revision...",
 	},
 	{

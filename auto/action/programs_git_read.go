@@ -8,7 +8,7 @@ const (
 		--diff-algorithm= --minimal --patience --histogram --no-ext-diff --no-textconv --no-renames --no-prefix
 		--ignore-space-change --ignore-space-at-eol --ignore-blank-lines --ignore-cr-at-eol --ignore-submodules[=]
 		--submodule[=] --check --quiet --exit-code --binary --full-index --abbrev[=] --relative[=] --pickaxe-regex
-		--pickaxe-all --patch-with-stat --output=saves `
+		--pickaxe-all --patch-with-stat --output=saves --oneline `
 	logOptions = diffOptions + `-[cEFPqt] -n|--max-count= -# -i|--regexp-ignore-case -g|--walk-reflogs -L=revision
 		--oneline --graph --decorate[=] --no-decorate --all --branches[=label] --tags[=label] --remotes[=label] --not
 		--exclude=label --reverse --follow --merges --no-merges --merge --first-parent --abbrev-commit --no-abbrev-commit
@@ -61,7 +61,7 @@ var gitReadRows = []row{
 	{
 		Command: "git grep", Effect: Reads,
 		Options: matchOptions + `-[hILpWz] -# -E|--extended-regexp -G -P|--perl-regexp --cached --name-only --heading
-			--break --full-name --color[=] --no-color --all-match --max-depth= -O|--open-files-in-pager[=starts]`,
+			--break --full-name --color[=] --no-color --all-match --max-depth= -O|--open-files-in-pager=starts`,
 		Operands: "pattern? revision...", Refine: searches,
 	},
 	{

@@ -91,7 +91,7 @@ var goRows = []row{
 	{Command: "benchstat", Effect: Reads, Operands: "opens..."},
 	{Command: "{sqlc templ} {generate vet fmt compile}", Effect: Step},
 	{Command: "goreleaser check", Effect: Step},
-	{Command: "goreleaser", Effect: Send, Traits: anyOption},
+	{Command: "goreleaser release", Effect: Send, Traits: anyOption},
 }
 
 // rustRows are Rust's tools.

@@ -37,7 +37,7 @@ var javaRows = []row{
 	},
 	{Command: "{sbt ant}", Effect: Step, Operands: "task task...", Refine: plainTasks},
 	{
-		Command: "{ktlint google-java-format}", Effect: Step, Options: "-F|--format -i|--replace", Operands: "alters...",
+		Command: "{ktlint google-java-format}", Effect: Step, Options: "-F|--format -i|--replace", Operands: "rewrites...",
 		Refine: takesNoOptionFile,
 	},
 }
@@ -77,7 +77,7 @@ var rubyRows = []row{
 			--no-color --warnings`,
 	},
 	{
-		Command: "{rubocop standardrb}", Effect: Step, Operands: "alters...", Traits: binstub,
+		Command: "{rubocop standardrb}", Effect: Step, Operands: "rewrites...", Traits: binstub,
 		Options: `-a|--autocorrect -A|--autocorrect-all -x -l|--lint -D -P|--parallel --fix --auto-correct --only=label
 			--except=label -f|--format= -c|--config=loads --force-exclusion --fail-level= --no-color`,
 	},

@@ -58,12 +58,14 @@ var nodeRows = []row{
 		Operands: "loads...",
 	},
 	{
-		Command: "{npx bunx pnpx}", Effect: Reads, Options: "-y|--yes --no-install --no -q|--quiet --bun -w|--workspace=",
+		Command: "{npx bunx}", Effect: Reads, Options: "-y|--yes --no-install --no -q|--quiet --bun -w|--workspace=",
 		Operands: "command", Traits: wraps, Fetches: "npm",
 	},
+	{Command: "{pnpm yarn} dlx", Effect: Change, Operands: "command", Fetches: "npm", Refine: runsPackage},
+	{Command: "pnpx", Effect: Change, Operands: "command", Fetches: "npm", Refine: runsPackage},
 	{Command: "npx", With: "-c|--call=line -p|--package=package", Operands: "command?"},
 	{
-		Command: nodeManagers + " {exec|x dlx}", Effect: Reads, Options: "-y|--yes --no", Operands: "command",
+		Command: nodeManagers + " exec|x", Effect: Reads, Options: "-y|--yes --no", Operands: "command",
 		Traits: wraps, Fetches: "npm",
 	},
 	{Command: "npm exec|x", With: "-c|--call=line --package=package --script-shell=starts", Operands: "command?"},
@@ -71,17 +73,23 @@ var nodeRows = []row{
 	{Command: "corepack {enable prepare use install}", Effect: Change, Traits: global | anyOption},
 
 	{
-		Command: "{npm pnpm yarn} {ls|list|ll|la outdated explain|why}", Effect: Reads,
+		Command: "{npm pnpm} {ls|list|ll|la outdated why}", Effect: Reads,
 		Options: listOptions + " --pattern=label", Operands: registryPackage + "...",
 	},
 	{
-		Command: nodeManagers + " view|info|show|v", Effect: Reads, Options: "--json", Operands: registryPackage + "...",
+		Command: "{npm pnpm} view|info|show|v", Effect: Reads, Options: "--json", Operands: registryPackage + "...",
 		Refine: namesNoAddress,
 	},
-	{Command: "{npm pnpm} {root prefix bin whoami fund ping}", Effect: Reads, Options: "-g|--global"},
+	{Command: "{npm pnpm} {root prefix bin whoami ping}", Effect: Reads, Options: "-g|--global"},
+	{
+		Command: "{yarn bun} {info why}", Effect: Reads, Options: "--json", Operands: registryPackage + "...",
+		Refine: namesNoAddress,
+	},
+	{Command: "yarn {list outdated}", Effect: Reads, Options: "--json --depth= --pattern=label"},
+	{Command: "npm explain", Effect: Reads, Options: "--json", Operands: registryPackage + "..."},
 	{Command: "npm search", Effect: Reads, Options: "--json", Operands: "label..."},
 	{Command: "npm pkg get", Effect: Reads, Operands: "label..."},
-	{Command: "bun {outdated why audit}", Effect: Reads, Operands: registryPackage + "?"},
+	{Command: "bun {outdated audit}", Effect: Reads, Operands: registryPackage + "?"},
 	{Command: "bun pm {ls bin}", Effect: Reads, Options: "--all"},
 	{Command: "{npm pnpm yarn} audit", Effect: Reads, Options: "--json --audit-level= --omit= --production|--prod"},
 	{Command: "{npm pnpm yarn} config get", Effect: Reads, Operands: "(registry,prefix,cache,store-dir,nodeLinker)"},
@@ -165,26 +173,26 @@ var nodeToolRows = []row{
 		From: "npm",
 	},
 	{
-		Command: "{eslint oxlint stylelint standard xo}", Effect: Step, Operands: "alters...", From: "npm",
+		Command: "{eslint oxlint stylelint standard xo}", Effect: Step, Operands: "rewrites...", From: "npm",
 		Options: `--fix --fix-dry-run --quiet --cache --ext=label --max-warnings= -f|--format|--formatter=
 			-c|--config=loads --rule=label --ignore-pattern=excluded --no-ignore --no-warn-ignored
 			--no-error-on-unmatched-pattern --report-unused-disable-directives --print-config=opens --color --no-color`,
 	},
 	{
-		Command: "prettier", Effect: Step, Operands: "alters...", From: "npm",
+		Command: "prettier", Effect: Step, Operands: "rewrites...", From: "npm",
 		Options: `-w|--write -c|--check -l|--list-different -u|--ignore-unknown --cache --config=loads
 			--ignore-path=opens --log-level= --parser= --print-width= --tab-width= --single-quote --no-semi
 			--trailing-comma=`,
 	},
 	{Command: "biome|@biomejs/biome", From: "npm", Traits: helps},
 	{
-		Command: "biome|@biomejs/biome {check lint format ci}", Effect: Step, Operands: "alters...",
+		Command: "biome|@biomejs/biome {check lint format ci}", Effect: Step, Operands: "rewrites...",
 		Options: `--write --fix --unsafe --apply --changed --staged --verbose --max-diagnostics= --diagnostic-level=
 			--reporter= --only= --colors= --error-on-warnings --no-errors-on-unmatched`,
 	},
 	{
 		Command: "{markdownlint|markdownlint-cli markdownlint-cli2 cspell}", Effect: Step,
-		Options: "-f|--fix -c|--config=loads -i|--ignore=excluded", Operands: "alters...", From: "npm",
+		Options: "-f|--fix -c|--config=loads -i|--ignore=excluded", Operands: "rewrites...", From: "npm",
 	},
 	{
 		Command: "{knip depcheck lint-staged svelte-check publint}", Effect: Step, Options: "--production --tsconfig=loads",

@@ -26,7 +26,6 @@ var projectRows = []row{
 	{Command: "mage", Effect: Step, Options: "-v", Operands: "task task..."},
 	{
 		Command: "{invoke|inv poe}", Effect: Step, Operands: "task later...", Traits: optionsFirst, Refine: recipes,
-		From: "pypi",
 	},
 	{
 		Command: "bazel|bazelisk {build test query cquery coverage}", Effect: Step,
@@ -45,7 +44,7 @@ var projectRows = []row{
 	{Command: "lefthook run", Effect: Step, Options: "--all-files", Operands: "(pre-commit)"},
 
 	{
-		Command: "mise", Effect: Reads, Options: "-v", Inherited: "-C|--cd=folder -q|--quiet", Operands: "task later...",
+		Command: "mise", Effect: Reads, Inherited: "-C|--cd=folder -q|--quiet", Operands: "task later...",
 		Refine: miseTasks, Traits: helps | optionsFirst,
 	},
 	{
@@ -67,6 +66,8 @@ var projectRows = []row{
 		Command: "mise {install|i use|u upgrade|up trust self-update}", Effect: Change, Options: "-g|--global -y|--yes",
 		Operands: "package...", Traits: global,
 	},
+	{Command: "mise {generate|gen test-tool}", Effect: Change},
+	{Command: "mise", With: "-v", Effect: Reads},
 	{Command: "mise {uninstall prune implode}", Effect: Destroy, Traits: global | anyOption},
 	{
 		Command: versionManagers + " {ls|list current version versions which where root prefix}", Effect: Reads,

@@ -35,6 +35,7 @@ var pythonRows = []row{
 		Command: "nox", Effect: Step, Options: "-[rR] -l|--list -s|--session=later", Operands: "passed...", From: "pypi",
 		Refine: testEnvironments,
 	},
+	{Command: "tox run|r", Effect: Step, Options: "-[qrv] -e=later", Operands: "passed...", Refine: testEnvironments},
 	{Command: "coverage", From: "pypi"},
 	{
 		Command: "coverage run", With: "-m", Effect: Step, Options: "-[ap] --branch --source=", Operands: "command",
@@ -47,13 +48,13 @@ var pythonRows = []row{
 	{Command: "ruff", From: "pypi", Traits: helps},
 	{Command: "ruff {version rule linter}", Effect: Reads, Operands: "label?"},
 	{
-		Command: "ruff {check format}", Effect: Step, Operands: "alters...",
+		Command: "ruff {check format}", Effect: Step, Operands: "rewrites...",
 		Options: `--fix --no-fix --unsafe-fixes --fix-only --show-fixes --check --diff --statistics --preview --no-cache
 			-q|--quiet -v --select= --extend-select= --ignore= --exclude=excluded --line-length= --target-version=
 			--output-format= --config=loads`,
 	},
 	{
-		Command: "{black isort autopep8 yapf autoflake pyupgrade}", Effect: Step, Operands: "alters...", From: "pypi",
+		Command: "{black isort autopep8 yapf autoflake pyupgrade}", Effect: Step, Operands: "rewrites...", From: "pypi",
 		Options: `--check --check-only --diff -q|--quiet -v -S -i|--in-place -r|--recursive -l|--line-length= --profile=
 			--exclude=excluded --remove-all-unused-imports`,
 	},
@@ -104,9 +105,9 @@ var pythonRows = []row{
 	{Command: "pip {uninstall download}", Effect: Change, Options: "-y|--yes", Operands: "package..."},
 	{Command: "pipx list", Effect: Reads, Options: "--short"},
 	{Command: "pipx {install upgrade uninstall inject}", Effect: Change, Operands: "package...", Traits: global},
-	{Command: "pipx run", Effect: Step, Operands: "command", Fetches: "pypi", Refine: runsPackage},
+	{Command: "pipx run", Effect: Change, Operands: "command", Fetches: "pypi", Refine: runsPackage},
 	{
-		Command: "uvx", Effect: Step, Options: "-q|--quiet --from=package --with=package", Operands: "command",
+		Command: "uvx", Effect: Change, Options: "-q|--quiet --from=package --with=package", Operands: "command",
 		Fetches: "pypi", Refine: runsPackage,
 	},
 
@@ -119,7 +120,7 @@ var pythonRows = []row{
 		Command: "uv run", Effect: Step, Options: uvOptions + "--with=package", Operands: "command",
 		Refine: runsScriptOrCommand,
 	},
-	{Command: "uv tool run", Effect: Step, Operands: "command", Fetches: "pypi", Refine: runsPackage},
+	{Command: "uv tool run", Effect: Change, Operands: "command", Fetches: "pypi", Refine: runsPackage},
 	{Command: "uv tree", Effect: Reads, Options: uvOptions + "-d|--depth= --invert --outdated"},
 	{Command: "uv version", Effect: Reads, Options: "--short"},
 	{

@@ -20,6 +20,7 @@ var shellRows = []row{
 	{Command: "printenv", Effect: Reads, Options: "-0|--null", Operands: "label...", Refine: printsVariables},
 	{Command: "{set export declare typeset}", Effect: Reads, Options: "-[px]", Traits: showsSecret},
 	{Command: "history", Effect: Reads, Operands: "label?", Traits: showsSecret},
+	{Command: "unset", Effect: Reads, Operands: "label...", Refine: unsets},
 	{Command: "history", With: "-c", Effect: Destroy, Traits: global},
 
 	{Command: "command", With: "-[vV]", Effect: Reads, Operands: "label..."},
@@ -94,7 +95,7 @@ var shellRows = []row{
 	{Command: "source|.", Operands: "program", Refine: runsInput},
 
 	// rtk shortens what a command prints.
-	{Command: "rtk", Effect: Reads, Operands: "command", Traits: wraps, Refine: rtk},
+	{Command: "rtk", Effect: Reads, Operands: "command", Traits: wraps},
 	{Command: "rtk proxy", Effect: Reads, Operands: "command", Traits: wraps},
 	{Command: "rtk {err test summary}", Effect: Reads, Operands: "lines", Traits: wraps},
 	{Command: "rtk read", Effect: Reads, Options: "-n -l|--level= -m|--max-lines= --tail-lines=", Operands: "opens..."},

@@ -11,11 +11,9 @@ var systemRows = []row{
 	{Command: "{uptime who w users}", Effect: Reads, Options: "-[abhps]"},
 	{
 		Command: "date", Effect: Reads,
-		Options:  "-[jR] -u|--utc -I|--iso-8601[=] --rfc-3339= --date=label -r=opens -v=label",
+		Options:  "-[jR] -u|--utc -I|--iso-8601[=] --rfc-3339= -d|--date=label -r=opens -v=label",
 		Operands: "(+*,+*/*,+*/*/*)?",
 	},
-	// To the date of older BSDs, -d sets the kernel's summer time, but takes only a number.
-	{Command: "date", With: "-d=label", Effect: Reads, Operands: "(+*,+*/*,+*/*/*)?"},
 	{Command: "date", With: "-s|--set=any", Effect: Change, Traits: global},
 	{Command: "cal", Effect: Reads, Options: "-[13jy]", Operands: "label..."},
 	{Command: "{locale getconf lsb_release}", Effect: Reads, Options: "-[acdirs]", Operands: "label?"},

@@ -19,6 +19,7 @@ import (
 //	opens, alters, replaces, removes, touches
 //	            a path, and what is done with it
 //	loads       a file of code or settings, which must lie in the workspace
+//	rewrites    a file that it alters by the settings that lie beside it, so it must lie in the workspace
 //	output      what a build or a test writes: it replaces a file, unless the name is that of a product
 //	saves       a file that gets what it prints, as if after >
 //	selects     a glob that the program itself matches against the files that it opens
@@ -56,7 +57,7 @@ import (
 //	rest        words that are passed
 var (
 	takesRest    = words.Set("command lines runnable program rest")
-	pathRoles    = words.Set("opens alters replaces removes touches into loads")
+	pathRoles    = words.Set("opens alters replaces removes touches into loads rewrites")
 	scriptEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
 	pathUses     = map[string]Use{
 		"opens": Opens, "alters": Alters, "replaces": Replaces, "removes": Removes, "touches": Touches,
@@ -77,6 +78,8 @@ func (u *usage) applyRole(role string, w shell.Word, key string) {
 		u.addPath(w, pathUses[role], key)
 	case "loads":
 		u.addLoaded(w, key)
+	case "rewrites":
+		u.addOwnPath(w, Alters, key)
 	case "output":
 		u.addOutput(w, key)
 	case "saves":
@@ -195,7 +198,7 @@ func (u *usage) addTarget(role Role, w shell.Word, key string) {
 }
 
 func (u *usage) addRemote(w shell.Word, key string) {
-	if !strings.ContainsAny(w.Text, "/:") && !w.Unknown {
+	if !strings.ContainsAny(w.Text, "/:~") && w.Text != ".." && !w.Unknown {
 		u.addTarget(Remote, w, key)
 		return
 	}
@@ -225,15 +228,20 @@ func (u *usage) addRevision(w shell.Word) {
 	}
 }
 
-// addEmbeddedPaths adds the paths that a word spells out and that may leave the folder.
+// addEmbeddedPaths adds the paths that a word spells out and that may leave the folder. A step may load any of them.
 func (u *usage) addEmbeddedPaths(w shell.Word, key string) {
-	use := Touches
-	if u.form.Effect == Reads {
-		use = Opens
+	onlyReads := u.form.Effect == Reads && len(u.tasks) == 0
+	names := embeddedPaths(w.Text)
+	if listed := strings.FieldsFunc(w.Text, func(r rune) bool { return r == ':' || r == ',' }); !onlyReads {
+		names = append(names, listed[min(1, len(listed)):]...)
 	}
-	for _, name := range embeddedPaths(w.Text) {
-		if len(name) > 1 && looksLikePath(name) && !strings.ContainsAny(name, " \n") {
-			u.addPath(withText(w, name), use, key)
+	for _, name := range names {
+		switch {
+		case len(name) < 2 || !looksLikePath(name) || strings.Contains(name, "\n"):
+		case onlyReads:
+			u.addPath(withText(w, name), Opens, key)
+		default:
+			u.addOwnPath(withText(w, name), Touches, key)
 		}
 	}
 }

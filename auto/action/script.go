@@ -94,15 +94,21 @@ func sedDelimited(script string, delimiter byte, isPattern bool) (rest string, o
 	return "", false
 }
 
-// printf proves nothing of a format with more than %s: %n assigns a variable, and some shells evaluate what %d is given.
+// printf proves little of a format with more than %s: %n assigns a variable, and some shells evaluate what
+// %d is given.
 func printf(u *usage) {
 	if len(u.operands) > 0 {
 		format := u.operands[0]
-		u.unproved = u.unproved || format.Unknown || format.Glob || !plainFormat().MatchString(format.Text)
+		evaluates := slices.ContainsFunc(u.operands[1:], func(w shell.Word) bool { return !isNumber(w.Text) })
+		plain := plainFormat().MatchString(format.Text) || !evaluates && numberFormat().MatchString(format.Text)
+		u.unproved = u.unproved || format.Unknown || format.Glob || !plain
 	}
 }
 
-var plainFormat = lazy.Regexp(`^(?:%-?\d*s|%%|[^%])*$`)
+var (
+	plainFormat  = lazy.Regexp(`^(?:%-?\d*s|%%|[^%])*$`)
+	numberFormat = lazy.Regexp(`^(?:%-?[\d.]*[dfsx]|%%|[^%])*$`)
+)
 
 // echo shows the names that its globs match.
 func echo(u *usage) {

@@ -74,8 +74,8 @@ func isSourceEndings(list string) bool {
 // searches is for grep and its like.
 func searches(u *usage) {
 	const matching = "-E -F -G -P -e -i -v -w -x "
-	// With -e or --files, the first operand is a file too.
-	if u.has("-e --files") && len(u.operands) > 0 {
+	// With -e, -f or --files, the first operand is a file too.
+	if u.has("-e -f --files") && len(u.operands) > 0 {
 		u.addPath(u.operands[0], Opens, "")
 		u.patterns = u.patterns[:len(u.patterns)-1]
 	} else if len(u.operands) > 0 && u.operands[0].Glob {
@@ -101,7 +101,7 @@ func searches(u *usage) {
 			patterns = append(patterns, w.Text)
 			u.unproved = u.unproved || w.Unknown
 		}
-		u.action.ShowsSecret = u.has("-v") || searchesForSecret(patterns, u.has("-i"))
+		u.action.ShowsSecret = u.has("-v -f") || searchesForSecret(patterns, u.has("-i"))
 	}
 }
 

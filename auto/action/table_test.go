@@ -28,7 +28,7 @@ func knowsRole(role string) bool {
 	u := &usage{line: &lineReader{reader: r}, form: form{row: &row{}}, start: start{folders: []string{"."}, source: &shell.Command{}}}
 	u.operands = []shell.Word{{Text: "a"}}
 	u.applyRole(role, shell.Word{Text: "p"}, "")
-	return takesRest[role] || slices.Contains([]string{"sql", "loads", "starts", "setting"}, role) || !u.unproved
+	return takesRest[role] || slices.Contains([]string{"sql", "loads", "rewrites", "starts", "setting"}, role) || !u.unproved
 }
 
 func TestEveryRowIsWellFormed(t *testing.T) {

@@ -22,7 +22,7 @@ var (
 	// These words only add a veto: in the name of a task or a script, or in an option that is handed on.
 	effectWords = words.Set(`announce apply backfill bootstrap broadcast bump cancel chaos charge clear cleanup
 		credential credentials decommission delete deploy deployment destroy disable down downgrade drop email emails
-		erase flush fresh global grant install invite kill live login mail migrate migration migrations notify nuke
+		erase flush fresh global grant jib sonar install invite kill live login mail migrate migration migrations notify nuke
 		overwrite pay prod production promote provision prune publish purge push reboot recreate refund reinstall release
 		remote remove reseed reset restart restore revert revoke rm rollback rollout rotate secret secrets seed send ship
 		shutdown slack sms staging stop sync teardown terminate truncate tweet uninstall unpublish upload wipe`)
@@ -31,7 +31,7 @@ var (
 		fixtures force import invoice invoices keys load merge newsletter post rebuild reindex rename scale schema setup
 		submit suspend tag token tokens transfer update upgrade users`)
 	// The same in the text of a program: what deletes, writes, starts programs, or reaches a network or a database.
-	codeWords = words.Set(`aiohttp axios boto3 chmod chown client commit connect connection copy copyfile curl cursor
+	codeWords = words.Set(`aiohttp modules axios boto3 chmod chown client commit connect connection copy copyfile curl cursor
 		db django docker dotenv engine env environ eval exec execute fetch getattr getenv gh git http https httpx
 		importlib knex kubectl mongo mongoose move mv mysql net paramiko pg popen post prisma process psql psycopg
 		psycopg2 put pymongo qx redis rename replace request requests rmdir rmtree save scp sequelize session shutil
@@ -47,6 +47,11 @@ var (
 	taskVariables = words.Set("ARGS FILE FILES FILTER PKG PKGS PACKAGE PACKAGES RUN SPEC T TEST TESTS TESTARGS TESTOPTS")
 	plainValue    = lazy.Regexp(`^[\w./:=^-]*$`)
 
+	computingModules = words.Set(`base64 collections csv datetime itertools json math re statistics sys textwrap
+		tomllib yaml`)
+	codeImports = lazy.Regexp(`\b(?:import|from|require)\b[ ('"]*([\w./, -]*)`)
+	// The key of a record, as in pr['author']['login'].
+	dataKey = lazy.Regexp(`(?:\[|\.get\()\\?['"]\w+\\?['"]`)
 	// A file that is opened for writing, a command in backquotes, or a name that reaches inside the interpreter.
 	codeEscapes = lazy.Regexp("__|`|" + `open\s*\([^)]*,\s*(?:mode\s*=\s*)?['"](?:[wax>+]|r[bt]?\+)`)
 )
@@ -86,8 +91,16 @@ func optionShowsEffect(option string) bool { return hasAny(nameWords(option), ef
 // ShowsEffect reports whether the words of a program's text show that it does more than compute and print.
 // A no proves nothing.
 func ShowsEffect(code string) bool {
+	imports := codeImports().FindAllStringSubmatch(code, -1)
+	onlyComputes := !slices.ContainsFunc(imports, func(m []string) bool {
+		return slices.ContainsFunc(nameWords(m[1]), func(module string) bool { return !computingModules[module] })
+	})
+	if onlyComputes && len(imports) > 0 {
+		code = dataKey().ReplaceAllString(code, "")
+	}
 	found := nameWords(code)
-	return hasAny(found, codeWords) || namesEffect(found) || codeEscapes().MatchString(code)
+	return hasAny(found, codeWords) || namesEffect(found) || codeEscapes().MatchString(code) ||
+		!onlyComputes && hasAny(found, scriptWords)
 }
 
 func (u *usage) wordsShowEffect() bool {
@@ -138,7 +151,7 @@ func (u *usage) addTaskVariable(w shell.Word) {
 // recipes is for a runner whose task may be followed by its arguments, or by more tasks.
 func recipes(u *usage) {
 	for _, w := range u.operands[min(1, len(u.operands)):] {
-		if isOption(w) || strings.ContainsAny(w.Text, "/.") && plainValue().MatchString(w.Text) {
+		if isOption(w) || strings.Contains(w.Text, "/") {
 			u.addPassed(w)
 			u.unproved = u.unproved || !plainValue().MatchString(w.Text)
 		} else {

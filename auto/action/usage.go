@@ -253,18 +253,7 @@ func (u *usage) finish() {
 		program := u.line.paths(u.words[0], Opens, u.start.source.Folders, u.elsewhere)
 		a.Folders = append(a.Folders, program...)
 	}
-	if a.Effect == Reads && (u.runsProjectCode || u.registry == "npm") { // npx installs what it does not find.
-		a.Effect = Step
-	}
-	if a.Effect == Reads && u.asksElsewhere {
-		a.Effect, a.Looks = Unknown, true
-	}
-	if input := u.source.Input; a.Effect == Send && input != nil {
-		a.Texts = append(a.Texts, input.Text)
-	}
-	u.unproved = u.unproved || u.hasVariables && len(u.tasks) == 0 // It runs its default task.
-	proved := u.fits && !u.unproved && len(u.unlisted) == 0
-	a.Looks, a.Restores = a.Looks && proved && a.Effect == Unknown, a.Restores && proved
+	u.qualify(&a)
 	u.readUnlisted(&a)
 	if a.Effect == Unknown || a.Effect.severity() > 0 {
 		u.mentionAll()
@@ -282,6 +271,24 @@ func (u *usage) finish() {
 	for _, read := range u.starts {
 		read()
 	}
+}
+
+// qualify takes from an action what its row promised and the command as a whole does not keep.
+func (u *usage) qualify(a *Action) {
+	if a.Effect == Reads && (u.runsProjectCode || u.registry == "npm") { // npx installs what it does not find.
+		a.Effect = Step
+	}
+	if a.Effect == Reads && u.asksElsewhere {
+		a.Effect, a.Looks = Unknown, true
+	}
+	if input := u.source.Input; a.Effect == Send && input != nil {
+		a.Texts = append(a.Texts, input.Text)
+	}
+	u.unproved = u.unproved || u.hasVariables && len(u.tasks) == 0 // It runs its default task.
+	proved := u.fits && !u.unproved && len(u.unlisted) == 0
+	spelledOut := !slices.ContainsFunc(u.words, func(w shell.Word) bool { return w.Unknown })
+	a.Looks = a.Looks && proved && spelledOut && a.Effect == Unknown
+	a.Restores = a.Restores && proved && a.Stays()
 }
 
 // readUnlisted makes the command Unknown, or also Unknown, if it has more than its row lists.

@@ -25,7 +25,7 @@ var stepVariables = strings.Fields(`CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES 
 	GIT_SEQUENCE_EDITOR=true,: EDITOR=true,: GIT_MERGE_AUTOEDIT GIT_OPTIONAL_LOCKS GIT_TRACE=1 GH_FORCE_TTY GH_PROMPT_DISABLED
 	PYTHONWARNINGS=error,ignore,default DJANGO_SETTINGS_MODULE=*.test,*.testing,*.test_settings,*.settings_test
 	UV_NO_SYNC UV_FROZEN UV_OFFLINE HYPOTHESIS_PROFILE NEXT_TELEMETRY_DISABLED DO_NOT_TRACK DEBUG_PRINT_LIMIT HEADLESS
-	DOCKER_BUILDKIT MAVEN_OPTS=-Xmx[0-9][gG] GRADLE_OPTS=-Xmx[0-9][gG] RUBYOPT=-W0,-w DISABLE_SPRING UPDATE
+	DOCKER_BUILDKIT MAVEN_OPTS=-Xmx[0-9][gG] GRADLE_OPTS=-Xmx[0-9][gG] RUBYOPT=-W0,-w DISABLE_SPRING UPDATE PORT
 	RAILS_ENV=test RACK_ENV=test APP_ENV=test,testing MIX_ENV=test ENV=test`)
 
 // harmlessVariables may be shown: they hold no secret.
@@ -85,6 +85,14 @@ func (l *lineReader) readVariable(name string) {
 
 func namesSecret(variable string) bool {
 	return !harmlessVariables[variable] && hasAny(nameWords(variable), secretWords)
+}
+
+// unsets proves nothing of a variable that the reading of a line relies on.
+func unsets(u *usage) {
+	for _, w := range u.operands {
+		reliedOn := slices.Contains([]string{"HOME", "IFS", "PATH", "PWD"}, w.Text)
+		u.unproved = u.unproved || reliedOn || strings.Trim(w.Text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != ""
+	}
 }
 
 // printsVariables is for printenv and its like, which show the variables that are their operands.

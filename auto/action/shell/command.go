@@ -73,12 +73,15 @@ func (w *walker) declare(n *syntax.DeclClause, s state) state {
 func (c *Command) builtin(s state) outcome {
 	args := c.Words[1:]
 	switch c.Words[0].Text {
-	case "cd":
+	case "popd":
+		c.Builtin = len(args) == 0
+		return always(state{[]string{UnknownFolder}, s.variables})
+	case "cd", "pushd":
 		to := Word{Text: "~"}
 		if len(args) > 0 {
 			to = args[len(args)-1]
 		}
-		if len(args) > 1 || strings.IndexAny(to.Text, "-+") == 0 {
+		if len(args) > 1 || len(args) == 0 && c.Words[0].Text == "pushd" || strings.IndexAny(to.Text, "-+") == 0 {
 			to = unknownWord
 		}
 		c.Builtin, c.Opens = true, append(c.Opens, to)
@@ -94,7 +97,7 @@ func (c *Command) builtin(s state) outcome {
 		c.Builtin = strictOptions().MatchString(" " + Join(args))
 	case "read":
 		return always(c.read(s))
-	case "eval", "source", ".", "unset", "pushd", "popd", "mapfile", "readarray", "getopts", "builtin":
+	case "eval", "source", ".", "unset", "mapfile", "readarray", "getopts", "builtin":
 		return always(s.forgetting())
 	}
 	return always(s)

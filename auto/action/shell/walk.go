@@ -72,6 +72,8 @@ func (w *walker) compound(command syntax.Command, s state) outcome {
 		w.list(n.Stmts, s)
 	case *syntax.IfClause:
 		return always(w.branches(n, s))
+	case *syntax.CaseClause:
+		return always(w.cases(n, s))
 	case *syntax.ForClause:
 		return always(w.forLoop(n, s))
 	case *syntax.WhileClause:
@@ -132,6 +134,18 @@ func (w *walker) branches(n *syntax.IfClause, s state) state {
 	return merge(taken, w.branches(n.Else, test.failed))
 }
 
+// cases takes each branch to run after any of those before it, since one may fall through.
+func (w *walker) cases(n *syntax.CaseClause, s state) state {
+	w.line.Loose = append(w.line.Loose, w.value(n.Word, s))
+	for _, item := range n.Items {
+		for _, pattern := range item.Patterns {
+			w.value(pattern, s)
+		}
+		s = merge(s, w.list(item.Stmts, s).either())
+	}
+	return s
+}
+
 func (w *walker) forLoop(n *syntax.ForClause, s state) state {
 	over, ok := n.Loop.(*syntax.WordIter)
 	if !ok || n.Select {
@@ -181,10 +195,10 @@ func unsettled(loop syntax.Node, s state) state {
 			}
 			program := n.Args[0].Lit()
 			spelledOddly := program == "" || strings.ContainsAny(program, `\{`)
-			if program == "cd" || spelledOddly {
+			if program == "cd" || program == "pushd" || program == "popd" || spelledOddly {
 				s = merge(s, state{[]string{UnknownFolder}, s.variables})
 			}
-			if program == "read" || spelledOddly {
+			if program == "read" || program == "unset" || spelledOddly {
 				for name := range s.variables {
 					forget(name)
 				}

@@ -23,6 +23,7 @@ type Word struct {
 	Splits  bool     // What it stands for may be cut into several words at its spaces.
 	Pipe    bool     // It is a <(...), the name of a pipe.
 	Output  *Command // If it is one $(...) and nothing else: the command whose output it is.
+	Lead    *Command // If it starts with a $(...) and the rest is known: the command whose output it starts with.
 }
 
 var unknownWord = Word{Text: "*", Unknown: true}
@@ -128,7 +129,7 @@ func (b *wordBuilder) part(part syntax.WordPart, quoted bool) {
 }
 
 func (b *wordBuilder) gap(quoted bool) {
-	b.built.Unknown = true
+	b.built.Unknown, b.built.Lead = true, nil
 	b.built.Splits = b.built.Splits || !quoted
 	b.text.WriteByte('*')
 }
@@ -234,6 +235,11 @@ func (b *wordBuilder) fill(value Word, quoted bool) {
 	b.built.Glob = b.built.Glob || value.Glob || !quoted && literal && strings.ContainsAny(value.Text, "*?[")
 	b.built.Splits = b.built.Splits || value.Splits || !quoted && (!literal || strings.ContainsAny(value.Text, " \t\n"))
 	b.built.Output = value.Output
+	if b.text.Len() == 0 {
+		b.built.Lead = value.Lead
+	} else if value.Unknown || strings.ContainsAny(value.Text, " \t\n") {
+		b.built.Lead = nil
+	}
 	b.text.WriteString(value.Text)
 }
 
@@ -255,9 +261,12 @@ func (b *wordBuilder) substitution(p *syntax.CmdSubst, quoted bool) {
 		b.currentFolder(quoted)
 	case Join(source.Words) == "cat" && source.Input != nil && len(source.Opens) == 0 && quoted:
 		b.text.WriteString(strings.TrimRight(source.Input.Text, "\n"))
-		b.built.Unknown = b.built.Unknown || source.Input.Unknown
+		b.built.Unknown, b.built.Lead = b.built.Unknown || source.Input.Unknown, nil
 	default:
 		b.gap(quoted)
 		b.built.Output = source
+		if b.text.Len() == 1 {
+			b.built.Lead = source
+		}
 	}
 }
