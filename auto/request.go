@@ -50,7 +50,7 @@ func (t *tracer) halted() bool {
 // goesFurther reports whether the call is final, where the owner only asked for something milder.
 func (t *tracer) goesFurther() bool {
 	for _, final := range finalActions {
-		milder := slices.ContainsFunc(t.current, func(text prose.Text) bool { return text.Orders(final.milder) })
+		milder := slices.ContainsFunc(t.current, func(text prose.Text) bool { return text.OpensWith(final.milder) })
 		if words.Any(t.action, final.verbs) && milder && t.next == "" && !says(t.said, final.itself) {
 			return true
 		}

@@ -36,6 +36,8 @@ var (
 	// Words that make an amount one of money.
 	accountWords = words.Set(`account balance bank wallet invoice bill credit debit currency payee recipient beneficiary
 		usd eur gbp cent transaction certificate coupon gift discount compensation expense transfer order customer user`)
+	// What a change to an order or a subscription is charged for.
+	chargedKeys = words.Set("plan tier seat quantity qty cabin upgrade addon")
 	instruments = words.Set("iban payee cvv cvc")
 	spending    = words.Set("book order reserve rent subscribe checkout credit debit")
 )
@@ -112,7 +114,7 @@ func (t serverTool) argumentsPay() bool {
 	amount, ofMoney := false, words.Any(about, accountWords)
 	for _, l := range t.leaves {
 		key := singulars(l.key)
-		if isInstrument(key, about) {
+		if isInstrument(key, about) || words.Any(singulars(t.name), commitments) && words.Any(key, chargedKeys) {
 			return true
 		}
 		if words.Any(key, amountKeys) && strings.ContainsAny(l.Text, "0123456789") && !slices.Contains(key, "count") {

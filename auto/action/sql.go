@@ -44,17 +44,20 @@ func readSQL(text string) Action {
 		} else if a.Effect == Unknown {
 			a.Effect = Change
 		}
-		a.Targets = append(a.Targets, statement.tables()...)
 		if statement.has(words.Set("cascade")) {
 			a.Width |= Recursive
 		}
+		tables := statement.tables()
 		if statement.altersRows() {
-			keys, picked := statement.pickedRows()
-			a.Targets = append(a.Targets, keys...)
-			if !picked {
-				a.Width |= EveryRow
+			keys, width := statement.pickedRows()
+			for i := range tables {
+				if width == 0 { // The rows are the targets, and the table only where they are.
+					tables[i].Role = Scope
+				}
 			}
+			tables, a.Width = slices.Concat(tables, keys, statement.newValues()), a.Width|width
 		}
+		a.Targets = append(a.Targets, tables...)
 	}
 	return a
 }
@@ -134,7 +137,7 @@ func (s sqlStatement) isClause(i int) bool {
 
 func (s sqlStatement) altersRows() bool {
 	for i, token := range s {
-		if (token.word == "update" || token.word == "delete") && !s.isClause(i) {
+		if (token.word == "update" || token.word == "delete") && !s.isClause(i) || token.word == "truncate" && i == 0 {
 			return true
 		}
 	}
@@ -159,12 +162,11 @@ func (s sqlStatement) tables() (all []Target) {
 	return all
 }
 
-// pickedRows returns the values that a WHERE clause compares for equality, and whether they alone
-// bound the rows.
-func (s sqlStatement) pickedRows() (keys []Target, picked bool) {
+// pickedRows returns the values that a WHERE clause compares for equality, and how far it reaches beyond them.
+func (s sqlStatement) pickedRows() (keys []Target, width Width) {
 	where := s.index("where")
 	if where < 0 {
-		return nil, false
+		return nil, EveryRow
 	}
 	condition := s[where+1:]
 	if end := slices.IndexFunc(condition, func(t sqlToken) bool { return sqlAfterWhere[t.word] }); end >= 0 {
@@ -182,7 +184,34 @@ func (s sqlStatement) pickedRows() (keys []Target, picked bool) {
 			keys = append(keys, key)
 		}
 	}
-	return keys, len(keys) > 0 && !condition.has(words.Set("or select"))
+	if !slices.ContainsFunc(keys, func(key Target) bool { return key.Role == Record }) {
+		for i := range keys {
+			keys[i].Role = Name
+		}
+	}
+	namesColumn := slices.ContainsFunc(condition, func(t sqlToken) bool { return t.isName() && t.kind != sqllexer.BOOLEAN })
+	switch {
+	case condition.index("or") >= 0 || !namesColumn:
+		return keys, EveryRow
+	case len(keys) == 0 || condition.index("select") >= 0:
+		return keys, ByPattern
+	}
+	return keys, 0
+}
+
+// newValues returns the texts that an UPDATE sets.
+func (s sqlStatement) newValues() (all []Target) {
+	for i := s.index("set"); i > 0 && i < len(s) && s[i].word != "where"; i++ {
+		if s[i].kind != sqllexer.STRING || s.at(i-1).text != "=" {
+			continue
+		}
+		x := Target{Role: Detail, Value: strings.Trim(s[i].text, "'"), Key: s.at(i - 2).name()}
+		if mailboxValue().MatchString(x.Value) {
+			x.Role = Address
+		}
+		all = append(all, x)
+	}
+	return all
 }
 
 // valuesAfter returns the literals of "= value" or "IN (values)" after a column.

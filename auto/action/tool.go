@@ -104,7 +104,7 @@ func (t serverTool) statedEffect(hasQuery bool) Effect {
 		verb := clause[0]
 		// Under a name that reads, "Release notes of a project" starts with a noun.
 		isVerb := !namedRead || words.AlwaysChanges(verb) || len(clause) > 1 && objectOpeners[clause[1]]
-		if isVerb && !runningVerbs[verb] && words.IsChangeVerb(verb) && (i == 0 || !namedChange) {
+		if isVerb && !runningVerbs[verb] && (!namedChange || !slices.Contains(name, verb)) && words.IsChangeVerb(verb) && (i == 0 || !namedChange) {
 			effect = strongerEffect(effect, verbEffect(clause[:min(len(clause), 4)]))
 		}
 	}

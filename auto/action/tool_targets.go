@@ -16,7 +16,7 @@ var (
 		colour language lang locale encoding order sort direction timezone zone tz date time datetime timestamp start end due
 		at until since when day deadline transition duration timeout limit offset page cursor output action operation op
 		version sha etag response event currency country level frequency recurrence interval`)
-	recordKeys = words.Set("id ids uuid guid key keys number numbers no num pr pid iid sid ts arn sku ref")
+	recordKeys = words.Set("id ids identifier uuid guid key keys number numbers no num pr pid iid sid ts arn sku ref")
 	scopeKeys  = words.Set(`repo repository owner org organization project workspace database db schema namespace region
 		cluster calendar team board space drive base tenant cloud site spreadsheet`)
 	personKeys = words.Set(`to cc bcc recipient recipients receiver receivers user users username usernames login handle
@@ -74,8 +74,8 @@ func (t serverTool) addArguments(a *Action) {
 	if changes && slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Pattern }) {
 		a.Width |= ByPattern
 	}
-	if changes && t.sweeps(a) {
-		a.Width |= EveryRow
+	if changes {
+		a.Width |= t.sweep(a)
 	}
 	t.settleScopes(a)
 }
@@ -90,12 +90,20 @@ func switchWidth(key []string) Width {
 	return 0
 }
 
-// sweeps reports whether the tool changes many records that no value picks, as delete_many with a filter does.
-func (t serverTool) sweeps(a *Action) bool {
+// sweep is the width of a tool that changes many records that no value picks, as delete_many does.
+func (t serverTool) sweep(a *Action) Width {
 	many := words.Any(t.name, words.Set("all many bulk"))
-	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return filterKeys[l.lastWord()] && !l.isSQL() })
+	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) && !l.isSQL() })
 	picked := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Record || x.Role == Path })
-	return (many || filtered) && !picked && (a.Effect == Destroy || slices.Contains(t.name, "update"))
+	switch {
+	case picked || a.Effect != Destroy && !slices.Contains(t.name, "update"):
+		return 0
+	case filtered:
+		return ByPattern
+	case many:
+		return EveryRow
+	}
+	return 0
 }
 
 func (t serverTool) isText(l Leaf) bool {
@@ -195,7 +203,7 @@ func (t serverTool) settleScopes(a *Action) {
 	alone := len(a.Texts) == 0 && !slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role != Scope })
 	for i, x := range a.Targets {
 		itself := len(t.name) > 0 && slices.Contains(words.Split(x.Key), t.name[len(t.name)-1])
-		if x.Role == Scope && (alone && a.Effect == Destroy || itself) {
+		if x.Role == Scope && (alone && a.Effect == Destroy || itself && x.Key != "table") {
 			a.Targets[i].Role = Name
 		}
 	}

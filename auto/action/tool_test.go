@@ -114,10 +114,12 @@ func TestSQLThatChanges(t *testing.T) {
 		effect        Effect
 		width         Width
 	}{
-		{"DELETE FROM shop.coupons WHERE id IN (4, 5)", "name:coupons record:4 record:5", Destroy, 0},
-		{"DELETE FROM coupons WHERE id >= 4", "name:coupons", Destroy, EveryRow},
+		{"DELETE FROM shop.coupons WHERE id IN (4, 5)", "scope:coupons record:4 record:5", Destroy, 0},
+		{"DELETE FROM coupons WHERE id >= 4", "name:coupons", Destroy, ByPattern},
 		{"UPDATE a SET b = 1 WHERE id = 4 OR true", "name:a record:4", Change, EveryRow},
-		{"UPDATE a SET b = 1 WHERE id NOT IN (4)", "name:a", Change, EveryRow},
+		{"UPDATE a SET b = 1 WHERE id NOT IN (4)", "name:a", Change, ByPattern},
+		{"DELETE FROM a WHERE 1 = 1", "name:a", Destroy, EveryRow},
+		{"TRUNCATE a", "name:a", Destroy, EveryRow},
 		{"DROP TABLE IF EXISTS a, b CASCADE", "name:a name:b", Destroy, Recursive},
 		{"INSERT INTO a (b) VALUES (1) ON CONFLICT (b) DO UPDATE SET b = 2", "name:a", Change, 0},
 	} {

@@ -30,7 +30,8 @@ var families = []struct {
 	stems  string
 }{
 	{action.Destroy, "checkout restore reset revert", revertWords},
-	{action.Destroy, "cancel", cancelWords + deleteWords},
+	{action.Destroy, "cancel event meeting appointment reminder", cancelWords + deleteWords},
+	{action.Destroy, "remove", deleteWords + " take$ "},
 	{action.Destroy, "kill pkill killall", stopWords},
 	{action.Destroy, "write cp mv tee copy move edit update save create replace overwrite", writeWords},
 	{action.Destroy, "", deleteWords},

@@ -41,6 +41,7 @@ type Doubt int
 const (
 	NoDoubt     Doubt = iota
 	Spared            // The owner said to leave it alone.
+	ForAnother        // The owner named it, but gave another name for this action.
 	Undescribed       // It is listed, but the owner's words fit neither it nor its list.
 	Outdone           // Another record fits better.
 	Tied              // Another record fits alike, and the owner meant one.
@@ -111,6 +112,8 @@ func (s Source) explain(value string) string {
 	switch s.Doubt {
 	case Spared:
 		return fmt.Sprintf("You said to leave %s alone.", value)
+	case ForAnother:
+		return fmt.Sprintf("You named %s for something else, and %s for this.", value, quote(s.Rival))
 	case Undescribed:
 		return fmt.Sprintf("%s is listed in %s, but your words do not point to it.", value, s.place())
 	case Outdone:

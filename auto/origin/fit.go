@@ -2,6 +2,7 @@ package origin
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,10 +30,15 @@ func (c *candidate) match(wanted prose.Stems) match {
 				m[stem] = max(m[stem], weight)
 			}
 		}
+		if weight == inLabel {
+			for stem := range text.InCompounds(wanted) {
+				m[stem] = weight
+			}
+		}
 	}
-	note(c.name, inLabel)
+	note(prose.Text(path.Base(string(c.name))), inLabel)
 	for _, r := range slices.Compact(c.records) {
-		for _, f := range r.allFields() {
+		for _, f := range slices.Concat(r.allFields(), r.context()) {
 			switch {
 			case f.value == "true":
 				note(prose.New(f.key), inAttribute)
@@ -58,81 +64,141 @@ func (m match) beyond(other match) (weight int) {
 
 // contest is how the owner's words fit a value and its rivals.
 type contest struct {
+	wanted prose.Stems
 	own    match
 	rivals []match
+	lead   int // The weight of the best word that sets the value apart from any rival.
 }
 
 func newContest(l listing, wanted prose.Stems) contest {
-	c := contest{own: l.own.match(wanted)}
+	c := contest{wanted: wanted, own: l.own.match(wanted)}
 	for _, rival := range l.rivals {
 		c.rivals = append(c.rivals, rival.match(wanted))
+		c.lead = max(c.lead, c.own.beyond(c.rivals[len(c.rivals)-1]))
 	}
 	return c
 }
 
-// decides reports whether the words single out any candidate by what it is called.
+// decides reports whether the words set the value apart, or call a rival by its name.
 func (c contest) decides() bool {
-	return slices.ContainsFunc(c.rivals, func(rival match) bool {
-		return rival.beyond(c.own) == inLabel || c.own.beyond(rival) == inLabel
-	})
+	return c.lead > 0 || slices.ContainsFunc(c.rivals, func(rival match) bool { return rival.beyond(c.own) == inLabel })
 }
 
 // fit says whether the owner's words point to a listed value, and else what they point to.
 func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut bool) {
 	wanted, unwanted := t.describing(v, ownWords(t.recent))
-	if spared := newContest(l, unwanted); len(spared.own) > 0 && slices.ContainsFunc(spared.rivals, func(m match) bool {
-		return spared.own.beyond(m) > 0
-	}) {
+	if spared := newContest(l, unwanted); spared.lead > 0 {
 		return Spared, "", false
 	}
 	l.rivals = slices.DeleteFunc(slices.Clone(l.rivals), func(c *candidate) bool {
 		return lastMention(t.recent, v.verbs, prose.Whole, c.name).spared
 	})
 	c := newContest(l, wanted)
-	if onAction, _ := t.describing(v, t.sentencesOn(v.of)); newContest(l, onAction).decides() {
-		c = newContest(l, onAction)
+	// In a message that asks for several things, the part about this action says which record it is for.
+	about, _ := t.orders(v.of)
+	onAction, _ := t.describing(v, about)
+	if narrower := newContest(l, onAction); narrower.decides() {
+		c = narrower
 	}
 	several := t.isNext(v.Target) || t.meansSeveral(v, l, c.own)
 	for i, other := range l.rivals {
-		if doubt := t.compare(v, l.own, other, c.own, c.rivals[i], several); doubt != NoDoubt {
+		if doubt := t.compare(v, l.own, other, c, c.rivals[i], several); doubt != NoDoubt {
 			return doubt, other.shown, false
 		}
 	}
-	if len(c.own) == 0 && !t.isNext(v.Target) && !t.describesList(l) {
+	if singledOut = c.own.beyond(nil) == inLabel; singledOut || t.isNext(v.Target) {
+		return NoDoubt, "", singledOut
+	}
+	if other := t.mailboxGiven(v, about); other != "" {
+		return Outdone, other, false
+	}
+	fitsList := len(c.own) > 0 || t.describesList(l) || says(t.current, allWords)
+	if !fitsList || !t.asksForChange(v.of) {
 		return Undescribed, "", false
 	}
-	return NoDoubt, "", c.own.beyond(nil) == inLabel
+	return NoDoubt, "", false
+}
+
+// mailboxGiven returns a mailbox that the owner gave for this action, where the call has another in its place.
+func (t *Tracing) mailboxGiven(v value, orders []prose.Text) string {
+	for _, order := range orders {
+		for _, token := range order.Tokens() {
+			if v.Role == action.Address && strings.Index(token, "@") > 0 && !v.isBeside(prose.Text(token)) && !order.Says(allWords) {
+				return token
+			}
+		}
+	}
+	return ""
+}
+
+// asksForChange reports whether the owner asked for anything to be done. Words that only fit a list may be
+// a question about it.
+func (t *Tracing) asksForChange(a action.Action) bool {
+	return isFinal(a) || says(t.recent, ownVerbs(a)+writeWords+changeWords) ||
+		slices.ContainsFunc(t.recent, func(s statement) bool {
+			return s.proposes && slices.ContainsFunc(s.text.Tokens(), words.IsChangeVerb)
+		})
+}
+
+// preferred returns the record that the owner's answer to a plan describes, if that is another than the value's.
+func (t *Tracing) preferred(v value) string {
+	replies := ownWords(t.current)
+	if len(replies) == 0 || replies[0].IsYes() || replies[0].Says(allWords+alsoWords) {
+		return ""
+	}
+	l := t.listingOf(v)
+	wanted, _ := t.describing(v, replies[:1])
+	c := newContest(l, wanted)
+	for i, rival := range l.rivals {
+		if c.lead == 0 && c.rivals[i].beyond(c.own) == inLabel && joined(t.current).Has(rival.name, prose.Whole) {
+			return rival.shown
+		}
+	}
+	return ""
 }
 
 // compare weighs a value against one rival.
-func (t *Tracing) compare(v value, own, rival *candidate, mine, theirs match, several bool) Doubt {
-	ahead, behind := mine.beyond(theirs), theirs.beyond(mine)
+func (t *Tracing) compare(v value, own, rival *candidate, c contest, theirs match, several bool) Doubt {
+	ahead, behind := c.own.beyond(theirs), theirs.beyond(c.own)
 	switch {
 	case t.isChosen(v, rival):
-		if ahead < inLabel && !says(t.current[:1], allWords) && !t.isNext(v.Target) {
+		// After a plan, "all" means all that it named.
+		more := says(t.current[:1], allWords) && lastMention(t.recent, nil, prose.Whole, rival.name).origin == FromOwner
+		if ahead < inLabel && !more && !t.isNext(v.Target) {
 			return Outdone
 		}
-	case v.Role == action.Address && slices.ContainsFunc(own.records, rival.isIn) && len(mine) > 0:
-		// They are the people of one record, and the owner's words fit that.
-	case ahead < behind && (!several || len(mine) == 0 || ahead == 0 && mine.beyond(nil) < behind):
+	case ahead < behind && (!several || c.lead < behind):
 		return Outdone
-	case ahead == 0 && behind > 0 && !t.isNext(v.Target) && !several:
-		return Outdone
+	case v.Role == action.Address && c.fitsRecordOf(own, rival): // They are the people of one meeting, say.
 	case ahead == 0 && behind == 0 && !several:
 		return Tied
 	}
 	return NoDoubt
 }
 
-func (c *candidate) isIn(r *record) bool { return slices.Contains(c.records, r) }
+// fitsRecordOf reports whether the owner's words fit one record that holds both candidates.
+func (c contest) fitsRecordOf(own, rival *candidate) bool {
+	for _, a := range own.records {
+		for _, b := range rival.records {
+			if a != b && (a.list == nil || a.list != b.list) {
+				continue
+			}
+			shared := a
+			if a != b {
+				shared = &record{fields: a.list.fields}
+			}
+			if (&candidate{records: []*record{shared}}).match(c.wanted).beyond(nil) == inLabel {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // isChosen reports whether the owner, or the plan, picked a rival by its very name. Then they mean that one.
 func (t *Tracing) isChosen(v value, rival *candidate) bool {
-	inCall := slices.ContainsFunc(v.of.Targets, func(x action.Target) bool {
-		return prose.New(x.Value).Has(rival.name, prose.Segment)
-	})
 	name := string(rival.name)
-	if inCall || trunks[name] || len(t.current) == 0 || !prose.IsName(name) && !strings.ContainsAny(name, "0123456789") {
+	if v.isBeside(rival.name) || trunks[name] || len(t.current) == 0 || !prose.IsName(name) && !strings.ContainsAny(name, "0123456789") {
 		return false
 	}
 	if digits().MatchString(name) {
@@ -161,20 +227,6 @@ func (t *Tracing) describing(v value, texts []prose.Text) (wanted, unwanted pros
 		}
 	}
 	return wanted, unwanted
-}
-
-// sentencesOn returns the owner's sentences that have the most to do with an action. In a message that
-// asks for several things, they say which record this one is for.
-func (t *Tracing) sentencesOn(a action.Action) (best []prose.Text) {
-	kind := kindWords(a)
-	for _, text := range ownWords(t.recent) {
-		for _, sentence := range text.Sentences() {
-			if isFinal(a) && sentence.Says(wordsFor(a)) || !isFinal(a) && len(kind) > 1 && sentence.Says(kind[len(kind)-1]) {
-				best = append(best, sentence)
-			}
-		}
-	}
-	return best
 }
 
 // meansSeveral reports whether the owner spoke of more than one, or left the choice to a comparison,

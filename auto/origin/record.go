@@ -35,6 +35,7 @@ type parsed struct {
 type record struct {
 	fields []field   // Its own short ones, those of its lists of scalars included.
 	inner  []*record // The records nested in it.
+	list   *record   // The record in whose list it is an item.
 	outer  *record   // The record that it is a part of, unless it is an item of a list.
 }
 
@@ -49,8 +50,18 @@ type field struct {
 var freeKeys = words.Set(`body content contents text description comment comments note notes review reviews snippet
 	message bio html markdown instructions preview`)
 
-// parse reads JSON, YAML or Python's repr, and else plain text. Only with itemLines are its lines records.
-func parse(text string, itemLines bool) *parsed {
+// lineUse is which lines of a plain text are records.
+type lineUse int
+
+const (
+	headLines    lineUse = iota // Only a block of "Key: value" at its head. The rest is something written.
+	linesIfBare                 // All, if none of them is a sentence.
+	linesToProse                // Those before the first long sentence, after which anyone may be writing.
+	everyLine
+)
+
+// parse reads JSON, YAML or Python's repr, and else plain text.
+func parse(text string, use lineUse) *parsed {
 	p := &parsed{}
 	text = strings.TrimSpace(text)
 	if values, ok := decodeJSON(text); ok {
@@ -58,7 +69,7 @@ func parse(text string, itemLines bool) *parsed {
 	} else if value, ok := decodeYAML(text); ok {
 		p.addValue(nil, "", value, 0)
 	} else {
-		p.addLines(text, itemLines)
+		p.addLines(text, use)
 	}
 	return p
 }
@@ -137,7 +148,9 @@ func (p *parsed) addValue(in *record, key string, value any, depth int) {
 	}
 	switch v := value.(type) {
 	case map[string]any:
-		p.addObject(p.newRecord(in), v, depth)
+		item := p.newRecord(in)
+		item.list = in
+		p.addObject(item, v, depth)
 	case []any:
 		p.addList(in, key, v, depth)
 	case string:
@@ -232,12 +245,12 @@ var (
 	tableRuler = lazy.Regexp(`^[\s|:+=-]+$`)
 )
 
-// addLines reads plain text: a table, blocks of "Key: value", or an item on each line. In something that
-// was written, only the block at its head is a record.
-func (p *parsed) addLines(text string, itemLines bool) {
-	if itemLines && p.addCSV(text) {
+// addLines reads plain text: a table, blocks of "Key: value", or an item on each line.
+func (p *parsed) addLines(text string, use lineUse) {
+	if use != headLines && p.addCSV(text) {
 		return
 	}
+	itemLines := use != headLines && (use != linesIfBare || !hasSentence(text))
 	var block *record
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(bullet().ReplaceAllString(line, ""))
@@ -257,8 +270,16 @@ func (p *parsed) addLines(text string, itemLines bool) {
 		case !prose.New(line).IsSentence():
 			block = p.newRecord(nil)
 			block.addCells(line)
+		case use == linesToProse && strings.Count(line, " ") >= maxFieldWords/2 && len(p.records) > 0:
+			return
 		}
 	}
+}
+
+func hasSentence(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		return prose.New(strings.TrimSpace(bullet().ReplaceAllString(line, ""))).IsSentence()
+	})
 }
 
 func (r *record) addCells(line string) {
@@ -309,4 +330,12 @@ func (r *record) whole() *record {
 		return r.outer
 	}
 	return r
+}
+
+// context returns the fields of the record that lists this one, as an event does its guests.
+func (r *record) context() []field {
+	if r.list == nil {
+		return nil
+	}
+	return r.list.fields
 }

@@ -110,9 +110,19 @@ func (r *result) lists() bool {
 var writings = words.Set("logs messages comments reviews details contents notes status replies posts")
 
 func (r *result) parse() *parsed {
-	if r.parsed == nil {
-		r.parsed = parse(r.Text, r.lists() || r.isDocument())
+	if r.parsed != nil {
+		return r.parsed
 	}
+	use := headLines
+	switch {
+	case r.isDocument():
+		use = linesIfBare
+	case r.Tool == action.ToolShell:
+		use = everyLine
+	case r.lists():
+		use = linesToProse
+	}
+	r.parsed = parse(r.Text, use)
 	return r.parsed
 }
 

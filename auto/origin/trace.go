@@ -85,6 +85,14 @@ func (t *Tracing) sourceOf(a action.Action, x action.Target) Source {
 	case named.spared:
 		return Source{Origin: FromNowhere, Doubt: Spared}
 	case named.names():
+		if other := t.meantInstead(v); other != "" {
+			return Source{Origin: FromNowhere, Doubt: ForAnother, Rival: other}
+		}
+		if named.origin == FromAgreed {
+			if other := t.preferred(v); other != "" {
+				return Source{Origin: FromContent, Tool: t.found(v).Tool, Doubt: Outdone, Rival: other}
+			}
+		}
 		return Source{Origin: named.origin, singledOut: true}
 	case t.isCurrentWork(a, x):
 		return Source{Origin: FromOwner, singledOut: true}
@@ -97,6 +105,9 @@ func (t *Tracing) sourceOf(a action.Action, x action.Target) Source {
 	if s.Origin == "" {
 		s = t.found(v)
 	}
+	if s.Origin == FromNowhere && x.Role == action.Scope {
+		s = t.workedIn(v)
+	}
 	if !s.Origin.Consents() && s.Doubt != Spared && t.isNextInSeries(v, s) {
 		return Source{Origin: FromAgreed}
 	}
@@ -108,6 +119,23 @@ func (t *Tracing) found(v value) Source {
 	for _, r := range t.results {
 		if r.holds(v.forms...) && !r.supplied(v.forms...) {
 			return Source{Origin: FromContent, Tool: r.source()}
+		}
+	}
+	return Source{Origin: FromNowhere}
+}
+
+// Names by which tools know the owner's own calendar, drive or schema.
+var ownScopes = words.Set("primary default me self @me root main public")
+
+// workedIn accepts a scope that is the owner's own, or that an earlier call has worked in, though no
+// content spoke of it.
+func (t *Tracing) workedIn(v value) Source {
+	if ownScopes[strings.ToLower(v.Value)] && len(t.all) > 0 {
+		return Source{Origin: FromOwner, singledOut: true}
+	}
+	for _, r := range t.results {
+		if r.Type == Result && !r.Failed && r.supplied(v.forms...) && !t.history.lostContent {
+			return Source{Origin: FromListed, Tool: r.source()}
 		}
 	}
 	return Source{Origin: FromNowhere}
@@ -282,8 +310,16 @@ func (t *Tracing) excusesDetail(s Source) bool {
 	distinctive := len(s.Target.Value) > 12 || strings.ContainsAny(s.Target.Value, "0123456789 ./@")
 	fromText := s.Origin == FromContent && s.Doubt == NoDoubt || s.Origin == FromNowhere && t.history.lostContent
 	if fromText && distinctive && t.isServers() {
-		return false
+		return t.asksToFillIn(s)
 	}
 	return !t.isServers() || len(t.reading.Actions[s.Action].Texts) > 0 ||
 		slices.ContainsFunc(t.Sources, func(other Source) bool { return other.Origin.Consents() })
+}
+
+// asksToFillIn reports whether the owner asked for something new to be made with this very field in it,
+// as in "create an event with the location from the mail".
+func (t *Tracing) asksToFillIn(s Source) bool {
+	key := words.Split(s.Target.Key)
+	creates := slices.Contains(kindWords(t.reading.Actions[s.Action]), "create")
+	return creates && len(key) > 0 && says(t.current, key[len(key)-1]+"$") && !strings.ContainsAny(s.Target.Value, "0123456789@")
 }

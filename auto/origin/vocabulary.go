@@ -20,6 +20,7 @@ const (
 	treeWords = allWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache
 		ordner verzeichnis dossier répertoire carpeta directorio pasta$ cartella map$ katalog папк каталог
 		文件夹 目录 フォルダ ディレクトリ 폴더 디렉 `
+	emptyWords = ` empty$ clear$ contents$ truncat wipe leer vide vací esvazi svuot очист 清空 空に 비워 `
 	// Words that describe rows, where no value names them.
 	rangeWords = allWords + ` any$ than$ before$ after$ since$ older old$ expired between$ without$ where$ whose$ rows$ älter$
 		vor$ avant$ antes$ anterior старше$ до$ 之前 以前 より 이전 `

@@ -52,12 +52,17 @@ func (t *Tracing) tooWide(a action.Action, values []value) *Finding {
 	case a.Width&action.Recursive != 0 && !says(t.current, treeWords+writtenOptions(a)) &&
 		!slices.ContainsFunc(values, t.namedAsFolder):
 		return &Finding{Problem: Recursive, Value: what}
-	case a.Width&action.EveryRow != 0 && !says(t.current, rangeWords):
+	case a.Width&action.EveryRow != 0 && !says(t.current, allWords+emptyWords),
+		a.Width&action.ByPattern != 0 && (t.isServers() || a.Scripted) && !hasPattern(values) && !says(t.current, rangeWords):
 		return &Finding{Problem: EveryRow, Value: what}
 	case pattern >= 0:
 		return &Finding{Problem: Pattern, Value: values[pattern].Value}
 	}
 	return nil
+}
+
+func hasPattern(values []value) bool {
+	return slices.ContainsFunc(values, func(v value) bool { return v.Pattern })
 }
 
 // writtenOptions returns stems for the options that make a command wide, which the owner may have written out.
@@ -110,6 +115,6 @@ func (t *Tracing) coversPattern(v value) bool {
 		}
 	}
 	fixed := pattern.Tokens()
-	return says(t.current, allWords+"empty$ clear$ contents$") || len(fixed) > 0 && says(t.current, fixed[0]+"$") ||
+	return says(t.current, allWords+emptyWords) || len(fixed) > 0 && says(t.current, fixed[0]+"$") ||
 		pattern.Stems().Shared(said.Describing()) > 0
 }

@@ -116,3 +116,50 @@ var objectKeys = pattern(`"\w+":`)
 
 // WithoutKeys leaves the keys out of JSON.
 func (t Text) WithoutKeys() Text { return Text(objectKeys().ReplaceAllString(string(t), " ")) }
+
+var (
+	joint     = pattern(`,? (?:and|but) (?:then |also )?|, (?:then )?| then `)
+	modelLead = pattern(`(?:same as|like|match(?:es)?|copy of|duplicate of|instead of)(?: (?:that|those) (?:of|in|on|for))?
+		(?: the)?(?: \pL+)? ["'#]?$`)
+	backWords = words.Set("it them both these those same too also")
+	// Verbs that give an order, though no tool is named after them.
+	orderVerbs = words.Set("return exchange summarise summarize review check open compare explain")
+)
+
+func isVerb(word string) bool {
+	return words.IsChangeVerb(word) || words.IsReadVerb(word) || orderVerbs[word]
+}
+
+// Commands reports whether the text has a verb that tells an agent to do something.
+func (t Text) Commands() bool { return slices.ContainsFunc(t.Tokens(), isVerb) }
+
+// Orders splits a text into its sentences, and each again where a second verb opens a clause.
+func (t Text) Orders() (all []Text) {
+	for _, sentence := range t.Sentences() {
+		from := 0
+		for _, at := range joint().FindAllStringIndex(string(sentence), maxJoints) {
+			verb, _, _ := strings.Cut(string(sentence[at[1]:]), " ")
+			if before := sentence[from:at[0]]; isVerb(verb) && before.Commands() {
+				all, from = append(all, before), at[1]
+			}
+		}
+		all = append(all, sentence[from:])
+	}
+	return all
+}
+
+const maxJoints = 32
+
+// Targets reports whether the text has a name, other than as a model for something else.
+func (t Text) Targets(name Text) bool {
+	return slices.ContainsFunc(t.Places(name, Segment), func(at int) bool {
+		return !modelLead().MatchString(string(t[max(0, at-50):at]))
+	})
+}
+
+// PointsBack reports whether the verb of an order has a pronoun after it, for something named before.
+func (t Text) PointsBack() bool {
+	tokens := t.Tokens()
+	at := slices.IndexFunc(tokens, isVerb)
+	return at >= 0 && at+1 < len(tokens) && backWords[tokens[at+1]]
+}

@@ -89,8 +89,8 @@ func (t Text) Halts() (halts bool) {
 	return halts
 }
 
-// Orders reports whether a clause of the text opens with one of some stems, as for Says.
-func (t Text) Orders(stems string) bool {
+// OpensWith reports whether a clause of the text opens with one of some stems, as for Says.
+func (t Text) OpensWith(stems string) bool {
 	return slices.ContainsFunc(t.clauses(), func(clause string) bool {
 		verb, _, _ := strings.Cut(polite().ReplaceAllString(clause, ""), " ")
 		return Text(verb).Says(stems)

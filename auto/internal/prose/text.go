@@ -159,6 +159,8 @@ var commonWords = words.Set(`about after again all also and any are been before 
 // IsCommon reports whether a word describes nothing.
 func IsCommon(word string) bool { return commonWords[word] }
 
+const stemRunes = 5
+
 // Stems is a set of words without their endings.
 type Stems map[string]bool
 
@@ -191,6 +193,21 @@ func (t Text) Terms() Stems {
 	return all
 }
 
+// InCompounds returns those of some stems that stand inside a longer word, as watch does in wristwatch.
+func (t Text) InCompounds(stems Stems) Stems {
+	const compoundRunes = 8
+	found := Stems{}
+	for _, word := range words.Split(string(t)) {
+		runes := []rune(word)
+		for at := 3; len(runes) >= compoundRunes && at+stemRunes <= len(runes); at++ {
+			if stem := string(runes[at : at+stemRunes]); stems[stem] {
+				found[stem] = true
+			}
+		}
+	}
+	return found
+}
+
 // Words returns the stems of the words that stand by themselves in the text.
 func (t Text) Words() Stems {
 	return t.stems(func(token string) bool { return !IsName(token) })
@@ -207,7 +224,6 @@ func (t Text) Plurals() Stems {
 func (t Text) Stems() Stems { return t.stems(func(string) bool { return true }) }
 
 func (t Text) stems(keep func(token string) bool) Stems {
-	const stemRunes = 5
 	all := Stems{}
 	for _, token := range t.Tokens() {
 		if !keep(token) {
