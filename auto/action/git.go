@@ -44,10 +44,15 @@ func gitPush(u *usage) {
 // known, it is HEAD.
 func (u *usage) currentBranch() Target {
 	branch := u.line.branch
-	if !slices.Equal(u.folders, []string{u.line.Cwd}) && !slices.Equal(u.folders, []string{u.line.Root}) || u.elsewhere {
+	if !u.inReportedRepository() {
 		branch = ""
 	}
 	return Target{Role: Branch, Value: cmp.Or(branch, "HEAD"), Implied: true}
+}
+
+// inReportedRepository reports whether the command runs where the host looked for the current branch.
+func (u *usage) inReportedRepository() bool {
+	return !u.elsewhere && len(u.folders) == 1 && (u.folders[0] == u.line.Cwd || u.folders[0] == u.line.Root)
 }
 
 // printsBranch is for a command that prints the current branch.
@@ -56,6 +61,9 @@ func printsBranch(u *usage) { printsWord(u.currentBranch().Value)(u) }
 // gitSwitch notes the branch that the rest of the line is on.
 func gitSwitch(u *usage) {
 	u.line.branch = ""
+	if !u.inReportedRepository() {
+		return
+	}
 	if created := u.named("-b -B -c -C"); len(created) == 1 && !created[0].word.Unknown {
 		u.line.branch = created[0].word.Text
 	} else if len(u.operands) == 1 && !u.operands[0].Unknown && u.operands[0].Text != "-" {

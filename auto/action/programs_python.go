@@ -124,7 +124,7 @@ var pythonRows = []row{
 	{Command: "uv tree", Effect: Reads, Options: uvOptions + "-d|--depth= --invert --outdated"},
 	{Command: "uv version", Effect: Reads, Options: "--short"},
 	{
-		Command: "uv pip {list freeze show tree check}", Effect: Reads, Options: "--outdated --format= -f|--files",
+		Command: "uv pip {list freeze show tree check}", Effect: Reads, Options: "--outdated --format= --files",
 		Operands: "name...",
 	},
 	{Command: "uv {python tool} {list find dir}", Effect: Reads, Options: "--only-installed"},
