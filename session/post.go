@@ -28,6 +28,11 @@ func (k PostKind) TakesInstruction() bool {
 	return k == TurnPost || k == LostPost
 }
 
+// Threads reports whether a post of this kind stays together with its session's others.
+func (k PostKind) Threads() bool {
+	return slices.Contains([]PostKind{CardPost, QuestionPost, NoticePost, DigestPost, TurnPost, LostPost}, k)
+}
+
 // Asks reports whether a bare yes or no could be meant for a post of this kind.
 func (k PostKind) Asks() bool {
 	return k == CardPost || k == QuestionPost

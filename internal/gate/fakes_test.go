@@ -190,6 +190,7 @@ type memSurface struct {
 	messages []message
 	failure  error
 	tries    int
+	deleted  string // A message that takes no replies.
 }
 
 func (s *memSurface) Run(ctx context.Context, in surfaces.Inbox) error {
@@ -205,6 +206,9 @@ func (s *memSurface) Post(_ context.Context, chat string, c cards.Card) (surface
 	defer s.mu.Unlock()
 	if s.tries++; s.failure != nil {
 		return surfaces.Posted{}, s.failure
+	}
+	if c.ReplyTo != "" && c.ReplyTo == s.deleted {
+		return surfaces.Posted{}, surfaces.ErrPermanent
 	}
 	id := strconv.Itoa(len(s.messages))
 	s.messages = append(s.messages, message{c, id, chat, c})
@@ -229,6 +233,12 @@ func (s *memSurface) fail(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failure = err
+}
+
+func (s *memSurface) delete(m message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.deleted = m.id
 }
 
 func (s *memSurface) tried() int {

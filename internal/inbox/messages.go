@@ -6,7 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 
 	"nod/cards"
 	"nod/internal/records"
@@ -35,6 +37,11 @@ type incoming struct {
 	told      bool // They have been told before what they cannot do here.
 	chat      records.Chat
 	repliesTo *records.PostRef
+
+	// For a message under a root that has several posts.
+	thread  *records.Thread
+	writers threadWriters
+	unsure  string // What to answer, if it cannot be told which one is meant.
 }
 
 // Message handles what someone wrote, once.
@@ -61,8 +68,12 @@ func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
 // load gathers what is known around a message, and returns its textHash if it was handled before.
 func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen []byte, err error) {
 	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, verbs()...)}
-	postEntry := records.PostEntry(m.ReplyTo)
-	chat, entries, err := in.DB.LoadChat(ctx, m.Chat, seenEntry(m.ID), postEntry, toldEntry(m.From))
+	decoded := map[string]any{records.PostEntry(m.ReplyTo): &m.repliesTo}
+	if m.UnderRoot {
+		decoded[records.ThreadEntry(m.ReplyTo)], decoded[writersEntry(m.ReplyTo)] = &m.thread, &m.writers
+	}
+	names := append(slices.Collect(maps.Keys(decoded)), seenEntry(m.ID), toldEntry(m.From))
+	chat, entries, err := in.DB.LoadChat(ctx, m.Chat, names...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,9 +82,11 @@ func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incomin
 	} else if !lives {
 		chat.Own = "" // Retention may have taken it.
 	}
-	if entry := entries[postEntry]; entry != nil {
-		if err := json.Unmarshal(entry, &m.repliesTo); err != nil {
-			return nil, nil, fmt.Errorf("decode a chat's post: %w", err)
+	for name, into := range decoded {
+		if entry := entries[name]; entry != nil {
+			if err := json.Unmarshal(entry, into); err != nil {
+				return nil, nil, fmt.Errorf("decode a chat's post: %w", err)
+			}
 		}
 	}
 	m.chat, m.told = chat, entries[toldEntry(m.From)] != nil
@@ -94,13 +107,16 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 	if answer.OnlyOnce {
 		entries[toldEntry(m.From)] = []byte("true")
 	}
+	if m.thread != nil {
+		entries[writersEntry(m.ReplyTo)] = m.withWriter()
+	}
 	if err := m.noteInChat(ctx, entries); err != nil {
 		return err
 	}
 	if answer.Clarify != nil {
-		m.in.Outbox.Clarify(m.repliesTo.Session, m.Chat, answer)
+		m.in.Outbox.Clarify(m.repliesTo.Session, m.Chat, m.answerUnder(), answer)
 	} else if len(answer.Lines) > 0 {
-		m.in.Outbox.Reply(m.Chat, answer.Lines)
+		m.in.Outbox.ReplyUnder(m.Chat, m.answerUnder(), answer.Lines)
 	}
 	return nil
 }
@@ -192,6 +208,9 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 
 // consume handles a message that is a command or the answer to a post, and reports whether it is.
 func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed bool, err error) {
+	if err := m.aimInThread(ctx); err != nil {
+		return answer, true, err
+	}
 	picks, err := m.namesOption(ctx) // It picks even if the option is a command's word.
 	switch {
 	case err != nil:
@@ -199,6 +218,8 @@ func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed
 		answer, err = m.command(ctx)
 	case !picks && m.typed.Kind == surfaces.Resume && !m.answersTurn():
 		return m.resume(ctx)
+	case m.unsure != "":
+		answer, err = m.decideNothing(ctx)
 	case m.repliesTo != nil:
 		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
 	case m.typed.Kind == surfaces.Yes || m.typed.Kind == surfaces.No:

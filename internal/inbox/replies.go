@@ -15,7 +15,7 @@ const minReadingTime = 2 * time.Second
 
 // namesOption reports whether the message replies to a question with one of its options.
 func (m *incoming) namesOption(ctx context.Context) (names bool, err error) {
-	if m.repliesTo == nil || m.repliesTo.Kind != session.QuestionPost {
+	if m.repliesTo == nil || m.unsure != "" || m.repliesTo.Kind != session.QuestionPost {
 		return false, nil
 	}
 	err = m.in.Sessions.Visit(ctx, m.repliesTo.Session, func(s records.Session) {

@@ -38,6 +38,9 @@ type delivery struct {
 	version int
 	open    bool
 	card    cards.Card
+	// threaded is true for a post that stays with its session's others. thread is where, once it is posted.
+	threaded bool
+	thread   *records.Thread
 
 	failure   error // Why the chat will never take it.
 	unindexed bool  // The chat has a new message that its record does not know yet.
@@ -58,9 +61,7 @@ func (o *Sender) deliver(ctx context.Context, key, chat string) error {
 	}
 	isNew := d.ref.Message == ""
 	if isNew {
-		var posted surfaces.Posted
-		posted, d.failure = o.post(leased, chat, d.card)
-		d.ref.Message, d.ref.At, d.unindexed = posted.ID, posted.At, d.failure == nil
+		d.failure = o.postInThread(leased, d)
 	} else {
 		d.failure = o.edit(leased, chat, d.ref.Message, d.card)
 	}
@@ -81,6 +82,25 @@ func (o *Sender) deliver(ctx context.Context, key, chat string) error {
 	return cmp.Or(err, d.failure)
 }
 
+// postInThread posts a session's message under its earlier ones. If the chat refuses that, the
+// message begins a new thread.
+func (o *Sender) postInThread(ctx context.Context, d *delivery) error {
+	if d.threaded {
+		thread, err := o.DB.NextThread(ctx, d.chat, d.ref.Session)
+		if err != nil {
+			return err
+		}
+		d.thread, d.card.ReplyTo = &thread, thread.Root()
+	}
+	posted, err := o.post(ctx, d.chat, d.card)
+	if d.card.ReplyTo != "" && errors.Is(err, surfaces.ErrPermanent) {
+		d.thread, d.card.ReplyTo = &records.Thread{}, ""
+		posted, err = o.post(ctx, d.chat, d.card)
+	}
+	d.ref.Message, d.ref.Under, d.ref.At, d.unindexed = posted.ID, d.card.ReplyTo, posted.At, err == nil
+	return err
+}
+
 // awaitStore returns when the store answers for a chat. Until then, nothing can be posted there anyway.
 func (o *Sender) awaitStore(ctx context.Context, chat string) {
 	for {
@@ -95,7 +115,7 @@ func (o *Sender) noteDelivery(ctx context.Context, d *delivery) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), records.CommitTimeout)
 	defer cancel()
 	if d.unindexed {
-		if err := o.DB.EndSend(ctx, d.chat, &d.ref); err != nil {
+		if err := o.DB.EndSend(ctx, d.chat, &d.ref, d.thread); err != nil {
 			return err
 		}
 		d.unindexed = false
@@ -153,6 +173,8 @@ func (o *Sender) nextDelivery(ctx context.Context, key, chat string) (d *deliver
 		d = &delivery{
 			chat: chat, version: p.Version, open: s.Open(p), card: render(s, p, o.Surfaces.Fits(chat)),
 			ref: records.PostRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chat].Message},
+			// A chat's own session is the conversation there.
+			threaded: p.Kind.Threads() && s.Chat == "" && !surfaces.IsTerminal(chat),
 		}
 	})
 	if wait > 0 {

@@ -130,7 +130,15 @@ func askedWait(err error) time.Duration {
 
 // Reply queues an answer to a message.
 func (o *Sender) Reply(chat string, lines []cards.Line) {
-	o.Send(chat, cards.Split(lines, o.Surfaces.Fits(chat)))
+	o.ReplyUnder(chat, "", lines)
+}
+
+// ReplyUnder is Reply in the thread of one of nod's messages, if root names one.
+func (o *Sender) ReplyUnder(chat, root string, lines []cards.Line) {
+	for _, card := range cards.Split(lines, o.Surfaces.Fits(chat)) {
+		card.ReplyTo = root
+		o.Send(chat, []cards.Card{card})
+	}
 }
 
 // Send queues messages that no session keeps, so a restart may lose them.
@@ -169,7 +177,7 @@ func (o *Sender) postJob(chat string, card cards.Card, plan bool) job {
 				return err
 			}
 			if o.DB.Replicated {
-				o.Tasks.Warn("note a message", o.DB.EndSend(ctx, chat, nil))
+				o.Tasks.Warn("note a message", o.DB.EndSend(ctx, chat, nil, nil))
 			}
 			if plan {
 				spoke := func(c *records.Chat) { c.AgentAt = posted.At }

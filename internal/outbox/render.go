@@ -136,12 +136,13 @@ func (o *Sender) SendWhole(s records.Session, v session.Vote, call cards.Call) {
 }
 
 // Clarify queues an answer that asks what a reply to one of a session's cards meant.
-func (o *Sender) Clarify(sessionKey, chat string, answer session.Answer) {
+func (o *Sender) Clarify(sessionKey, chat, root string, answer session.Answer) {
 	s, c := records.Session{Key: sessionKey}, answer.Clarify
 	allow, deny := buttonData(s, c.Post, session.AllowAll), numberedData(s, c.Post, session.DenyWithNote, c.Note)
 	card := cards.Clarify(answer.Lines, c.Calls, allow, deny)
 	if !o.Surfaces.Fits(chat)(card) { // The card that it answers lists the calls too.
 		card.Lines = card.Lines[:1]
 	}
+	card.ReplyTo = root
 	o.Send(chat, []cards.Card{card})
 }

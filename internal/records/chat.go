@@ -3,8 +3,6 @@ package records
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -46,7 +44,8 @@ type PostRef struct {
 	Post    string           `json:"post"`
 	Kind    session.PostKind `json:"kind"`
 	Message string           `json:"message"`
-	At      time.Time        `json:"at"` // By the platform's clock.
+	Under   string           `json:"under,omitempty"` // The message that it was sent as a reply to.
+	At      time.Time        `json:"at"`              // By the platform's clock.
 }
 
 // SamePost reports whether two messages show one post.
@@ -121,15 +120,14 @@ func (c *Chat) crossOthers(process string) {
 	}
 }
 
-// EndSend notes that the message has arrived. ref is nil for one that shows no post.
-func (db *DB) EndSend(ctx context.Context, id string, ref *PostRef) error {
-	entries := map[string][]byte{}
+// EndSend notes that the message has arrived. ref is nil for one that shows no post, and thread
+// for one that stands alone.
+func (db *DB) EndSend(ctx context.Context, id string, ref *PostRef, thread *Thread) (err error) {
+	var entries map[string][]byte
 	if ref != nil {
-		entry, err := json.Marshal(ref)
-		if err != nil {
-			return fmt.Errorf("encode a chat's post: %w", err)
+		if entries, err = postEntries(*ref, thread); err != nil {
+			return err
 		}
-		entries[PostEntry(ref.Message)] = entry
 	}
 	return db.ChangeChat(ctx, id, entries, func(c *Chat) {
 		mine, known := c.Sending[db.Process]

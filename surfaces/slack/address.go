@@ -48,13 +48,13 @@ func (p place) inThread() slack.MsgOption {
 	return slack.MsgOptionTS(p.Thread)
 }
 
-// under puts a card in the thread of its ReplyTo, unless the chat is a thread already. A channel's
-// thread notifies only those who follow it, so there a card that asks shows in the channel too.
+// under puts a card in the thread of its ReplyTo, unless the chat is a thread already. A thread
+// notifies only those who follow it and hides what it holds, so all but a quiet note shows in the chat too.
 func (p place) under(c cards.Card) slack.MsgOption {
 	switch {
 	case p.Thread != "" || c.ReplyTo == "":
 		return p.inThread()
-	case p.direct() || len(c.Buttons) == 0:
+	case c.Quiet && len(c.Buttons) == 0:
 		return slack.MsgOptionTS(c.ReplyTo)
 	}
 	return slack.MsgOptionCompose(slack.MsgOptionTS(c.ReplyTo), slack.MsgOptionBroadcast())

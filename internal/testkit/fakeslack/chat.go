@@ -102,11 +102,13 @@ func (s *Server) Chat(name string) *Chat {
 	return s.chat(r, thread)
 }
 
-// chat leaves out the messages in its threads.
+// chat leaves out the messages that are only in its threads.
 func (s *Server) chat(r *room, thread string) *Chat {
 	c := &Chat{server: s, room: r, thread: thread}
 	c.Board = testwait.NewBoard(s.mu, r.id+" "+thread, func() []*Message {
-		return slices.DeleteFunc(slices.Clone(r.fromBot), func(m *Message) bool { return !m.chat.is(c) })
+		return slices.DeleteFunc(slices.Clone(r.fromBot), func(m *Message) bool {
+			return !m.chat.is(c) && (!m.Broadcast || thread != "")
+		})
 	})
 	return c
 }

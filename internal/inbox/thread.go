@@ -1,0 +1,102 @@
+package inbox
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/session"
+	"nod/surfaces"
+)
+
+// threadWriters is who has written in a thread since one of its posts.
+type threadWriters struct {
+	After   string `json:"after"`   // The post's message.
+	Account string `json:"account"` // Empty for several.
+}
+
+func writersEntry(root string) string { return "writers/" + session.HashID(root) }
+
+// aimInThread finds the post that a message is about, where the platform names only the root of
+// several. If that cannot be told, the message decides nothing, and m.unsure says so.
+func (m *incoming) aimInThread(ctx context.Context) error {
+	if m.thread == nil {
+		return nil
+	}
+	latest := m.thread.Latest
+	var waiting []string
+	var notice string
+	err := m.in.Sessions.Visit(ctx, latest.Session, func(s records.Session) {
+		waiting, notice = m.waitingInThread(s), ""
+		if s.Notice != nil && s.Notice.DueAt.IsZero() {
+			notice = s.Notice.Ref
+		}
+	})
+	m.repliesTo = &latest
+	forNod := slices.Contains([]surfaces.Kind{surfaces.Yes, surfaces.No, surfaces.Resume, surfaces.Command}, m.typed.Kind)
+	switch {
+	case len(waiting) > 1, len(waiting) == 1 && waiting[0] != latest.Post:
+		m.unsure = cards.WhichInThread
+	case len(waiting) == 1 && m.mayAllow(latest) && m.At.Sub(latest.At) < minReadingTime:
+		m.unsure = cards.JustCameInThread
+	case len(waiting) == 1 && m.mayAllow(latest) && m.followsAnotherWriter():
+		m.unsure = cards.WhichInThread
+	case len(waiting) == 1:
+	case latest.Kind.TakesInstruction() && m.At.Sub(latest.At) < minReadingTime:
+		m.unsure = cards.CrossedWithNotice
+	case !latest.Kind.TakesInstruction() && notice != "" && !forNod:
+		// It names no notice, so it agrees to nothing that one said.
+		m.repliesTo = &records.PostRef{Session: latest.Session, Kind: session.TurnPost}
+	}
+	return err
+}
+
+// decideNothing answers a message whose post cannot be told.
+func (m *incoming) decideNothing(ctx context.Context) (session.Answer, error) {
+	return m.apply(ctx, m.repliesTo.Session, func(*session.Tx, session.Message) []cards.Line {
+		return cards.Reply(m.unsure)
+	})
+}
+
+// mayAllow reports whether the message, taken as a reply to this post, could be consent.
+func (m *incoming) mayAllow(post records.PostRef) bool {
+	return m.typed.Kind == surfaces.Yes || post.Kind == session.QuestionPost
+}
+
+// waitingInThread lists the session's open cards and questions, but for those known to be in another thread.
+func (m *incoming) waitingInThread(s records.Session) (posts []string) {
+	for _, p := range s.Posts {
+		elsewhere := slices.ContainsFunc(m.chat.Open, func(ref records.PostRef) bool {
+			return ref.Session == s.Key && ref.Post == p.ID && ref.Root() != m.ReplyTo
+		})
+		if p.Kind.Asks() && s.Open(p) && p.Copies[m.Chat] != nil && !elsewhere {
+			posts = append(posts, p.ID)
+		}
+	}
+	return posts
+}
+
+// followsAnotherWriter reports whether someone else has written in the thread since its latest post.
+func (m *incoming) followsAnotherWriter() bool {
+	return m.writers.After == m.thread.Latest.Message && m.writers.Account != m.From
+}
+
+// withWriter is the thread's writersEntry once this message counts.
+func (m *incoming) withWriter() []byte {
+	writers := threadWriters{After: m.thread.Latest.Message, Account: m.From}
+	if m.followsAnotherWriter() {
+		writers.Account = ""
+	}
+	entry, _ := json.Marshal(writers) // It holds only strings.
+	return entry
+}
+
+// answerUnder is the message in whose thread nod's answer belongs, or "".
+func (m *incoming) answerUnder() string {
+	if m.UnderRoot && m.repliesTo != nil {
+		return m.ReplyTo
+	}
+	return ""
+}
