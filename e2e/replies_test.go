@@ -48,13 +48,21 @@ func replyApproveWithTwoCardsAsksWhich(t *testing.T, w *world) {
 	s := w.open("tidy", "Tidy up")
 	a, b := s.deleteFile("a.txt"), s.deleteFile("b.txt")
 	cardA := a.asks("path: a.txt")
-	b.asks("path: b.txt")
+	cardB := b.asks("path: b.txt")
 	w.chat.pass(readingTime)
 	contains(t, w.tell("approve"), "Which")
 	a.waits()
 	b.waits()
 
 	w.chat.reply(owner, cardA, "approve")
+	if w.chat.platform.Name() == "slack" { // Both cards are in one thread, and a reply names only that.
+		w.message("cannot tell in this thread")
+		a.waits()
+		w.chat.press(owner, cardA, "Allow once")
+	}
 	a.runs("owner")
 	b.waits()
+
+	w.chat.reply(owner, cardB, "approve")
+	b.runs("owner")
 }
