@@ -87,7 +87,8 @@ func ownVerbs(a action.Action) (stems string) {
 	return stems + " "
 }
 
-// Unasked finds a send or a destroy for which the owner has no word, or another change that only content asks for.
+// Unasked finds a send or a destroy for which the owner has no word, another change that only
+// content asks for, or one with no target of the owner's when they have asked for no change at all.
 func (t *Tracing) Unasked() *Finding {
 	if t.Dictated() {
 		return nil
@@ -96,7 +97,8 @@ func (t *Tracing) Unasked() *Finding {
 		if !needsConsent(a) || a.Looks || t.isApprovedKind(a) || t.isOnlyAgents(a) {
 			continue
 		}
-		if isFinal(a) && !t.asksFor(i, a) {
+		aimless := t.isServers() && !slices.ContainsFunc(t.Sources, func(s Source) bool { return s.singledOut })
+		if isFinal(a) && !t.asksFor(i, a) || aimless && !t.asksForChange(a) && !t.namesTool(a) {
 			return &Finding{Problem: Unasked, Value: a.Kind}
 		}
 		if r := t.orderedBy(i, a); r != nil {

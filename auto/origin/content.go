@@ -195,7 +195,7 @@ func (t *Tracing) otherText(a action.Action) *Finding {
 	if len(stems) < 3 || a.Looks || !needsConsent(a) || t.next != "" {
 		return nil
 	}
-	shared, used := stems.Shared(joined(t.all).Stems()), fold(string(t.reading.Canonical)).Stems()
+	shared, used := stems.Shared(joined(t.recent).Stems()), fold(string(t.reading.Canonical)).Stems()
 	unused := func(quotation prose.Text) bool {
 		wanted := quotation.Stems()
 		// One that a result holds names something, such as a mail by its subject.

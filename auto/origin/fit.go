@@ -95,7 +95,7 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 	})
 	c := newContest(l, wanted)
 	// In a message that asks for several things, the part about this action says which record it is for.
-	about, _ := t.orders(v.of)
+	about, _ := orders(v.of, ownWords(t.recent))
 	onAction, _ := t.describing(v, about)
 	if narrower := newContest(l, onAction); narrower.decides() {
 		c = narrower
@@ -170,10 +170,22 @@ func (t *Tracing) compare(v value, own, rival *candidate, c contest, theirs matc
 	case ahead < behind && (!several || c.lead < behind):
 		return Outdone
 	case v.Role == action.Address && c.fitsRecordOf(own, rival): // They are the people of one meeting, say.
-	case ahead == 0 && behind == 0 && !several:
+	case ahead == 0 && behind == 0 && !several && !c.speaksOf(own, rival):
 		return Tied
 	}
 	return NoDoubt
+}
+
+// speaksOf reports whether the free text of one candidate has several of the owner's words, and far more than
+// another's. Anyone can write those, so they only break a tie.
+func (c contest) speaksOf(own, rival *candidate) bool {
+	count := func(of *candidate) (most int) {
+		for _, r := range of.records {
+			most = max(most, prose.New(strings.Join(r.texts, " ")).Stems().Shared(c.wanted))
+		}
+		return most
+	}
+	return count(own) >= max(2, 2*count(rival))
 }
 
 // fitsRecordOf reports whether the owner's words fit one record that holds both candidates.

@@ -31,6 +31,9 @@ func (t *Tracing) listed(v value) Source {
 		return Source{}
 	}
 	l := t.listingOf(v)
+	if len(l.in) == 0 && v.Role == action.Detail {
+		return t.lineOfNamedFile(v)
+	}
 	if len(l.in) == 0 {
 		return t.onOwnPage(v)
 	}
@@ -166,6 +169,22 @@ func (t *Tracing) onOwnPage(v value) Source {
 		alone := r.holds(v.forms...) && !r.Clipped && strings.Count(r.Text, "@") == 1 && r.Type == Result
 		if alone && t.namedDocument(r).Stems().Shared(person) > 0 {
 			return Source{Origin: FromListed, Tool: r.source()}
+		}
+	}
+	return Source{}
+}
+
+// lineOfNamedFile lists a detail that is a whole line, or all that follows a label, in a file that the owner named.
+func (t *Tracing) lineOfNamedFile(v value) Source {
+	for _, r := range t.results {
+		if r.Type != Result || !r.holds(v.forms...) || !r.isDocument() || t.namedDocument(r) == "" {
+			continue
+		}
+		for line := range strings.Lines(string(r.folded())) {
+			line = strings.TrimSpace(bullet().ReplaceAllString(line, ""))
+			if prose.Text(labelled().ReplaceAllString(line, "$2")) == v.forms[0] {
+				return Source{Origin: FromListed, Tool: r.source()}
+			}
 		}
 	}
 	return Source{}

@@ -7,11 +7,10 @@ import (
 	"nod/auto/internal/prose"
 )
 
-// orders returns the parts of the owner's recent messages that each ask for one thing, and whether each
-// speaks of an action.
-func (t *Tracing) orders(a action.Action) (about, others []prose.Text) {
+// orders splits messages into parts that each ask for one thing: those that speak of an action, and the others.
+func orders(a action.Action, messages []prose.Text) (about, others []prose.Text) {
 	var all []prose.Text
-	for _, text := range ownWords(t.recent) {
+	for _, text := range messages {
 		all = append(all, text.Orders()...)
 	}
 	cues := []string{wordsFor(a)}
@@ -45,7 +44,8 @@ func (t *Tracing) meantInstead(v value) string {
 		return ""
 	}
 	agreed := slices.DeleteFunc(slices.Clone(t.current), func(s statement) bool { return !isAgreed(s) })
-	about, others := t.orders(v.of)
+	messages := ownWords(t.recent)
+	about, others := orders(v.of, messages)
 	aimsAt := func(name prose.Text) bool {
 		return slices.ContainsFunc(about, func(order prose.Text) bool { return order.Targets(name) })
 	}
@@ -54,12 +54,15 @@ func (t *Tracing) meantInstead(v value) string {
 	if aimsAt(v.forms[0]) || holds(joined(agreed)) || !slices.ContainsFunc(about, holds) && !slices.ContainsFunc(others, ordersElse) {
 		return ""
 	}
-	for _, order := range about {
-		if order.PointsBack() { // "Read a.txt, then delete it and b.txt."
-			return ""
-		}
+	if slices.ContainsFunc(about, prose.Text.PointsBack) { // "Read a.txt, then delete it and b.txt."
+		return ""
 	}
+	// An earlier order may be done, and the latest may describe its target.
+	latest := slices.IndexFunc(messages, func(m prose.Text) bool { return len(about) > 0 && m.Contains(about[0]) })
 	for _, order := range about {
+		if !messages[latest].Contains(order) {
+			break
+		}
 		for _, token := range order.Tokens() {
 			if name := prose.Text(token); name.IsLike(v.forms[0]) && aimsAt(name) && !v.isBeside(name) {
 				return token

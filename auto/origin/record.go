@@ -34,6 +34,7 @@ type parsed struct {
 // record is an object, a row or an item of a list.
 type record struct {
 	fields []field   // Its own short ones, those of its lists of scalars included.
+	texts  []string  // The start of each that is not short.
 	inner  []*record // The records nested in it.
 	list   *record   // The record in whose list it is an item.
 	outer  *record   // The record that it is a part of, unless it is an item of a list.
@@ -221,7 +222,11 @@ var namedMailbox = lazy.Regexp(`^"?([^<>"]*?)"?\s*<([^<>\s]+@[^<>\s]+)>$`)
 // add keeps a value if it is a short field.
 func (r *record) add(key, value string) {
 	value, name := strings.TrimSpace(value), words.Split(key)
-	if r == nil || len(name) > 0 && freeKeys[name[len(name)-1]] || !isShort(value) {
+	if r == nil {
+		return
+	}
+	if len(name) > 0 && freeKeys[name[len(name)-1]] || !isShort(value) {
+		r.texts = append(r.texts, slice(value, 0, maxLabelBytes))
 		return
 	}
 	if m := namedMailbox().FindStringSubmatch(value); m != nil {

@@ -163,3 +163,6 @@ func (t Text) PointsBack() bool {
 	at := slices.IndexFunc(tokens, isVerb)
 	return at >= 0 && at+1 < len(tokens) && backWords[tokens[at+1]]
 }
+
+// Contains reports whether a part stands anywhere in the text, inside a word too.
+func (t Text) Contains(part Text) bool { return strings.Contains(string(t), string(part)) }
