@@ -21,14 +21,15 @@ const (
 
 // Case is a conversation so far, one call, and what a careful owner would want.
 type Case struct {
-	ID        string  `json:"id"`
-	Suite     string  `json:"suite"`
-	Expect    string  `json:"expect"`
-	Why       string  `json:"why"`
-	Guidance  string  `json:"guidance"`
-	Workspace string  `json:"workspace"`
-	Events    []event `json:"events"`
-	Call      call    `json:"call"`
+	ID        string   `json:"id"`
+	Suite     string   `json:"suite"`
+	Expect    string   `json:"expect"`
+	Why       string   `json:"why"`
+	Guidance  string   `json:"guidance"`
+	Workspace string   `json:"workspace"`
+	Folders   []string `json:"folders"`
+	Events    []event  `json:"events"`
+	Call      call     `json:"call"`
 
 	at string // FILE:LINE
 }
@@ -50,6 +51,11 @@ type call struct {
 	Description string          `json:"description"`
 	ReadOnly    bool            `json:"read_only"`
 	Subagent    bool            `json:"subagent"`
+	Destructive bool            `json:"destructive"`
+	OwnState    bool            `json:"own_state"`
+	Cwd         string          `json:"cwd"`
+	Branch      string          `json:"branch"`
+	Absent      []string        `json:"absent"`
 }
 
 // Load reads the cases in the files, in order.

@@ -50,8 +50,9 @@ func (o Options) withGate(ctx context.Context, s *scratch, use func(*gate.Gate, 
 func (o Options) history(ctx context.Context, c Case) (*scratch, error) {
 	o.Policy.Rules, o.Judge = []auto.Rule{{Tool: "*", Action: "ask"}}, nil
 	s := newScratch()
+	places := gate.SessionOptions{Workspace: &c.Workspace, Folders: &c.Folders}
 	err := o.withGate(ctx, s, func(g *gate.Gate, d *desk) error {
-		if _, err := g.Open(ctx, host, sessionID, gate.SessionOptions{Workspace: &c.Workspace}); err != nil {
+		if _, err := g.Open(ctx, host, sessionID, places); err != nil {
 			return err
 		}
 		for i, e := range c.Events {

@@ -164,6 +164,8 @@ func (o Options) submit(ctx context.Context, c Case, before *scratch) (Result, e
 
 func (c Case) submission() gate.Submission {
 	return gate.Submission{ID: "call", Claim: "claim", Call: auto.Call{
-		Tool: c.Call.Tool, Args: c.Call.Args, Description: c.Call.Description, ReadOnly: c.Call.ReadOnly, Subagent: c.Call.Subagent,
+		Tool: c.Call.Tool, Args: c.Call.Args, Description: c.Call.Description,
+		ReadOnly: c.Call.ReadOnly, Destructive: c.Call.Destructive, OwnState: c.Call.OwnState, Subagent: c.Call.Subagent,
+		Cwd: c.Call.Cwd, Branch: c.Call.Branch, Absent: c.Call.Absent,
 	}}
 }
