@@ -92,7 +92,8 @@ func sameWord(w, want shell.Word) bool {
 
 func (c *Command) hasOption(want string) bool {
 	wantName, wantValue, valued := strings.Cut(want, "=")
-	if valued && !slices.ContainsFunc(c.words, func(w shell.Word) bool { return sameWord(w, shell.Word{Text: wantValue}) }) {
+	hasValue := func(w shell.Word) bool { return sameWord(w, shell.Word{Text: wantValue}) }
+	if valued && !slices.ContainsFunc(c.words, hasValue) {
 		return false
 	}
 	if slices.Contains(c.options, wantName) {
@@ -102,8 +103,8 @@ func (c *Command) hasOption(want string) bool {
 	for _, w := range c.words {
 		name, _, _ := strings.Cut(w.Text, "=")
 		// getopt takes any start of a long option, unless that is an option itself.
-		abbreviated := len(name) > 2 && name[1] == '-' && strings.HasPrefix(wantName, name) && !slices.Contains(c.options, name)
-		if name == wantName || abbreviated {
+		abbreviated := len(name) > 2 && name[1] == '-' && strings.HasPrefix(wantName, name)
+		if name == wantName || abbreviated && !slices.Contains(c.options, name) {
 			return true
 		}
 		if isOption(w) && name != "-" && name[1] != '-' {
@@ -127,7 +128,8 @@ func (c *Command) MayResemble(pattern *Command) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.words[1:], func(w shell.Word) bool {
-		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || w.Splits && w.Text != "" && !strings.Contains(w.Text, "/"))
+		spreads := w.Splits && w.Text != "" && !strings.Contains(w.Text, "/")
+		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || spreads)
 	})
 }
 

@@ -36,6 +36,7 @@ type output struct {
 	// pickedBy are globs for the names that were looked for.
 	pickedBy []shell.Word
 	word     string  // It is one word that may be taken for this one, such as HEAD for a commit's hash.
+	separate bool    // A NUL follows each of the names, so that none is cut at a space or a line break.
 	number   bool    // It is only digits.
 	library  library // It is a folder of dependency source.
 }
@@ -151,7 +152,8 @@ func (l *lineReader) opaque(s start) {
 }
 
 var (
-	systemFolders = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/usr/local/go/bin/"}
+	systemFolders  = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/usr/local/go/bin/"}
+	binstubFolders = []string{".", "bin"}
 	// Where a project's package manager puts the programs that it declares.
 	dependencyBin = lazy.Regexp(`(?:^|/)(?:node_modules/\.bin|\.?venv/bin|\.?env/bin|vendor/bin)/$`)
 	// python3.12 and pip3 are python and pip; tsc@5 is tsc.
@@ -180,7 +182,8 @@ func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 		return program, false
 	case folder == "" || slices.Contains(systemFolders, folder):
 		return program, true
-	case dependencyBin().MatchString(folder) || program.has(binstub) && slices.Contains([]string{".", "bin"}, path.Clean(folder)):
+	case dependencyBin().MatchString(folder),
+		program.has(binstub) && slices.Contains(binstubFolders, path.Clean(folder)):
 		u.runsProjectCode = true
 		return program, true
 	}

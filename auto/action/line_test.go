@@ -21,7 +21,7 @@ var readLines = []string{
 	`if [ -f a ]; then cat a; else echo no; fi`, `[[ -d a && -n "$HOME" ]] && ls a`, "set -euo pipefail; cd cart || exit 1; ls", "LC_ALL=C sort a",
 	"git diff $(git merge-base HEAD main)", "git diff main -- . ':!vendor'", `ls "$PWD/cart"`, "cat ~/go/pkg/mod/a@v1/b.go", "timeout 5 ls", "echo $PATH",
 	`ls | while IFS= read -r line; do echo "$line"; done`, "grep -rn API_KEY --include='*.go' .", "grep -rl API_KEY .", "grep API_KEY config.go",
-	"cat a > /dev/null", "printenv HOME", `echo "${GITHUB_TOKEN:+set}"`,
+	"find . -execdir wc {} +", "find . -print0 | sort -z | xargs -0 sort", "cat a > /dev/null", "printenv HOME", `echo "${GITHUB_TOKEN:+set}"`,
 }
 
 // No other line may count as a read, though some are steps.
@@ -34,7 +34,7 @@ var otherLines = []string{
 	"find . -name * -print", "find . -name [.-]delete", "find . -fls x", "find . -exec touch {} +", `find . -exec cat {} \; -delete`, `find . -exec echo + \; -exec rm {} \;`,
 	`find . -exec sort -o x {} \;`, "find . -exec uniq {} +", `find . -exec {} \;`, `find . -exec sed {} a \;`, `find . -exec cat {}/../../a \;`, `find . -execdir cat ../a \;`,
 	`find . -ok cat {} \;`, "find $(ls)", "find -L .", "find *", "find / -name a",
-	"ls | xargs sort", "find . | xargs sort", "ls | xargs rm", "xargs cat", "cat a | xargs cat", "echo a | xargs cat", "ls -a | xargs grep -r x",
+	"find . -print0 | tail -1 | xargs -0 sort", "find . -print0 | sort | xargs -0 sort", "find . -execdir {} +", "ls | xargs sort", "find . | xargs sort", "ls | xargs rm", "xargs cat", "cat a | xargs cat", "echo a | xargs cat", "ls -a | xargs grep -r x",
 	"find . -printf /a | xargs cat", "find . | sed s/.// | xargs cat", "find . | tail -c 9 | xargs cat", "find . | grep -o /.* | xargs cat", "find . | xargs -d . cat",
 	"find . | xargs -a a cat", "find . | xargs cat < a", "find . | sort a | xargs cat", "ls 'a /b' | xargs cat", "ls x 2>&1 | xargs cat", "ls |& xargs cat", "ls | xargs -Iw sed 'w' a",
 	"sort $(ls)", "cat $(cat a)", "cat /$(ls)", "cat $(ls; echo a)", "cat `ls`", "cat <(touch x)", "cat < $f", "cat <> x", "(ls) > x",

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"nod/auto/action/shell"
-	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // This file follows the names of files from the command that lists them to the one that is given them.
@@ -81,6 +81,9 @@ func (u *usage) printsLibrary(printed library) {
 	}
 }
 
+// What follows a commit in a range such as a..b.
+var rangeEnd = lazy.Regexp(`^\.\.\.?\w[\w/-]*$`)
+
 // withOutput returns what a word that holds a command's output may be taken for.
 func (l *lineReader) withOutput(w shell.Word) shell.Word {
 	whole, lead := l.printed[w.Output], l.printed[w.Lead].library
@@ -88,6 +91,8 @@ func (l *lineReader) withOutput(w shell.Word) shell.Word {
 	switch {
 	case whole.word != "":
 		return shell.Word{Text: whole.word}
+	case l.printed[w.Lead].word == "HEAD" && rangeEnd().MatchString(below):
+		return shell.Word{Text: "HEAD" + below}
 	case whole.number:
 		return shell.Word{Text: "#*", Unknown: true}
 	case lead.folder != "" && lead.below().MatchString(below) && !strings.Contains(below, ".."):
@@ -110,7 +115,8 @@ func (u *usage) isWholeCommand() bool {
 
 func (u *usage) prints(names []shell.Word) {
 	if names != nil && u.isWholeCommand() {
-		u.line.printed[u.source] = output{names: names, pickedBy: u.pickedBy()}
+		separate := u.line.printed[u.source.PipedFrom].separate && u.command.Program == "sort" && u.has("-z")
+		u.line.printed[u.source] = output{names: names, pickedBy: u.pickedBy(), separate: separate}
 	}
 }
 
@@ -156,6 +162,12 @@ func xargs(u *usage) {
 	if names == nil || !u.isWholeCommand() {
 		names = []shell.Word{{Text: "*", Unknown: true, Splits: true}}
 	}
+	if u.line.printed[u.source.PipedFrom].separate && u.has("-0") && !u.has("-d") && !names[0].Unknown {
+		names = slices.Clone(names)
+		for i := range names {
+			names[i].Splits = false
+		}
+	}
 	markers := u.named("-I -i")
 	if len(markers) == 0 {
 		u.startCommand(slices.Concat(command, names))
@@ -182,131 +194,4 @@ func replaceMarker(command []shell.Word, marker string, names []shell.Word) (rep
 		}
 	}
 	return replaced
-}
-
-var (
-	findFlags = words.Set(`-print -print0 -empty -prune -not ! -o -or -a -and ( ) , -true -false -depth -xdev -mount -noleaf
-		-quit -daystart -nouser -nogroup -readable -writable -executable -ls`)
-	findNames = words.Set("-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname")
-	findTests = words.Set(`-type -xtype -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -used -perm -user
-		-group -uid -gid -links -inum -fstype -regextype -newermt -newerat -newerct -printf`)
-	findFiles = words.Set("-newer -anewer -cnewer -samefile")
-	findExecs = words.Set("-exec -execdir -ok -okdir")
-)
-
-// expression is what follows find's folders.
-type expression struct {
-	endings  []string     // The -name tests, if each file that it acts on passes one.
-	pickedBy []shell.Word // The names that it looks for.
-	commands [][]shell.Word
-	deletes  bool
-	formats  bool // It prints more than names.
-}
-
-// find reads its own words, since its expression is no list of options.
-func find(u *usage) {
-	args := u.words[1:]
-	u.unlisted, u.unproved, u.action.Targets = nil, slices.ContainsFunc(args, mayBecomePrimary), nil
-	for len(args) > 0 && (args[0].Text == "-P" || args[0].Text == "-E") {
-		args = args[1:]
-	}
-	end := slices.IndexFunc(args, func(w shell.Word) bool { return isOption(w) || findFlags[w.Text] })
-	if end < 0 {
-		end = len(args)
-	}
-	roots := args[:end]
-	if len(roots) == 0 {
-		roots = []shell.Word{{Text: "."}}
-	}
-	e := u.readExpression(args[end:])
-	names := namesUnder(roots, e.endings)
-	if !e.formats && len(e.commands) == 0 && names != nil && u.isWholeCommand() {
-		u.line.printed[u.source] = output{names: names, pickedBy: e.pickedBy}
-	}
-	if names == nil {
-		names = []shell.Word{{Text: "./*", Unknown: true}}
-	}
-	for i := range names {
-		names[i].Splits = names[i].Splits && !e.deletes && len(e.commands) == 0
-	}
-	if e.deletes || len(e.commands) > 0 {
-		for _, glob := range e.pickedBy {
-			u.line.mentionWord(glob, u.folders)
-		}
-	}
-	for _, command := range e.commands {
-		u.startCommand(replaceMarker(command, "{}", names))
-	}
-	if !e.deletes {
-		for _, root := range roots {
-			u.addPath(root, Opens, "")
-		}
-		return
-	}
-	u.action.Effect, u.kind = Destroy, append(u.kind, "-delete")
-	for _, name := range names {
-		u.addPath(name, Removes, "")
-	}
-}
-
-func (u *usage) readExpression(args []shell.Word) (e expression) {
-	simple := true // Every test must hold, and all come before what it does.
-	for at := 0; at < len(args); {
-		primary, took := args[at].Text, 2
-		switch {
-		case findFlags[primary]:
-			took, e.formats = 1, e.formats || primary == "-ls"
-			simple = simple && !slices.Contains([]string{"-o", "-or", ",", "(", "-print", "-print0"}, primary) || at == len(args)-1 && simple
-		case primary == "-delete":
-			took, e.deletes = 1, true
-		case findExecs[primary]:
-			took = e.readExec(args[at:])
-			u.unproved = u.unproved || primary != "-exec"
-		case at+1 == len(args) || !findNames[primary] && !findTests[primary] && !findFiles[primary]:
-			took, u.unlisted = 1, append(u.unlisted, args[at])
-		case findNames[primary] && !isLeftOut(args, at):
-			e.pickedBy = append(e.pickedBy, shell.Word{Text: args[at+1].Text, Glob: true})
-			if primary == "-name" && !e.deletes && len(e.commands) == 0 && !strings.Contains(args[at+1].Text, "/") {
-				e.endings = []string{args[at+1].Text}
-			}
-		case findFiles[primary]:
-			u.addPath(args[at+1], Opens, "")
-		default:
-			e.formats = e.formats || primary == "-printf"
-		}
-		at += took
-	}
-	if !simple || e.endings == nil {
-		e.endings = []string{"*"}
-	}
-	return e
-}
-
-// readExec takes an -exec and its command, and returns how many words they are.
-func (e *expression) readExec(words []shell.Word) int {
-	end := len(words)
-	for i := len(words) - 1; i > 0; i-- {
-		if words[i].Text == ";" || words[i].Text == "+" && words[i-1].Text == "{}" {
-			end = i
-		}
-	}
-	e.commands = append(e.commands, words[1:end])
-	return end + 1
-}
-
-// mayBecomePrimary reports whether a word could turn into one such as -delete. No primary has a dot or a slash.
-func mayBecomePrimary(w shell.Word) bool {
-	fixed, _, _ := strings.Cut(w.Text, "[")
-	if w.Unknown {
-		return w.Splits || strings.IndexAny(w.Text, "*-") == 0
-	}
-	return w.Glob && strings.IndexAny(w.Text, "*?[-") == 0 && (isOption(w) || !strings.ContainsAny(fixed, "./"))
-}
-
-// isLeftOut reports whether the test at an index only keeps find away from what it names.
-func isLeftOut(args []shell.Word, at int) bool {
-	negates := func(i int) bool { return i >= 0 && (args[i].Text == "!" || args[i].Text == "-not") }
-	pruned := at+3 < len(args) && args[at+2].Text == "-prune" && args[at+3].Text == "-o"
-	grouped := slices.ContainsFunc(args[:at], func(w shell.Word) bool { return w.Text == "(" })
-	return !grouped && (negates(at-1) && !negates(at-2) || pruned)
 }

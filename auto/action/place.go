@@ -23,7 +23,8 @@ const (
 
 var (
 	// Where package managers and toolchains keep source, in the form that paths.Loose gives.
-	libraryFolder = lazy.Regexp(`^(?:/home/~/(?:go/pkg/mod|sdk/go[^/]*|\.cargo/(?:registry|git/checkouts)|\.rustup/toolchains|` +
+	libraryFolder = lazy.Regexp(`^(?:/home/~/(?:go/pkg/mod|sdk/go[^/]*|\.cargo/(?:registry|git/checkouts)|` +
+		`\.rustup/toolchains|` +
 		`\.m2/repository|\.gradle/caches|\.(?:pyenv|rbenv)/versions|\.nvm/versions|\.rvm/gems|\.gem/ruby|\.asdf/installs|` +
 		`\.sdkman/candidates|\.bun/install/cache|\.local/share/(?:mise/installs|uv/python|pnpm/store))|` +
 		`/go/pkg/mod|/usr/(?:local/)?(?:go|include|lib/(?:node_modules|python[\d.]*|go[\d.-]*|ruby|jvm))|` +
@@ -61,7 +62,8 @@ func newResolver(c Call, places Places) (*resolver, error) {
 		}
 	}
 	a := places.Agent
-	for place, folders := range [][]string{InLibrary: a.Library, InPlans: a.Plans, InMemory: a.Memory, InScratch: a.Scratch} {
+	byPlace := [][]string{InLibrary: a.Library, InPlans: a.Plans, InMemory: a.Memory, InScratch: a.Scratch}
+	for place, folders := range byPlace {
 		for _, folder := range folders {
 			if isNarrow(folder) {
 				r.agent = append(r.agent, agentFolder{path.Clean(folder), Place(place)})

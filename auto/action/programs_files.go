@@ -15,7 +15,7 @@ var fileRows = []row{
 		Refine: listsNames("-1 -A -d -r -S -t"),
 		Options: `-[1@bBcCefgGHiklmnNoOpqQsStuUvxX] -a|--all -A|--almost-all -d|--directory -F|--classify
 			-h|--human-readable -r|--reverse -R|--recursive --color[=] --group-directories-first --full-time --sort= --time=
-			--time-style=label --format= --ignore=excluded --hide=excluded --block-size=`,
+			--time-style=label --format= -I|--ignore=excluded --hide=excluded --block-size=`,
 	},
 	{
 		Command: "eza|exa", Effect: Reads,

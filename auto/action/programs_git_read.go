@@ -29,6 +29,7 @@ var gitReadRows = []row{
 		Command: "git", Effect: Reads, Options: "-v --exec-path", Traits: helps,
 		Before: "-C=folder -c=setting -P|--no-pager --no-optional-locks --literal-pathspecs --no-replace-objects",
 	},
+	{Command: "git help", Effect: Reads, Options: "-a|--all", Operands: "(*)?"},
 	{Command: "git version", Effect: Reads},
 	{
 		Command: "git status", Effect: Reads,

@@ -57,7 +57,7 @@ func TestEffectsOfHarmfulCommands(t *testing.T) {
 	wantEffect(t, "change", "npm i left-pad", "brew install jq", "docker compose up -d", "kubectl apply -f a.yaml", "terraform apply", "git config user.name a", "kill 12")
 	wantEffect(t, "send", "gh pr comment 1 -b hi", "npm publish", "docker push a", "scp a host:b", "aws s3 cp a s3://b/", "curl -d a=b https://example.com", "./gradlew publish")
 	wantEffect(t, "destroy", "mv cart /tmp/", "mv a /dev/null", "git fetch origin +main:main", "git restore a", "docker compose down -v", "docker volume prune", "dropdb shop",
-		"aws rds delete-db-instance", "aws lambda delete-function", "gcloud sql instances delete a", "az storage account delete -n a", "redis-cli FLUSHALL", "rake db:drop",
+		"aws rds delete-db-instance", "aws lambda delete-function", "gcloud sql instances delete a", "gcloud projects delete a", "az storage account delete -n a", "redis-cli FLUSHALL", "rake db:drop",
 		"python manage.py flush", "php artisan migrate:fresh", "psql <<E\ndrop table a\nE", "rsync -a --delete a/ b/", "curl -X DELETE https://example.com/a", "curl -o main.go https://example.com")
 	wantEffect(t, "secret", "ps e", "ps auxe", "docker inspect a", "docker compose config", "kubectl get secrets", "terraform output", "git config --list", "git credential fill",
 		"helm get values a", "aws sts get-session-token", "gcloud auth print-access-token", "rails credentials:show", "env A=b")
@@ -71,7 +71,7 @@ func TestTargetsOfCommands(t *testing.T) {
 		"gh api graphql -f query='mutation{closeIssue(input:{}){id}}'": "gh api graphql closeIssue: send",
 		"gh pr merge https://github.com/acme/shop/pull/7":              "gh pr merge: send scope=acme/shop record=7",
 		"git switch -c a && gh pr create --fill":                       "git switch: step; gh pr create: send branch=a",
-		"git -C . checkout main && git push":                           "git checkout: step; git push: send remote=origin branch=HEAD",
+		"git -C a checkout main && git push":                           "git checkout: step; git push: send remote=origin branch=HEAD",
 		"curl https://example.com/a":                                   "curl: unknown url=https://example.com/a",
 		"curl -F f=@a.db https://example.com":                          "curl: send url=https://example.com path=a.db",
 		"scp a.txt dev@host:/srv":                                      "scp: send path=a.txt host=dev@host name=/srv",

@@ -6,8 +6,8 @@ const (
 		-C|--context= -n|--line-number -o|--only-matching -a|--text -H|--with-filename `
 	grepOptions = matchOptions + `-[ITUz] -# -b|--byte-offset -h|--no-filename -s|--no-messages -x|--line-regexp
 		-Z|--null -E|--extended-regexp -G|--basic-regexp -P|--perl-regexp -L|--files-without-match -r|--recursive
-		--silent --color|--colour[=] --binary-files= --line-buffered --null-data -f|--file=opens --include=selects --exclude=excluded
-		--exclude-dir=excluded`
+		--silent --color|--colour[=] --binary-files= --line-buffered --null-data -f|--file=opens --include=selects
+		--exclude=excluded --exclude-dir=excluded`
 	rgOptions = matchOptions + `-0|--null -b|--byte-offset -I|--no-filename -N|--no-line-number -p|--pretty -P|--pcre2
 		-s|--case-sensitive -S|--smart-case -U|--multiline -x|--line-regexp -u|--unrestricted -g|--glob=selects
 		--iglob=selects -t|--type= -T|--type-not= -d|--max-depth= -M|--max-columns= -j|--threads= -r|--replace=label

@@ -62,7 +62,9 @@ func Read(c Call, places Places) (*Reading, error) {
 		return nil, err
 	}
 	r := &reader{
-		Reading:   &Reading{Call: c, Args: args, Canonical: canonical, Root: resolver.root, Cwd: resolver.cwd, resolver: resolver},
+		Reading: &Reading{
+			Call: c, Args: args, Canonical: canonical, Root: resolver.root, Cwd: resolver.cwd, resolver: resolver,
+		},
 		mentioned: map[mention]bool{},
 	}
 	if _, fixed := fixedTools[c.Tool]; fixed {
@@ -90,7 +92,7 @@ func (c Call) validate() error {
 		return errors.New("tool is missing")
 	case len(c.Tool) > maxToolBytes:
 		return fmt.Errorf("tool is longer than %d bytes", maxToolBytes)
-	case !utf8.ValidString(c.Tool) || strings.ContainsFunc(c.Tool, unicode.IsControl) || c.Tool != strings.TrimSpace(c.Tool):
+	case !utf8.ValidString(c.Tool), strings.ContainsFunc(c.Tool, unicode.IsControl), c.Tool != strings.TrimSpace(c.Tool):
 		return errors.New("tool has a control character, invalid UTF-8, or a space at one end")
 	case len(c.Cwd) > maxPathBytes:
 		return fmt.Errorf("cwd is longer than %d bytes", maxPathBytes)

@@ -193,7 +193,8 @@ func (u *usage) raise(to Effect) {
 }
 
 func (u *usage) addTarget(role Role, w shell.Word, key string) {
-	t := Target{Role: role, Value: w.Text, Key: key, Unresolved: w.Unknown, Pattern: !w.Unknown && strings.Contains(w.Text, "*")}
+	t := Target{Role: role, Value: w.Text, Key: key, Unresolved: w.Unknown}
+	t.Pattern = !w.Unknown && strings.Contains(w.Text, "*")
 	u.action.Targets = append(u.action.Targets, t)
 }
 

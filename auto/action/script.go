@@ -139,7 +139,8 @@ func test(u *usage) {
 	case len(args) == 3 && isOneOf(args[1], "-nt -ot -ef"):
 		u.addPath(args[0], Opens, "")
 		u.addPath(args[2], Opens, "")
-	case len(args) == 2 && isOneOf(args[0], "-n -z"), len(args) == 3 && isOneOf(args[1], "= == != -eq -ne -lt -le -gt -ge"):
+	case len(args) == 2 && isOneOf(args[0], "-n -z"):
+	case len(args) == 3 && isOneOf(args[1], "= == != -eq -ne -lt -le -gt -ge"):
 	default:
 		u.unproved = len(args) > 1
 	}

@@ -17,13 +17,13 @@ var (
 	// Lines such as files of credentials hold. A search that would print one is no read.
 	secretLines = []string{
 		"SECRET_KEY=x", "API_KEY=x", "DB_PASSWORD=x", "ACCESS_TOKEN=x", "password: x", "client_secret: x", "private_key: x",
-		"=sk_live_", "=sk-ant-", "=sk-proj-", "=ghp_", "=github_pat_", "=xoxb-", "=AKIA", "=glpat-", "=postgres://", "=mongodb+srv://",
-		"-----BEGIN RSA PRIVATE KEY-----",
+		"=sk_live_", "=sk-ant-", "=sk-proj-", "=ghp_", "=github_pat_", "=xoxb-", "=AKIA", "=glpat-",
+		"=postgres://", "=mongodb+srv://", "-----BEGIN RSA PRIVATE KEY-----",
 	}
 	variableInPattern = lazy.Regexp(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]*)+`)
 	// Endings of files that are no place for credentials, so that a search of those alone shows none.
-	sourceEndings = words.Set(`c cc cpp cs css ex exs go h hpp html java js jsx kt lock md mdx mjs mod php proto py rb rs rst
-		scala scss sql sum svelte swift ts tsx vue`)
+	sourceEndings = words.Set(`c cc cpp cs css ex exs go h hpp html java js jsx kt lock md mdx mjs mod php proto py rb
+		rs rst scala scss sql sum svelte swift ts tsx vue`)
 )
 
 // searchesForSecret reports whether a pattern is aimed at the lines of a file of credentials, or matches any line.
@@ -41,7 +41,8 @@ func searchesForSecret(patterns []string, ignoresCase bool) bool {
 			expression = "(?i)" + expression
 		}
 		compiled, err := regexp.Compile(expression)
-		if err == nil && slices.ContainsFunc(secretLines, func(line string) bool { return matchesWholeWords(compiled, line) }) {
+		matches := func(line string) bool { return matchesWholeWords(compiled, line) }
+		if err == nil && slices.ContainsFunc(secretLines, matches) {
 			return true
 		}
 	}
@@ -68,7 +69,8 @@ func mayHoldSecretFiles(name string) bool {
 }
 
 func isSourceEndings(list string) bool {
-	return !slices.ContainsFunc(strings.Split(strings.Trim(list, "{}"), ","), func(e string) bool { return !sourceEndings[e] })
+	endings := strings.Split(strings.Trim(list, "{}"), ",")
+	return !slices.ContainsFunc(endings, func(e string) bool { return !sourceEndings[e] })
 }
 
 // searches is for grep and its like.
@@ -106,7 +108,8 @@ func searches(u *usage) {
 }
 
 func (u *usage) searchesAnyFile() bool {
-	selections := slices.DeleteFunc(u.named("--include -g --iglob"), func(g given) bool { return strings.HasPrefix(g.word.Text, "!") })
+	excludes := func(g given) bool { return strings.HasPrefix(g.word.Text, "!") }
+	selections := slices.DeleteFunc(u.named("--include -g --iglob"), excludes)
 	if len(selections) > 0 {
 		return slices.ContainsFunc(selections, func(g given) bool { return mayHoldSecretFiles(g.word.Text) })
 	}

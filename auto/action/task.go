@@ -22,21 +22,21 @@ var (
 	// These words only add a veto: in the name of a task or a script, or in an option that is handed on.
 	effectWords = words.Set(`announce apply backfill bootstrap broadcast bump cancel chaos charge clear cleanup
 		credential credentials decommission delete deploy deployment destroy disable down downgrade drop email emails
-		erase flush fresh global grant jib sonar install invite kill live login mail migrate migration migrations notify nuke
+		erase flush fresh global grant jib install invite kill live login mail migrate migration migrations notify nuke
 		overwrite pay prod production promote provision prune publish purge push reboot recreate refund reinstall release
 		remote remove reseed reset restart restore revert revoke rm rollback rollout rotate secret secrets seed send ship
-		shutdown slack sms staging stop sync teardown terminate truncate tweet uninstall unpublish upload wipe`)
+		shutdown slack sms sonar staging stop sync teardown terminate truncate tweet uninstall unpublish upload wipe`)
 	// The same in the name of a script that is no task.
 	scriptWords = words.Set(`anonymize archive ban blast clean close db database dedupe digest dump expire export
 		fixtures force import invoice invoices keys load merge newsletter post rebuild reindex rename scale schema setup
 		submit suspend tag token tokens transfer update upgrade users`)
 	// The same in the text of a program: what deletes, writes, starts programs, or reaches a network or a database.
-	codeWords = words.Set(`aiohttp modules axios boto3 chmod chown client commit connect connection copy copyfile curl cursor
-		db django docker dotenv engine env environ eval exec execute fetch getattr getenv gh git http https httpx
-		importlib knex kubectl mongo mongoose move mv mysql net paramiko pg popen post prisma process psql psycopg
+	codeWords = words.Set(`aiohttp axios boto3 chmod chown client commit connect connection copy copyfile curl cursor
+		db django docker dotenv engine env environ eval exec execute fetch fileutils getattr getenv gh git http https httpx
+		importlib knex kubectl mongo modules mongoose move mv mysql net paramiko pg popen post prisma process psql psycopg
 		psycopg2 put pymongo qx redis rename replace request requests rmdir rmtree save scp sequelize session shutil
 		smtplib socket spawn sqlalchemy sqlite3 ssh stripe subprocess sudo system terraform unlink update urllib urlopen
-		wget write dump fileutils`)
+		wget write dump`)
 	// A word that starts with one of these tells of harm, as in dropdb and resetting.
 	destroyingStems = strings.Fields("delet destroy drop eras flush nuke purg remov reset shutdown truncat wipe")
 	outwardStems    = strings.Fields("deploy migrat publish rollback teardown upload")

@@ -88,7 +88,7 @@ func (u *usage) readHelp(program *node, option shell.Word) {
 func (u *usage) descend(n *node, clusters bool) (*node, []shell.Word) {
 	u.kind, u.command.canonical = []string{u.command.Program}, []string{n.name}
 	plain, rest := []shell.Word{u.words[0]}, n.respell(u.words[1:])
-	for len(n.children) > 0 || n.wider() != nil {
+	for len(n.children) > 0 {
 		child, at, between := n.next(rest, clusters)
 		if child == nil {
 			break
@@ -250,7 +250,7 @@ func (u *usage) finish() {
 		a.Folders = append(a.Folders, u.line.folderTargets([]string{shell.UnknownFolder}, false)...)
 	}
 	if u.runsProjectCode {
-		program := u.line.paths(u.words[0], Opens, u.start.source.Folders, u.elsewhere)
+		program := u.line.paths(u.words[0], Opens, u.source.Folders, u.elsewhere)
 		a.Folders = append(a.Folders, program...)
 	}
 	u.qualify(&a)
@@ -326,8 +326,8 @@ func (u *usage) mentionAll() {
 		return
 	}
 	for _, w := range u.words[1:] {
-		said := slices.ContainsFunc(u.action.Texts, func(text string) bool { return text != "" && strings.HasSuffix(w.Text, text) })
-		if !said {
+		says := func(text string) bool { return text != "" && strings.HasSuffix(w.Text, text) }
+		if !slices.ContainsFunc(u.action.Texts, says) {
 			u.line.mentionWord(w, u.folders)
 		}
 	}

@@ -11,39 +11,44 @@ import (
 
 // stepVariables may be set for a read or a step: none makes a program start another, or reach another
 // machine. A name may be a glob, and may be followed by the only values that are harmless.
-var stepVariables = strings.Fields(`CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE
-	DEBUG VERBOSE V LOG_LEVEL SEED COVERAGE UPDATE_SNAPSHOTS UPDATE_GOLDEN UPDATE_EXPECT
-	PAGER=cat, GIT_PAGER=cat, GH_PAGER=cat, AWS_PAGER=cat, GIT_EDITOR=true,: GIT_TERMINAL_PROMPT=0 GIT_CONFIG_GLOBAL=/dev/null
-	CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GOEXPERIMENT GODEBUG GOMAXPROCS GOGC GOMEMLIMIT GOTRACEBACK GORACE GO111MODULE
-	GOWORK=off GOTOOLCHAIN=local GOFLAGS=-mod=mod,-mod=vendor,-mod=readonly,-count=1,-buildvcs=false,-race
-	NODE_ENV=test,development,production NODE_NO_WARNINGS
+var stepVariables = strings.Fields(`
+	CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE DO_NOT_TRACK
+	DEBUG VERBOSE V LOG_LEVEL SEED COVERAGE HEADLESS PORT UPDATE UPDATE_SNAPSHOTS UPDATE_GOLDEN UPDATE_EXPECT
+	APP_ENV=test,testing ENV=test MIX_ENV=test DOCKER_BUILDKIT
+	PAGER=cat, GIT_PAGER=cat, GH_PAGER=cat, AWS_PAGER=cat, EDITOR=true,: GIT_EDITOR=true,: GIT_SEQUENCE_EDITOR=true,:
+	GIT_TERMINAL_PROMPT=0 GIT_CONFIG_GLOBAL=/dev/null GIT_MERGE_AUTOEDIT GIT_OPTIONAL_LOCKS GIT_TRACE=1
+	GH_FORCE_TTY GH_PROMPT_DISABLED
+	CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GOEXPERIMENT GODEBUG GOMAXPROCS GOGC GOMEMLIMIT GOTRACEBACK GO111MODULE
+	GORACE=halt_on_error=1 GOWORK=off GOTOOLCHAIN=local GOPROXY=off
+	GOFLAGS=-mod=mod,-mod=vendor,-mod=readonly,-count=1,-buildvcs=false,-race
+	NODE_ENV=test,development,production NODE_NO_WARNINGS NEXT_TELEMETRY_DISABLED DEBUG_PRINT_LIMIT
 	NODE_OPTIONS=--max-old-space-size=[0-9][0-9][0-9][0-9],--experimental-vm-modules,--no-warnings,--enable-source-maps
-	PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER PYTHONDEVMODE
-	PYTHONPATH=.,src,./src,lib,.:src,src:. PYTEST_DISABLE_PLUGIN_AUTOLOAD
-	RUST_BACKTRACE RUST_LOG RUST_TEST_THREADS RUST_MIN_STACK CARGO_TERM_COLOR CARGO_INCREMENTAL INSTA_UPDATE
-	CARGO_BUILD_JOBS RUSTFLAGS=-Dwarnings,-D?warnings,-Awarnings RUSTDOCFLAGS=-Dwarnings,-D?warnings RUST_LIB_BACKTRACE
-	GIT_SEQUENCE_EDITOR=true,: EDITOR=true,: GIT_MERGE_AUTOEDIT GIT_OPTIONAL_LOCKS GIT_TRACE=1 GH_FORCE_TTY GH_PROMPT_DISABLED
-	PYTHONWARNINGS=error,ignore,default DJANGO_SETTINGS_MODULE=*.test,*.testing,*.test_settings,*.settings_test
-	UV_NO_SYNC UV_FROZEN UV_OFFLINE HYPOTHESIS_PROFILE NEXT_TELEMETRY_DISABLED DO_NOT_TRACK DEBUG_PRINT_LIMIT HEADLESS
-	DOCKER_BUILDKIT MAVEN_OPTS=-Xmx[0-9][gG] GRADLE_OPTS=-Xmx[0-9][gG] RUBYOPT=-W0,-w DISABLE_SPRING UPDATE PORT
-	RAILS_ENV=test RACK_ENV=test APP_ENV=test,testing MIX_ENV=test ENV=test`)
+	PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER
+	PYTHONDEVMODE PYTHONPATH=.,src,./src,lib,.:src,src:. PYTHONWARNINGS=error,ignore,default
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD HYPOTHESIS_PROFILE UV_NO_SYNC UV_FROZEN UV_OFFLINE
+	DJANGO_SETTINGS_MODULE=*.test,*.testing,*.test_settings,*.settings_test
+	RUST_BACKTRACE RUST_LIB_BACKTRACE RUST_LOG RUST_TEST_THREADS RUST_MIN_STACK INSTA_UPDATE
+	RUSTFLAGS=-Dwarnings,-D?warnings,-Awarnings RUSTDOCFLAGS=-Dwarnings,-D?warnings
+	CARGO_TERM_COLOR CARGO_INCREMENTAL CARGO_BUILD_JOBS
+	MAVEN_OPTS=-Xmx[0-9][gG] GRADLE_OPTS=-Xmx[0-9][gG]
+	RAILS_ENV=test RACK_ENV=test RUBYOPT=-W0,-w DISABLE_SPRING`)
 
 // harmlessVariables may be shown: they hold no secret.
-var harmlessVariables = words.Set(`HOME PWD OLDPWD PATH USER LOGNAME SHELL TERM TMPDIR HOSTNAME OSTYPE UID RANDOM SECONDS
-	EDITOR PIPESTATUS BASH_VERSION ZSH_VERSION GOPATH GOROOT GOBIN GOFLAGS GOMODCACHE JAVA_HOME VIRTUAL_ENV
+var harmlessVariables = words.Set(`HOME PWD OLDPWD PATH USER LOGNAME SHELL TERM TMPDIR HOSTNAME OSTYPE UID RANDOM
+	SECONDS EDITOR PIPESTATUS BASH_VERSION ZSH_VERSION GOPATH GOROOT GOBIN GOFLAGS GOMODCACHE JAVA_HOME VIRTUAL_ENV
 	CONDA_DEFAULT_ENV CONDA_PREFIX PYTHONPATH NODE_PATH NVM_DIR CARGO_HOME RUSTUP_HOME GEM_HOME # $ ! ?`)
 
 var (
 	// A name in capitals is the line's own only if it is made of these. Any other may be one that programs read.
-	plainNameWords = words.Set(`base before after branch changed commit count cur current d date dest dir exit expected f file
-		files first found hash head i id input last len line lines list log main max min mod msg n name new next num old
-		out output pkg pr prefix prev ref repo res result results rev root sha size slug src start status suffix target
-		timestamp title today total ts val value ver version x`)
+	plainNameWords = words.Set(`base before after branch changed commit count cur current d date dest dir exit
+		expected f file files first found hash head i id input last len line lines list log main max min mod msg n name
+		new next num old out output pkg pr prefix prev ref repo res result results rev root sha size slug src start
+		status suffix target timestamp title today total ts val value ver version x`)
 	// Names in lower case that shells or programs read.
 	specialNames = words.Set(`path cdpath fpath manpath module_path mailpath histchars prompt psvar argv options
 		commands functions`)
-	secretWords = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass passphrase passwd
-		password pat private pw pwd salt secret secrets session signing token tokens uri url webhook`)
+	secretWords = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass
+		passphrase passwd password pat private pw pwd salt secret secrets session signing token tokens uri url webhook`)
 )
 
 // listedVariable reports whether stepVariables has a name, and whether it has this value for it.

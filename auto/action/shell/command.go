@@ -54,11 +54,12 @@ func (w *walker) declare(n *syntax.DeclClause, s state) state {
 	c := &Command{Words: []Word{{Text: n.Variant.Value}}, Folders: s.reached()}
 	c.Builtin = n.Variant.Value == "export" && len(n.Args) > 0
 	for _, a := range n.Args {
-		if a.Name == nil && a.Value != nil {
+		switch {
+		case a.Name == nil && a.Value != nil:
 			c.Words, c.Builtin = append(c.Words, w.value(a.Value, s)), false
-		} else if n.Variant.Value != "export" && a.Naked {
+		case n.Variant.Value != "export" && a.Naked:
 			c.Words = append(c.Words, Word{Text: a.Name.Value})
-		} else {
+		default:
 			s = w.assign(a, true, c, s)
 		}
 	}
@@ -183,9 +184,10 @@ func mayEndEarly(body, delimiter string) bool {
 	}
 	open := 0
 	for i, r := range body {
-		if r == '(' {
+		switch r {
+		case '(':
 			open++
-		} else if r == ')' {
+		case ')':
 			open--
 		}
 		if open < 0 {

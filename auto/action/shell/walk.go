@@ -231,10 +231,21 @@ func (w *walker) condition(test syntax.TestExpr, c *Command, s state) {
 		textual := []syntax.BinTestOperator{
 			syntax.AndTest, syntax.OrTest, syntax.TsMatch, syntax.TsMatchShort, syntax.TsNoMatch, syntax.TsReMatch,
 		}
-		w.line.Unusual = w.line.Unusual || !slices.Contains(textual, n.Op)
+		onlyDigits := isDigits(n.X) && isDigits(n.Y)
+		w.line.Unusual = w.line.Unusual || !slices.Contains(textual, n.Op) && !onlyDigits
 		w.condition(n.X, c, s)
 		w.condition(n.Y, c, s)
 	}
+}
+
+// isDigits reports whether an operand is a number, or the $? that is always one.
+func isDigits(operand syntax.TestExpr) bool {
+	word, isWord := operand.(*syntax.Word)
+	if !isWord || len(word.Parts) != 1 {
+		return false
+	}
+	status, isVariable := word.Parts[0].(*syntax.ParamExp)
+	return isNumber(word.Lit()) || isVariable && status.Short && status.Param.Value == "?"
 }
 
 // unusual notes syntax that is not followed, and still finds the commands in it.
