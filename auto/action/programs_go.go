@@ -46,7 +46,8 @@ var goRows = []row{
 	},
 	{Command: "go {fmt fix generate}", Effect: Step, Options: "-[nvx] -diff -run=label -tags=", Operands: "passed..."},
 	{Command: "go clean", With: "-modcache -i", Effect: Destroy, Traits: global},
-	{Command: "go clean", Effect: Step, Options: "-testcache -cache", Operands: "passed..."},
+	{Command: "go clean", With: "-cache", Effect: Change, Traits: global},
+	{Command: "go clean", Effect: Step, Options: "-testcache", Operands: "passed..."},
 	{Command: "go run", Options: "-race -tags= -mod= -exec=starts -toolexec=starts", Operands: "program", Refine: goRun},
 	{Command: "go get", Effect: Change, Options: "-[tuv] -tool", Operands: "package..."},
 	{
@@ -79,7 +80,7 @@ var goRows = []row{
 			--build-tags= --tests[=] -j|--concurrency= --color= --max-issues-per-linter= --max-same-issues=
 			--allow-parallel-runners --show-stats[=] --out-format=(line-number,colored-line-number,json,tab)`,
 	},
-	{Command: "golangci-lint {config cache} {verify path status clean}", Effect: Step},
+	{Command: "golangci-lint {config cache} {verify path status}", Effect: Step},
 	{
 		Command: "{staticcheck govulncheck gosec errcheck revive deadcode ineffassign gocyclo}", Effect: Step,
 		Options: "-checks=label -tags= -test -show= -over= -quiet -config=loads", Operands: "passed...", Traits: oneDash,

@@ -18,6 +18,7 @@ var (
 	sedBracket = lazy.Regexp(`^\[\^?(?:\[:[a-z]+:\]|\\[^][\n]|[^][\\\n^])(?:\[:[a-z]+:\]|\\[^][\n]|[^][\\\n])*\]`)
 	sedLines   = lazy.Regexp(`^(?:\$|[+~]?\d+(?:~\d+)?)`)
 	sedSimple  = lazy.Regexp(`^(?:[dDgGhHnNpPxz=}]|[lqQ] *\d*|[:btT] *\w*)`)
+	sedEmpties = lazy.Regexp(`^(?:(?:[012],\$|/[.^]?\*?/)? *d|s/\.\*//g?|Q)$`)
 	sedFlags   = lazy.Regexp(`^[gpiImM\d]*`)
 )
 
@@ -162,21 +163,26 @@ func sedInPlace(u *usage) {
 	if len(files) > 0 && files[0].Text == "" {
 		files = files[1:]
 	}
+	empties := slices.ContainsFunc(u.words, func(w shell.Word) bool { return sedEmpties().MatchString(w.Text) })
 	if len(files) > 0 && !u.has("-e") {
 		u.applyRole("sed", files[0], "")
 		files = files[1:]
 	}
 	sedExpressions(u)
-	u.alterInPlace(files)
+	if empties || u.has("-n") {
+		u.editInPlace("replaces", files)
+	} else {
+		u.editInPlace("alters", files)
+	}
 }
 
-// alterInPlace makes files the targets of a command that edits them, and perhaps keeps copies under a suffix.
-func (u *usage) alterInPlace(files []shell.Word) {
+// editInPlace makes files the targets of a command that edits them, and perhaps keeps copies under a suffix.
+func (u *usage) editInPlace(role string, files []shell.Word) {
 	for _, g := range u.named("-i") {
 		u.unproved = u.unproved || strings.ContainsAny(g.word.Text, "/*")
 	}
 	for _, file := range files {
-		u.apply("alters", file, "", false)
+		u.apply(role, file, "", false)
 	}
 }
 
@@ -227,7 +233,7 @@ func perl(u *usage) {
 	u.action.Effect, u.command.Open = Step, false
 	if u.has("-i") {
 		u.action.Targets = nil
-		u.alterInPlace(u.operands)
+		u.editInPlace("alters", u.operands)
 	}
 }
 

@@ -20,12 +20,13 @@ var (
 	stepNames = words.Set(`all build:prod build:production build-prod ci doc docs e2e fix gen generate integration
 		spotlessApply unit`)
 	// These words only add a veto: in the name of a task or a script, or in an option that is handed on.
-	effectWords = words.Set(`announce apply backfill bootstrap broadcast bump cancel chaos charge clear cleanup
-		credential credentials decommission delete deploy deployment destroy disable down downgrade drop email emails
-		erase flush fresh global grant jib install invite kill live login mail migrate migration migrations notify nuke
-		overwrite pay prod production promote provision prune publish purge push reboot recreate refund reinstall release
-		remote remove reseed reset restart restore revert revoke rm rollback rollout rotate secret secrets seed send ship
-		shutdown slack sms sonar staging stop sync teardown terminate truncate tweet uninstall unpublish upload wipe`)
+	effectWords = words.Set(`announce apply backfill basetemp bootstrap broadcast bump cancel chaos charge cleanup
+		clear credential credentials decommission delete deploy deployment destroy disable down downgrade drop email
+		emails empty erase exec flush fresh global grant install invite jib kill live login mail migrate migration
+		migrations notify nuke overwrite pay prod production promote provision prune publish purge push reboot recreate
+		refund reinstall release remote remove reseed reset restart restore revert revoke rm rollback rollout rotate
+		secret secrets seed send ship shutdown slack sms sonar staging stop sync teardown terminate truncate tweet
+		uninstall unpublish upload wipe`)
 	// The same in the name of a script that is no task.
 	scriptWords = words.Set(`anonymize archive ban blast clean close db database dedupe digest dump expire export
 		fixtures force import invoice invoices keys load merge newsletter post rebuild reindex rename scale schema setup
