@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -125,6 +126,7 @@ func followLinks(path string) (string, error) {
 	for range maxLinks {
 		// Split does not clean the path: ".." after a linked folder is for the system to resolve.
 		dir, name := filepath.Split(path)
+		dir = cmp.Or(dir, ".")
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return "", err
 		}

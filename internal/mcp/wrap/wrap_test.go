@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,7 +11,8 @@ import (
 )
 
 func fileWith(t *testing.T, text string) File {
-	f := File{Path: filepath.Join(t.TempDir(), "mcp.json"), Binary: "/bin/nod", Out: io.Discard}
+	t.Chdir(t.TempDir())
+	f := File{Path: "mcp.json", Binary: "/bin/nod", Out: io.Discard}
 	f.IsNods = func(name string) bool { return name == "SLACK_BOT_TOKEN" || name == "NOD_API_TOKEN" }
 	if err := os.WriteFile(f.Path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
