@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp-filesystem test-agents bench bench-hook
+.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp test-python bench-mcp test-agents bench bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -51,10 +51,22 @@ test-telegram-api: ## Test against a third party's Bot API server; needs npm
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error telegram-test-api@4.2.1 && \
 	NOD_TEST_TELEGRAM_API="$$dir" go test -count=1 -run TestThirdPartyBotAPI ./e2e
 
-test-mcp-filesystem: ## Test the chat agent against a third party's MCP server; needs npm
-	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error @modelcontextprotocol/server-filesystem@2026.8.31 && \
+# Starts a recipe that has the tools in $$dir/bin. A list of requirements follows it.
+python_tools = dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && python3 -m venv "$$dir" && \
+	export NOD_TEST_BINARY="$$PWD/bin/nod" PYTHONPYCACHEPREFIX="$$dir/cache" MYPY_CACHE_DIR="$$dir/cache" && \
+	"$$dir/bin/pip" install --quiet --disable-pip-version-check --no-compile -r
+
+test-mcp: build ## Test nod mcp and the chat agent against third parties' servers and client; needs npm and Python 3.10
+	@$(python_tools) e2e/mcp/requirements.txt && \
+	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error \
+		@modelcontextprotocol/server-everything@2026.8.31 @modelcontextprotocol/server-filesystem@2026.8.31 && \
+	"$$dir/bin/mypy" --strict e2e/mcp clients/python/tests/nod_server.py && \
+	NOD_TEST_NPM="$$dir" "$$dir/bin/pytest" -q -c clients/python/pyproject.toml e2e/mcp && \
 	NOD_TEST_MCP_FILESYSTEM="$$dir" go test -count=1 -run TestAgentOnThirdPartyServer ./e2e
+
+test-python: build ## Test the Python package with LangChain, deepagents and the OpenAI Agents SDK; needs Python 3.11
+	@$(python_tools) clients/python/tests/requirements.txt ./clients/python && cd clients/python && \
+	"$$dir/bin/mypy" src tests && "$$dir/bin/pytest" -q
 
 test-agents: ## Gate real coding agents, offline; needs Linux, npm and Python 3.12. AGENTS=claude picks some
 	@e2e/agents/run.sh $(AGENTS)
@@ -63,6 +75,9 @@ bench: ## Measure speed and memory against baselines; needs redis-server and Pyt
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	python3 -m venv "$$dir" && "$$dir/bin/pip" install --quiet --disable-pip-version-check -r e2e/bench/requirements.txt && \
 	NOD_BENCH_PYTHON="$$dir/bin/python" go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./e2e/bench
+
+bench-mcp: ## Time a trusted read through nod mcp against a direct one
+	@go test -run '^$$' -bench MCP -benchtime 1x ./e2e/bench
 
 bench-hook: ## Time the hook against cc-safety-net; needs Linux and npm
 	@e2e/agents/run.sh bench

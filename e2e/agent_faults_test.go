@@ -111,7 +111,7 @@ func TestAgentReadsTheThreadItIsCalledInto(t *testing.T) {
 func TestAgentOnThirdPartyServer(t *testing.T) {
 	dir := os.Getenv("NOD_TEST_MCP_FILESYSTEM")
 	if dir == "" {
-		t.Skip("NOD_TEST_MCP_FILESYSTEM does not name a folder with @modelcontextprotocol/server-filesystem: use make test-mcp-filesystem")
+		t.Skip("NOD_TEST_MCP_FILESYSTEM does not name a folder with @modelcontextprotocol/server-filesystem: use make test-mcp")
 	}
 	node, err := exec.LookPath("node")
 	must(t, err)

@@ -53,6 +53,12 @@ func TestMCPClientThroughTheProxy(t *testing.T) {
 	w.chat.press(owner, card, "Allow once")
 	equal(t, "the result", <-deleted, "Done.")
 
+	writeFile(t, files, "draft-1", "")
+	picked := calls("ask_owner", object{"question": "Which one?", "options": []string{"Delete draft-1", "Keep all"}})
+	w.chat.press(owner, w.message("Which one?"), "Delete draft-1")
+	contains(t, <-picked, "Delete draft-1")
+	equal(t, "the picked call", <-calls("delete_file", object{"path": "draft-1"}), "Done.")
+
 	refused := calls("pay_invoice", object{"invoice": "INV-1"})
 	w.chat.press(owner, w.card("INV-1"), "Deny")
 	contains(t, <-refused, "Not run", "denied")
@@ -61,5 +67,5 @@ func TestMCPClientThroughTheProxy(t *testing.T) {
 	card = w.card("INV-2")
 	must(t, proxy.Process.Signal(os.Interrupt))
 	w.ended(card, "")
-	equal(t, "calls in all", len(testmcp.Calls(journal)), 2)
+	equal(t, "calls in all", len(testmcp.Calls(journal)), 3)
 }

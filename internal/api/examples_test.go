@@ -33,7 +33,11 @@ func example(t *testing.T, name string) []string {
 	switch name {
 	case "gate.py":
 		need(t, "python3")
-		return []string{"python3", path}
+		library, err := filepath.Abs("../../clients/python/src")
+		must(t, err)
+		copied := t.TempDir()
+		must(t, os.CopyFS(copied, os.DirFS(library)))
+		return []string{"env", "PYTHONPATH=" + copied, "python3", path}
 	case "gate.sh":
 		need(t, "sh", "curl", "jq")
 		return []string{"sh", path}
