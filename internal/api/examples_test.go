@@ -56,7 +56,7 @@ func example(t *testing.T, name string) []string {
 type exampleCase struct {
 	token, button string
 	down          bool
-	// meddle, if set, stands before the server. It gets the number of the request, from 1.
+	// meddle, if set, stands before the server. It gets the number of the post of a call, from 1.
 	meddle func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request)
 	says   string // Empty when the tool must run.
 }
@@ -98,7 +98,7 @@ func (c exampleCase) play(t *testing.T, argv []string) {
 	s.send("host", "PUT /v1/sessions/example", `{"owner": "first"}`).want(200)
 	var requests atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if c.meddle != nil {
+		if c.meddle != nil && strings.HasSuffix(r.URL.Path, "/calls") {
 			c.meddle(requests.Add(1), s.server, w, r)
 		} else {
 			s.server.ServeHTTP(w, r)
