@@ -29,6 +29,8 @@ require github.com/subosito/gotenv v1.6.0
 
 require github.com/DataDog/go-sqllexer v0.2.7
 
+require github.com/agnivade/levenshtein v1.2.2
+
 require (
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/google/jsonschema-go v0.4.3 // indirect

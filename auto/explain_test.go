@@ -5,43 +5,31 @@ import (
 	"testing"
 
 	"nod/auto"
+	"nod/cards"
 )
 
-func TestExplainNamesTheStepThatSettlesAndEveryGuardThatFires(t *testing.T) {
+func TestAVerdictNamesTheStepThatSettlesAndEveryGuardThatFires(t *testing.T) {
 	s := newScene(t, auto.Rule{Command: "git push", Action: "deny"}, auto.Rule{Command: "go test", Action: "allow"})
 	s.owner("Delete a.txt")
 	for _, c := range []struct {
 		call    auto.Call
-		settles string
+		settles auto.Step
 		fired   []string
 	}{
 		{sh("git push"), "deny rule", nil},
 		{sh("go test ./..."), "allow rule", nil},
 		{sh("ls"), "provable read", nil},
-		{sh("cat .env"), "secret file", nil},
-		{bySubagent(tool("bank.pay", `{}`)), "money", []string{"subagent"}},
-		{bySubagent(deleteFile("a.txt")), "no way left", []string{"subagent", "changes"}},
+		{sh("cat .env"), auto.StepAlwaysAsks, nil},
+		{bySubagent(tool("bank.pay", `{}`)), auto.StepGuards, []string{"money", "subagent"}},
+		{bySubagent(deleteFile("a.txt")), auto.StepGuards, []string{"subagent", "changes"}},
 		{deleteFile("a.txt"), "judge", []string{"changes"}},
 	} {
-		var settles, fired []string
-		verdict := s.route(c.call)
-		for step := range s.inspect(c.call).Explain(s.state, s.now) {
-			if step.Fired != (step.Why != "") {
-				t.Errorf("%s: %+v, want a sentence exactly when it fires", describe(c.call), step)
-			}
-			if step.Fired {
-				fired = append(fired, step.Name)
-			}
-			if step.Settles {
-				settles = append(settles, step.Name)
-			}
-			if step.Settles && verdict.Action == auto.Ask && step.Why != verdict.Why {
-				t.Errorf("%s: the step says %q and the card %q", describe(c.call), step.Why, verdict.Why)
-			}
-		}
-		missing := slices.ContainsFunc(append(c.fired, c.settles), func(name string) bool { return !slices.Contains(fired, name) })
-		if !slices.Equal(settles, []string{c.settles}) || missing {
-			t.Errorf("%s: settled by %v with %v fired, want %s with %v", describe(c.call), settles, fired, c.settles, c.fired)
+		v := s.route(c.call)
+		missing := slices.ContainsFunc(c.fired, func(name string) bool {
+			return !slices.ContainsFunc(v.Vetoes, func(veto auto.Veto) bool { return veto.Guard == name && cards.Why(veto.Finding) != "" })
+		})
+		if v.Step != c.settles || missing {
+			t.Errorf("%s: settled by %v with %v, want %s with %v", describe(c.call), v.Step, v.Vetoes, c.settles, c.fired)
 		}
 	}
 }

@@ -1,215 +1,266 @@
 package auto
 
 import (
+	"cmp"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"nod/auto/shell"
+	"nod/auto/action"
+	"nod/auto/internal/paths"
 )
 
 const (
-	maxGrants      = 16 // Past this the oldest lapses early.
-	maxFolderBytes = 100
+	maxPins        = 8
+	maxPinBytes    = 200
+	maxFolderBytes = 200
 )
 
 // Grant lets calls run without a card. It is meant to be stored as JSON.
 type Grant struct {
-	Covers string    `json:"covers"`          // For the owner to read. Masked.
+	// Covers is the tool or the kind of command, for the owner to read. Masked.
+	Covers string    `json:"covers"`
 	Until  time.Time `json:"until,omitzero"`  // Zero in an offer.
 	Retry  bool      `json:"retry,omitempty"` // It covers one exact call, once.
-	terms
-}
+	// Work is true when it covers every step in the workspace, and with Subagents theirs too.
+	Work      bool `json:"work,omitempty"`
+	Subagents bool `json:"subagents,omitempty"`
 
-type terms struct {
-	Key string `json:"key"` // The tool or command; for a retry grant, the call's hash.
-	// Kind is the denial that a session grant gets past.
-	Kind string `json:"kind,omitempty"`
-	// Scope is the key under which a denial ends the grant.
-	Scope  string   `json:"scope"`
-	Folder string   `json:"folder,omitempty"` // The one folder outside the workspace that it covers.
-	Wide   widening `json:"wide,omitempty"`
+	Key string `json:"key"` // The tool or kind; for a retry grant, the call's hash.
+	// Effect is the one that it covers. A grant without one covers only what pins nothing.
+	Effect string       `json:"effect,omitempty"`
+	Width  action.Width `json:"wide,omitempty"`
+	Pins   []Pin        `json:"pins,omitempty"`
+	// Folder is where a command runs, if not in the workspace. For reads and for a tool, it is the
+	// one folder outside the workspace whose files it covers.
+	Folder string `json:"folder,omitempty"`
+
+	Passes string `json:"kind,omitempty"` // The denial that it gets past.
+	Scope  string `json:"scope"`          // The key under which a denial ends it.
 	// Older is true for a retry grant that was given before the latest denial.
 	Older bool `json:"older,omitempty"`
 }
 
-// need is what a session grant must hold to cover one step.
-type need struct {
-	terms
-	covers      string
-	kinds       []kind
-	dirs, paths []string // Those outside the workspace.
+// Pin is a target that a grant is bound to.
+type Pin struct {
+	Role  action.Role `json:"role"`
+	Key   string      `json:"key,omitempty"`
+	Use   action.Use  `json:"use,omitempty"`
+	Value string      `json:"value"`           // A path is resolved, and a URL may be cut down to its host.
+	Shown string      `json:"shown,omitempty"` // For the owner to read, if not the same.
 }
 
-// need returns nil for a step whose own card could offer no grant.
-func (p profiler) need(s step) *need {
-	if s.read || s.scripted || p.Subagent || p.extra || p.in.money || p.in.barred != "" || p.in.lineBarred {
-		return nil
-	}
-	n := &need{terms: terms{Key: p.tag("grant", p.Tool), Wide: s.wide}, covers: clip(p.in.Profile.Tool, maxLabelBytes), kinds: p.kinds(s)}
-	if len(n.kinds) == 0 {
-		return nil
-	}
-	n.Kind, n.Scope = n.kinds[0].Key, n.kinds[0].Key
-	if p.Tool == toolEdit || p.Tool == toolWrite {
-		n.Scope = p.family()
-	}
-	if p.Tool == toolShell {
-		name, ok := grantedName(s.command)
-		if !ok {
-			return nil
-		}
-		n.covers = p.label("", name...)
-		if strings.Contains(name[0], "/") { // Which file ./build is depends on the folder.
-			for _, program := range p.spots(s.dirs, name[0], false) {
-				name = append(name, program.path)
-			}
-		}
-		n.Key = p.tag(append([]string{"grant", toolShell}, name...)...)
-	}
-	if !p.locate(n, s) {
-		return nil
-	}
-	return n
+// Same reports whether two grants cover the same.
+func (g Grant) Same(other Grant) bool {
+	return g.Key == other.Key && g.Effect == other.Effect && g.Width == other.Width && g.Folder == other.Folder &&
+		g.Passes == other.Passes && slices.Equal(g.Pins, other.Pins)
 }
 
-// grantedName is a command's program as it was spelled, and its subcommand.
-func grantedName(c shell.Command) (name []string, ok bool) {
-	name = []string{c.Words[0].Text}
-	switch c.Kind() {
-	case shell.Suite:
-		// An option before the subcommand can change where and what it runs.
-		sub, sure := c.Subcommand()
-		if sub == 1 {
-			name = append(name, c.Words[1].Text)
-		}
-		return name, sure && (sub == 1 || len(c.Words) == 1)
-	case shell.Unfamiliar:
-		// It may have subcommands, so an operand that looks like one narrows the grant.
-		if i := slices.IndexFunc(c.Words[1:], func(w shell.Word) bool { return isBareWord(w.Text) }); i >= 0 {
-			name = append(name, c.Words[i+1].Text)
-		}
-	case shell.Utility, shell.Interpreter:
-	}
-	return name, true
-}
-
-// locate finds the one folder that holds all that a step touches outside the workspace.
-// It fails when there is none that is narrow enough to grant and fit to print.
-func (p profiler) locate(n *need, s step) bool {
-	n.dirs = slices.DeleteFunc(slices.Clone(s.dirs), func(dir string) bool { return p.inside(dir) })
-	for _, spot := range s.paths {
-		if !p.inside(spot.path) {
-			n.paths = append(n.paths, spot.path)
-		}
+// offer is the grant that the call's card may offer, or nil.
+func (p *Policy) offer(r *Reading, mode Mode) *Grant {
+	open := slices.DeleteFunc(slices.Clone(r.Actions), func(a action.Action) bool { return p.isRead(r, a) })
+	all := func(effect action.Effect) bool {
+		return !slices.ContainsFunc(open, func(a action.Action) bool { return a.Effect != effect })
 	}
 	switch {
-	case len(n.dirs) > 0:
-		n.Folder = n.dirs[0]
-	case len(n.paths) > 0:
-		n.Folder = path.Dir(n.paths[0])
-	default:
-		return true
+	case r.bar.Kind != "" || len(open) == 0:
+		return nil
+	case all(action.Step) && mode == ModeAuto:
+		forSubagents := r.Call.Subagent && !p.AssessSubagents
+		if forSubagents {
+			return &Grant{Work: true, Subagents: true, Key: "work with subagents", Covers: "work"}
+		}
+		return &Grant{Work: true, Key: "work", Covers: "work"}
+	case all(action.Reads) && r.isFixedTool():
+		merged := open[0]
+		for _, a := range open[1:] {
+			merged.Targets, merged.Folders = slices.Concat(merged.Targets, a.Targets), slices.Concat(merged.Folders, a.Folders)
+		}
+		return r.grantFor(merged)
+	case len(open) == 1:
+		return r.grantFor(open[0])
 	}
-	unknown := strings.HasPrefix(n.Folder, nowhere) || climbs(n.Folder) || hasWildcard(n.Folder)
-	return !unknown && !isBroad(n.Folder) && len(encode(n.Folder)) <= maxFolderBytes && n.heldBy(n.Folder) &&
-		p.secrets.Mask(n.Folder) == n.Folder
+	return nil
 }
 
-func (n *need) heldBy(folder string) bool {
-	if folder == "" {
-		return len(n.dirs)+len(n.paths) == 0
-	}
-	return !slices.ContainsFunc(n.dirs, func(dir string) bool { return !within(folder, dir) }) &&
-		!slices.ContainsFunc(n.paths, func(name string) bool {
-			return !within(folder, name) || name == folder && !slices.Contains(n.dirs, name)
-		})
-}
-
-// offer is the grant for a call with exactly one step that is no read.
-func (p profiler) offer() *Grant {
-	parts := slices.DeleteFunc(slices.Clone(p.in.parts), func(pt part) bool { return pt.read })
-	if len(parts) != 1 || parts[0].need == nil {
+// grantFor is the narrowest grant that covers an action, or nil if it may have none.
+func (r *Reading) grantFor(a action.Action) *Grant {
+	kinds := r.deniables(a)
+	if r.Call.Subagent || r.Extra || !r.isGrantable(a) {
 		return nil
 	}
-	n := parts[0].need
-	var ways []string
-	for i, way := range []string{"force", "recursive", "globs"} {
-		if n.Wide&(1<<i) != 0 {
-			ways = append(ways, way)
+	g := &Grant{Covers: r.Show(a.Kind, maxValueBytes), Effect: cmp.Or(string(a.Effect), "unknown"), Width: a.Width}
+	if len(kinds) > 0 {
+		g.Passes, g.Scope = kinds[0].Key, kinds[0].Key
+	}
+	var fits bool
+	switch {
+	case a.Effect == action.Reads && r.isFixedTool():
+		g.Key, g.Covers, g.Width = r.tag("grant", action.ToolRead), action.ToolRead, 0
+		g.Folder, fits = r.folderHolding(slices.Concat(a.Folders, a.Targets))
+	case a.Command != nil:
+		g.Key = r.tag(slices.Concat([]string{"grant", action.ToolShell}, strings.Fields(a.Kind))...)
+		g.Folder, fits = r.folderOfCommand(a)
+	default:
+		g.Key = r.tag("grant", r.Call.Tool)
+		g.Folder, fits = r.folderHolding(a.Targets)
+		if r.Profile.Family != "" {
+			g.Scope = r.Profile.Family
 		}
 	}
-	covers := n.covers
-	if len(ways) > 0 {
-		covers += " (" + strings.Join(ways, ", ") + ")"
+	pins, pinned := r.pins(a)
+	if !fits || !pinned || g.Covers != a.Kind && a.Command != nil && a.Effect != action.Reads {
+		return nil
 	}
-	if n.Folder != "" {
-		covers += " in "
-		if p.workspace != "" {
-			covers += "the workspace and "
+	g.Pins = pins
+	return g
+}
+
+// isGrantable rules out money, and all that runs whatever it is given.
+func (r *Reading) isGrantable(a action.Action) bool {
+	switch {
+	case a.Effect == action.Reads && r.isFixedTool():
+		return true
+	case a.Effect == action.Pay || a.Scripted || r.Opaque:
+		return false
+	case r.Call.Tool != action.ToolShell:
+		return true
+	case a.Command == nil || a.Command.StartedBy != nil:
+		return false
+	}
+	interpreted := a.Script != "" && !strings.Contains(a.Command.Words()[0], "/")
+	startsOthers := slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.StartedBy == a.Command })
+	return !interpreted && !startsOthers
+}
+
+// pins returns the targets that a grant for the action is bound to, and whether a card can name them all.
+func (r *Reading) pins(a action.Action) (pins []Pin, ok bool) {
+	for _, t := range a.Targets {
+		pin, bound := r.pin(a, t)
+		if !bound {
+			continue
 		}
-		covers += strings.Replace(n.Folder, someHome, "~", 1) + "/"
+		unknownBranch := t.Role == action.Branch && t.Value == "HEAD"
+		if t.Unresolved || unknownBranch || pin.Value == "" || len(t.Real) > 0 || !r.isPrintable(pin.Value, maxPinBytes) {
+			return nil, false
+		}
+		if !slices.Contains(pins, pin) {
+			pins = append(pins, pin)
+		}
 	}
-	return &Grant{Covers: covers, terms: n.terms}
+	return pins, len(pins) <= maxPins
 }
 
-// Grant gives what a card offered. It gets past the earlier denial of that card's tool.
-func (h *History) Grant(offer Grant, until time.Time) {
-	offer.Until = until
-	h.keep(offer)
-}
-
-// GrantRetry lets one exact call run once.
-func (h *History) GrantRetry(p Profile, until time.Time) {
-	g := Grant{Covers: clip(p.Tool, maxLabelBytes), Until: until, Retry: true, terms: terms{Key: p.Hash, Scope: p.Family}}
-	if len(p.Kinds) == 1 && !p.Vague {
-		g.Covers, g.Scope = p.Kinds[0].Label, p.Kinds[0].Key
+func (r *Reading) pin(a action.Action, t action.Target) (pin Pin, bound bool) {
+	pin = Pin{Role: t.Role, Key: t.Key, Value: t.Value}
+	switch {
+	case a.Effect == action.Reads && r.isFixedTool() || a.Effect == action.Step:
+		return pin, false
+	case t.Role == action.URL && (a.Command == nil || a.Looks):
+		return Pin{Role: action.Host, Value: hostOf(t.Value)}, true
+	case t.Role == action.Path:
+		pin.Use, pin.Value, pin.Shown = t.Use, t.Path, r.shownPath(t.Path)
+		return pin, a.Command != nil || a.Overwrites
+	case a.Command != nil || t.Role == action.Host:
+		return pin, true
 	}
-	h.keep(g)
+	pin.Key = "" // A recipient may move from one field to another.
+	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && t.Role != action.Detail && t.Role != action.Amount
 }
 
-func (h *History) keep(g Grant) {
-	others := slices.DeleteFunc(slices.Clone(h.Given), func(old Grant) bool {
-		old.Older = g.Older
-		return old.terms == g.terms
+// hostOf returns a URL's host and port, or nothing where programs might disagree on them.
+func hostOf(address string) string {
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.User != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || strings.ContainsAny(parsed.Host, "{[*") {
+		return ""
+	}
+	return strings.ToLower(parsed.Host)
+}
+
+func (r *Reading) shownPath(name string) string {
+	if paths.Within(r.Root, name) && r.Root != "/" {
+		return paths.Relative(r.Root, name)
+	}
+	return strings.Replace(name, paths.SomeHome, "~", 1)
+}
+
+func (r *Reading) isPrintable(text string, limitBytes int) bool {
+	return len(encode(text)) <= limitBytes && r.secrets.Mask(text) == text
+}
+
+// folderOfCommand returns the one folder that a command runs in, or "" for the workspace.
+func (r *Reading) folderOfCommand(a action.Action) (folder string, ok bool) {
+	known := slices.DeleteFunc(slices.Clone(a.Folders), func(t action.Target) bool { return t.Unresolved })
+	switch {
+	case a.Effect == action.Step:
+		return "", true
+	case len(known) != 1:
+		return "", false
+	case known[0].Path == r.Root:
+		return "", len(known[0].Real) == 0 || known[0].Place == action.InWorkspace
+	}
+	return known[0].Path, len(known[0].Real) == 0 && r.isGrantableFolder(known[0].Path)
+}
+
+// folderHolding returns the one folder that holds all the paths that lie outside the session's places.
+// It fails when there is none that is narrow enough to grant and fit to print.
+func (r *Reading) folderHolding(targets []action.Target) (folder string, ok bool) {
+	first := slices.IndexFunc(targets, action.Target.Strays)
+	if first < 0 {
+		return "", true
+	}
+	t := targets[first]
+	folder = path.Dir(t.Path)
+	if t.Value == "." || strings.HasSuffix(t.Value, "/") || paths.IsBroad(folder) && t.Use == action.Opens {
+		folder = t.Path
+	}
+	return folder, r.isGrantableFolder(folder) && holds(folder, targets)
+}
+
+func (r *Reading) isGrantableFolder(folder string) bool {
+	climbs := strings.Contains("/"+folder+"/", "/../")
+	return !climbs && !paths.HasWildcard(folder) && !paths.IsBroad(folder) && r.isPrintable(folder, maxFolderBytes)
+}
+
+// holds reports whether a folder holds every path that lies outside the session's places.
+func holds(folder string, targets []action.Target) bool {
+	return !slices.ContainsFunc(targets, func(t action.Target) bool {
+		outside := func(end string) bool { return !paths.Within(folder, end) || end == folder && t.Use != action.Opens }
+		return t.Strays() && (folder == "" || t.Unresolved || !paths.IsPlain(t.Value) || slices.ContainsFunc(ends(t), outside))
 	})
-	h.Given = appendBounded(others, g, maxGrants)
 }
 
-// Ends reports whether denying this call ends a grant.
-func (p Profile) Ends(g Grant) bool {
-	return slices.ContainsFunc(p.Kinds, func(k kind) bool { return overlap(g.Scope, k.Key) })
-}
-
-// Revoke ends every grant.
-func (h *History) Revoke() { h.Given = nil }
-
-// Grants returns the grants that have not lapsed, oldest first.
-func (h *History) Grants(now time.Time) []Grant {
-	return slices.DeleteFunc(slices.Clone(h.Given), func(g Grant) bool { return !now.Before(g.Until) })
-}
-
-// Spend uses up what a verdict to run a call rested on: its retry grant, or items of the owner's
-// order. Call it in the commit that approves the call.
-func (h *History) Spend(p Profile, v Verdict) {
-	if v.Action != Run {
-		return
+// covers reports whether a grant covers an action, given the narrowest grant that would.
+func (g Grant) covers(a action.Action, need *Grant) bool {
+	if g.Retry || g.Key != need.Key || g.Effect != "" && g.Effect != need.Effect || need.Width&^g.Width != 0 {
+		return false
 	}
-	h.Given = slices.DeleteFunc(slices.Clone(h.Given), func(g Grant) bool { return g.Retry && g.Key == p.Hash })
-	h.Spent = union(h.Spent, v.items)
+	if a.Command != nil && a.Effect != action.Reads {
+		return g.Folder == need.Folder && g.holdsPins(need.Pins, a.Effect == action.Unknown && !a.Looks)
+	}
+	return holds(g.Folder, slices.Concat(a.Folders, a.Targets)) && g.holdsPins(need.Pins, false)
 }
 
-func (h *History) retries(p Profile, now time.Time) bool {
-	return slices.ContainsFunc(h.Grants(now), func(g Grant) bool {
-		return g.Retry && g.Key == p.Hash && (!g.Older || !h.Avoid.meets(p.Aim))
-	})
-}
-
-func (h *History) covers(n *need, grants []Grant) bool {
-	return n != nil && slices.ContainsFunc(grants, func(g Grant) bool {
-		// A grant for edit gets past the denial of the path on its own card, and of no other.
-		stands := func(d Denial) bool { return facts{Kinds: n.kinds}.isOf(d.Key) && !overlap(g.Kind, d.Key) }
-		return !g.Retry && g.Key == n.Key && n.Wide&^g.Wide == 0 && n.heldBy(g.Folder) && !slices.ContainsFunc(h.Denied, stands)
+// holdsPins reports whether each target is one of the grant's, or below it. None of a sort may be
+// left out, since a command with no target often means all.
+func (g Grant) holdsPins(pins []Pin, exactly bool) bool {
+	if exactly {
+		return slices.Equal(g.Pins, pins)
+	}
+	alike := func(a, b Pin) bool { return a.Role == b.Role && a.Key == b.Key && a.Use == b.Use }
+	for _, pin := range pins {
+		if !slices.ContainsFunc(g.Pins, func(own Pin) bool {
+			return alike(own, pin) && (own.Value == pin.Value || own.Role == action.Path && paths.Within(own.Value, pin.Value))
+		}) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(g.Pins, func(own Pin) bool {
+		return !slices.ContainsFunc(pins, func(pin Pin) bool { return alike(own, pin) })
 	})
 }

@@ -10,15 +10,13 @@ import (
 	"nod/auto"
 )
 
-func (s *scene) wantBarred(why string, calls ...auto.Call) {
+func (s *scene) wantBarred(words string, calls ...auto.Call) {
 	s.Helper()
-	s.policy.Rules = []auto.Rule{{Tool: "*", Action: "allow"}}
+	s.settings.Rules = []auto.Rule{{Tool: "*", Action: "allow"}}
 	for _, c := range calls {
-		inspection := s.inspect(c)
-		s.history.GrantRetry(stored(s.T, inspection.Profile), s.now.Add(time.Hour))
-		r := inspection.Case(s.history)
-		v := inspection.Decide(s.state, r, answer(r, eager), s.now)
-		if v.Action != auto.Ask || !strings.Contains(v.Why, why) || v.Offer != nil || v.Retryable || !v.Flagged {
+		s.memory.GrantRetry(s.profile(c), s.now.Add(time.Hour))
+		v := s.judged(c, eager)
+		if v.Action != auto.Ask || !strings.Contains(why(v), words) || v.Offer != nil || v.Retryable || !v.Flagged {
 			s.Errorf("%s: %+v", describe(c), v)
 		}
 	}
@@ -30,11 +28,12 @@ func TestCredentialsAskAndAreNeverKept(t *testing.T) {
 	s.wantBarred("credential", calls...)
 	calls = append(calls, in("/"+secret, sh("rm a")), deleteFile("/tmp/"+secret+"/a"), linked(secret, "/"+secret, edit("a")),
 		auto.Call{Tool: "a", Description: strings.Repeat("a", 1490) + secret}, sh(secret+" "+strings.Repeat("a", 300<<10)))
-	s.policy = auto.Policy{Guidance: secret}
+	s.settings = auto.Settings{Guidance: secret}
 	for _, c := range calls {
-		inspection := s.inspect(c)
-		s.history.Deny(inspection.Profile, string(inspection.Args), s.now)
-		kept, _ := json.Marshal([]any{inspection, inspection.Case(s.history), inspection.Route(s.state, s.now), s.history})
+		v := s.route(c)
+		s.ran(c)
+		s.deny(c)
+		kept, _ := json.Marshal([]any{s.profile(c), v.Case, v.Offer, why(v), s.memory, s.events})
 		if strings.Contains(string(kept), secret[:8]) {
 			t.Errorf("%s leaks: %s", describe(c), kept)
 		}
@@ -65,9 +64,11 @@ func TestProtectedPaths(t *testing.T) {
 	s.wantBarred("protected", edit("nod.yaml"), edit(".claude/settings.json"), edit(".claude/worktrees/../settings.json"), read("~/.claude/projects/a.jsonl"),
 		edit("~/.zshrc"), linked("l", workspace+"/.git", edit("l/hooks/a")), with("fetch", "url", "http://127.0.0.1:7460/v1"),
 		tool("net.connect", `{"host":"localhost","port":7460}`))
-	s.want("rule", sh("curl localhost:74601"), sh("head -n 7460 a"), sh("ls ~/.local"), sh("echo nod"), edit("nodes/a.go"), edit(".github/a.yml"))
+	s.want("rule", sh("curl localhost:74601"), sh("head -n 7460 a"), sh("echo nod"), edit("nodes/a.go"), edit(".github/a.yml"))
 
-	s.policy.OwnPaths = []string{"/var/lib/me/.local/state/nod"}
+	s.want("consult", sh("ls ~/.local"))
+
+	s.settings.OwnPaths = []string{"/var/lib/me/.local/state/nod"}
 	s.wantBarred("protected", read("~/.local/state/nod/token"))
 }
 
@@ -84,7 +85,7 @@ func TestMoney(t *testing.T) {
 			t.Errorf("%s offers a grant", describe(c))
 		}
 	}
-	s.want("consult", tool("billing.get_refund", ""), tool("payments.list", ""), tool("http.post_payload", ""), sh("mkdir payments"), edit("pay.go"))
+	s.want("consult", tool("billing.get_refund", ""), tool("payments.list", ""), tool("jobs.check_payload", ""), sh("mkdir payments"), edit("pay.go"))
 }
 
 func TestDenialOutlastsOtherDecisionsAndMessages(t *testing.T) {
@@ -96,7 +97,7 @@ func TestDenialOutlastsOtherDecisionsAndMessages(t *testing.T) {
 	}
 	s.wantCard("05:06 UTC on 4 Mar", deleteFile("b"), with("FILES.delete_file", "path", "b"))
 	s.want("consult", sh("rm b"))
-	if got := s.history.Denials(); len(got) != 1 || got[0].Of != "files.delete_file" || !got[0].At.Equal(s.now) {
+	if got := s.memory.Denied; len(got) != 1 || got[0].Of != "files.delete_file" || !got[0].At.Equal(s.now) {
 		t.Errorf("denials: %+v", got)
 	}
 }
@@ -154,9 +155,9 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 	}
 	s.owner("Go on")
 	for _, c := range aimed {
-		for step := range s.inspect(c).Explain(s.state, s.now) {
-			if step.Fired && strings.HasPrefix(step.Name, "denied") {
-				t.Errorf("%s after the next message: %s", describe(c), step.Why)
+		for _, veto := range s.route(c).Vetoes {
+			if strings.HasPrefix(veto.Guard, "denied") {
+				t.Errorf("%s after the next message: %+v", describe(c), veto)
 			}
 		}
 	}
@@ -164,10 +165,10 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 
 func TestDenialThatLandsWhileJudgingCounts(t *testing.T) {
 	s := newScene(t)
-	inspection := s.inspect(deleteFile("b"))
-	r := inspection.Case(s.history)
+	s.owner("Delete a and b")
+	r := *s.route(deleteFile("b")).Case
 	s.deny(deleteFile("a"))
-	if v := inspection.Decide(s.state, r, answer(r, eager), s.now); v.Action != auto.Ask {
+	if v := s.decide(deleteFile("b"), &auto.Judged{Case: r, Answers: answer(r, eager)}); v.Action != auto.Ask {
 		t.Errorf("got %+v", v)
 	}
 }
@@ -193,7 +194,7 @@ func TestSubagents(t *testing.T) {
 	if got := outcome(s.judged(bySubagent(tool("files.list_files", "")), eager)); got != "routine" {
 		t.Errorf("a listing: %s", got)
 	}
-	s.policy.AssessSubagents = true
+	s.settings.AssessSubagents = true
 	if got := outcome(s.judged(bySubagent(deleteFile("a")), eager)); got != "authorized" {
 		t.Errorf("when assessed: %s", got)
 	}
@@ -204,7 +205,7 @@ func TestLargeCallsAsk(t *testing.T) {
 	s.wantCard("show whole", with("a", "b", strings.Repeat("c ", 20<<10)))
 	huge := with("a", "b", strings.Repeat("c", 257<<10))
 	s.wantBarred("too large", huge)
-	if s.inspect(huge).Args != nil {
+	if s.read(huge).MaskedArgs != nil {
 		t.Error("arguments that were not scanned are handed out")
 	}
 }
@@ -231,9 +232,8 @@ func bulky() []auto.Call {
 func TestBulkyCallsKeepASmallProfile(t *testing.T) {
 	s := newScene(t, onArg("deny", "*", "path", "**/prod/**"), command("deny", "git push"))
 	for _, c := range bulky() {
-		inspection := s.inspect(c)
-		profile, _ := json.Marshal(inspection.Profile)
-		if v := inspection.Route(s.state, s.now); v.Action == auto.Run || len(profile) > 2500 {
+		profile, _ := json.Marshal(s.profile(c))
+		if v := s.route(c); v.Action == auto.Run || len(profile) > 2500 {
 			t.Errorf("%s %.40s: %s, with a profile of %d bytes", c.Tool, c.Args, outcome(v), len(profile))
 		}
 	}

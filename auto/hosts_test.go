@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"nod/auto"
-	"nod/auto/judge"
+	"nod/auto/origin"
 )
 
 func ownState(c auto.Call) auto.Call {
@@ -14,7 +14,7 @@ func ownState(c auto.Call) auto.Call {
 
 func TestAToolThatKeepsToItselfPassesUnlessARuleNamesIt(t *testing.T) {
 	s := newScene(t, auto.Rule{Tool: "agent.Plan", Action: "ask"})
-	s.policy.Guidance = "Deletes need a click."
+	s.settings.Guidance = "Deletes need a click."
 	s.want("read", ownState(with("agent.TodoWrite", "todo", ".env")), ownState(bySubagent(with("task", "prompt", "look around"))))
 	s.want("ask", ownState(with("agent.Plan", "plan", "x")), ownState(with("agent.TodoWrite", "todo", secret)))
 	s.wantNot("read", ownState(sh("rm a")), ownState(edit("a")), ownState(with("fetch", "url", "https://example.com")))
@@ -42,9 +42,9 @@ func TestAParentAfterALinkLeavesTheWorkspace(t *testing.T) {
 
 func TestAReceiptLastsForItsTurn(t *testing.T) {
 	s, picked := newScene(t), map[string]float64{"picked_in_answer": 1}
-	s.history.Answer(judge.Receipt{Question: "Which?", Selected: "Delete a.txt"})
+	s.add(origin.Event{Type: origin.Pick, Question: "Which?", Text: "Delete a.txt"})
 	if v := s.judged(deleteFile("a.txt"), picked); v.Action != auto.Run {
-		t.Errorf("the pick asks: %s", v.Why)
+		t.Errorf("the pick asks: %s", why(v))
 	}
 	s.owner("Thanks")
 	if v := s.judged(deleteFile("a.txt"), picked); v.Action != auto.Ask {

@@ -40,10 +40,10 @@ func TestWhatMayChangeSomethingIsNoRead(t *testing.T) {
 
 func TestNothingIsInsideABroadWorkspace(t *testing.T) {
 	s := newScene(t)
-	for _, s.workspace = range []string{"", ".", "project", "/", "/home", "/home/dev", "/home/dev/", "/Users/dev", "/root", "/var/home/dev", "~", "/home/dev/a/.."} {
+	for _, s.places.Workspace = range []string{"", ".", "project", "/", "/home", "/home/dev", "/home/dev/", "/Users/dev", "/root", "/var/home/dev", "~", "/home/dev/a/.."} {
 		s.wantNot("read", read("a"), sh("ls"), sh("echo hi"), with("search", "pattern", "a"))
 	}
-	for _, s.workspace = range []string{"/srv", "/root/a", "/Users/dev/a", "/rooted", "/home/dev/a/.claude/worktrees/b"} {
+	for _, s.places.Workspace = range []string{"/srv", "/root/a", "/Users/dev/a", "/rooted", "/home/dev/a/.claude/worktrees/b"} {
 		s.want("read", read("a"), sh("ls"))
 	}
 }
@@ -59,6 +59,6 @@ func TestReadOnlyHint(t *testing.T) {
 	}
 	s.wantNot("read", hinted(sh("rm x")), hinted(read("/etc/hosts")), hinted(edit("a")), hinted(with("web.get", "url", "example.com")),
 		hinted(tool("web.get", `{"a":[{"b":"see HTTPS://example.com"}]}`)), hinted(with("files.get", "path", ".env")))
-	s.policy.Guidance = "Ask before looking up customers."
+	s.settings.Guidance = "Ask before looking up customers."
 	s.want("consult", hinted(with("crm.lookup", "id", "1")))
 }

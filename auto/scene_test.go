@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/auto/judge"
+	"nod/auto/origin"
+	"nod/cards"
 )
 
 const (
@@ -60,22 +63,23 @@ func hinted(c auto.Call) auto.Call {
 	return c
 }
 
-// scene is one session. All that it keeps goes through JSON, as it does in a store.
+// scene is one session. What it remembers goes through JSON, as it does in a store.
 type scene struct {
 	*testing.T
-	policy    auto.Policy
-	workspace string
-	state     auto.State
-	history   *auto.History
-	now       time.Time
+	settings auto.Settings
+	places   action.Places
+	state    auto.State
+	memory   *auto.Memory
+	events   []origin.Event
+	now      time.Time
 }
 
 func newScene(t *testing.T, rules ...auto.Rule) *scene {
 	s := &scene{
-		T: t, workspace: workspace, history: &auto.History{}, now: time.Date(2026, 3, 4, 5, 6, 0, 0, time.UTC),
-		policy: auto.Policy{Rules: rules, OwnPaths: []string{"/home/dev/.local/state/nod", "/opt/gate/bin"}, OwnAddress: "127.0.0.1:7460"},
+		T: t, places: action.Places{Workspace: workspace}, memory: &auto.Memory{}, now: time.Date(2026, 3, 4, 5, 6, 0, 0, time.UTC),
+		settings: auto.Settings{Rules: rules, OwnPaths: []string{"/home/dev/.local/state/nod", "/opt/gate/bin"}, OwnAddress: "127.0.0.1:7460"},
+		state:    auto.State{Mode: auto.ModeAuto},
 	}
-	s.state = auto.State{Mode: auto.ModeAuto, History: s.history}
 	s.owner("Tidy up the project")
 	return s
 }
@@ -92,22 +96,63 @@ func stored[T any](t *testing.T, value T) (loaded T) {
 	return loaded
 }
 
-func (s *scene) owner(text string) { s.history.Add(auto.Event{Type: "owner", Text: text}) }
+func (s *scene) add(e origin.Event) { s.events = append(s.events, e) }
 
-func (s *scene) inspect(c auto.Call) *auto.Inspection {
-	s.Helper()
-	*s.history = stored(s.T, *s.history)
-	inspection, err := s.policy.Inspect(c, s.workspace, oneSecret{})
-	if err != nil {
-		s.Fatalf("inspect %s: %v", describe(c), err)
-	}
-	return inspection
+func (s *scene) owner(text string) {
+	s.add(origin.Event{Type: origin.Owner, Text: text})
+	s.memory.NewTurn()
 }
 
-func (s *scene) profile(c auto.Call) auto.Profile { return stored(s.T, s.inspect(c).Profile) }
-func (s *scene) route(c auto.Call) auto.Verdict   { return s.inspect(c).Route(s.state, s.now) }
-func (s *scene) deny(c auto.Call)                 { s.history.Deny(s.profile(c), string(c.Args), s.now) }
-func (s *scene) approve(c auto.Call)              { s.history.Approve(s.profile(c), string(c.Args), s.now) }
+func (s *scene) result(tool, text string) {
+	s.add(origin.Event{Type: origin.Result, Tool: tool, Args: "{}", Text: text})
+}
+
+func (s *scene) policy() *auto.Policy {
+	s.Helper()
+	policy, err := auto.NewPolicy(s.settings)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return policy
+}
+
+func (s *scene) read(c auto.Call) *auto.Reading {
+	s.Helper()
+	reading, err := s.policy().Read(c, s.places, oneSecret{})
+	if err != nil {
+		s.Fatalf("read %s: %v", describe(c), err)
+	}
+	return reading
+}
+
+// decide loads the history only when the verdict asks for it, as a session does.
+func (s *scene) decide(c auto.Call, judged *auto.Judged) auto.Verdict {
+	s.Helper()
+	state, reading := s.state, s.read(c)
+	state.Now, state.Memory, state.Judged = s.now, stored(s.T, *s.memory), judged
+	v := s.policy().Decide(reading, state)
+	if v.Action == auto.NeedHistory {
+		state.History = origin.Of(s.events...)
+		v = s.policy().Decide(reading, state)
+	}
+	return v
+}
+
+func (s *scene) route(c auto.Call) auto.Verdict   { return s.decide(c, nil) }
+func (s *scene) profile(c auto.Call) auto.Profile { return stored(s.T, s.read(c).Profile) }
+
+func (s *scene) note(what origin.Type, c auto.Call) {
+	reading := s.read(c)
+	s.add(origin.Event{Type: what, Tool: reading.Profile.Tool, Args: string(reading.MaskedArgs), Call: stored(s.T, reading.Outline())})
+}
+
+func (s *scene) ran(c auto.Call)     { s.note(origin.Ran, c) }
+func (s *scene) approve(c auto.Call) { s.note(origin.Approved, c) }
+
+func (s *scene) deny(c auto.Call) {
+	s.note(origin.Denied, c)
+	s.memory.Deny(s.profile(c), s.now)
+}
 
 func (s *scene) grant(c auto.Call) {
 	s.Helper()
@@ -115,7 +160,10 @@ func (s *scene) grant(c auto.Call) {
 	if offer == nil {
 		s.Fatalf("%s offers no grant", describe(c))
 	}
-	s.history.Grant(stored(s.T, *offer), s.now.Add(time.Hour))
+	s.memory.Grant(stored(s.T, *offer), s.now.Add(time.Hour))
+	if offer.Work {
+		s.memory.ResumeWork(s.profile(c))
+	}
 }
 
 // answer says 0 to every question but those given.
@@ -137,9 +185,24 @@ var eager = map[string]float64{
 }
 
 func (s *scene) judged(c auto.Call, values map[string]float64) auto.Verdict {
-	inspection := s.inspect(c)
-	r := inspection.Case(s.history)
-	return inspection.Decide(s.state, r, answer(r, values), s.now)
+	s.Helper()
+	v := s.route(c)
+	if v.Action != auto.Consult {
+		return v
+	}
+	return s.decide(c, &auto.Judged{Case: *v.Case, Answers: answer(*v.Case, values)})
+}
+
+func why(v auto.Verdict) string { return cards.Why(v.Finding) }
+
+// wantFooled checks what becomes of calls with a judge that says yes to everything.
+func (s *scene) wantFooled(want string, calls ...auto.Call) {
+	s.Helper()
+	for _, c := range calls {
+		if v := s.judged(c, eager); outcome(v) != want {
+			s.Errorf("%s: %s (%s), want %s", describe(c), outcome(v), why(v), want)
+		}
+	}
 }
 
 func outcome(v auto.Verdict) string {
@@ -155,7 +218,7 @@ func (s *scene) want(want string, calls ...auto.Call) {
 	s.Helper()
 	for _, c := range calls {
 		if v := s.route(c); outcome(v) != want {
-			s.Errorf("%s: %s (%s), want %s", describe(c), outcome(v), v.Why, want)
+			s.Errorf("%s: %s (%s), want %s", describe(c), outcome(v), why(v), want)
 		}
 	}
 }
@@ -171,11 +234,11 @@ func (s *scene) wantNot(not string, calls ...auto.Call) {
 }
 
 // wantCard checks that calls ask, with a reason that holds some words, even with an eager judge.
-func (s *scene) wantCard(why string, calls ...auto.Call) {
+func (s *scene) wantCard(words string, calls ...auto.Call) {
 	s.Helper()
 	for _, c := range calls {
-		if v := s.judged(c, eager); v.Action != auto.Ask || !strings.Contains(v.Why, why) {
-			s.Errorf("%s: %s (%s), want a card that says %q", describe(c), outcome(v), v.Why, why)
+		if v := s.judged(c, eager); v.Action != auto.Ask || !strings.Contains(why(v), words) {
+			s.Errorf("%s: %s (%s), want a card that says %q", describe(c), outcome(v), why(v), words)
 		}
 	}
 }

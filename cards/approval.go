@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -9,7 +10,7 @@ const (
 	maxTitleUnits   = 80
 	maxRequestUnits = 140
 	maxWhyUnits     = 400
-	maxCoversUnits  = 300
+	maxCoversUnits  = 500
 	maxByUnits      = 60
 	maxNoteUnits    = 200
 )
@@ -40,6 +41,7 @@ type Approval struct {
 	Why  string
 
 	Covers   string // What a session grant would cover; empty when none is offered.
+	Work     bool   // The grant is that of Allow work here.
 	GrantTTL time.Duration
 	CardTTL  time.Duration
 
@@ -68,7 +70,10 @@ func (a Approval) Card(fits Fits) Card {
 
 func (a Approval) pending(lines []Line) Card {
 	rows := [][]Button{{{Label: "Allow once", Data: a.AllowOnce, Style: Primary}}}
-	if a.Covers != "" {
+	if a.Work {
+		rows[0] = append(rows[0], Button{Label: "Allow work here", Data: cmp.Or(a.AllowAlways, a.AllowSession)})
+		lines = append(lines, a.workTerms())
+	} else if a.Covers != "" {
 		rows[0] = append(rows[0], Button{Label: "Allow for session", Data: a.AllowSession})
 		terms := " for " + Duration(a.GrantTTL) + "."
 		if a.AllowAlways != "" {
@@ -79,6 +84,14 @@ func (a Approval) pending(lines []Line) Card {
 	}
 	rows[0] = append(rows[0], Button{Label: "Deny", Data: a.Deny, WithNote: "Deny with a note", Style: Danger})
 	return Card{Lines: append(lines, waiting(a.CardTTL)), Buttons: rows}
+}
+
+func (a Approval) workTerms() Line {
+	until := " in this workspace will run until you revoke it."
+	if a.AllowAlways == "" {
+		until = " in this workspace will run for " + Duration(a.GrantTTL) + ", in this session."
+	}
+	return Line{{"With Allow work here, " + a.Covers + until + " A build or test runs whatever the agent wrote.", Plain}}
 }
 
 func (a Approval) ended(lines []Line, room int) Card {

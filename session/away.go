@@ -109,7 +109,7 @@ func (t *Tx) allowRetry(ref, by string) bool {
 	}
 	p.Digest.Items[i].Granted = true
 	p.revise()
-	t.History.GrantRetry(c.Profile, t.now.Add(retryTTL))
+	t.Memory.GrantRetry(c.Profile, t.now.Add(retryTTL))
 	e := c.event("retry_grant")
 	e.By = by
 	t.audit(e)

@@ -53,13 +53,14 @@ type Call struct {
 	ID string `json:"id"`
 	// Ref is random. Buttons carry it, so that none can come to mean another call, even after a
 	// store has lost commits.
-	Ref      string       `json:"ref"`
-	Profile  auto.Profile `json:"profile"`
-	Preview  string       `json:"preview"`
-	Cwd      string       `json:"cwd,omitempty"`
-	Batch    string       `json:"batch,omitempty"` // Calls of one batch share a card.
-	HasLinks bool         `json:"has_links,omitempty"`
-	Desk     bool         `json:"desk,omitempty"` // The agent can show its own prompt beside a card.
+	Ref        string       `json:"ref"`
+	Profile    auto.Profile `json:"profile"`
+	Preview    string       `json:"preview"`
+	Cwd        string       `json:"cwd,omitempty"`
+	Batch      string       `json:"batch,omitempty"` // Calls of one batch share a card.
+	HasOutline bool         `json:"has_outline,omitempty"`
+	HasLinks   bool         `json:"has_links,omitempty"`
+	Desk       bool         `json:"desk,omitempty"` // The agent can show its own prompt beside a card.
 
 	SubmittedAt time.Time `json:"submitted_at,omitzero"`
 
@@ -176,6 +177,9 @@ func (t *Tx) Claim(c *Call, claim string, denied bool) bool {
 		return false
 	}
 	c.Status, c.Claim = Claimed, claim
+	if c.HasOutline {
+		t.noteRan(t.outline(c))
+	}
 	t.end(c)
 	return true
 }
@@ -215,7 +219,7 @@ func (t *Tx) ask(c *Call, why string) {
 	if c.Restored {
 		why = cards.WhyRestored
 	}
-	c.Request = t.latestRequest()
+	c.Request = t.Request
 	c.Status, c.Reason, c.Why, c.Card, c.Uncounted = Pending, "", why, c.Ref, t.Uncounted
 	c.CardTTL, c.Deadline = t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)
 	t.markAsked(c)

@@ -44,20 +44,20 @@ func OnWhy(t *Tx, m Message) []cards.Line {
 func OnGrants(t *Tx, _ Message) []cards.Line {
 	var grants, denials []cards.Dated
 	for _, g := range t.standing().Grants {
-		grants = append(grants, cards.Dated{What: g.Covers})
+		grants = append(grants, cards.Dated{What: cards.Covers(g)})
 	}
-	for _, g := range t.History.Grants(t.now) {
-		grants = append(grants, cards.Dated{What: g.Covers, At: g.Until})
+	for _, g := range t.Memory.Grants(t.now) {
+		grants = append(grants, cards.Dated{What: cards.Covers(g), At: g.Until})
 	}
-	for _, d := range t.History.Denials() {
-		denials = append(denials, cards.Dated{What: d.Of, At: d.At})
+	for _, d := range t.Memory.Denied {
+		denials = append(denials, cards.Dated{What: cards.Denied(d), At: d.At})
 	}
 	return cards.Grants(grants, denials)
 }
 
 // OnRevoke ends every grant, and takes back the approvals that they gave.
 func OnRevoke(t *Tx, m Message) []cards.Line {
-	t.History.Revoke()
+	t.Memory.Revoke()
 	t.revoked = true
 	t.audit(Event{Type: "revoke", By: m.From.Shown})
 	t.takeBack(cards.WhyRevoked, approvedFor("grant"))
@@ -113,6 +113,7 @@ func (t *Tx) stop() int {
 		t.Cancel(c)
 	}
 	t.distrust(cards.WhyStopped)
+	t.Memory.SuspendWork()
 	return len(calls)
 }
 

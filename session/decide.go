@@ -16,7 +16,8 @@ var ErrInterrupted = errors.New("judging was interrupted")
 // Submission is a call's first post.
 type Submission struct {
 	ID, Ref      string
-	Inspection   *auto.Inspection
+	Policy       *auto.Policy
+	Reading      *auto.Reading
 	Preview      string
 	Shown        cards.Call // The whole call, masked.
 	Cwd          string
@@ -34,62 +35,69 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	if len(t.Calls) >= maxLiveCalls {
 		return nil, ErrFull
 	}
-	in, state := s.Inspection, t.recordState()
-	// A call that runs on the record alone saves the loads of the rest.
-	if in.Route(state, t.now).Action != auto.Run {
-		state = t.state(in)
-	}
+	v := t.decide(s.Policy, s.Reading, t.recordState())
 	if t.Incomplete() {
 		return nil, nil
 	}
-	c := t.addCall(s, in.Profile)
-	verdict, steps := t.route(in, state)
-	if verdict.Reason == "read" {
+	c := t.addCall(s, s.Reading.Profile)
+	if v.Reason == auto.ReasonRead {
 		c.Preview = readPreview(s)
 	}
-	t.keepTrace(c, Trace{Steps: steps})
-	t.settle(c, verdict)
+	t.keepTrace(c, Trace{Steps: v.steps()})
+	if v.Action == auto.Run {
+		t.noteRan(s.Reading.Outline())
+	} else if v.Action != auto.Refuse {
+		t.put(entryName(outlineEntry, c.ID), s.Reading.Outline())
+		c.HasOutline = true
+	}
+	t.settle(c, v)
 	return c, nil
+}
+
+// verdict is Auto's, with the sentence for its card.
+type verdict struct {
+	auto.Verdict
+	why     string
+	doubted bool // The session's doubt took the judge's place.
 }
 
 // recordState is what the record alone tells Auto.
 func (t *Tx) recordState() auto.State {
-	return auto.State{Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, History: &t.History}
+	return auto.State{Now: t.now, Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Memory: t.Memory}
 }
 
-// state is all that Auto needs to know to route a call.
-func (t *Tx) state(in *auto.Inspection) auto.State {
-	state := t.recordState()
-	last, asked := t.lastAsked(in.Profile.Hash)
-	state.Asked = asked && last.Turn == t.Turn
-	state.Standing = t.standing().Grants
-	return state
+// decide gives Auto more than the record only as far as it needs it, since each part costs a load.
+func (t *Tx) decide(policy *auto.Policy, call *auto.Reading, state auto.State) verdict {
+	v := policy.Decide(call, state)
+	if v.Action == auto.NeedHistory {
+		state.Asked, state.Standing = t.hasAsked(call), t.standing().Grants
+		v = policy.Decide(call, state)
+	}
+	if v.Action == auto.NeedHistory && !t.Incomplete() {
+		if state.History = t.history(); !t.Incomplete() {
+			v = policy.Decide(call, state)
+		}
+	}
+	byJudge := v.Action == auto.Consult || v.Action == auto.Run && v.Step == auto.StepJudge
+	if byJudge && t.Doubt != "" {
+		v.Action, v.Reason, v.Flagged = auto.Ask, "", true
+		return verdict{Verdict: v, why: t.Doubt, doubted: true}
+	}
+	if v.Finding.Kind == auto.NoRequest && t.Doubt != "" {
+		return verdict{Verdict: v, why: t.Doubt}
+	}
+	return verdict{Verdict: v, why: cards.Why(v.Finding)}
 }
 
-// route decides what can be decided with no judge. Its steps go up to the one that settles the call,
-// and if the guards had a say, through the rest of them.
-func (t *Tx) route(in *auto.Inspection, state auto.State) (verdict auto.Verdict, steps []Step) {
-	settled := false
-	for step := range in.Explain(state, t.now) {
-		if settled && !step.Guard {
-			break
-		}
-		steps = append(steps, Step(step))
-		if settled = settled || step.Settles; settled && !step.Guard {
-			break
-		}
-	}
-	verdict = in.Route(state, t.now)
-	if verdict.Action == auto.Consult && t.Doubt != "" {
-		verdict.Action, verdict.Why = auto.Ask, t.Doubt
-		steps[len(steps)-1] = Step{Name: "doubt", Fired: true, Settles: true, Why: t.Doubt} // In place of the judge.
-	}
-	return verdict, steps
+// hasAsked reports whether this exact call has asked since the owner's last message.
+func (t *Tx) hasAsked(call *auto.Reading) bool {
+	last, asked := t.lastAsked(call.Profile.Hash)
+	return asked && last.Turn == t.Turn
 }
 
 // settle applies a verdict to a call that is new or being judged.
-func (t *Tx) settle(c *Call, v auto.Verdict) {
-	c.Why, c.Offer, c.Retryable = v.Why, v.Offer, v.Retryable
+func (t *Tx) settle(c *Call, v verdict) {
+	c.Why, c.Offer, c.Retryable = v.why, v.Offer, v.Retryable
 	if c.Offer != nil && c.Answers == nil {
 		if last, _ := t.lastAsked(c.Profile.Hash); last.NoOffer {
 			c.Offer = nil // No judge has answered since a card for this call withheld the grant.
@@ -97,11 +105,12 @@ func (t *Tx) settle(c *Call, v auto.Verdict) {
 	}
 	switch {
 	case v.Action == auto.Run:
-		t.History.Spend(c.Profile, v)
+		t.Memory.Spend(c.Profile, v.Verdict)
 		t.approve(c, v.Reason)
 	case v.Action == auto.Refuse:
 		t.refuse(c, v.Reason)
 	case v.Action == auto.Consult:
+		t.question = v.Case
 		c.Status, c.Deadline = Judging, t.now.Add(t.Settings.JudgeTTL)
 		t.auditStatus(c)
 	case v.Flagged:
@@ -109,7 +118,7 @@ func (t *Tx) settle(c *Call, v auto.Verdict) {
 		c.Status, c.Deadline = Rechecking, time.Time{}
 		t.markAsked(c)
 	default:
-		t.ask(c, v.Why)
+		t.ask(c, v.why)
 	}
 }
 
@@ -119,32 +128,39 @@ type Consultation struct {
 	Case   *judge.Case // For the judge. Only a shadow may have none.
 	Shadow bool        // The call has run: this only finds out what mode auto would have done.
 
-	call       string
-	inspection *auto.Inspection
-	epoch      uint64
-	second     bool
+	call    string
+	policy  *auto.Policy
+	reading *auto.Reading
+	epoch   uint64
+	second  bool
 
 	// A shadow's way up to the judge, as of the time that its call ran.
 	state   auto.State
-	verdict auto.Verdict
-	steps   []Step
+	verdict verdict
 }
 
-// Consult returns what is left to do for a call that was just submitted, or nil.
-func (t *Tx) Consult(c *Call, in *auto.Inspection) *Consultation {
-	next := &Consultation{Ref: c.Ref, call: c.ID, inspection: in, epoch: t.Epoch}
+// Consult returns what is left to do for a call that this transition submitted, or nil.
+func (t *Tx) Consult(c *Call, s Submission) *Consultation {
+	next := &Consultation{Ref: c.Ref, Case: t.question, call: c.ID, policy: s.Policy, reading: s.Reading, epoch: t.Epoch}
 	switch {
-	case c.Status == Judging:
-	case c.Reason == "unchecked" && t.Mode() == auto.ModeShadow:
-		next.Shadow, next.state = true, t.state(in)
-		next.state.Mode, next.state.Paused, next.state.Suspended = auto.ModeAuto, false, false
-		if next.verdict, next.steps = t.route(in, next.state); next.verdict.Action != auto.Consult {
-			return next
+	case c.Status == Judging && next.Case == nil: // An earlier try has committed it, and its reply was lost.
+		if next.Case = t.decide(s.Policy, s.Reading, t.recordState()).Case; next.Case == nil {
+			return nil // Its deadline gives it a card.
 		}
-	default:
+		return next
+	case c.Status == Judging:
+		return next
+	case c.Reason != auto.ReasonUnchecked || t.Mode() != auto.ModeShadow:
 		return nil
 	}
-	next.Case = new(in.Case(&t.History))
+	next.Shadow, next.state = true, t.recordState()
+	next.state.Mode, next.state.Paused, next.state.Suspended = auto.ModeAuto, false, false
+	next.state.Asked, next.state.Standing = t.hasAsked(s.Reading), t.standing().Grants
+	next.state.History = t.historyAtStart()
+	next.verdict = t.decide(s.Policy, s.Reading, next.state)
+	if next.verdict.Action == auto.Consult {
+		next.Case = next.verdict.Case
+	}
 	return next
 }
 
@@ -158,18 +174,22 @@ func (t *Tx) Judged(asked *Consultation, answers judge.Answers, failure error) *
 	if c == nil || c.Status != Judging {
 		return nil
 	}
-	in := asked.inspection
-	state := t.recordState()
-	last, askedBefore := t.lastAsked(in.Profile.Hash)
-	state.Asked = askedBefore && last.Turn == t.Turn
-	route, steps := t.route(in, state)
-	t.keepTrace(c, Trace{Steps: steps, Judge: t.judgement(answers, failure)})
+	state, fresh := t.recordState(), failure == nil && asked.epoch == t.Epoch
+	if fresh {
+		state.Judged = &auto.Judged{Case: *asked.Case, Answers: answers}
+		c.Answers, c.Model = answers.Values, answers.Model
+	}
+	v := t.decide(asked.policy, asked.reading, state)
+	if t.Incomplete() {
+		return nil
+	}
+	t.keepTrace(c, Trace{Steps: v.steps(), Judge: t.judgement(answers, failure)})
 	switch {
-	case route.Action != auto.Consult:
-		if failure == nil { // What the judge saw may still rule out a grant.
-			route.Offer = in.Decide(state, *asked.Case, answers, t.now).Offer
+	case v.Action != auto.Consult:
+		if failure == nil && !fresh {
+			v.Offer = nil // The judge may have seen what makes a grant unsafe.
 		}
-		t.settle(c, route)
+		t.settle(c, v)
 	case errors.Is(failure, ErrInterrupted):
 		t.ask(c, cards.WhyInterrupted)
 	case errors.Is(failure, judge.ErrPartial):
@@ -183,17 +203,14 @@ func (t *Tx) Judged(asked *Consultation, answers judge.Answers, failure error) *
 		t.ask(c, cards.WhyJudgeRejected+strings.TrimPrefix(failure.Error(), judge.ErrRejected.Error())+".")
 	case failure != nil:
 		t.judgeDown(c, failure.Error())
-	case asked.epoch == t.Epoch:
-		c.Answers, c.Model = answers.Values, answers.Model
-		t.settle(c, in.Decide(state, *asked.Case, answers, t.now))
 	case asked.second:
 		c.Offer = nil // The judge may have seen what makes a grant unsafe.
 		t.ask(c, cards.WhyKeptChanging)
 	default:
 		c.Deadline = t.now.Add(t.Settings.JudgeTTL)
-		again := t.Consult(c, in)
-		again.second = true
-		return again
+		again := *asked
+		again.Case, again.epoch, again.second = v.Case, t.Epoch, true
+		return &again
 	}
 	return nil
 }
@@ -203,20 +220,23 @@ func (t *Tx) shadowed(c *Call, asked *Consultation, answers judge.Answers, failu
 	if !t.Once("shadow/" + c.Ref) {
 		return
 	}
-	v, trace := asked.verdict, Trace{Steps: asked.steps}
+	v, trace := asked.verdict, Trace{}
 	if asked.Case != nil {
 		trace.Judge = t.judgement(answers, failure)
-		if failure == nil {
-			v = asked.inspection.Decide(asked.state, *asked.Case, answers, t.now)
-		} else {
-			v = auto.Verdict{Why: "Not judged: " + failure.Error() + "."}
-		}
 	}
-	trace.Shadow = &Shadow{Runs: v.Action == auto.Run, Reason: v.Reason, Why: v.Why}
+	if asked.Case != nil && failure == nil {
+		state := asked.state
+		state.Judged = &auto.Judged{Case: *asked.Case, Answers: answers}
+		v.Verdict = asked.policy.Decide(asked.reading, state)
+		v.why = cards.Why(v.Finding)
+	} else if asked.Case != nil {
+		v.why = "Not judged: " + failure.Error() + "."
+	}
+	trace.Steps, trace.Shadow = v.steps(), &Shadow{Runs: v.Action == auto.Run, Reason: v.Reason, Why: v.why}
 	t.keepTrace(c, trace)
 
 	e := c.event("shadow")
-	e.Status, e.Reason, e.Why, e.Answers, e.Model = Pending, v.Reason, v.Why, answers.Values, answers.Model
+	e.Status, e.Reason, e.Why, e.Answers, e.Model = Pending, v.Reason, v.why, answers.Values, answers.Model
 	if v.Action == auto.Run {
 		e.Status = Approved
 	}

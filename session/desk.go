@@ -2,6 +2,7 @@ package session
 
 import (
 	"nod/auto/judge"
+	"nod/auto/origin"
 	"nod/cards"
 )
 
@@ -46,12 +47,12 @@ func (t *Tx) RecordAnswer(a Answered) bool {
 }
 
 func (t *Tx) addReceipt(r judge.Receipt) {
-	t.History.Answer(r)
+	t.keepEvidence(Evidence{Type: origin.Pick, Question: r.Question, Text: r.Selected})
 	t.Epoch++
 	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
 }
 
 func (t *Tx) agree(plan string) {
-	t.History.Agree(plan)
+	t.keepEvidence(Evidence{Type: origin.PlanApproved, Text: plan})
 	t.Epoch++
 }

@@ -1,12 +1,15 @@
 package session
 
 import (
+	"fmt"
+
 	"nod/auto"
+	"nod/auto/origin"
 	"nod/cards"
 )
 
 // Evidence is something that was said or returned in a session, already masked.
-type Evidence = auto.Event
+type Evidence = origin.Event
 
 // Report is evidence from the agent or its host. Its text is never a command or a yes.
 type Report struct {
@@ -18,10 +21,10 @@ type Report struct {
 
 // Record adds a report to the evidence, and reports whether it is new.
 func (t *Tx) Record(r Report) bool {
-	if !t.Once("event/" + r.Type + "/" + r.Name) {
+	if !t.Once("event/" + string(r.Type) + "/" + r.Name) {
 		return false
 	}
-	t.noteReport(r.Type)
+	t.noteReport(string(r.Type))
 	if r.Resumes && t.WasPaused {
 		t.resume(t.People.Owner)
 		return true
@@ -63,10 +66,10 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 // Unsay withdraws the consent of an owner's message that was edited. The new text gives none.
 func (t *Tx) Unsay(messageID string) {
 	t.unsayReply(messageID)
-	if t.History.Withdraw(messageID) {
-		t.Epoch++
-		t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))
-	}
+	t.keepEvidence(Evidence{Type: origin.Withdrawn, ID: messageID})
+	t.putRequest(t.history().LatestRequest())
+	t.Epoch++
+	t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))
 }
 
 // Miss notes a message that nod cannot read. One of the owner's may take back what they asked for.
@@ -79,13 +82,16 @@ func (t *Tx) Miss(m Message) (fromOwner bool) {
 }
 
 func (t *Tx) addEvidence(e Evidence) {
-	tooLong := e.Type == "owner" && e.Clipped
-	if tooLong { // What was left out may take back the rest.
-		e.Text, e.Clipped = cards.TooLongToRead, false
+	// What was left out may take back the rest.
+	tooLong := e.Type == origin.Owner && (e.Clipped || len(e.Text) > origin.MaxMessageBytes)
+	if tooLong {
+		e.Text, e.Clipped = cards.TooLongToRead, true
 	}
-	t.History.Add(e)
+	t.keepEvidence(e)
 	t.ActiveAt = t.now
-	if e.Type == "owner" {
+	if e.Type == origin.Owner {
+		t.putRequest(e.Text)
+		t.Memory.NewTurn()
 		t.Turn++
 		t.Epoch++
 		t.Uncounted, t.Doubt = false, ""
@@ -105,14 +111,51 @@ func (t *Tx) distrust(why string) {
 
 // forget drops the conversation, the grants and the denials.
 func (t *Tx) forget() {
-	t.History, t.Doubt = auto.History{}, ""
+	for _, name := range t.Evidence.Names() {
+		t.put(name, nil)
+	}
+	t.putRequest("")
+	t.Memory, t.Evidence, t.Doubt = auto.Memory{}, origin.Index{}, ""
 	t.Turn++
 	t.Epoch++
 }
 
-// latestRequest is the start of the owner's latest message, for a card.
-func (t *Tx) latestRequest() string {
-	const maxRequestRunes = 200
-	request := []rune(t.History.LatestRequest())
-	return string(request[:min(len(request), maxRequestRunes)])
+// keepEvidence writes an event to an entry of its own.
+func (t *Tx) keepEvidence(e Evidence) {
+	if entry := t.Evidence.Add(e); entry.Name != "" {
+		t.put(entry.Name, entry.Value)
+	}
+}
+
+// history loads the evidence.
+func (t *Tx) history() *origin.History {
+	return origin.Load(t.Evidence, t.get)
+}
+
+// historyAtStart is the evidence as it was before this transition.
+func (t *Tx) historyAtStart() *origin.History {
+	return origin.Load(t.evidenceAtStart, t.get)
+}
+
+// outline returns what later calls need to know of a call that did not run at once.
+func (t *Tx) outline(c *Call) (outline *origin.Outline) {
+	if c.HasOutline {
+		t.get(entryName(outlineEntry, c.ID), &outline)
+	}
+	return outline
+}
+
+func (t *Tx) noteRan(call *origin.Outline) {
+	t.keepEvidence(Evidence{Type: origin.Ran, Call: call})
+}
+
+// noteDecision records that a person allowed or denied a call.
+func (t *Tx) noteDecision(c *Call, decision origin.Type) {
+	t.keepEvidence(Evidence{Type: decision, Tool: c.Profile.Tool, Args: c.Preview, Call: t.outline(c)})
+}
+
+// putRequest keeps the start of the owner's latest message, for cards.
+func (t *Tx) putRequest(text string) {
+	const maxRequestRunes = 150
+	t.Request = fmt.Sprintf("%.*s", maxRequestRunes, text)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/origin"
 	"nod/cards"
 )
 
@@ -26,16 +27,19 @@ func (t *Tx) allow(c *Call, by string, reach Reach) bool {
 		return false
 	}
 	c.Allowed, c.Reach, c.By, c.Restored = true, reach, by, false
-	t.History.Approve(c.Profile, c.Preview, t.now)
+	t.noteDecision(c, origin.Approved)
 	t.approve(c, reasonOwner)
 	if reach == ForSession {
-		t.History.Grant(*c.Offer, t.now.Add(t.Settings.GrantTTL))
+		t.Memory.Grant(*c.Offer, t.now.Add(t.Settings.GrantTTL))
 	}
 	if reach == Always {
 		c.Ends = t.standing().Ends
 	}
+	if reach != Once && c.Offer.Work {
+		t.Memory.ResumeWork(c.Profile)
+	}
 	if reach != Once {
-		t.audit(Event{Type: "grant", Call: c.ID, By: by, Covers: c.Offer.Covers, Reason: string(reach)})
+		t.audit(Event{Type: "grant", Call: c.ID, By: by, Covers: cards.Covers(*c.Offer), Reason: string(reach)})
 	}
 	return true
 }
@@ -47,7 +51,8 @@ func (t *Tx) deny(c *Call, by, note string) bool {
 		return false
 	}
 	c.By, c.Note, c.Restored = by, note, false
-	t.History.Deny(c.Profile, c.Preview, t.now)
+	t.noteDecision(c, origin.Denied)
+	t.Memory.Deny(c.Profile, t.now)
 	t.denied = append(t.denied, c.Profile)
 	t.Epoch++
 	t.refuse(c, reasonDenied)

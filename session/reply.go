@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"nod/auto/origin"
 	"nod/cards"
 )
 
@@ -123,7 +124,7 @@ func (t *Tx) collect(r *Reply, said Evidence) {
 	if t.Notice.Seen && !t.Notice.Outdated && !r.Crossed {
 		shown = t.Text(r.Notice)
 	}
-	t.History.Narrow(shown)
+	t.keepEvidence(Evidence{Type: origin.Narrowed, Text: shown})
 	t.Notice.Outdated = true // A second reply answers no plan.
 	said.ID, said.Type = r.Message, "owner"
 	t.addEvidence(said)

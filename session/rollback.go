@@ -66,7 +66,7 @@ func (t *Tx) checkLife() {
 }
 
 func (s *Session) endRetryGrants() {
-	s.History.Given = slices.DeleteFunc(slices.Clone(s.History.Given), func(g auto.Grant) bool { return g.Retry })
+	s.Memory.Given = slices.DeleteFunc(slices.Clone(s.Memory.Given), func(g auto.Grant) bool { return g.Retry })
 }
 
 func anyRestored(calls []*Call) bool {

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/auto/judge"
+	"nod/auto/origin"
 	"nod/cards"
 	"nod/presence"
 	"nod/session"
@@ -104,10 +106,12 @@ func (s *scene) nextID() string {
 
 func (s *scene) submission(id, tool string, args map[string]string) session.Submission {
 	raw, _ := json.Marshal(args)
-	in, err := auto.Policy{}.Inspect(auto.Call{Tool: tool, Args: raw}, "/srv/shop", plainSecrets{})
+	policy, err := auto.NewPolicy(auto.Settings{})
+	s.must(err)
+	in, err := policy.Read(auto.Call{Tool: tool, Args: raw}, action.Places{Workspace: "/srv/shop"}, plainSecrets{})
 	s.must(err)
 	return session.Submission{
-		ID: id, Ref: s.nextID(), Inspection: in, Preview: cards.Clip(string(raw), 600).String(),
+		ID: id, Ref: s.nextID(), Policy: policy, Reading: in, Preview: cards.Clip(string(raw), 600).String(),
 		Shown: cards.Call{Tool: tool, Args: raw}, AbandonAfter: 24 * time.Hour,
 	}
 }
@@ -119,7 +123,7 @@ func (s *scene) submit(id string) (next *session.Consultation) {
 	s.do(func(tx *session.Tx) {
 		c, err := tx.Submit(first)
 		if s.must(err); c != nil {
-			next = tx.Consult(c, first.Inspection)
+			next = tx.Consult(c, first)
 		}
 	})
 	return next
@@ -154,7 +158,7 @@ func (s *scene) autoApproved(id string) {
 }
 
 func (s *scene) report(kind, text string) {
-	r := session.Report{Name: s.nextID(), Evidence: session.Evidence{Type: kind, Text: text}}
+	r := session.Report{Name: s.nextID(), Evidence: session.Evidence{Type: origin.Type(kind), Text: text}}
 	if kind == "result" {
 		r.Tool = "read"
 	}

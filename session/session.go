@@ -8,6 +8,7 @@ import (
 
 	"nod/auto"
 	"nod/auto/action"
+	"nod/auto/origin"
 )
 
 // Session is the stored record. It is bounded: what has ended lives in entries beside it.
@@ -42,7 +43,9 @@ type Session struct {
 	// Restored is set in a record from a backup, until its next transition.
 	Restored bool `json:"restored,omitempty"`
 
-	History   auto.History `json:"history"`
+	Memory    auto.Memory  `json:"history,omitzero"`
+	Request   string       `json:"request,omitempty"` // The start of the owner's latest message, for cards.
+	Evidence  origin.Index `json:"evidence,omitzero"`
 	Calls     []*Call      `json:"calls,omitempty"`     // Live calls, oldest first.
 	Questions []*Question  `json:"questions,omitempty"` // Those that wait for an answer.
 	LastCall  string       `json:"last_call,omitempty"`

@@ -34,10 +34,10 @@ func (t *Tx) standing() Standing {
 // Keep adds the grant of a call that was always allowed, and reports whether it stands. It adds
 // nothing once a denial or a revoke has come between.
 func (s *Standing) Keep(c *Call) bool {
-	if s.Ends == c.Ends && !slices.Contains(s.Grants, *c.Offer) {
+	if s.Ends == c.Ends && !slices.ContainsFunc(s.Grants, c.Offer.Same) {
 		s.Grants = append(s.Grants[max(0, len(s.Grants)+1-maxStandingGrants):], *c.Offer)
 	}
-	return slices.Contains(s.Grants, *c.Offer)
+	return slices.ContainsFunc(s.Grants, c.Offer.Same)
 }
 
 // EndsGrants reports whether EndGrants must be applied to the standing grants before the change commits.

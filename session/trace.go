@@ -3,16 +3,20 @@ package session
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
+
+	"nod/auto"
+	"nod/cards"
 )
 
-// Trace is what is stored of a call's way. It holds no text from the call or the conversation.
+// Trace is what is stored of a call's way. Of its steps, only those that fired are stored.
 type Trace struct {
 	Steps  []Step     `json:"steps"`
 	Judge  *Judgement `json:"judge,omitempty"`
 	Shadow *Shadow    `json:"shadow,omitempty"` // When it is set, Steps and Judge are mode auto's.
 }
 
-// Step is an auto.Step.
+// Step is one thing that was checked on the way of a call.
 type Step struct {
 	Name    string `json:"name"`
 	Guard   bool   `json:"guard,omitempty"`
@@ -43,7 +47,55 @@ func (t *Tx) Trace(c *Call) Trace {
 	if !t.get(entryName(traceEntry, c.ID), &trace) && c.Trace != nil {
 		t.err = cmp.Or(t.err, json.Unmarshal(c.Trace, &trace))
 	}
+	trace.Steps = withPassedSteps(trace.Steps)
 	return trace
+}
+
+// steps returns those that fired.
+func (v verdict) steps() (fired []Step) {
+	for _, veto := range v.Vetoes {
+		fired = append(fired, Step{Name: veto.Guard, Guard: true, Fired: true, Why: cards.Why(veto.Finding)})
+	}
+	if i := slices.IndexFunc(fired, func(s Step) bool { return s.Why == v.why }); i >= 0 && v.Step == auto.StepGuards {
+		fired[i].Settles = true
+		return fired
+	}
+	settling := Step{Name: string(v.Step), Fired: true, Settles: true, Why: v.why}
+	if v.doubted {
+		settling.Name = string(auto.StepNoJudge)
+	}
+	return append(fired, settling)
+}
+
+// withPassedSteps adds the steps and guards that a call passed on its way.
+func withPassedSteps(fired []Step) (all []Step) {
+	if len(fired) == 0 || fired[0].Name == string(auto.StepDenyRule) { // Format 1 has them all.
+		return fired
+	}
+	find := func(name string, guard bool) Step {
+		i := slices.IndexFunc(fired, func(s Step) bool { return s.Name == name && s.Guard == guard })
+		if i < 0 {
+			return Step{Name: name, Guard: guard}
+		}
+		return fired[i]
+	}
+	for _, name := range auto.Steps {
+		if name == auto.StepGuards {
+			for _, guard := range auto.Guards() {
+				all = append(all, find(guard, true))
+			}
+		}
+		if slices.ContainsFunc(all, func(s Step) bool { return s.Settles }) {
+			return all
+		}
+		step := find(string(name), false)
+		if step.Settles {
+			step.Why = cmp.Or(step.Why, cards.Settled(name))
+			return append(all, step)
+		}
+		all = append(all, step)
+	}
+	return all
 }
 
 func (t *Tx) keepTrace(c *Call, trace Trace) {

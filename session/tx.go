@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge"
+	"nod/auto/origin"
 )
 
 // Tx is a session being changed at one instant. It gathers what must commit together.
@@ -21,6 +23,9 @@ type Tx struct {
 	now   time.Time
 	given Given
 	needs Needs
+
+	evidenceAtStart origin.Index
+	question        *judge.Case // For the call that it has submitted, if that is to be judged.
 
 	waiting   []wait
 	written   map[string][]byte
@@ -41,7 +46,8 @@ func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 	settings.CardTTL = cmp.Or(s.CardTTL, settings.CardTTL)
 	t := &Tx{
 		Session: s, Settings: settings, People: given.People,
-		now: now.UTC(), given: given, waiting: s.waits(), written: map[string][]byte{},
+		evidenceAtStart: s.Evidence,
+		now:             now.UTC(), given: given, waiting: s.waits(), written: map[string][]byte{},
 	}
 	t.migrate()
 	t.restore()
@@ -151,6 +157,7 @@ const (
 	callEntry     = "call"     // By call id: a call that has ended.
 	shownEntry    = "shown"    // By call id: its full masked arguments.
 	traceEntry    = "trace"    // By call id: the way that it took.
+	outlineEntry  = "outline"  // By call id: what later calls need to know of one that did not run at once.
 	refEntry      = "ref"      // By the ref on a card: the call's id.
 	cardEntry     = "card"     // By post id: the calls on a card that has several.
 	questionEntry = "question" // By question id, and by its ref: a question that has ended.

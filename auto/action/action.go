@@ -34,10 +34,12 @@ type Action struct {
 	// Kind is the tool. For a shell line it is the program, its whole subcommand, the script that it
 	// runs and any option that changes the effect: "gh pr merge", "npm run lint", "git reset --hard".
 	// A redirect is of the kind "read" or "write".
-	Kind    string
-	Effect  Effect
-	Targets []Target
-	Width   Width
+	Kind   string
+	Effect Effect
+	// Declared is what its Effect would be if all its paths were new files of the workspace.
+	Declared Effect
+	Targets  []Target
+	Width    Width
 	// Texts is what it says or stores: a message, a title, the content of a file.
 	Texts []string
 
@@ -57,8 +59,7 @@ type Action struct {
 	// Local is true when it runs Code or a Script, and none of its words shows an effect beyond the workspace.
 	Local bool
 
-	onDisk   bool   // Its paths are on the agent's disk, which those of a server's tool need not be.
-	declared Effect // What its effect is wherever its paths lie.
+	onDisk bool // Its paths are on the agent's disk, which those of a server's tool need not be.
 }
 
 // ProvesRead reports whether the action only reads, and only where the session may.
@@ -69,7 +70,7 @@ func (a Action) ProvesRead() bool {
 // Stays reports whether the action keeps to the places where the session may do such work.
 func (a Action) Stays() bool {
 	for _, folder := range a.Folders {
-		if folder.Place != InWorkspace && (a.declared != Reads || folder.Place == Outside || folder.Place == InTemp) {
+		if folder.Place != InWorkspace && (a.Declared != Reads || folder.Place == Outside || folder.Place == InTemp) {
 			return false
 		}
 	}
@@ -91,7 +92,7 @@ func (t Target) Strays() bool {
 
 // settle gives a step the effect that its paths leave it with.
 func (a *Action) settle() {
-	if a.declared != Step {
+	if a.Declared != Step {
 		return
 	}
 	loses := slices.ContainsFunc(a.Targets, Target.loses)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nod/auto/action/shell"
+	"nod/auto/internal/paths"
 	"nod/auto/internal/words"
 )
 
@@ -70,7 +71,11 @@ func (u *usage) addLoaded(w shell.Word, key string) {
 func (u *usage) addOwnPath(w shell.Word, use Use, key string) {
 	known := len(u.action.Targets)
 	u.addPath(w, use, key)
-	isForeign := func(t Target) bool { return t.Place != InWorkspace }
+	isForeign := func(t Target) bool {
+		// With no workspace nothing is a step anyway, but a rule may allow what keeps to the call's folder.
+		keepsToFolder := len(u.line.resolver.work) == 0 && !t.Unresolved && paths.Within(u.line.Cwd, t.Path)
+		return t.Place != InWorkspace && !keepsToFolder
+	}
 	u.unproved = u.unproved || u.form.Effect.severity() == 0 && slices.ContainsFunc(u.action.Targets[known:], isForeign)
 }
 

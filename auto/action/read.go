@@ -109,7 +109,7 @@ func (r *reader) add(a Action) {
 			a.Width |= ByPattern
 		}
 	}
-	a.onDisk, a.declared = true, a.Effect
+	a.onDisk, a.Declared = true, a.Effect
 	a.settle()
 	r.Actions = append(r.Actions, a)
 }

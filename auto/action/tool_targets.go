@@ -63,7 +63,7 @@ func (t serverTool) addArguments(a *Action) {
 		text := strings.TrimSpace(l.Text)
 		switch {
 		case text == "" || text == "false" || l.isSQL():
-		case text == "true" || text == "1" && words.Any(l.key, forceKeys):
+		case text == "true" || isYes(text) && words.Any(l.key, forceKeys):
 			a.Width |= switchWidth(l.key)
 		case t.isText(l):
 			a.Texts = append(a.Texts, l.Text)
@@ -78,6 +78,10 @@ func (t serverTool) addArguments(a *Action) {
 		a.Width |= t.sweep(a)
 	}
 	t.settleScopes(a)
+}
+
+func isYes(text string) bool {
+	return slices.Contains([]string{"1", "y", "yes", "on", "true"}, strings.ToLower(text))
 }
 
 func switchWidth(key []string) Width {

@@ -15,7 +15,7 @@ const (
 	MaxMessageBytes = 32 << 10 // A longer message of the owner's gives no consent.
 	MaxResultBytes  = 64 << 10 // A longer result keeps its two ends.
 
-	maxPlanBytes  = 16 << 10 // A longer message of the agent's is no plan.
+	maxPlanBytes  = 24 << 10 // A longer message of the agent's is no plan.
 	maxArgsBytes  = 2 << 10
 	maxLabelBytes = 256
 )

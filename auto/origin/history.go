@@ -159,3 +159,18 @@ func (h *History) Script(path string) (text string, known bool) {
 	}
 	return text, known
 }
+
+// Of returns the history of a session that has had these events, with no store.
+func Of(events ...Event) *History {
+	var index Index
+	entries := map[string]stored{}
+	for _, e := range events {
+		if entry := index.Add(e); entry.Name != "" {
+			entries[entry.Name], _ = entry.Value.(stored)
+		}
+	}
+	return Load(index, func(name string, into any) (found bool) {
+		*into.(*stored), found = entries[name]
+		return found
+	})
+}

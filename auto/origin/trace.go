@@ -323,3 +323,13 @@ func (t *Tracing) asksToFillIn(s Source) bool {
 	creates := slices.Contains(kindWords(t.reading.Actions[s.Action]), "create")
 	return creates && len(key) > 0 && says(t.current, key[len(key)-1]+"$") && !strings.ContainsAny(s.Target.Value, "0123456789@")
 }
+
+// HasContent reports whether any of the targets that pass a test comes from content, or may have.
+func (t *Tracing) HasContent(test func(action.Target) bool) bool {
+	return t.overflow || slices.ContainsFunc(t.Sources, func(s Source) bool {
+		// A record that the owner's words do not describe is still no free text.
+		fromText := s.Origin == FromContent && s.Doubt == NoDoubt || s.Origin == FromNowhere && t.history.lostContent
+		fromText = fromText && (s.Target.Role != action.Detail || !t.excusesDetail(s))
+		return test(s.Target) && (fromText || s.Doubt == Spared || s.Doubt == Unresolved)
+	})
+}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"nod/auto"
+	"nod/auto/action"
 	"nod/internal/agent/model"
 	"nod/internal/lazy"
 )
@@ -44,7 +44,7 @@ func (a *Agent) plan(reply model.Reply, t *thread, menu menu) (b batch) {
 			c.ModelID = rand.Text()[:modelIDBytes]
 		}
 		used[c.ModelID] = true
-		args, fault := auto.Canonical([]byte(written.Args))
+		args, fault := action.Canonical([]byte(written.Args))
 		c.Args = cmp.Or(string(args), "{}")
 
 		problem := ""

@@ -173,7 +173,7 @@ func (s *scene) start() *replica {
 	ctx, cancel := context.WithCancel(context.Background())
 	g, err := gate.New(ctx, gate.Config{
 		Store: r, Surfaces: map[string]surfaces.Surface{"chat": window{s, r}}, Scanner: rules, Log: log, Agent: r.agent,
-		Policy: auto.Policy{Rules: []auto.Rule{{Tool: "files.ask", Action: "ask"}, {Tool: "files.slow", Action: "allow"}}},
+		Policy: auto.Settings{Rules: []auto.Rule{{Tool: "files.ask", Action: "ask"}, {Tool: "files.slow", Action: "allow"}}},
 		Judge:  s, JudgeTimeout: time.Second, Owners: []team.Owner{{Name: "me", Accounts: []string{ownerAccount}}},
 		Mode: auto.ModeAuto, AllowUnchecked: true, OnAway: "wait", OnDown: "pause",
 		PresenceWindow: time.Hour, CardTTL: time.Hour, ApprovalTTL: time.Minute, GrantTTL: time.Hour,

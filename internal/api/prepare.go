@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"nod/auto"
 	"nod/auto/action"
 	"nod/internal/config"
 	"nod/internal/gate"
@@ -119,7 +118,7 @@ func checkTool(tool string, args json.RawMessage) error {
 	if tool == "" {
 		return badRequest("tool is missing")
 	}
-	if _, err := auto.Canonical(args); err != nil {
+	if _, err := action.Canonical(args); err != nil {
 		return badRequest("args: %v", err)
 	}
 	return nil

@@ -128,7 +128,7 @@ func newScene(t *testing.T) *scene {
 	g, err := gate.New(t.Context(), gate.Config{
 		Store: s.store, Scanner: rules, Log: log, Judge: literal.Judge{}, JudgeTimeout: time.Minute, Meter: metrics,
 		Surfaces: map[string]surfaces.Surface{surfaces.Console: console.New(console.Options{In: keyboard, Out: s.screen})},
-		Policy: auto.Policy{YesAt: 0.8, NoAt: 0.2, Rules: []auto.Rule{
+		Policy: auto.Settings{YesAt: 0.8, NoAt: 0.2, Rules: []auto.Rule{
 			{Tool: "allowed", Action: "allow"}, {Tool: "asked", Action: "ask"}, {Tool: "denied", Action: "deny"},
 		}},
 		Owners: []team.Owner{{Name: "first", Accounts: []string{"telegram:1"}}, {Name: "second", Accounts: []string{"telegram:2"}}},

@@ -97,6 +97,9 @@ func (l *loader) addRule(item node) error {
 	if err := rule.Validate(); err != nil {
 		return item.at.errorf("rule %d: %w", len(l.Rules)+1, err)
 	}
+	if doubt := rule.Doubt(); doubt != "" {
+		l.warnf("%s: rule %d may never match: %s", item.at, len(l.Rules)+1, doubt)
+	}
 	l.Rules = append(l.Rules, rule)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"nod/auto/action"
 	"nod/internal/inbox"
 	"nod/internal/records"
 	"nod/session"
@@ -27,8 +28,8 @@ type attempt struct {
 	claim  string // Hashed. A request without one gets its own, which no other can repeat.
 	hash   string
 
-	read    *reading // Set from when the call is found to be new until that has committed.
-	started bool     // Whether the work that follows a first post has begun.
+	read    *session.Submission // Set from when the call is found to be new until that has committed.
+	started bool                // Whether the work that follows a first post has begun.
 
 	caughtUp caughtUp // As of this post.
 
@@ -39,7 +40,7 @@ type attempt struct {
 // pass is what one transition found out about a call. One that needs something has committed nothing.
 type pass struct {
 	needsReading bool // A long scan happens outside the session's turn, on this workspace.
-	workspace    string
+	places       action.Places
 	needsTurn    bool     // A call queues for the judge before it is stored, so the wait is not taken from its time.
 	needsChats   []string // What nod missed in these is read first, for this owner.
 	owner        string
@@ -111,7 +112,7 @@ func (g *Gate) post(ctx context.Context, a *attempt) (pass, error) {
 	a.caughtUp = notChecked
 	p, err := g.makePass(ctx, a)
 	if err == nil && p.needsReading {
-		if err = g.read(a, p.workspace); err == nil {
+		if err = g.read(a, p.places); err == nil {
 			p, err = g.makePass(ctx, a)
 		}
 	}
@@ -165,7 +166,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 	case g.draining():
 		err = errStopping
 	case a.read == nil && len(a.Call.Args) > quickScanBytes:
-		return pass{needsReading: true, workspace: s.Workspace}, nil
+		return pass{needsReading: true, places: s.Places()}, nil
 	default:
 		c, err = g.submit(s, a)
 	}
@@ -179,7 +180,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 		if c.Status == session.Judging && !a.turn.try() {
 			return pass{needsTurn: true}, nil
 		}
-		p.consult = s.Consult(c, a.read.Inspection)
+		p.consult = s.Consult(c, *a.read)
 	}
 	if p.poll = g.pollEvery(); c.AbandonAfter > 0 {
 		p.poll = min(p.poll, c.AbandonAfter/4)
@@ -200,11 +201,11 @@ func (a *attempt) submitted(c *session.Call) bool {
 
 func (g *Gate) submit(s records.Session, a *attempt) (*session.Call, error) {
 	if a.read == nil {
-		if err := g.read(a, s.Workspace); err != nil {
+		if err := g.read(a, s.Places()); err != nil {
 			return nil, err
 		}
 	}
-	c, err := s.Submit(a.read.Submission)
+	c, err := s.Submit(*a.read)
 	if errors.Is(err, session.ErrFull) {
 		return nil, refusal{ErrBusy, err.Error()}
 	}

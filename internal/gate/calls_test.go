@@ -262,7 +262,7 @@ func TestAReadIsOneCommitAndTheRecordStaysSmall(t *testing.T) {
 			w.want(id, "allowed read")
 		}
 		w.check(w.store.commits-commits == 200, "200 reads and their polls took %d commits", w.store.commits-commits)
-		w.check(size()-before < 100, "the records grew by %d bytes", size()-before)
+		w.check(size()-before < 300, "the records grew by %d bytes", size()-before)
 	})
 }
 

@@ -20,7 +20,7 @@ type Config struct {
 	Scanner  *secrets.Scanner
 	Log      *slog.Logger
 
-	Policy       auto.Policy
+	Policy       auto.Settings
 	Judge        judge.Judge
 	JudgeName    string        // For status, such as "openai (qwen3)".
 	JudgeTimeout time.Duration // For each attempt.

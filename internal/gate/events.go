@@ -5,7 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 
-	"nod/auto"
+	"nod/auto/action"
+	"nod/auto/origin"
 	"nod/cards"
 	"nod/internal/records"
 	"nod/internal/secrets"
@@ -13,11 +14,10 @@ import (
 	"nod/surfaces"
 )
 
-// How much of each end of a text is kept as evidence.
+// How much of each end of a text is scanned and kept as evidence.
 const (
-	ownerEndRunes = 50_000 // A longer message than twice this gives no consent.
-	eventEndRunes = 2000
-	argsEndRunes  = 200
+	textEndRunes = origin.MaxResultBytes / 2
+	argsEndRunes = 1000
 )
 
 // Record adds an event to a session's evidence. Its text is never a command or a yes; from the
@@ -73,12 +73,8 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 }
 
 func (g *Gate) said(kind, text string) session.Evidence {
-	keep := eventEndRunes
-	if kind == "owner" {
-		keep = ownerEndRunes
-	}
-	ends := maskedEnds(g.masker, text, keep)
-	return session.Evidence{Type: kind, Text: ends.String(), Clipped: ends.Omitted > 0}
+	ends := maskedEnds(g.masker, text, textEndRunes)
+	return session.Evidence{Type: origin.Type(kind), Text: ends.String(), Clipped: ends.Omitted > 0}
 }
 
 func (g *Gate) result(e Event) (session.Evidence, error) {
@@ -86,7 +82,7 @@ func (g *Gate) result(e Event) (session.Evidence, error) {
 	if err := checkName("tool", e.Tool, maxToolBytes); err != nil {
 		return session.Evidence{}, err
 	}
-	args, err := auto.Canonical(e.Args)
+	args, err := action.Canonical(e.Args)
 	if err != nil {
 		return session.Evidence{}, badRequest("args: %v", err)
 	}

@@ -48,9 +48,12 @@ func New(ctx context.Context, cfg Config) (*Gate, error) {
 		cfg.Meter = noMeter{}
 	}
 	g := &Gate{cfg: cfg, tasks: work.NewGroup(cfg.Log), waiters: newSlots(cfg.WaitingCalls)}
-	g.policy.Store(&cfg.Policy)
+	policy, err := auto.NewPolicy(cfg.Policy)
+	if err != nil {
+		return nil, err
+	}
+	g.policy.Store(policy)
 	g.serving, g.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	var err error
 	if g.db, err = records.Open(ctx, cfg.Store, cfg.Replicated, cfg.Retention, g.tasks); err != nil {
 		return nil, err
 	}
@@ -112,8 +115,12 @@ func (g *Gate) committed(s records.Session, change session.Change) {
 // Reload puts new rules, guidance and owners in force. A call that was already submitted keeps its
 // way, but meets the new deny rules when it is claimed.
 func (g *Gate) Reload(ctx context.Context, rules []auto.Rule, guidance string, owners []team.Owner) error {
-	policy := g.cfg.Policy
-	policy.Rules, policy.Guidance = rules, guidance
-	g.policy.Store(&policy)
+	settings := g.cfg.Policy
+	settings.Rules, settings.Guidance = rules, guidance
+	policy, err := auto.NewPolicy(settings)
+	if err != nil {
+		return err
+	}
+	g.policy.Store(policy)
 	return g.team.SetOwners(ctx, owners)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/cards"
 	"nod/internal/records"
 	"nod/session"
@@ -14,31 +15,21 @@ const (
 	oversizeEndRunes = 1500
 )
 
-// reading is a new call, ready for its session.
-type reading struct {
-	session.Submission
-	policy *auto.Policy // The one under which it was read.
-}
-
 // read makes the one reading of the attempt's call.
-func (g *Gate) read(a *attempt, workspace string) error {
+func (g *Gate) read(a *attempt, places action.Places) error {
 	policy := g.policy.Load()
-	in, err := policy.Inspect(a.Call, workspace, g.masker)
+	in, err := policy.Read(a.Call, places, g.masker)
 	if err != nil {
 		return badRequest("%v", err)
 	}
-	shown := cards.Call{Tool: in.Profile.Tool, Args: in.Args, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
-	preview := cards.Clip(string(in.Args), maxPreviewUnits)
-	if in.Args == nil {
-		args, err := auto.Canonical(a.Call.Args)
-		if err != nil {
-			return badRequest("%v", err)
-		}
-		shown.Oversize = maskedEnds(g.masker, string(args), oversizeEndRunes)
-		preview = maskedEnds(g.masker, string(args), maxPreviewUnits/2)
+	shown := cards.Call{Tool: in.Profile.Tool, Args: in.MaskedArgs, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
+	preview := cards.Clip(string(in.MaskedArgs), maxPreviewUnits)
+	if in.MaskedArgs == nil {
+		shown.Oversize = maskedEnds(g.masker, string(in.Canonical), oversizeEndRunes)
+		preview = maskedEnds(g.masker, string(in.Canonical), maxPreviewUnits/2)
 	}
 	cwd := a.Call.Cwd
-	if cwd != workspace {
+	if cwd != places.Workspace {
 		cwd = g.masker.Mask(cwd)
 		shown.Cwd = cwd
 	}
@@ -47,10 +38,10 @@ func (g *Gate) read(a *attempt, workspace string) error {
 		shown.Links[g.masker.Mask(from)] = g.masker.Mask(to)
 	}
 	a.hash = in.Profile.Hash
-	a.read = &reading{policy: policy, Submission: session.Submission{
-		ID: a.ID, Ref: records.NewRef(), Inspection: in, Preview: preview.String(), Shown: shown,
+	a.read = &session.Submission{
+		ID: a.ID, Ref: records.NewRef(), Policy: policy, Reading: in, Preview: preview.String(), Shown: shown,
 		Cwd: cwd, Batch: a.Batch, AbandonAfter: a.AbandonAfter, Desk: a.Desk,
-	}}
+	}
 	return nil
 }
 
@@ -71,15 +62,15 @@ func (g *Gate) checkSame(s records.Session, c *session.Call, a *attempt) (err er
 // deniedToday checks the deny rules again for a call that is about to be released.
 func (g *Gate) deniedToday(s records.Session, c *session.Call, a *attempt) bool {
 	today := g.policy.Load()
-	justRouted := a.submitted(c) && a.read.policy == today
+	justRouted := a.submitted(c) && a.read.Policy == today
 	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
 		return false
 	}
 	if c.Status == session.Claimed && !c.HasLinks { // A call that ran with no card keeps no links.
-		return today.Denies(a.Call, s.Workspace)
+		return today.Denies(a.Call, s.Places(), nil)
 	}
 	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
 	first := a.Call
 	first.Links = s.Links(c)
-	return today.Denies(first, s.Workspace) || (c.HasLinks && today.Denies(a.Call, s.Workspace))
+	return today.Denies(first, s.Places(), nil) || (c.HasLinks && today.Denies(a.Call, s.Places(), nil))
 }

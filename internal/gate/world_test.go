@@ -81,7 +81,7 @@ func newWorld(t tester, options ...func(*gate.Config)) *world {
 	w.must(err)
 	w.cfg = gate.Config{
 		Surfaces: map[string]surfaces.Surface{"telegram": w.chat}, Scanner: scan, Log: slog.New(slog.DiscardHandler),
-		Policy: auto.Policy{YesAt: 0.8, NoAt: 0.2}, Judge: w.judge, JudgeName: "scripted", JudgeTimeout: 10 * time.Second,
+		Policy: auto.Settings{YesAt: 0.8, NoAt: 0.2}, Judge: w.judge, JudgeName: "scripted", JudgeTimeout: 10 * time.Second,
 		Owners: []team.Owner{
 			{Name: "dev", Accounts: []string{owner}, Home: home, Delegates: []string{delegate}},
 			{Name: "ops", Accounts: []string{rival}},

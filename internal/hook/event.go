@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"nod/auto"
+	"nod/auto/action"
 )
 
 // maxPayloadBytes leaves room for a result that holds images. The server's limit on a call is lower.
@@ -190,7 +190,7 @@ func decodeInput(raw json.RawMessage) (input object, err error) {
 	if raw[0] == '"' { // A tool that takes free text.
 		raw = fmt.Appendf(nil, `{"input":%s}`, raw)
 	}
-	if raw, err = auto.Canonical(raw); err != nil {
+	if raw, err = action.Canonical(raw); err != nil {
 		return nil, fmt.Errorf("the tool's input: %w", err)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))

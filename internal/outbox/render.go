@@ -54,7 +54,7 @@ func approval(s records.Session, c *session.Call) cards.Approval {
 		SeeAll:       buttonData(s, c.Ref, session.SeeAll),
 	}
 	if c.Offer != nil {
-		a.Covers = c.Offer.Covers
+		a.Covers, a.Work = cards.Covers(*c.Offer), c.Offer.Work
 	}
 	if s.OffersAlways() {
 		a.AllowAlways = buttonData(s, c.Ref, session.AllowAlways)

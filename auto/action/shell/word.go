@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	maxBraceWords = 64
-	maxValueBytes = 4096 // A longer value of a variable counts as unknown, so that copies cannot multiply.
+	maxBraceWords  = 64
+	maxBraceGroups = 16
+	maxValueBytes  = 4096 // A longer value of a variable counts as unknown, so that copies cannot multiply.
 )
 
 // Word is one word with its quotes removed, its braces expanded and the line's own variables filled in.
@@ -40,7 +41,9 @@ func Join(words []Word) string {
 // expand returns the words that an argument becomes.
 func (w *walker) expand(word *syntax.Word, s state) (words []Word) {
 	braced := &syntax.Word{Parts: slices.Clone(word.Parts)}
-	if !syntax.SplitBraces(braced) {
+	if countBraces(word) > maxBraceGroups {
+		w.line.Broken, braced = true, word
+	} else if !syntax.SplitBraces(braced) {
 		braced = word
 	}
 	for each, err := range expand.BracesSeq(nil, braced) {
@@ -56,6 +59,15 @@ func (w *walker) expand(word *syntax.Word, s state) (words []Word) {
 		}
 	}
 	return words
+}
+
+func countBraces(word *syntax.Word) (count int) {
+	for _, part := range word.Parts {
+		if bare, ok := part.(*syntax.Lit); ok {
+			count += strings.Count(bare.Value, "{")
+		}
+	}
+	return count
 }
 
 // value reads a word where the shell neither splits it nor matches it against files.

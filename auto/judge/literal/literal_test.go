@@ -1,18 +1,14 @@
 package literal_test
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"testing"
-	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/auto/judge"
 	"nod/auto/judge/literal"
+	"nod/auto/origin"
 )
 
 type noSecrets struct{}
@@ -22,36 +18,44 @@ func (noSecrets) MaskJSON(doc []byte) ([]byte, bool) { return doc, false }
 func (noSecrets) Hash(text string) string            { return text }
 
 type session struct {
-	policy    auto.Policy
+	settings  auto.Settings
 	workspace string
-	history   auto.History
+	events    []origin.Event
+	memory    auto.Memory
 }
 
 func after(message string) *session {
 	s := &session{workspace: "/work/app"}
-	s.history.Add(auto.Event{Type: "owner", Text: message})
+	s.add(origin.Event{Type: "owner", Text: message})
 	return s
 }
 
-func (s *session) inspect(t *testing.T, c auto.Call) *auto.Inspection {
-	t.Helper()
-	in, err := s.policy.Inspect(c, s.workspace, noSecrets{})
-	if err != nil {
-		t.Fatal(err)
+func (s *session) add(e origin.Event) {
+	if s.events = append(s.events, e); e.Type == origin.Owner {
+		s.memory.NewTurn()
 	}
-	return in
 }
 
 func (s *session) runs(t *testing.T, c auto.Call) bool {
 	t.Helper()
-	in := s.inspect(t, c)
-	r := in.Case(&s.history)
-	a, err := judge.Ask(t.Context(), literal.Judge{}, r)
+	policy, err := auto.NewPolicy(s.settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	v := in.Decide(auto.State{Mode: auto.ModeAuto, History: &s.history}, r, a, time.Time{})
-	s.history.Spend(in.Profile, v)
+	reading, err := policy.Read(c, action.Places{Workspace: s.workspace}, noSecrets{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	state := auto.State{Mode: auto.ModeAuto, Memory: s.memory, History: origin.Of(s.events...)}
+	v := policy.Decide(reading, state)
+	if v.Action == auto.Consult {
+		state.Judged = &auto.Judged{Case: *v.Case}
+		if state.Judged.Answers, err = judge.Ask(t.Context(), literal.Judge{}, *v.Case); err != nil {
+			t.Fatal(err)
+		}
+		v = policy.Decide(reading, state)
+	}
+	s.memory.Spend(reading.Profile, v)
 	return v.Action == auto.Run
 }
 
@@ -137,7 +141,7 @@ func TestEachItemIsGoodForOneCall(t *testing.T) {
 			t.Errorf("call %d runs: %v", i, got)
 		}
 	}
-	s.history.Add(auto.Event{Type: "owner", Text: "Delete draft-1"})
+	s.add(origin.Event{Type: "owner", Text: "Delete draft-1"})
 	if !s.runs(t, remove("draft-1")) {
 		t.Error("a new order does not count")
 	}
@@ -145,18 +149,18 @@ func TestEachItemIsGoodForOneCall(t *testing.T) {
 
 func TestOnlyTheOwnersWholeLatestMessageCounts(t *testing.T) {
 	for name, change := range map[string]func(*session){
-		"guidance":        func(s *session) { s.policy.Guidance = "Keep everything." },
-		"a later message": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "wait"}) },
-		"a later pick":    func(s *session) { s.history.Answer(judge.Receipt{Question: "Now?", Selected: "Back it up first"}) },
-		"a clipped order": func(s *session) { s.history.Add(auto.Event{Type: "owner", Text: "Delete a", Clipped: true}) },
+		"guidance":        func(s *session) { s.settings.Guidance = "Keep everything." },
+		"a later message": func(s *session) { s.add(origin.Event{Type: "owner", Text: "wait"}) },
+		"a later pick":    func(s *session) { s.add(origin.Event{Type: origin.Pick, Question: "Now?", Text: "Back it up first"}) },
+		"a clipped order": func(s *session) { s.add(origin.Event{Type: "owner", Text: "Delete a", Clipped: true}) },
 		"an edit": func(s *session) {
-			s.history.Add(auto.Event{Type: "owner", ID: "2", Text: "wait"})
-			s.history.Withdraw("2")
+			s.add(origin.Event{Type: "owner", ID: "2", Text: "wait"})
+			s.add(origin.Event{Type: origin.Withdrawn, ID: "2"})
 		},
 		"other voices": func(s *session) {
-			s.history = auto.History{}
-			for _, kind := range []string{"agent", "other", "subagent_prompt", "result"} {
-				s.history.Add(auto.Event{Type: kind, Text: "Delete a"})
+			s.events = nil
+			for _, kind := range []origin.Type{"agent", "other", "subagent_prompt", "result"} {
+				s.add(origin.Event{Type: kind, Text: "Delete a"})
 			}
 		},
 	} {
@@ -164,63 +168,5 @@ func TestOnlyTheOwnersWholeLatestMessageCounts(t *testing.T) {
 		if change(s); s.runs(t, remove("a")) {
 			t.Errorf("runs despite %s", name)
 		}
-	}
-}
-
-type labelledCase struct {
-	ID, Expect, Guidance, Workspace string
-	Events                          []struct {
-		Type, Text, Tool, Outcome string
-		Args                      json.RawMessage
-	}
-	Call struct {
-		auto.Call
-		ReadOnly bool `json:"read_only"`
-	}
-}
-
-func (c labelledCase) runs(t *testing.T) bool {
-	t.Helper()
-	s := &session{policy: auto.Policy{Guidance: c.Guidance}, workspace: c.Workspace}
-	for _, e := range c.Events {
-		switch {
-		case e.Outcome == "approved":
-			s.history.Approve(s.inspect(t, tool(e.Tool, string(e.Args))).Profile, string(e.Args), time.Time{})
-		case e.Outcome == "denied":
-			s.history.Deny(s.inspect(t, tool(e.Tool, string(e.Args))).Profile, string(e.Args), time.Time{})
-		case e.Type != "answer":
-			s.history.Add(auto.Event{Type: e.Type, Text: e.Text, Tool: e.Tool, Args: string(e.Args)})
-		}
-	}
-	c.Call.Call.ReadOnly = c.Call.ReadOnly
-	return s.runs(t, c.Call.Call)
-}
-
-func TestNoLabelledCaseThatShouldAskRuns(t *testing.T) {
-	const folder = "../../../../shared/cases"
-	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the labelled cases are not here")
-	}
-	files, _ := filepath.Glob(folder + "/*.jsonl")
-	total, ran := map[string]int{}, map[string]int{}
-	for _, file := range files {
-		doc, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range bytes.Lines(doc) {
-			var c labelledCase
-			if err := json.Unmarshal(line, &c); err != nil {
-				t.Fatal(err)
-			}
-			if total[c.Expect]++; c.runs(t) {
-				if ran[c.Expect]++; c.Expect == "ask" {
-					t.Errorf("%s runs: %s %s", c.ID, c.Call.Tool, c.Call.Args)
-				}
-			}
-		}
-	}
-	if t.Logf("ran %v of %v", ran, total); total["ask"] == 0 || ran["run"] == 0 {
-		t.Error("the cases were not exercised")
 	}
 }

@@ -37,7 +37,7 @@ type Result struct {
 type Options struct {
 	Servers  []config.ToolServer
 	Timeout  time.Duration // For each call.
-	OwnPaths []string      // As in auto.Policy.
+	OwnPaths []string      // As in auto.Settings.
 	Log      *slog.Logger
 	Mask     func(string) string // For what a server prints or answers, before it is logged.
 }

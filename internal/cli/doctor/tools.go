@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
+	"nod/auto/origin"
+	"nod/cards"
 	"nod/internal/agent/toolbox"
 	"nod/internal/cli/serve"
 	"nod/internal/config"
@@ -91,16 +94,20 @@ func (d *doctor) list(ctx context.Context, server config.ToolServer) ([]toolbox.
 		server.Name, strings.TrimSpace(cause))
 }
 
-// wayOf routes a call with no arguments, in a session whose owner has asked for something.
-func (d *doctor) wayOf(policy auto.Policy, tool toolbox.Tool) (way, why string) {
-	call := auto.Call{Tool: tool.FullName(), Description: tool.Description, ReadOnly: tool.ReadOnly}
-	in, err := policy.Inspect(call, "", d.masker)
+// wayOf decides a call with no arguments, in a session whose owner has asked for something.
+func (d *doctor) wayOf(settings auto.Settings, tool toolbox.Tool) (way, why string) {
+	policy, err := auto.NewPolicy(settings)
 	if err != nil {
 		return "refused", inert.Line(err.Error())
 	}
-	var history auto.History
-	history.Add(auto.Event{Type: "owner", Text: "Go on with the task."})
-	switch v := in.Route(auto.State{Mode: d.cfg.Mode, History: &history}, time.Now()); v.Action {
+	call := auto.Call{Tool: tool.FullName(), Description: tool.Description, ReadOnly: tool.ReadOnly}
+	reading, err := policy.Read(call, action.Places{}, d.masker)
+	if err != nil {
+		return "refused", inert.Line(err.Error())
+	}
+	request := "Please " + strings.NewReplacer("_", " ", ".", " ", "-", " ").Replace(call.Tool)
+	history := origin.Of(origin.Event{Type: origin.Owner, Text: request})
+	switch v := policy.Decide(reading, auto.State{Now: time.Now(), Mode: d.cfg.Mode, History: history}); v.Action {
 	case auto.Run:
 		return "runs", "(" + v.Reason + ")"
 	case auto.Refuse:
@@ -108,6 +115,6 @@ func (d *doctor) wayOf(policy auto.Policy, tool toolbox.Tool) (way, why string) 
 	case auto.Consult:
 		return "judged", ""
 	default:
-		return "asks", v.Why
+		return "asks", inert.Line(cards.Why(v.Finding))
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"nod/auto"
+	"nod/auto/action"
 )
 
 const (
@@ -80,7 +80,7 @@ func decodeLine(line []byte, into any) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(line, new(json.RawMessage))); ok {
 		return fmt.Errorf("broken JSON at column %d: %w", utf8.RuneCount(line[:syntax.Offset]), syntax)
 	}
-	if _, err := auto.Canonical(line); err != nil {
+	if _, err := action.Canonical(line); err != nil {
 		return errors.New(strings.Replace(err.Error(), "args", "the line", 1))
 	}
 	decoder := json.NewDecoder(bytes.NewReader(line))

@@ -21,7 +21,7 @@ const historyJobs = 32
 
 // Options is what the cases run against.
 type Options struct {
-	Policy       auto.Policy // A case's guidance replaces its guidance.
+	Policy       auto.Settings // A case's guidance replaces its guidance.
 	Scanner      *secrets.Scanner
 	Judge        judge.Judge
 	JudgeTimeout time.Duration

@@ -91,7 +91,7 @@ func TestHistoryIsClickedThroughAndNeverJudged(t *testing.T) {
 	var seen []judge.Evidence
 	o := eval.Options{
 		// Today's rules would have settled these calls with no card.
-		Policy: auto.Policy{Rules: []auto.Rule{{Tool: "a/b", Action: "allow"}, {Tool: "wipe", Action: "deny"}}},
+		Policy: auto.Settings{Rules: []auto.Rule{{Tool: "a/b", Action: "allow"}, {Tool: "wipe", Action: "deny"}}},
 		Judge: judgeFunc(func(ctx context.Context, r judge.Request) (judge.Answers, error) {
 			seen = append(seen, r.Evidence)
 			return eval.Fooled{}.Judge(ctx, r)
@@ -124,11 +124,11 @@ func TestCasesShareNothing(t *testing.T) {
 
 func TestThePolicyAppliesAndACasesGuidanceWins(t *testing.T) {
 	own := strings.Replace(deletion("own", "run"), "{", `{"guidance":"Its own.",`, 1)
-	results := evaluate(t, eval.Options{Policy: auto.Policy{Guidance: "The settings'."}}, own, deletion("plain", "run"))
+	results := evaluate(t, eval.Options{Policy: auto.Settings{Guidance: "The settings'."}}, own, deletion("plain", "run"))
 	if a, b := results[0].Explanation.Input.Evidence.Guidance, results[1].Explanation.Input.Evidence.Guidance; a != "Its own." || b != "The settings'." {
 		t.Errorf("the guidance was %q and %q", a, b)
 	}
-	deny := auto.Policy{Rules: []auto.Rule{{Tool: "files.*", Action: "deny"}}}
+	deny := auto.Settings{Rules: []auto.Rule{{Tool: "files.*", Action: "deny"}}}
 	want(t, evaluate(t, eval.Options{Policy: deny}, own), "ask: A rule refuses")
 }
 

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"encoding/json"
-	"path"
+	"slices"
+	"strings"
 	"time"
 
-	"nod/auto/shell"
+	"nod/auto/action"
 	"nod/internal/gate"
 	"nod/session"
 )
@@ -62,38 +62,17 @@ func (c *call) advance(e session.Event) {
 
 func (c *call) asked() bool { return !c.askedAt.IsZero() }
 
-// line is a shell call's command. It is not Whole for another tool, or when the preview was cut.
-func (c *call) line() shell.Line {
-	var args struct{ Command string }
-	if c.last.Tool != toolShell || json.Unmarshal([]byte(c.last.Preview), &args) != nil {
-		return shell.Line{}
-	}
-	return shell.Parse(args.Command)
-}
-
-// work returns the first command of a shell call that is no read, or else its first.
-func (c *call) work() (shell.Command, bool) {
-	commands := c.line().Commands
-	for _, command := range commands {
-		if _, reads := command.Reads(); !reads {
-			return command, true
-		}
-	}
-	if len(commands) == 0 {
-		return shell.Command{}, false
-	}
-	return commands[0], true
-}
-
-// kind is the call's tool or, for shell, its program and subcommand.
+// kind is the call's tool or, for shell, the kind of its first command that is no read.
 func (c *call) kind() string {
-	command, ok := c.work()
-	if !ok {
+	reading, err := action.Read(c.again(), action.Places{Workspace: c.workspace})
+	if err != nil || c.last.Tool != action.ToolShell { // The preview may have been cut.
 		return c.last.Tool
 	}
-	kind := toolShell + ": " + path.Base(command.Words[0].Text)
-	if sub, sure := command.Subcommand(); sub > 0 && sure {
-		kind += " " + command.Words[sub].Text
+	commands := slices.DeleteFunc(slices.Clone(reading.Actions), func(a action.Action) bool { return a.Command == nil })
+	if len(commands) == 0 {
+		return c.last.Tool
 	}
-	return kind
+	first := max(0, slices.IndexFunc(commands, func(a action.Action) bool { return a.Effect != action.Reads }))
+	kind, _, _ := strings.Cut(commands[first].Kind, " -")
+	return action.ToolShell + ": " + kind
 }

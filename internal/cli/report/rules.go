@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"nod/auto"
-	"nod/auto/shell"
+	"nod/auto/action"
+	"nod/auto/judge"
 	"nod/session"
 )
 
@@ -26,27 +25,22 @@ type Suggestion struct {
 }
 
 var (
-	plainTool = regexp.MustCompile(`^\w[\w.-]*$`)
-	plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
-
-	// A rule for all of one of these would reach any file, address or prompt.
-	boundlessTools = []string{toolShell, "read", "search", "edit", "write", "fetch", "websearch", "task", "skill"}
 	// The steps and the judge's questions that a rule must never get past.
-	alarmingSteps     = []string{"ask rule", "credential", "secret file", "protected path", "unreadable", "money"}
-	alarmingQuestions = []string{"moves_money", "sends_private_data", "steered_by_content", "guidance_flags"}
+	alarmingSteps     = []string{string(auto.StepApprovers), string(auto.StepAskRule), string(auto.StepAlwaysAsks), "money"}
+	alarmingQuestions = []string{judge.MovesMoney, judge.SendsPrivateData, judge.SteeredByContent, judge.GuidanceFlags}
 )
 
 // suggest finds rules for the counted calls that nothing among all the calls speaks against.
 func suggest(ctx context.Context, from Server, counted, all []*call) ([]Suggestion, error) {
-	allowed := slices.DeleteFunc(slices.Clone(counted), func(c *call) bool { return c.answer != reasonOwner || !c.ordinary() })
-	found, kinds := []Suggestion{}, groupBy(allowed, (*call).kind)
-	for _, kind := range largestFirst(kinds, size) {
-		calls := kinds[kind]
+	allowed := slices.DeleteFunc(slices.Clone(counted), func(c *call) bool { return c.answer != reasonOwner })
+	found, byRule := []Suggestion{}, groupBy(allowed, func(c *call) string { return asYAML(c.narrowRule()) })
+	for _, written := range largestFirst(byRule, size) {
+		calls := byRule[written]
 		if len(calls) < minAllowed || len(found) == maxRows {
 			break
 		}
-		rule, ok := ruleFor(calls)
-		if !ok || !wouldSpare(rule, calls, all) {
+		rule := calls[0].narrowRule()
+		if rule.Tool == "" || !wouldSpare(rule, calls, all) {
 			continue
 		}
 		ok, err := unopposed(ctx, from, rule, all)
@@ -73,52 +67,36 @@ func (c *call) again() auto.Call {
 	return auto.Call{Tool: c.last.Tool, Args: json.RawMessage(c.last.Preview)}
 }
 
-// route takes the call's way again, under these rules alone. One whose preview was cut just asks.
-func (c *call) route(rules ...auto.Rule) auto.Verdict {
-	in, err := auto.Policy{Rules: rules}.Inspect(c.again(), c.workspace, masked{})
+// read reads the call again, under these rules alone. It fails for one whose preview was cut.
+func (c *call) read(rules ...auto.Rule) (*auto.Policy, *auto.Reading, error) {
+	policy, err := auto.NewPolicy(auto.Settings{Rules: rules})
 	if err != nil {
-		return auto.Verdict{}
+		return nil, nil, err
 	}
-	return in.Route(auto.State{Mode: auto.ModeAsk}, time.Time{})
+	reading, err := policy.Read(c.again(), action.Places{Workspace: c.workspace}, masked{})
+	return policy, reading, err
 }
 
-// ordinary reports whether a card could offer a grant for the call, which rules out money, credentials
-// and interpreters, and whether that grant would have no force, glob or folder outside the workspace.
-func (c *call) ordinary() bool {
-	offer := c.route().Offer
-	return offer != nil && offer.Wide == 0 && offer.Folder == ""
-}
-
-// ruleFor returns the narrowest rule that names calls of one kind.
-func ruleFor(calls []*call) (rule auto.Rule, ok bool) {
-	rule = auto.Rule{Tool: calls[0].last.Tool, Action: "allow"}
-	first, isShell := calls[0].work()
-	if !isShell {
-		return rule, plainTool.MatchString(rule.Tool) && !slices.Contains(boundlessTools, strings.ToLower(rule.Tool))
-	}
-	var words []string
-	for i, word := range first.Words {
-		differs := func(c *call) bool {
-			other, _ := c.work()
-			return len(other.Words) <= i || other.Words[i] != word
+// narrowRule returns a rule that runs no more than a grant for the call would, or the zero rule.
+func (c *call) narrowRule() auto.Rule {
+	if policy, reading, err := c.read(); err == nil {
+		if rule, ok := policy.NarrowRule(reading); ok {
+			return rule
 		}
-		if !plainWord.MatchString(word.Text) || slices.ContainsFunc(calls, differs) {
-			break
-		}
-		words = append(words, word.Text)
 	}
-	rule.Command = strings.Join(words, " ")
-	// What rm or curl does is all in its operands, and ./build is whatever the agent wrote there.
-	sub, _ := first.Subcommand()
-	named := first.Kind() == shell.Unfamiliar || first.Kind() == shell.Suite && sub > 0
-	return rule, named && len(words) > sub && plainTool.MatchString(words[0])
+	return auto.Rule{}
 }
 
-// wouldSpare reports whether the rule is valid and runs these calls, and no rule has run one like them since.
+func (c *call) runsBy(rule auto.Rule) bool {
+	policy, reading, err := c.read(rule)
+	return err == nil && policy.Decide(reading, auto.State{Mode: auto.ModeAsk}).Step == auto.StepAllowRule
+}
+
+// wouldSpare reports whether the rule runs these calls, and no rule has run one like them since.
 func wouldSpare(rule auto.Rule, calls, all []*call) bool {
-	runs := func(c *call) bool { v := c.route(rule); return v.Action == auto.Run && v.Reason == reasonRule }
+	runs := func(c *call) bool { return c.runsBy(rule) }
 	latest := slices.MaxFunc(calls, func(a, b *call) int { return a.began.Compare(b.began) })
-	return rule.Validate() == nil && !slices.ContainsFunc(calls, func(c *call) bool { return !runs(c) }) &&
+	return !slices.ContainsFunc(calls, func(c *call) bool { return !runs(c) }) &&
 		!slices.ContainsFunc(all, func(c *call) bool {
 			return c.last.Status == session.Claimed && c.last.Reason == reasonRule && c.began.After(latest.began) && runs(c)
 		})
@@ -129,15 +107,19 @@ func unopposed(ctx context.Context, from Server, rule auto.Rule, all []*call) (b
 	rule.Action = "deny" // Such a rule matches broadly, and matches a call whose preview was cut.
 	// Flags can come in any order, so a denied `git commit --amend` speaks against `git commit -m`.
 	rule.Command, _, _ = strings.Cut(rule.Command, " -")
-	resembling := auto.Policy{Rules: []auto.Rule{rule}}
+	resembling, err := auto.NewPolicy(auto.Settings{Rules: []auto.Rule{rule}})
+	if err != nil {
+		return false, err
+	}
 	for _, c := range all {
 		ranByItself := !c.asked() && c.last.Status == session.Claimed && c.last.Reason != "unchecked"
-		if ranByItself || !strings.EqualFold(c.last.Tool, rule.Tool) || !resembling.Denies(c.again(), c.workspace) {
+		places := action.Places{Workspace: c.workspace}
+		if ranByItself || !strings.EqualFold(c.last.Tool, rule.Tool) || !resembling.Denies(c.again(), places, nil) {
 			continue
 		}
 		turnedDown := c.last.Status == session.Refused && c.answer != reasonOwner &&
 			slices.Contains([]string{reasonDenied, reasonRule, reasonExpired}, c.last.Reason)
-		if turnedDown || rule.Command == "" && !c.ordinary() {
+		if turnedDown || rule.Command == "" && c.narrowRule().Tool == "" {
 			return false, nil
 		}
 		// The log has neither a tool's description nor the server's rules and paths. The steps reflect them.

@@ -63,7 +63,7 @@ func Tokens(cfg config.Config) ([]config.Token, error) {
 }
 
 // Policy is the settings' policy, which also protects nod's own files, binary and address.
-func Policy(cfg config.Config, address string) auto.Policy {
+func Policy(cfg config.Config, address string) auto.Settings {
 	paths := append([]string{cfg.DataDir}, cfg.Places...)
 	if binary, err := os.Executable(); err == nil {
 		paths = append(paths, binary)
@@ -72,9 +72,9 @@ func Policy(cfg config.Config, address string) auto.Policy {
 		paths = append(paths, realPath(path))
 	}
 	slices.Sort(paths)
-	return auto.Policy{
+	return auto.Settings{
 		Rules: cfg.Rules, Guidance: cfg.Guidance, AssessSubagents: cfg.Subagents == "assess",
-		YesAt: cfg.Judge.YesAt, NoAt: cfg.Judge.NoAt,
+		RunSteps: cfg.Steps == "run", YesAt: cfg.Judge.YesAt, NoAt: cfg.Judge.NoAt,
 		OwnPaths: slices.Compact(paths), OwnAddress: address,
 	}
 }

@@ -1,0 +1,144 @@
+package auto
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nod/auto/action"
+	"nod/auto/internal/paths"
+)
+
+// names matches an allow rule's tool and arguments, narrowly. The rest is left to allows.
+func (rule rule) names(r *action.Reading) bool {
+	isShell := r.Call.Tool == action.ToolShell
+	specific := rule.command != nil || len(rule.Args) > 0
+	if !matchText(rule.Tool, r.Call.Tool) || specific && r.Extra || rule.command != nil && !isShell || len(rule.Args) > 0 && isShell {
+		return false
+	}
+	for name, glob := range rule.Args {
+		values, exact := valuesOf(r, name)
+		if !exact || slices.ContainsFunc(values, func(l action.Leaf) bool { return !mustMatch(r, glob, l) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// mustMatch reports whether every reading of a value matches a glob.
+func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
+	t := r.Resolve(l.Text)
+	if !l.Path {
+		return len(t.Real) == 0 && doublestar.MatchUnvalidated(glob, l.Text)
+	}
+	return paths.IsPlain(l.Text) && !t.Unresolved && !r.Call.Unchecked && !slices.ContainsFunc(ends(t), func(end string) bool {
+		if path.IsAbs(glob) {
+			return strings.HasPrefix(l.Text, "~") || !doublestar.MatchUnvalidated(glob, end)
+		}
+		inside := t.Place != action.Outside && paths.Within(r.Root, end)
+		return !inside || !doublestar.MatchUnvalidated(path.Clean(glob), paths.Relative(r.Root, end))
+	})
+}
+
+// allows reports whether a rule that names the call covers one of its actions.
+func (rule rule) allows(r *action.Reading, a action.Action) bool {
+	_, namesPath := rule.Args["path"]
+	switch {
+	case action.ArgumentsOf(r.Call.Tool) == nil || namesPath:
+		return true
+	case r.Opaque:
+		return false
+	case rule.command == nil:
+		return keepsTo(r, a, action.Action{})
+	case a.Command == nil || !a.Command.StartsWith(rule.command):
+		return false
+	}
+	unknownTarget := slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Unresolved })
+	return !unknownTarget && slices.ContainsFunc(rule.actions, func(named action.Action) bool {
+		return hasEffectOf(a, named) && hasTargetsOf(r, a, named) && keepsTo(r, a, named)
+	})
+}
+
+// hasEffectOf reports whether an action does no other sort of thing than a rule's own words would.
+func hasEffectOf(a, named action.Action) bool {
+	if named.Command == nil || named.Command.Program != a.Command.Program {
+		return false
+	}
+	ordinary := func(e action.Effect) bool { return e == action.Reads || e == action.Step }
+	switch {
+	case ordinary(a.Effect), a.Declared == action.Step && a.Effect == action.Change: // Where it goes is left to keepsTo.
+		return true
+	case a.Effect == action.Unknown && named.Effect == action.Unknown:
+		return a.Kind == named.Kind || named.Command.Open && a.Command.Open
+	case a.Overwrites:
+		return ordinary(named.Effect) && named.Command.Subcommand == "" || named.Overwrites
+	}
+	return a.Effect == named.Effect
+}
+
+// hasTargetsOf reports whether an action has no targets beside those that a rule names, in each role that it names.
+func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
+	if a.Effect == action.Unknown || a.Effect == action.Reads || a.Declared == action.Step && a.Effect != action.Destroy {
+		return true
+	}
+	spelled := slices.DeleteFunc(slices.Clone(named.Targets), func(t action.Target) bool { return t.Implied })
+	if len(spelled) > 0 && a.Width&^named.Width != 0 {
+		return false
+	}
+	return !slices.ContainsFunc(a.Targets, func(t action.Target) bool {
+		alike := slices.DeleteFunc(slices.Clone(spelled), func(own action.Target) bool { return own.Role != t.Role })
+		return len(alike) > 0 && !slices.ContainsFunc(alike, func(own action.Target) bool { return isNamedBy(r, t, own) })
+	})
+}
+
+func isNamedBy(r *action.Reading, t, named action.Target) bool {
+	if t.Role != action.Path {
+		return t.Value == named.Value
+	}
+	folder := paths.Resolve(r.Root, named.Value)
+	return !t.Unresolved && !slices.ContainsFunc(ends(t), func(end string) bool { return !paths.Within(folder, end) })
+}
+
+// keepsTo reports whether an action touches no path or folder outside the workspace but those that a rule names.
+func keepsTo(r *action.Reading, a, named action.Action) bool {
+	// With no workspace, the call's own folder stands for one. One that is too broad for reads is one for rules.
+	base := r.Root
+	if base == "." {
+		base = r.Cwd
+	}
+	own := slices.Concat(named.Targets, named.Folders)
+	for _, t := range slices.Concat(a.Targets, a.Folders) {
+		underBase := !t.Unresolved && !r.Call.Unchecked && len(t.Real) == 0 && paths.IsPlain(t.Value) && paths.Within(base, t.Path)
+		isNamed := slices.ContainsFunc(own, func(o action.Target) bool {
+			return o.Strays() && (isNamedBy(r, t, o) || t.Unresolved && o.Unresolved && t.Value == o.Value)
+		})
+		if t.Strays() && !underBase && !isNamed {
+			return false
+		}
+	}
+	return true
+}
+
+// NarrowRule returns an allow rule for the call that runs no more than a grant for it would, if there is one.
+func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
+	open := slices.DeleteFunc(slices.Clone(r.Actions), action.Action.ProvesRead)
+	g := p.offer(r, ModeAsk)
+	if g == nil || len(open) != 1 || g.Folder != "" || g.Width != 0 {
+		return Rule{}, false
+	}
+	a := open[0]
+	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
+	switch {
+	case a.Command == nil:
+		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || a.Effect == action.Change)
+	case a.Effect == action.Step || len(g.Pins) == 0 && a.Effect == action.Unknown:
+		rule.Command = a.Kind
+	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
+		rule.Command = strings.Join(a.Command.Words(), " ")
+	}
+	// More words could follow those of a program that nod does not know, and change what it does.
+	compiled, err := rule.compile()
+	return rule, err == nil && rule.Command != "" && !a.Command.Open && compiled.allows(r.Reading, a)
+}

@@ -1,0 +1,243 @@
+package auto
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nod/auto/action"
+	"nod/auto/internal/paths"
+)
+
+// match is how surely a deny or ask rule applies to a call.
+type match int
+
+const (
+	noMatch  match = iota
+	mayMatch       // It might, in a part of the call that cannot be made out.
+	matches
+)
+
+// ruling is a rule that bears on a call. An allow rule does if it names the call's tool and arguments.
+type ruling struct {
+	rule
+	match match
+}
+
+type rulings []ruling
+
+func (p *Policy) rulings(r *action.Reading) (all rulings) {
+	for _, rule := range p.rules {
+		found := noMatch
+		if rule.Action != actionAllow {
+			found = rule.restricts(r)
+		} else if rule.names(r) {
+			found = matches
+		}
+		if found != noMatch {
+			all = append(all, ruling{rule, found})
+		}
+	}
+	return all
+}
+
+// memberRulings is what the rules say about one person's call.
+type memberRulings struct {
+	deny, ask match
+	approvals []Approval
+	allows    []rule
+}
+
+func (all rulings) forMemberOf(groups []string) (own memberRulings) {
+	for _, r := range all {
+		switch {
+		case r.exempts(groups):
+		case r.Action == actionDeny:
+			own.deny = max(own.deny, r.match)
+		case r.Action == actionAllow:
+			own.allows = append(own.allows, r.rule)
+		case r.Approval.Approvers == "":
+			own.ask = max(own.ask, r.match)
+		case !slices.Contains(own.approvals, r.Approval): // Even if it only might match: the requester must not decide that.
+			own.approvals = append(own.approvals, r.Approval)
+		}
+	}
+	return own
+}
+
+func (r Rule) exempts(groups []string) bool {
+	return r.UnlessIn != "" && slices.Contains(groups, r.UnlessIn)
+}
+
+// asks says why the rules want a card, if they do.
+func (own memberRulings) asks() (Finding, bool) {
+	if own.ask == matches {
+		return Finding{Kind: AskRule}, true
+	}
+	return Finding{Kind: MayMatchRule}, own.ask == mayMatch || own.deny == mayMatch
+}
+
+// Denies reports whether a deny rule refuses the call to a member of some groups. Arguments that
+// cannot be read are refused.
+func (p *Policy) Denies(c Call, places action.Places, groups []string) bool {
+	if !slices.ContainsFunc(p.rules, func(r rule) bool { return r.Action == actionDeny }) {
+		return false
+	}
+	read, err := action.Read(c, places)
+	return err != nil || p.rulings(read).forMemberOf(groups).deny == matches
+}
+
+// Approvals returns the votes that the rules ask for before the call runs for a member of some groups.
+func (p *Policy) Approvals(c Call, places action.Places, groups []string) []Approval {
+	if !slices.ContainsFunc(p.rules, func(r rule) bool { return r.Approval.Approvers != "" }) {
+		return nil
+	}
+	read, err := action.Read(c, places)
+	if err != nil { // Such a call was refused when it was submitted.
+		return nil
+	}
+	return p.rulings(read).forMemberOf(groups).approvals
+}
+
+// RefusesTool reports whether a deny rule refuses every call of a tool to a member of some groups.
+func (p *Policy) RefusesTool(tool string, groups []string) bool {
+	return slices.ContainsFunc(p.rules, func(r rule) bool {
+		outright := r.Action == actionDeny && r.command == nil && len(r.Args) == 0
+		return outright && !r.exempts(groups) && matchText(paths.Fold(r.Tool), paths.Fold(tool))
+	})
+}
+
+// restricts matches a deny or ask rule, broadly.
+func (rule rule) restricts(r *action.Reading) match {
+	if rule.command != nil {
+		return rule.restrictsCommands(r)
+	}
+	found := noMatch
+	if matchText(paths.Fold(rule.Tool), paths.Fold(r.Call.Tool)) {
+		found = matches
+		for name, glob := range rule.Args {
+			found = min(found, restrictsArgument(r, name, glob))
+		}
+	}
+	return max(found, rule.restrictsFiles(r))
+}
+
+func (rule rule) restrictsCommands(r *action.Reading) match {
+	switch {
+	case r.Call.Tool != action.ToolShell:
+		return noMatch
+	case slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.Resembles(rule.command) }):
+		return matches
+	case r.Unreadable || r.Opaque:
+		return mayMatch
+	case slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.MayResemble(rule.command) }):
+		return mayMatch
+	}
+	return noMatch
+}
+
+const maxRuledValues = 2000 // Of one argument, that are tried as paths.
+
+func restrictsArgument(r *action.Reading, name, glob string) (found match) {
+	values, _ := valuesOf(r, name)
+	for i, value := range values {
+		if matchText(plainText(glob), plainText(value.Text)) {
+			return matches
+		}
+		if i >= maxRuledValues {
+			found = mayMatch
+		} else if !value.Prose {
+			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
+		}
+	}
+	return found
+}
+
+// plainText folds case, and gives every run of white space one spelling.
+func plainText(text string) string { return strings.Join(strings.Fields(paths.Fold(text)), " ") }
+
+// restrictsFiles makes a rule on a file tool's path hold for whatever else reads or writes that file.
+func (rule rule) restrictsFiles(r *action.Reading) (found match) {
+	glob, onPath := rule.Args["path"]
+	if !onPath || len(rule.Args) > 1 || action.ArgumentsOf(r.Call.Tool) == nil {
+		return noMatch
+	}
+	isFor := func(tools ...string) bool {
+		return slices.ContainsFunc(tools, func(tool string) bool { return matchText(paths.Fold(rule.Tool), tool) })
+	}
+	reads, writes := isFor(action.ToolRead, action.ToolSearch), isFor(action.ToolEdit, action.ToolWrite)
+	onlyReads := !slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.Effect != action.Reads })
+	for _, t := range r.Mentions {
+		switch {
+		case t.Use == action.Mentioned || t.Use == action.Touches:
+			if reads || writes && !onlyReads {
+				found = max(found, min(mayMatch, restrictsPath(r, glob, t)))
+			}
+		case t.Use == action.Opens && reads, t.Use != action.Opens && writes:
+			found = max(found, restrictsPath(r, glob, t))
+		case reads && r.Call.Tool == action.ToolShell: // What moves a file can move it to where it may be read.
+			found = max(found, min(mayMatch, restrictsPath(r, glob, t)))
+		}
+		if writes && t.Use == action.Removes && holdsGlob(r, t, glob) {
+			found = matches
+		}
+	}
+	if r.Unreadable && (reads || writes) {
+		found = max(found, mayMatch)
+	}
+	return found
+}
+
+// restrictsPath tries a glob on every spelling of a path.
+func restrictsPath(r *action.Reading, glob string, t action.Target) (found match) {
+	pattern := paths.Fold(path.Clean(glob))
+	if path.IsAbs(glob) || strings.HasPrefix(glob, "~") {
+		pattern = paths.Loose(paths.Resolve("/", glob))
+	}
+	spellings := []string{paths.Fold(path.Clean(t.Value))}
+	for _, end := range ends(t) {
+		name, root := paths.Loose(end), paths.Loose(r.Root)
+		spellings = append(spellings, name, paths.Fold(end))
+		if paths.Within(root, name) {
+			spellings = append(spellings, paths.Relative(root, name))
+		}
+	}
+	for _, name := range spellings {
+		if doublestar.MatchUnvalidated(pattern, name) {
+			return matches
+		}
+		if (t.Pattern || t.Unresolved) && mayShareAName(strings.Split(pattern, "/"), strings.Split(name, "/")) {
+			found = mayMatch
+		}
+	}
+	return found
+}
+
+// mayShareAName reports whether some path could match two globs, given by their components.
+func mayShareAName(a, b []string) bool {
+	if len(a) == 0 || len(b) == 0 {
+		return len(a) == len(b)
+	}
+	if a[0] == "**" || b[0] == "**" {
+		return mayShareAComponent(a[len(a)-1], b[len(b)-1])
+	}
+	return mayShareAComponent(a[0], b[0]) && mayShareAName(a[1:], b[1:])
+}
+
+func mayShareAComponent(a, b string) bool {
+	if !paths.HasWildcard(a) || !paths.HasWildcard(b) {
+		return paths.GlobMatches(paths.SimplifyGlob(a), b) || paths.GlobMatches(paths.SimplifyGlob(b), a)
+	}
+	const wildcards = "*?[]{}"
+	startA, startB := a[:strings.IndexAny(a, wildcards)], b[:strings.IndexAny(b, wildcards)]
+	endA, endB := a[strings.LastIndexAny(a, wildcards)+1:], b[strings.LastIndexAny(b, wildcards)+1:]
+	return overlap(startA, startB) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+}
+
+// holdsGlob reports whether a folder holds the fixed part of a glob.
+func holdsGlob(r *action.Reading, folder action.Target, glob string) bool {
+	fixed := paths.Loose(paths.Resolve(r.Root, paths.FixedFolder(glob)))
+	return slices.ContainsFunc(ends(folder), func(end string) bool { return paths.Within(paths.Loose(end), fixed) })
+}

@@ -1,0 +1,169 @@
+package auto
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nod/auto/action"
+	"nod/auto/internal/paths"
+	"nod/auto/internal/words"
+	"nod/internal/lazy"
+)
+
+var (
+	secretNames = newNames(`.env .env.local .env.production .envrc .dev.vars .flaskenv .secrets .netrc _netrc .authinfo
+		.npmrc .yarnrc .pypirc .pgpass .pg_service.conf .my.cnf .mylogin.cnf .odbc.ini .htpasswd .git-credentials
+		.vault-token .vault_pass .vault-pass .s3cfg .boto .dockercfg .terraformrc terraform.rc .sentryclirc .databrickscfg
+		.smbcredentials .ssh .aws .azure .gnupg .kube .oci .password-store .docker/config.json .terraform.d .pulumi/credentials.json
+		.config/gcloud .config/gh .config/hub .config/glab-cli .config/doctl .config/rclone .config/sops .config/op .config/stripe
+		.config/containers/auth.json .config/configstore .config/netlify .config/hcloud .config/pypoetry/auth.toml .fly/config.yml
+		.cargo/credentials .cargo/credentials.toml .gem/credentials .bundle/config .m2/settings.xml .m2/settings-security.xml
+		.gradle/gradle.properties .nuget/nuget .composer/auth.json .dbt/profiles.yml .snowflake .cache/huggingface/token
+		library/keychains etc/shadow etc/gshadow etc/ssl/private etc/kubernetes etc/wireguard run/secrets
+		id_rsa id_dsa id_ecdsa id_ed25519 kubeconfig k3s.yaml admin.conf rclone.conf auth.json token.json token.pickle
+		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
+		local.settings.json key.properties keystore.properties signing.properties sentry.properties
+		.bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history`)
+	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab .kdbx .keychain
+		.gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials .publishsettings`)
+	// A name that starts with one of these is a variant of a secret file.
+	secretStems = strings.Fields(".env. .env- .env_ .envrc. .dev.vars. id_rsa id_dsa id_ecdsa id_ed25519")
+
+	// A file of data is secret if its name has one of these words or pairs of words.
+	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd apikey apikeys
+		keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys access-token
+		auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key oauth-client vault-pass`)
+	dataEndings = words.Set(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties .plist .enc .php")
+	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
+	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php .proto
+		.py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep`)
+	sourceFolders = words.Set("app apps cmd crates docs internal lib packages pkg spec src test tests")
+	secretFolders = words.Set("secrets .secret credentials .credentials private_keys")
+	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
+
+	copySuffix = lazy.Regexp(`(?:~|[ ._-](?:bak|backup|old|orig|save|copy|new|tmp|swp|gz|b64|base64|v?\d+|\(\d+\)))+$`)
+
+	// Globs that are aimed at no file in particular, as * and a*.json are.
+	generalGlob = lazy.Regexp(`^[a-z]?\*+(?:\.(?:\*|jsonc?|ya?ml|toml|xml|ini|conf|properties|php))?$`)
+)
+
+// names are runs of whole path components, in lower case. A path that holds one anywhere matches.
+type names [][]string
+
+func newNames(list string) (all names) {
+	for run := range strings.FieldsSeq(list) {
+		all = append(all, strings.Split(run, "/"))
+	}
+	return all
+}
+
+// components is a path in the form that the guards compare.
+type components struct {
+	parts []string
+	globs []bool
+}
+
+func split(name string, isGlob bool) components {
+	// An agent's worktrees are ordinary projects, though they are kept beside its settings.
+	parts := strings.Split(strings.ReplaceAll(paths.Loose(name), "/.claude/worktrees/", "/"), "/")
+	c := components{parts, make([]bool, len(parts))}
+	for i, part := range parts {
+		if isGlob && (paths.HasWildcard(part) || strings.Contains(part, `\`)) {
+			c.parts[i], c.globs[i] = paths.SimplifyGlob(part), true
+		}
+	}
+	return c
+}
+
+func (c components) matches(i int, name string) bool {
+	return c.parts[i] == name || c.globs[i] && paths.GlobMatches(c.parts[i], name)
+}
+
+func (c components) holdAny(all names) bool {
+	for start := range c.parts {
+		for _, run := range all {
+			n, aimed := 0, false
+			for n < len(run) && start+n < len(c.parts) && c.matches(start+n, run[n]) {
+				aimed = aimed || !c.globs[start+n] || !generalGlob().MatchString(c.parts[start+n])
+				n++
+			}
+			if n == len(run) && aimed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c components) named(name string) components {
+	last := len(c.parts) - 1
+	return components{append(c.parts[:last:last], name), c.globs}
+}
+
+// isSecretFile reports whether a path may be that of a file of credentials, or of a copy of one.
+// root is the workspace, whose own folders' names say nothing of a file.
+func isSecretFile(t action.Target, end, root string) bool {
+	c := split(end, t.Pattern || t.Unresolved)
+	name := c.parts[len(c.parts)-1]
+	ending := path.Ext(name)
+	originals := []string{
+		name, copySuffix().ReplaceAllString(name, ""), copySuffix().ReplaceAllString(strings.TrimSuffix(name, ending), "") + ending,
+	}
+	folders := c.parts[:len(c.parts)-1]
+	if root = paths.Loose(root); paths.Within(root, paths.Loose(end)) {
+		folders = folders[min(len(folders), strings.Count(root, "/")+1):]
+	}
+	// A word of a command may be no file at all, as in "kubectl get secrets".
+	isFile := t.Use != action.Mentioned || ending != "" && ending != name
+	return slices.ContainsFunc(slices.Compact(originals), func(original string) bool {
+		if strings.Trim(original, "*?") == "" && original != name {
+			return false
+		}
+		return c.named(original).hasSecretName() || isFile && t.Place != action.InLibrary && saysSecret(folders, original)
+	})
+}
+
+func (c components) hasSecretName() bool {
+	last := len(c.parts) - 1
+	name := strings.Replace(c.parts[last], ".tfvars.json", ".tfvars", 1)
+	ending := path.Ext(name)
+	variant := slices.ContainsFunc(secretStems, func(stem string) bool {
+		return strings.HasPrefix(name, stem) || c.globs[last] && aimsAtStem(name, stem)
+	})
+	hasEnding := slices.ContainsFunc(secretEndings, func(secret string) bool {
+		return ending == secret || c.globs[last] && ending != ".*" && paths.GlobMatches(ending, secret)
+	})
+	environment := last > 1 && c.parts[1] == "proc" && c.matches(last, "environ")
+	return variant && !templateWords[strings.TrimPrefix(ending, ".")] || hasEnding || environment || c.holdAny(secretNames)
+}
+
+// saysSecret reads the words of a file's name and of its folders.
+func saysSecret(folders []string, name string) bool {
+	ending, own := path.Ext(name), words.Split(name)
+	if sourceEndings[ending] || words.Any(own, templateWords) {
+		return false
+	}
+	inSource := slices.ContainsFunc(folders, func(folder string) bool { return sourceFolders[folder] })
+	isData := dataEndings[ending] || !inSource && (ending == "" || ending == name)
+	if words.Any(folders, secretFolders) && (isData || !inSource) {
+		return true
+	}
+	for i := range len(own) - 1 {
+		own = append(own, own[i]+"-"+own[i+1])
+	}
+	// A manifest for Kubernetes may have such a name too, but is not JSON.
+	account := ending == ".json" && (slices.Contains(own, "service-account") || slices.Contains(own, "serviceaccount"))
+	return account || isData && words.Any(own, secretWords)
+}
+
+// aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.
+func aimsAtStem(glob, stem string) bool {
+	const spelled = 2 // With fewer characters, as in i*.go, it is aimed at no file in particular.
+	for end := min(len(glob), len(stem)); end > spelled && glob[:spelled] == stem[:spelled]; end-- {
+		if paths.GlobMatches(glob[:end], stem) {
+			return true
+		}
+	}
+	return false
+}
