@@ -95,7 +95,7 @@ func TestAMessagePastTheBoundGivesNoConsent(t *testing.T) {
 		w.tell("Deploy canary. " + strings.Repeat("log line\n", 12_000))
 		w.asks("deploy", "web")
 		w.sees("too long for nod to weigh")
-		w.tell("Go on")
+		w.tell("Deploy api")
 		w.want(w.submit("deploy", "api"), "allowed authorized")
 		asked := w.judge.asked()
 		heard := strings.Join(asked[len(asked)-1].Evidence.OwnerMessages, "|")

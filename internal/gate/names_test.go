@@ -6,7 +6,7 @@ import (
 )
 
 // everyTarget is what every world's owner has named, so that calls aimed at them reach the judge.
-const everyTarget = "web api db cache docs one two first second v1 v2"
+const everyTarget = "deploy restart web api db cache docs one two first second v1 v2"
 
 // names has the owner name some targets, and then give the request that cards quote.
 func (w *world) names(list string) {
