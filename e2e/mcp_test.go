@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,4 +69,24 @@ func TestMCPClientThroughTheProxy(t *testing.T) {
 	must(t, proxy.Process.Signal(os.Interrupt))
 	w.ended(card, "")
 	equal(t, "calls in all", len(testmcp.Calls(journal)), 3)
+}
+
+func TestAgentUsesAServerAfterALogin(t *testing.T) {
+	a := prepareAgent(t, "telegram", embedded)
+	server := testmcp.New(a.files, a.journal)
+	guarded := testmcp.Guard(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil), 1)
+	settingsFile("mcp_servers:", "  files: {trusted: true, url: '"+guarded.URL+"'}")(a.world)
+
+	login := command(t, a.folder, a.env, binary, "mcp", "login", "files").start()
+	page, err := http.Get(login.finds(`\n  (http\S+)\n`))
+	must(t, err)
+	must(t, page.Body.Close())
+	login.exits(0).prints("Signed in to files")
+
+	a.begin()
+	a.has("notes.txt")
+	a.requests("What is there?", using("files__list_files", nil))
+	a.finishes("notes.txt")
+	equal(t, "renewals", guarded.Renewals(), 1)
+	contains(t, a.told(), "notes.txt")
 }
