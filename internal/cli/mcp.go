@@ -194,5 +194,5 @@ func (c *loginCommand) server(parts Parts) (config.ToolServer, error) {
 			return server, nil
 		}
 	}
-	return config.ToolServer{}, fmt.Errorf("mcp_servers has no server %q with a url: check the name, or give --url", c.Name)
+	return config.ToolServer{}, fmt.Errorf("mcp_servers has no %q with a url: check the name, or give --url", c.Name)
 }

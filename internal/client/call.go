@@ -82,7 +82,9 @@ func (c *Client) Record(ctx context.Context, s Session, e Event) error {
 // Ask posts events and then a call, in one request, and waits until the call is allowed or refused.
 // With Desk, it also returns once a card waits that the agent's own prompt may answer.
 // It tells each new message of the wait once, and withdraws the call when it returns an error.
-func (c *Client) Ask(ctx context.Context, s Session, events []Event, call Call, tell func(message string)) (gate.Outcome, error) {
+func (c *Client) Ask(
+	ctx context.Context, s Session, events []Event, call Call, tell func(message string),
+) (gate.Outcome, error) {
 	outcome, err := c.Await(ctx, s, events, call, tell)
 	if err != nil {
 		c.Withdraw(ctx, s, call.ID)

@@ -58,8 +58,8 @@ func (s Schema) addHeaders(to http.Header, value any) {
 
 func headerValue(text string) string {
 	const prefix, suffix = "=?base64?", "?="
-	plain := text == strings.TrimSpace(text) && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
-	if plain && !strings.HasPrefix(text, prefix) {
+	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	if isASCII && text == strings.TrimSpace(text) && !strings.HasPrefix(text, prefix) {
 		return text
 	}
 	return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix

@@ -86,7 +86,8 @@ func New(folder, journal string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "testmcp", Version: "1"}, nil)
 	for readOnly, tools := range map[bool]map[string]tool{true: reads, false: changes} {
 		for name, run := range tools {
-			listed := &mcp.Tool{Name: name, InputSchema: map[string]any{"type": "object"}, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
+			hints := &mcp.ToolAnnotations{ReadOnlyHint: readOnly}
+			listed := &mcp.Tool{Name: name, InputSchema: map[string]any{"type": "object"}, Annotations: hints}
 			server.AddTool(listed, func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				text, err := run.serve(ctx, folder, journal, r.Params)
 				if err != nil {
