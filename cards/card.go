@@ -20,6 +20,7 @@ const (
 	Code           // fixed width, within a line
 	Block          // fixed width, alone on its line; may hold line breaks
 	Emphasis       // italic
+	Link           // a message's address, as its platform gave it
 )
 
 // Span is a run of text in one style. Invisible characters in it are already made visible.

@@ -35,22 +35,40 @@ type Sighting struct {
 	Active func() (bool, error)
 }
 
-// Of says where the owner is. A delegate who is here stands in for an idle owner, but not for
-// one who said that they are away. A failed look-up counts as present.
+func (s Sighting) here(window time.Duration, now time.Time) bool {
+	if s.Person.Away {
+		return false
+	}
+	if now.Before(s.Person.SeenAt.Add(window)) {
+		return true
+	}
+	active, err := s.Active()
+	return active || err != nil
+}
+
+// Of says where the owner is. A delegate who is here stands in for them. A failed look-up counts as present.
 func Of(owner Sighting, delegates []Sighting, window time.Duration, now time.Time) State {
+	for _, s := range append([]Sighting{owner}, delegates...) {
+		if s.here(window, now) {
+			return Present
+		}
+	}
 	if owner.Person.Away {
 		return Away
 	}
-	for _, s := range append([]Sighting{owner}, delegates...) {
-		if s.Person.Away {
-			continue
-		}
-		if now.Before(s.Person.SeenAt.Add(window)) {
-			return Present
-		}
-		if active, err := s.Active(); active || err != nil {
-			return Present
+	return Idle
+}
+
+// StandIns numbers the delegates who get the owner's cards too. For an idle owner that is those who are
+// here. For one who said that they are away, it is all who have not said the same.
+func StandIns(owner Sighting, delegates []Sighting, window time.Duration, now time.Time) (numbers []int) {
+	if owner.here(window, now) {
+		return nil
+	}
+	for i, s := range delegates {
+		if (owner.Person.Away && !s.Person.Away) || s.here(window, now) {
+			numbers = append(numbers, i)
 		}
 	}
-	return Idle
+	return numbers
 }

@@ -26,7 +26,8 @@ func TestOf(t *testing.T) {
 		"at the window's end":       {seen(10*time.Minute, false, false, nil), nil, presence.Idle},
 		"active on the platform":    {seen(time.Hour, false, true, nil), nil, presence.Present},
 		"the look-up fails":         {seen(time.Hour, false, false, errors.New("down")), nil, presence.Present},
-		"away overrides every sign": {seen(0, true, true, nil), []presence.Sighting{here}, presence.Away},
+		"away overrides every sign": {seen(0, true, true, nil), []presence.Sighting{idle}, presence.Away},
+		"a delegate stands in":      {seen(0, true, true, nil), []presence.Sighting{here}, presence.Present},
 		"a delegate is here":        {idle, []presence.Sighting{idle, here}, presence.Present},
 		"the only delegate is away": {idle, []presence.Sighting{seen(0, true, true, nil)}, presence.Idle},
 	} {

@@ -13,6 +13,7 @@ type Event struct {
 	Time time.Time `json:"time"`
 	// Type is "call" for each status that a call takes, or one of "shadow", "grant", "retry_grant",
 	// "question", "notice", "reply", "revoke", "mode", "new", "pause", "suspend", "resume" and "recover".
+	// A team also has "card", "vote", "vote_lapsed", "escalate" and "result".
 	Type string `json:"type"`
 
 	Call    string             `json:"call,omitempty"`
@@ -29,12 +30,22 @@ type Event struct {
 	By     string    `json:"by,omitempty"`
 	Mode   auto.Mode `json:"mode,omitempty"`
 	Covers string    `json:"covers,omitempty"`
+
+	// For teams.
+	Requester string   `json:"requester,omitempty"`
+	Approvers []string `json:"approvers,omitempty"`
+	Group     string   `json:"group,omitempty"`
+	Link      string   `json:"link,omitempty"`
+	Result    string   `json:"result,omitempty"` // "worked" or "failed"
 }
 
 func (t *Tx) audit(e Event) {
 	t.Seq++
 	t.ActiveAt = t.now
 	e.Seq, e.Time = t.Seq, t.now
+	if t.People.Team != nil && e.Call != "" {
+		e.Requester = t.People.Owner
+	}
 	t.events = append(t.events, e)
 }
 
@@ -45,6 +56,6 @@ func (c *Call) event(kind string) Event {
 func (t *Tx) auditStatus(c *Call) {
 	e := c.event("call")
 	e.Status, e.Reason, e.Why, e.By, e.Note = c.Status, c.Reason, c.Why, c.By, c.Note
-	e.Answers, e.Model = c.Answers, c.Model
+	e.Answers, e.Model, e.Approvers, e.Link = c.Answers, c.Model, c.Approvers(), c.Link
 	t.audit(e)
 }

@@ -92,6 +92,9 @@ type Call struct {
 	Note  string `json:"note,omitempty"`
 	Fault string `json:"fault,omitempty"` // Why its card could not be delivered.
 
+	Referral *Referral `json:"referral,omitempty"` // Set when approvers decide it.
+	Link     string    `json:"link,omitempty"`     // To its card.
+
 	Trace json.RawMessage `json:"trace,omitempty"` // Of a call that ended as it came. Others have an entry.
 	isNew bool            // This transition added it.
 }
@@ -219,6 +222,10 @@ func (t *Tx) ask(c *Call, why string) {
 	if c.Restored {
 		why = cards.WhyRestored
 	}
+	if c.Referral != nil {
+		t.askAfresh(c, why)
+		return
+	}
 	c.Request = t.Request
 	c.Status, c.Reason, c.Why, c.Card, c.Uncounted = Pending, "", why, c.Ref, t.Uncounted
 	c.CardTTL, c.Deadline = t.Settings.CardTTL, t.now.Add(t.Settings.CardTTL)
@@ -235,14 +242,14 @@ func (t *Tx) ask(c *Call, why string) {
 func (t *Tx) approve(c *Call, reason string) {
 	t.decided(c, reason)
 	c.Status, c.Reason, c.Deadline = Approved, reason, t.now.Add(t.Settings.ApprovalTTL)
-	t.Post(c.Card).revise()
+	t.reviseCard(c)
 	t.auditStatus(c)
 }
 
 func (t *Tx) refuse(c *Call, reason string) {
 	t.decided(c, reason)
 	c.Status, c.Reason, c.Deadline = Refused, reason, time.Time{}
-	t.Post(c.Card).revise()
+	t.reviseCard(c)
 	t.end(c)
 }
 

@@ -18,6 +18,8 @@ func OnMode(t *Tx, m Message) []cards.Line {
 	case mode == "":
 	case !slices.Contains([]auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff}, mode):
 		return cards.Reply(cards.NoSuchMode)
+	case t.People.Member && (mode == auto.ModeOff || mode == auto.ModeShadow):
+		return cards.Reply(cards.MembersStayChecked)
 	case !t.inOrder(m) && mode != auto.ModeAsk:
 		return cards.Reply(cards.CameLate)
 	case !t.setMode(mode, m.From.Shown):

@@ -46,6 +46,7 @@ func (t *Tx) expire() {
 			t.refuse(c, reasonExpired)
 		}
 	}
+	t.escalate()
 }
 
 func (t *Tx) passed(deadline time.Time) bool {
@@ -55,6 +56,7 @@ func (t *Tx) passed(deadline time.Time) bool {
 // wakeAt is the session's next deadline, or zero.
 func (t *Tx) wakeAt() time.Time {
 	deadlines := append(t.noticeDeadlines(), t.UncheckedUntil)
+	deadlines = append(deadlines, t.escalationDeadlines()...)
 	for _, c := range t.Calls {
 		deadlines = append(deadlines, c.Deadline, c.AbandonAt)
 	}

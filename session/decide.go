@@ -24,6 +24,7 @@ type Submission struct {
 	Batch        string
 	AbandonAfter time.Duration
 	Desk         bool
+	Barred       bool // Its session's owner is a member, and may not use the tool.
 }
 
 // Submit adds a call and takes it as far as it goes without a judge. It returns no call while the
@@ -35,7 +36,10 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	if len(t.Calls) >= maxLiveCalls {
 		return nil, ErrFull
 	}
-	v := t.decide(s.Policy, s.Reading, t.recordState())
+	v := barredVerdict()
+	if !s.Barred {
+		v = t.decide(s.Policy, s.Reading, t.recordState())
+	}
 	if t.Incomplete() {
 		return nil, nil
 	}
@@ -63,7 +67,10 @@ type verdict struct {
 
 // recordState is what the record alone tells Auto.
 func (t *Tx) recordState() auto.State {
-	return auto.State{Now: t.now, Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Memory: t.Memory}
+	return auto.State{
+		Now: t.now, Mode: t.Mode(), Paused: t.Paused(), Suspended: t.Outage != nil, Memory: t.Memory,
+		Groups: t.ExemptGroups(),
+	}
 }
 
 // decide gives Auto more than the record only as far as it needs it, since each part costs a load.
@@ -113,6 +120,8 @@ func (t *Tx) settle(c *Call, v verdict) {
 		t.question = v.Case
 		c.Status, c.Deadline = Judging, t.now.Add(t.Settings.JudgeTTL)
 		t.auditStatus(c)
+	case len(v.Approvals) > 0:
+		t.refer(c, v.Approvals, v.why)
 	case v.Flagged:
 		// Recheck, before this transition ends, posts the card or starts the wait.
 		c.Status, c.Deadline = Rechecking, time.Time{}

@@ -12,7 +12,7 @@ const byKeyboard = "the keyboard"
 // DeskMayAnswer reports whether the agent's own prompt may stand beside the call's card. nod is
 // never told of a yes there, so that is only for a call which its owner alone may allow.
 func (c *Call) DeskMayAnswer() bool {
-	return c.Desk && c.pending()
+	return c.Desk && c.pending() && c.Referral == nil
 }
 
 // DenyAtDesk takes a no at the agent's own prompt for a denial. A yes on the card that the agent

@@ -38,9 +38,13 @@ func (t *Tx) Record(r Report) bool {
 // earlier. It reports whether the message is consent, which only the owner's own words to nod are.
 func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 	fromOwner := t.People.owns(m.From)
-	consent = fromOwner && m.ForNod
+	m.ForNod = m.ForNod && fromOwner && t.Served() == Inside
+	consent = m.ForNod
 	if !t.firstMeets(m) {
 		return consent
+	}
+	if consent && m.Overtaken { // A yes may be meant for those words, so it agrees to no plan.
+		t.keepEvidence(Evidence{Type: origin.Narrowed})
 	}
 	for _, e := range earlier {
 		t.addEvidence(e)

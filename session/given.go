@@ -34,12 +34,14 @@ type Given struct {
 	// These are loaded when a transition needs them.
 	Entries  map[string][]byte // Those that were asked of the store, with nil for each that does not exist.
 	Standing *Standing
+	Seats    map[Seat]Membership
 }
 
 // Needs is what a transition read and was not given.
 type Needs struct {
 	Entries  []string
 	Standing bool
+	Seats    []Seat
 }
 
 // People is who is around a session, as the settings have them today.
@@ -48,9 +50,14 @@ type People struct {
 	Accounts  []string // The owner's.
 	Delegates []string // The accounts of those who may decide for the owner.
 	Chats     []string // Where the session's cards go.
+
+	Gone   bool     // The settings no longer have the owner.
+	Member bool     // The owner is served only through members.who.
+	Tools  []string // A member's, as globs.
+	Team   *Team
 }
 
-// Person is someone on one of their accounts. A stranger has only the account.
+// Person is someone on one of their accounts.
 type Person struct {
 	Name    string // An owner's name, or else the account.
 	Account string

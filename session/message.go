@@ -40,6 +40,7 @@ type Message struct {
 	Relayed    bool // Some of it is not the writer's own.
 	ForNod     bool // It is the writer's own words, and for nobody else.
 	Crossed    bool // It was written before the agent's latest words arrived.
+	Overtaken  bool // The agent's latest words in the chat were for someone else.
 }
 
 // Answer is what nod says to a message.

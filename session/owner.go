@@ -23,7 +23,7 @@ const (
 // allow approves a pending call on a person's word, and reports whether it did. Beyond Once it
 // also gives the grant that the card offered; if the card offered none, it does nothing.
 func (t *Tx) allow(c *Call, by string, reach Reach) bool {
-	if c.Status != Pending || (reach != Once && c.Offer == nil) {
+	if c.Status != Pending || c.Referral != nil || (reach != Once && c.Offer == nil) {
 		return false
 	}
 	c.Allowed, c.Reach, c.By, c.Restored = true, reach, by, false

@@ -19,8 +19,10 @@ const (
 	QuestionPost PostKind = "question"
 	NoticePost   PostKind = "notice"
 	DigestPost   PostKind = "digest"
-	TurnPost     PostKind = "turn" // A Notice.
-	LostPost     PostKind = "lost" // Word that a Reply was not delivered.
+	VotePost     PostKind = "vote"    // A card for approvers.
+	WaitingPost  PostKind = "waiting" // Tells the requester whom a call waits for.
+	TurnPost     PostKind = "turn"    // A Notice.
+	LostPost     PostKind = "lost"    // Word that a Reply was not delivered.
 )
 
 // TakesInstruction reports whether a reply to a post of this kind is for the agent.
@@ -30,7 +32,7 @@ func (k PostKind) TakesInstruction() bool {
 
 // Threads reports whether a post of this kind stays together with its session's others.
 func (k PostKind) Threads() bool {
-	return slices.Contains([]PostKind{CardPost, QuestionPost, NoticePost, DigestPost, TurnPost, LostPost}, k)
+	return k != VotePost
 }
 
 // Asks reports whether a bare yes or no could be meant for a post of this kind.
@@ -46,7 +48,8 @@ type Post struct {
 	Version int              `json:"version"` // Grows whenever what it shows changes.
 	Copies  map[string]*Copy `json:"copies"`  // By chat.
 
-	Calls []string `json:"calls,omitempty"` // By id.
+	Calls    []string `json:"calls,omitempty"`     // By id.
+	StandIns []string `json:"stand_ins,omitempty"` // Those of its chats that are delegates'.
 	// GatherUntil is set while other calls may still join a card. It is not sent before it is sealed.
 	GatherUntil time.Time `json:"gather_until,omitzero"`
 
@@ -77,7 +80,7 @@ func (s *Session) Post(id string) *Post {
 
 // Open reports whether a post can still be answered.
 func (t *Tx) Open(p *Post) bool {
-	if p.Kind == CardPost {
+	if p.Kind == CardPost || p.Kind == VotePost {
 		return slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Card == p.ID && c.Status == Pending })
 	}
 	return !t.final(p)
@@ -86,7 +89,9 @@ func (t *Tx) Open(p *Post) bool {
 // final reports whether a post will never change again.
 func (t *Tx) final(p *Post) bool {
 	switch p.Kind {
-	case CardPost:
+	case WaitingPost:
+		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Referral != nil && c.Referral.Line == p.ID })
+	case CardPost, VotePost:
 		return !slices.ContainsFunc(t.Calls, func(c *Call) bool { return c.Card == p.ID })
 	case QuestionPost:
 		return !slices.ContainsFunc(t.Questions, func(q *Question) bool { return q.Ref == p.ID })

@@ -31,10 +31,12 @@ func (t *Tx) restore() {
 	if !s.Restored {
 		return
 	}
-	for _, c := range s.Calls {
+	for _, c := range slices.Clone(s.Calls) {
 		c.Restored, c.Why = true, cards.WhyRestored
 		if c.Status == Approved {
 			c.Deadline = time.Time{}
+		} else if c.Referral != nil {
+			t.askAfresh(c, c.Why)
 		}
 	}
 	for _, q := range s.Questions {

@@ -19,7 +19,9 @@ type Session struct {
 	Title     string `json:"title,omitempty"`
 	HasTopic  bool   `json:"has_topic,omitempty"` // See NameAfter.
 	Workspace string `json:"workspace,omitempty"`
-	Chat      string `json:"chat,omitempty"` // Set when the session is a chat's own.
+	Chat      string `json:"chat,omitempty"`      // Set when the session is a chat's own.
+	CardChat  string `json:"card_chat,omitempty"` // Where its host wants its cards.
+	Member    bool   `json:"member,omitempty"`    // Its owner began it as a member.
 
 	// The further places that the host last reported.
 	Folders      []string            `json:"folders,omitempty"`

@@ -44,6 +44,7 @@ func (s *Session) Begin(settings Settings, given Given, now time.Time) *Tx {
 	settings.OnAway = cmp.Or(s.OnAway, settings.OnAway)
 	settings.OnDown = cmp.Or(s.OnDown, settings.OnDown)
 	settings.CardTTL = cmp.Or(s.CardTTL, settings.CardTTL)
+	settings.AllowUnchecked = settings.AllowUnchecked && !given.People.Member
 	t := &Tx{
 		Session: s, Settings: settings, People: given.People,
 		evidenceAtStart: s.Evidence,
@@ -89,7 +90,7 @@ func (t *Tx) Needs() Needs {
 
 // Incomplete reports whether the transition has Needs. If so, its result means nothing: load them and run it again.
 func (t *Tx) Incomplete() bool {
-	return len(t.needs.Entries) > 0 || t.needs.Standing
+	return len(t.needs.Entries) > 0 || t.needs.Standing || len(t.needs.Seats) > 0
 }
 
 // Discard says that nothing of the transition is to be committed.

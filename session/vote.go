@@ -52,6 +52,9 @@ type Voted struct {
 
 // Vote applies a click. Who clicked, today's owners and the stored state decide.
 func (t *Tx) Vote(v Vote) Voted {
+	if v.Choice.forApprovers() {
+		return t.voteAsApprover(v)
+	}
 	if !t.People.Obeys(v.By) {
 		return Voted{Answer: cards.NotYoursToDecide}
 	}
@@ -121,6 +124,8 @@ func (t *Tx) voteOnCalls(v Vote, calls []*Call) (voted Voted) {
 	switch {
 	case len(decided) > 0:
 		voted.Answer = endings(decided).Text()
+	case first.pending() && first.Referral != nil:
+		voted.Answer = cards.NotYourOwnRequest
 	case first.pending():
 		voted.Answer = cards.NoGrantOffered
 	default:

@@ -224,6 +224,7 @@ func (j job) ran(ctx context.Context, allowed gate.Outcome, result toolbox.Resul
 	// Auto has it first, so that no call that it steers is judged without it.
 	event := gate.Event{
 		ID: "result/" + j.call.ID, Type: "result", Tool: j.call.name(), Args: json.RawMessage(j.call.Args), Text: text,
+		Call: j.call.ID, Failed: result.Failed,
 	}
 	if err := j.evidence(ctx, event); err != nil {
 		return err

@@ -28,11 +28,31 @@ type menu struct {
 	notes   string          // What the servers say about their tools, for the system prompt.
 }
 
-func (a *Agent) menu(ctx context.Context, subagent bool) menu {
-	tools, missing := a.tools.List(ctx)
-	m := newMenu(tools, subagent)
-	m.missing, m.notes = missing, serverNotes(a.tools.Instructions(), min(maxServerNotesBytes, a.contextBytes()/12))
-	return m
+// menu leaves out the tools that the gate would refuse to this session whatever their arguments.
+func (r *runner) menu(ctx context.Context, subagent bool) (menu, error) {
+	var offers func(tool string) bool
+	err := r.persist(ctx, func() (err error) {
+		offers, err = r.gate.Offers(ctx, r.session)
+		return err
+	})
+	if err != nil {
+		return menu{}, err
+	}
+	tools, missing := r.tools.List(ctx)
+	offered := slices.DeleteFunc(slices.Clone(tools), func(t toolbox.Tool) bool { return !offers(t.FullName()) })
+	m := newMenu(offered, subagent)
+	instructions := maps.Clone(r.tools.Instructions())
+	for _, t := range tools {
+		if _, taken := m.byName[t.Alias()]; taken || offers(t.FullName()) {
+			continue
+		}
+		m.byName[t.Alias()] = call{Tool: t} // A call of it still meets the gate, and so the audit log.
+		if !slices.ContainsFunc(offered, func(other toolbox.Tool) bool { return other.Server == t.Server }) {
+			delete(instructions, t.Server)
+		}
+	}
+	m.missing, m.notes = missing, serverNotes(instructions, min(maxServerNotesBytes, r.contextBytes()/12))
+	return m, nil
 }
 
 // newMenu gives a subagent no built-in tool: it cannot ask the owner, or start another.

@@ -17,7 +17,10 @@ var errEmpty = errors.New("its reply was empty")
 // think takes one step: it asks the model, and commits what it says and the calls that it wants.
 func (r *runner) think(ctx context.Context, task string, t *thread) error {
 	defer r.working()()
-	menu := r.menu(ctx, task != "")
+	menu, err := r.menu(ctx, task != "")
+	if err != nil {
+		return err
+	}
 	if room := r.room(menu); t.Compact || sizeOf(t.Messages...)+sizeOf(t.Inbox...) > room {
 		if err := r.compact(ctx, task, t, room); err != nil {
 			return r.fail(ctx, task, err, true)

@@ -20,7 +20,7 @@ var eventTypes = []string{"owner", "agent", "other", "subagent_prompt", "result"
 
 func sessionFields(o *gate.SessionOptions) fields {
 	return fields{
-		"owner": &o.Owner, "title": &o.Title, "workspace": &o.Workspace,
+		"owner": &o.Owner, "title": &o.Title, "workspace": &o.Workspace, "chat": &o.Chat,
 		"on_away": &o.OnAway, "on_down": &o.OnDown, "card_ttl": &o.CardTTL,
 		"folders": &o.Folders, "agent_folders": &o.AgentFolders,
 	}
@@ -33,7 +33,7 @@ func agentFolderFields(f *action.AgentFolders) fields {
 func eventFields(e *gate.Event) fields {
 	return fields{
 		"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": (*object)(&e.Args),
-		"uncounted": &e.Uncounted, "question": &e.Question, "plan": &e.Plan,
+		"uncounted": &e.Uncounted, "question": &e.Question, "plan": &e.Plan, "call": &e.Call, "failed": &e.Failed,
 	}
 }
 
@@ -98,8 +98,8 @@ func (r request) checkEvent(e gate.Event) error {
 		return badRequest("only an event of type other can be uncounted")
 	case e.Type == "result":
 		return checkTool(e.Tool, e.Args)
-	case e.Tool != "" || len(e.Args) > 0:
-		return badRequest("only a result has tool and args")
+	case e.Tool != "" || len(e.Args) > 0 || e.Call != "" || e.Failed:
+		return badRequest("only a result has tool and args, call and failed")
 	case e.Text == "":
 		return badRequest("text is missing")
 	}

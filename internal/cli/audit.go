@@ -92,16 +92,18 @@ func (r *reportCommand) Run() error {
 }
 
 type auditCommand struct {
-	Range  rangeFlags `embed:""`
-	Call   string     `placeholder:"ID" help:"Only this call."`
-	Tool   string     `placeholder:"GLOB" help:"Only these tools, such as shell or 'github.*'."`
-	Type   []string   `enum:"call,shadow,grant,retry_grant,question,revoke,mode,new,pause,suspend,resume,recover" help:"Any of: ${enum}."`
-	Status []string   `enum:"judging,rechecking,pending,approved,claimed,refused" help:"Any of: ${enum}. A claimed call is one that was released to run."`
-	Reason []string   `enum:"rule,read,routine,authorized,grant,owner,unchecked,denied,expired,away,model_down,paused,cancelled,undeliverable" help:"Any of: ${enum}."`
-	Last   *uint      `short:"n" placeholder:"N" help:"Only the last N events so far."`
-	Follow bool       `short:"f" help:"Go on printing events as they happen."`
-	JSON   bool       `xor:"format" help:"Print a JSON object on each line."`
-	CSV    bool       `xor:"format" help:"Print CSV that is safe to open in a spreadsheet."`
+	Range    rangeFlags `embed:""`
+	Call     string     `placeholder:"ID" help:"Only this call."`
+	Tool     string     `placeholder:"GLOB" help:"Only these tools, such as shell or 'github.*'."`
+	Approver string     `placeholder:"NAME" help:"Only what this person approved or denied: an owner's name, or else an account."`
+	Type     []string   `enum:"call,shadow,grant,retry_grant,question,revoke,mode,new,pause,suspend,resume,recover,notice,reply,card,vote,vote_lapsed,escalate,result" help:"Any of: ${enum}."`
+	Status   []string   `enum:"judging,rechecking,pending,approved,claimed,refused" help:"Any of: ${enum}. A claimed call is one that was released to run."`
+	Reason   []string   `enum:"rule,read,routine,authorized,grant,owner,unchecked,denied,expired,away,model_down,paused,cancelled,undeliverable" help:"Any of: ${enum}."`
+	Last     *uint      `short:"n" placeholder:"N" help:"Only the last N events or rows so far."`
+	Follow   bool       `short:"f" help:"Go on printing events as they happen."`
+	JSON     bool       `xor:"format" help:"Print a JSON object on each line."`
+	CSV      bool       `xor:"format" help:"Print CSV that is safe to open in a spreadsheet, with a row for each call."`
+	Events   bool       `help:"With --csv, a row for each event, as with --type or --follow."`
 }
 
 func (a *auditCommand) Validate() error {
@@ -120,6 +122,10 @@ func (a *auditCommand) Run() error {
 		return err
 	}
 	filter.Call, filter.Tool, filter.Types, filter.Statuses, filter.Reasons = a.Call, a.Tool, a.Type, a.Status, a.Reason
+	filter.Approver = a.Approver
+	if a.CSV && !a.Events && !a.Follow && len(a.Type) == 0 {
+		return a.printCalls(filter)
+	}
 	printer := audit.Text(os.Stdout)
 	if a.JSON {
 		printer = audit.JSON(os.Stdout)
@@ -132,14 +138,28 @@ func (a *auditCommand) Run() error {
 		if err != nil {
 			return err
 		}
-		if a.Last != nil && *a.Last < uint(len(entries)) {
-			entries = entries[uint(len(entries))-*a.Last:]
-		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		if err := printer(entries); err != nil || !a.Follow {
+		if err := printer(lastOf(entries, a.Last)); err != nil || !a.Follow {
 			return err
 		}
 		return reader.Follow(ctx, printer, os.Stderr)
 	})
+}
+
+func (a *auditCommand) printCalls(filter audit.Filter) error {
+	return asAdmin(func(ctx context.Context, c *client.Client) error {
+		entries, err := audit.NewReader(c, audit.Filter{Session: filter.Session, Owner: filter.Owner}).Next(ctx)
+		if err != nil {
+			return err
+		}
+		return audit.CallsCSV(os.Stdout, lastOf(audit.Calls(entries, filter), a.Last))
+	})
+}
+
+func lastOf[T any](list []T, n *uint) []T {
+	if n == nil || *n >= uint(len(list)) {
+		return list
+	}
+	return list[uint(len(list))-*n:]
 }

@@ -44,6 +44,8 @@ type (
 		Tool      string         `json:"tool,omitempty"`
 		Args      map[string]any `json:"args,omitempty"`
 		Uncounted bool           `json:"uncounted,omitempty"`
+		Call      string         `json:"call,omitempty"`
+		Failed    bool           `json:"failed,omitempty"`
 		Question  string         `json:"question,omitempty"`
 		Plan      string         `json:"plan,omitempty"`
 	}

@@ -82,7 +82,12 @@ func (c Command) Run(ctx context.Context) int {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	asked := make(chan error, 1)
-	go func() { asked <- c.ask(ctx, api) }()
+	var report func(failed bool)
+	go func() {
+		var err error
+		report, err = c.ask(ctx, api)
+		asked <- err
+	}()
 	select {
 	case sig := <-c.Signals:
 		cancel()
@@ -105,6 +110,7 @@ func (c Command) Run(ctx context.Context) int {
 	if err != nil {
 		c.tell("Allowed, but it could not start: " + err.Error())
 	}
+	report(err != nil || status != 0)
 	return status
 }
 
@@ -112,23 +118,34 @@ func (c Command) tell(message string) {
 	_, _ = fmt.Fprintln(c.Stderr, "nod:", Printable(message)) // There is nowhere else to say it.
 }
 
-// ask returns nil only when the call is allowed.
-func (c Command) ask(ctx context.Context, api *Client) error {
+// ask returns no error only when the call is allowed. report is for when the program has ended.
+func (c Command) ask(ctx context.Context, api *Client) (report func(failed bool), err error) {
 	call := shellCall(c.Dir, Quote(c.Argv...))
 	// JSON would replace such bytes, and the card would show something else than what runs.
 	shown := slices.AppendSeq(append([]string{c.Dir}, c.Argv...), maps.Values(call.Links))
 	if !utf8.ValidString(strings.Join(shown, " ")) {
-		return errors.New("the command or its folder is not valid UTF-8, so a card could not show it exactly")
+		return nil, errors.New("the command or its folder is not valid UTF-8, so a card could not show it exactly")
 	}
 	session, err := c.open(ctx, api)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	outcome, err := api.Ask(ctx, session, nil, call, c.tell)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return Consent(outcome, call.Facts(), Look(call).Facts())
+	report = func(failed bool) {
+		if !outcome.WantsResult {
+			return
+		}
+		ctx, cancel := context.WithTimeout(ctx, withdrawTimeout)
+		defer cancel()
+		result := Event{Type: "result", Tool: call.Tool, Call: call.ID, Failed: failed}
+		if err := api.Record(ctx, session, result); err != nil {
+			c.tell("It ran, but the audit log does not say how it ended: " + err.Error())
+		}
+	}
+	return report, Consent(outcome, call.Facts(), Look(call).Facts())
 }
 
 func shellCall(dir, line string) Call {

@@ -9,6 +9,7 @@ import (
 var fieldKeys = map[string]string{
 	"Tokens": "api.tokens", "Steps": "auto.steps", "NotifyAfter": "hook.notify_after",
 	"Agent.Servers": "mcp_servers", "Subagents": "auto.subagents", "OnAway": "presence.on_away",
+	"Team.Groups": "groups", "Team.Members.Who": "members.who", "Team.Members.Tools": "members.tools",
 	"AllPlatforms": "", "Files": "", "Places": "", "Secrets": "", "Warnings": "", "NotRead": "",
 }
 

@@ -17,6 +17,8 @@ func TestChangedNamesEveryFieldByItsSetting(t *testing.T) {
 			}
 		case v.Kind() == reflect.Slice:
 			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		case v.Kind() == reflect.Map:
+			v.Set(reflect.MakeMap(v.Type()))
 		case v.Kind() == reflect.String:
 			v.SetString("x")
 		case v.Kind() == reflect.Bool:

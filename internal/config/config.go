@@ -24,6 +24,7 @@ type Config struct {
 	APIToken string // An admin token. Without one, the server keeps its own in DataDir.
 	Tokens   []Token
 	Owners   []team.Owner
+	Team     team.Settings
 
 	Redis        Redis
 	AllPlatforms []Platform // Those that are off, too.

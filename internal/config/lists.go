@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -82,10 +83,9 @@ func (l *loader) addRule(item node) error {
 		}
 		return nil
 	}
-	err := fieldsOf("a rule", item, map[string]any{
-		"tool": &rule.Tool, "command": &rule.Command, "args": args, "action": &rule.Action,
-	})
-	if err != nil {
+	keys := map[string]any{"tool": &rule.Tool, "command": &rule.Command, "args": args, "action": &rule.Action}
+	maps.Copy(keys, approvalFields(&rule))
+	if err := fieldsOf("a rule", item, keys); err != nil {
 		return err
 	}
 	patterns := slices.AppendSeq([]string{rule.Tool, rule.Command}, maps.Values(rule.Args))
@@ -94,13 +94,13 @@ func (l *loader) addRule(item node) error {
 			"so it would not match: type it again", len(l.Rules)+1)
 	}
 	rule.Action = strings.ToLower(rule.Action)
-	if err := rule.Validate(); err != nil {
+	if err := cmp.Or(completeApproval(&rule), rule.Validate()); err != nil {
 		return item.at.errorf("rule %d: %w", len(l.Rules)+1, err)
 	}
 	if doubt := rule.Doubt(); doubt != "" {
 		l.warnf("%s: rule %d may never match: %s", item.at, len(l.Rules)+1, doubt)
 	}
-	l.Rules = append(l.Rules, rule)
+	l.Rules, l.rulesAt = append(l.Rules, rule), append(l.rulesAt, item.at)
 	return nil
 }
 
@@ -147,8 +147,9 @@ func (l *loader) checkTokens() error {
 			return err
 		}
 		// With no owners, the owner is whoever pairs, so any account may turn out to be theirs.
-		paired := len(l.Owners) == 0 && l.isAccount(t.Owner)
-		if t.Owner != "" && !paired && !l.isOwner(t.Owner) {
+		// With members, any may turn out to be one.
+		mayBeServed := (len(l.Owners) == 0 || len(l.Team.Members.Who) > 0) && l.isAccount(t.Owner)
+		if t.Owner != "" && !mayBeServed && !l.isOwner(t.Owner) {
 			return l.tokensAt[i].errorf("this token's owner is neither the name nor an account of anyone in owners")
 		}
 	}

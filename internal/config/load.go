@@ -30,6 +30,8 @@ type loader struct {
 	openAIKey string
 	tokensAt  []place
 	ownersAt  []place
+	rulesAt   []place
+	groupsAt  map[string]place
 }
 
 // Load reads and checks the settings. It never changes the process's environment.
@@ -60,7 +62,7 @@ func (l *loader) finish() (Config, error) {
 	}
 	for _, step := range []func() error{
 		l.resolveDataDir, l.resolveJudge, l.resolveAgent, l.resolveRedis,
-		l.checkMode, l.checkPlatforms, l.checkOwners, l.checkTokens,
+		l.checkMode, l.checkPlatforms, l.checkOwners, l.checkTeam, l.checkTokens,
 	} {
 		if err := step(); err != nil {
 			return Config{}, err

@@ -47,6 +47,9 @@ func (l *loader) table() []setting {
 		{key: "api.token", secret: true, set: token(&l.APIToken)},
 		{key: "api.tokens", add: l.addToken},
 		{key: "owners", add: l.addOwner, setWords: l.setOwners},
+		{key: "groups", addNamed: l.addGroup},
+		{key: "members.who", setWords: l.setMembers},
+		{key: "members.tools", setWords: l.setMemberTools},
 
 		{key: "redis.url", alias: "REDIS_URL", url: true, set: redisURL(&l.Redis.URL)},
 		{key: "redis.sentinel_master", set: anyText(&l.Redis.SentinelMaster)},

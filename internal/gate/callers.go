@@ -56,7 +56,8 @@ func (g *Gate) run(ctx context.Context, c Caller, tr records.Transition) error {
 	}
 	apply := tr.Apply
 	tr.Apply = func(s records.Session) error {
-		if !c.mayActFor(s.People.Owner, roster) {
+		isMembers := s.People.Member && c.Owner == s.People.Owner
+		if !isMembers && !c.mayActFor(s.People.Owner, roster) {
 			return errTied
 		}
 		return apply(s)
@@ -73,7 +74,7 @@ func (g *Gate) Heartbeat(ctx context.Context, c Caller, who string) error {
 	if err != nil {
 		return err
 	}
-	owner, err := c.pickOwner(who, roster)
+	owner, _, err := g.ownerFor(ctx, c, who, roster)
 	if err != nil {
 		return err
 	}

@@ -186,7 +186,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 		p.poll = min(p.poll, c.AbandonAfter/4)
 	}
 	s.Poll(c)
-	released := s.Claim(c, a.claim, g.deniedToday(s, c, a))
+	released := g.claim(s, c, a)
 	if p.outcome = outcomeOf(s, c, released); p.outcome.Status == Pending {
 		p.outcome.Desk = a.Desk && c.DeskMayAnswer()
 		err = g.admitWaiter(&a.place, a.Wait)
@@ -205,6 +205,10 @@ func (g *Gate) submit(s records.Session, a *attempt) (*session.Call, error) {
 			return nil, err
 		}
 	}
+	if s.Served() == session.Unsure {
+		return nil, errUnchecked
+	}
+	a.read.Barred = barred(s, a.Call)
 	c, err := s.Submit(*a.read)
 	if errors.Is(err, session.ErrFull) {
 		return nil, refusal{ErrBusy, err.Error()}

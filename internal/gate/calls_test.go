@@ -389,7 +389,7 @@ func TestAReloadedDenyRuleStopsACallThatIsAlreadyWaiting(t *testing.T) {
 			outcome <- o
 		}()
 		w.pass(time.Second)
-		w.must(w.gate.Reload(context.Background(), []auto.Rule{{Tool: "deploy", Action: "deny"}}, "", w.cfg.Owners))
+		w.must(w.gate.Reload(context.Background(), []auto.Rule{{Tool: "deploy", Action: "deny"}}, "", w.cfg.Owners, w.cfg.Team))
 		w.click(owner, w.sees("deploy"), "Allow once")
 		w.is(<-outcome, "refused rule")
 	})

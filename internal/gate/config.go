@@ -28,6 +28,7 @@ type Config struct {
 	Agent inbox.Agent // Nil when the chat agent is off.
 
 	Owners         []team.Owner // With none, the terminal's user or the paired account is the owner.
+	Team           team.Settings
 	Mode           auto.Mode
 	AllowUnchecked bool   // Whether a chat may set the modes off and shadow.
 	AllowAlways    bool   // Whether cards may offer "Always allow here".

@@ -39,16 +39,22 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 		Resumes: e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume,
 	}
 	var speaker string
+	var recorded records.Session
 	err = g.update(ctx, c, records.SessionKey(id), func(s records.Session) error {
+		recorded = s
+		s.Returned(e.Call, e.Failed)
 		if s.Record(report) && e.Type == "owner" {
 			speaker = s.People.Owner
 		}
 		return nil
 	})
-	if err == nil && speaker != "" {
+	if err != nil {
+		return err
+	}
+	if speaker != "" {
 		g.team.NoteActivity(ctx, speaker)
 	}
-	return err
+	return g.shareWords(ctx, recorded, report)
 }
 
 // evidence checks an event, then clips and masks it.
@@ -56,6 +62,7 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 	err := cmp.Or(
 		checkChoice("type", &e.Type, "owner", "agent", "other", "subagent_prompt", "result"),
 		checkSize("id", e.ID, maxIDBytes),
+		checkSize("call", e.Call, maxIDBytes),
 	)
 	switch {
 	case err != nil:
@@ -64,8 +71,8 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 		return session.Evidence{}, badRequest("only an event of type other can be uncounted")
 	case e.Type == "result":
 		return g.result(e)
-	case e.Tool != "" || len(e.Args) > 0:
-		return session.Evidence{}, badRequest("only a result has tool and args")
+	case e.Tool != "" || len(e.Args) > 0 || e.Call != "" || e.Failed:
+		return session.Evidence{}, badRequest("only a result has tool and args, call and failed")
 	case e.Text == "":
 		return session.Evidence{}, badRequest("text is missing")
 	}

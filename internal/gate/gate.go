@@ -68,7 +68,7 @@ func New(ctx context.Context, cfg Config) (*Gate, error) {
 	}
 	g.masker = cfg.Scanner.Keyed([]byte(hashKey))
 	g.assemble()
-	if err := g.team.SetOwners(ctx, cfg.Owners); err != nil {
+	if err := g.team.Set(ctx, cfg.Owners, cfg.Team, cfg.Policy.Rules); err != nil {
 		return nil, fmt.Errorf("prepare pairing: %w", err)
 	}
 	if err := g.outbox.AnnounceTerminal(ctx); err != nil {
@@ -112,15 +112,18 @@ func (g *Gate) committed(s records.Session, change session.Change) {
 	}
 }
 
-// Reload puts new rules, guidance and owners in force. A call that was already submitted keeps its
-// way, but meets the new deny rules when it is claimed.
-func (g *Gate) Reload(ctx context.Context, rules []auto.Rule, guidance string, owners []team.Owner) error {
+// Reload puts new rules, guidance and people in force. A call that was already submitted keeps its
+// way, but meets the new deny rules and approvers when it is claimed.
+func (g *Gate) Reload(
+	ctx context.Context, rules []auto.Rule, guidance string, owners []team.Owner, people team.Settings,
+) error {
 	settings := g.cfg.Policy
 	settings.Rules, settings.Guidance = rules, guidance
 	policy, err := auto.NewPolicy(settings)
 	if err != nil {
 		return err
 	}
+	err = g.team.Set(ctx, owners, people, rules) // First, so that no rule names a group that is missing.
 	g.policy.Store(policy)
-	return g.team.SetOwners(ctx, owners)
+	return err
 }

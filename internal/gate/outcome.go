@@ -45,6 +45,10 @@ func outcomeOf(s records.Session, c *session.Call, released bool) Outcome {
 	case c.Status == session.Pending:
 		o.Message = "A card is waiting for the owner " + places(s.Post(c.Card)) + "."
 	}
+	if c.Referral != nil {
+		o.Message = forApprovers(o, s, c)
+	}
+	o.WantsResult = released && s.WantsResults()
 	return o
 }
 

@@ -61,16 +61,16 @@ func (g *Gate) checkSame(s records.Session, c *session.Call, a *attempt) (err er
 
 // deniedToday checks the deny rules again for a call that is about to be released.
 func (g *Gate) deniedToday(s records.Session, c *session.Call, a *attempt) bool {
-	today := g.policy.Load()
+	today, groups := g.policy.Load(), s.ExemptGroups()
 	justRouted := a.submitted(c) && a.read.Policy == today
-	if justRouted || (c.Status != session.Approved && c.Status != session.Claimed) {
+	if justRouted {
 		return false
 	}
 	if c.Status == session.Claimed && !c.HasLinks { // A call that ran with no card keeps no links.
-		return today.Denies(a.Call, s.Places(), nil)
+		return today.Denies(a.Call, s.Places(), groups)
 	}
 	// The hash vouches for this post's cwd but not for its links, and the first post's are masked.
 	first := a.Call
 	first.Links = s.Links(c)
-	return today.Denies(first, s.Places(), nil) || (c.HasLinks && today.Denies(a.Call, s.Places(), nil))
+	return today.Denies(first, s.Places(), groups) || (c.HasLinks && today.Denies(a.Call, s.Places(), groups))
 }

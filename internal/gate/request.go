@@ -32,6 +32,7 @@ type SessionOptions struct {
 	Owner     *string
 	Title     *string
 	Workspace *string
+	Chat      *string // For its cards.
 	OnAway    *string
 	OnDown    *string
 	CardTTL   *time.Duration
@@ -47,6 +48,7 @@ type Session struct {
 	Title     string        `json:"title,omitempty"`
 	Workspace string        `json:"workspace,omitempty"`
 	Folders   []string      `json:"folders,omitempty"`
+	Chat      string        `json:"chat,omitempty"`
 	Mode      auto.Mode     `json:"mode"`
 	Paused    bool          `json:"paused"`
 	Pending   []PendingCall `json:"pending"`
@@ -61,11 +63,13 @@ type PendingCall struct {
 
 // Event is something that was said or returned in a session.
 type Event struct {
-	ID   string // Optional; an event with an id that was seen before is ignored.
-	Type string // "owner", "agent", "other", "subagent_prompt" or "result"
-	Text string
-	Tool string          // For a result.
-	Args json.RawMessage // For a result.
+	ID     string // Optional; an event with an id that was seen before is ignored.
+	Type   string // "owner", "agent", "other", "subagent_prompt" or "result"
+	Text   string
+	Tool   string          // For a result.
+	Args   json.RawMessage // For a result.
+	Call   string          // For a result: the id of its call. Optional.
+	Failed bool            // For a result.
 	// Uncounted, on an event of type "other", says that it is a prompt which the agent obeys but
 	// which is not known to be the owner's. Cards say so until the owner's next message.
 	Uncounted bool
@@ -101,6 +105,8 @@ type Outcome struct {
 	Note    string `json:"note"`    // What the owner wrote when denying.
 	// Desk, for a Submission that has it, says that a card waits and that the agent may ask too.
 	Desk bool `json:"desk,omitempty"`
+	// WantsResult says that the audit log will record a result event that names this call.
+	WantsResult bool `json:"wants_result,omitempty"`
 }
 
 // Question asks the owner to pick an option, or polls for the answer.

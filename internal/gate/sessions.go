@@ -38,18 +38,21 @@ func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) 
 		if session.IsStandIn(id) {
 			return nil, errNoSession
 		}
-		owner, err := c.pickOwner(deref(o.Owner), roster)
+		owner, isMember, err := g.ownerFor(ctx, c, deref(o.Owner), roster)
 		s := session.New(session.StoredID(id, g.masker.Mask), owner.Name, time.Now())
-		s.Workspace = workspace
+		s.Workspace, s.Member = workspace, isMember
 		return s, err
 	}
 	var view Session
 	apply := func(s records.Session) error {
-		if named, _ := roster.Find(deref(o.Owner)); deref(o.Owner) != "" && named.Name != s.People.Owner {
+		if named := roster.Person(deref(o.Owner)); deref(o.Owner) != "" && named.Name != s.People.Owner {
 			return refusal{ErrConflict, "a session's owner cannot change"}
 		}
 		if o.Workspace != nil && workspace != s.Workspace {
 			return refusal{ErrConflict, "a session's workspace cannot change"}
+		}
+		if err := g.setCardChat(s, o.Chat, roster); err != nil {
+			return err
 		}
 		if o.Title != nil {
 			s.Title = title
@@ -74,6 +77,7 @@ func checkOptions(id string, o SessionOptions) error {
 	return cmp.Or(
 		checkName("the session id", id, maxIDBytes),
 		checkSize("title", deref(o.Title), maxTitleBytes),
+		checkSize("chat", deref(o.Chat), maxIDBytes),
 		checkWorkspace(o.Workspace),
 		checkFolders(o),
 		checkChoice("on_away", o.OnAway, "reject", "wait"),
@@ -139,7 +143,7 @@ func (g *Gate) describe(ctx context.Context, c Caller, key string) (view Session
 
 func viewOf(s records.Session) Session {
 	view := Session{
-		ID: s.ID, Owner: s.People.Owner, Title: s.Title, Workspace: s.Workspace, Folders: s.Folders,
+		ID: s.ID, Owner: s.People.Owner, Title: s.Title, Workspace: s.Workspace, Folders: s.Folders, Chat: s.CardChat,
 		Mode: s.Mode(), Paused: s.Paused(), Pending: []PendingCall{},
 	}
 	for _, c := range s.Undecided() {

@@ -45,6 +45,9 @@ func (x exchange) ask(ctx context.Context) (verdict, error) {
 		c.ID += "-wider"
 		outcome, err = x.submit(ctx, s, c)
 	}
+	if err == nil && outcome.WantsResult {
+		x.noteReleased(c.ID)
+	}
 	if err == nil && x.kind == called {
 		err = x.noteAllowed(a, c)
 	}

@@ -44,6 +44,7 @@ type event struct {
 	serverTool      string // server.tool, for a tool server's.
 	input           object
 
+	ending   ending
 	response any    // A result, as the agent has it.
 	text     string // A prompt, what the agent said, a result, or an added folder.
 	attached string // What the agent added to a prompt, such as a file that it names.
@@ -88,6 +89,7 @@ type payload struct {
 		Args            json.RawMessage
 		Text            string
 		Output, Content any
+		Metadata        struct{ Exit any }
 		Parts           []struct {
 			Type, Text string
 			Synthetic  bool
@@ -162,6 +164,7 @@ func (a Agent) decode(data []byte, e *event) (err error) {
 		return errors.New("the tool's name is missing")
 	case e.kind == returned:
 		e.response, e.text = p.Response, textOf([]any{p.Response, p.Error})
+		e.ending = a.endingOf(p)
 	case !utf8.Valid(data):
 		return errors.New("it is not valid UTF-8, so a card could not show it exactly")
 	}

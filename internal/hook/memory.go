@@ -23,12 +23,13 @@ const (
 // state is what one run of the hook leaves for the next. Nothing in it allows a call: each answer
 // comes from the server.
 type state struct {
-	Workspace string    `json:"workspace,omitempty"`
-	Turns     []string  `json:"turns,omitempty"`   // Those whose prompt came to the hook.
-	Prompts   []prompt  `json:"prompts,omitempty"` // Those that the server has not got yet.
-	Attempts  []attempt `json:"attempts,omitempty"`
-	Subagents []string  `json:"subagents,omitempty"` // Those at work, where calls do not say.
-	Launched  []string  `json:"launched,omitempty"`  // Digests of the ids and names of local subagents.
+	Workspace string     `json:"workspace,omitempty"`
+	Turns     []string   `json:"turns,omitempty"`   // Those whose prompt came to the hook.
+	Prompts   []prompt   `json:"prompts,omitempty"` // Those that the server has not got yet.
+	Attempts  []attempt  `json:"attempts,omitempty"`
+	Released  []released `json:"released,omitempty"`
+	Subagents []string   `json:"subagents,omitempty"` // Those at work, where calls do not say.
+	Launched  []string   `json:"launched,omitempty"`  // Digests of the ids and names of local subagents.
 
 	Added    []addedFolder `json:"added,omitempty"`
 	Followed int64         `json:"followed,omitempty"` // How much of the transcript was read for those.

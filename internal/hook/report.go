@@ -38,7 +38,11 @@ func (x exchange) report(ctx context.Context) error {
 		return err
 	case x.kind == returned:
 		c := x.agent.translate(x.event, state{})
-		events, edit = []client.Event{resultOf(c, x.text)}, func(s *state) { x.noteReturned(c, s) }
+		events = []client.Event{resultOf(c, x.text)}
+		edit = func(s *state) {
+			x.noteReturned(c, s)
+			x.nameCall(&events[0], s)
+		}
 	case x.subagent != "": // The owner does not see what a subagent says.
 	case x.agent.saidInTurn != nil:
 		events = x.agent.saidInTurn(x.transcript, x.turn, x.text)

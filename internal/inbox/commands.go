@@ -29,6 +29,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{name: "status", does: "your sessions, and the judge", shows: true, run: (*incoming).status},
+		{name: "pending", does: "what waits for you", shows: true, run: (*incoming).pending},
 		{name: "mode", args: " auto|ask|shadow|off", does: "how a session's calls are checked", shows: true,
 			inSession: session.OnMode},
 		{name: "away", does: "say that you are not here", run: (*incoming).away},
@@ -112,6 +113,9 @@ func (m *incoming) help(context.Context) (session.Answer, error) {
 
 func (m *incoming) away(ctx context.Context) (session.Answer, error) {
 	err := m.in.Team.Note(ctx, m.from.Name, func(p *presence.Person, _ time.Time) { p.Away = true })
+	if err == nil {
+		err = m.handOver(ctx)
+	}
 	return say(cards.YouAreAway), err
 }
 

@@ -33,10 +33,11 @@ type incoming struct {
 	typed     surfaces.Typed
 	roster    team.Roster
 	from      session.Person
-	known     bool // The writer is an owner or a delegate.
+	known     bool // The writer is an owner, a delegate or a member.
 	told      bool // They have been told before what they cannot do here.
 	chat      records.Chat
 	repliesTo *records.PostRef
+	teamView
 
 	// For a message under a root that has several posts.
 	thread  *records.Thread
@@ -90,9 +91,11 @@ func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incomin
 		}
 	}
 	m.chat, m.told = chat, entries[toldEntry(m.From)] != nil
-	m.roster, err = in.Team.Roster(ctx)
+	if m.roster, err = in.Team.Roster(ctx); err != nil {
+		return nil, nil, err
+	}
 	m.from, m.known = m.roster.Identify(m.From)
-	return m, entries[seenEntry(m.ID)], err
+	return m, entries[seenEntry(m.ID)], m.recognize(ctx)
 }
 
 // finish notes that the message has been handled, and then answers it.
@@ -179,6 +182,9 @@ func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err e
 }
 
 func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
+	if answer, consumed, err := m.forTeam(ctx); consumed || err != nil {
+		return answer, err
+	}
 	if !m.known {
 		return m.stranger(ctx)
 	}
@@ -261,7 +267,7 @@ func (m *incoming) forSession() session.Message {
 		ID: m.ID, Chat: m.Chat, From: m.from, At: m.At, Text: m.Text, Stance: stances[m.typed.Kind], Arg: m.typed.Arg,
 		Unreadable: m.Unreadable, Relayed: m.Relayed, ForNod: m.forNod(),
 		HasFiles: len(m.Files) > 0, Resumes: m.typed.Kind == surfaces.Resume,
-		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt),
+		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt), Overtaken: m.overtaken,
 	}
 	if m.repliesTo != nil {
 		message.Post, message.PostKind = m.repliesTo.Post, m.repliesTo.Kind

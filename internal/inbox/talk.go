@@ -16,18 +16,25 @@ import (
 
 const maxEarlierMessages = 30
 
-// stranger handles a message from someone who is neither an owner nor a delegate.
+// stranger handles a message from someone who is no owner, delegate or member.
 func (m *incoming) stranger(ctx context.Context) (answer session.Answer, err error) {
 	if pairs, err := m.in.Team.AwaitsPairing(ctx); err != nil {
 		return answer, err
 	} else if pairs && m.Direct {
 		return m.pair(ctx)
 	}
-	if _, err := m.overhear(ctx, m.chat.Own, nil); err != nil || m.told || !m.Addressed {
+	switch _, err := m.overhear(ctx, m.chat.Own, nil); {
+	case err == nil && m.unchecked && m.Addressed:
+		return say(cards.CannotCheckMember), nil
+	case err != nil || m.told || !m.Addressed:
 		return answer, err
 	}
 	answer = session.Answer{Lines: cards.Reply(cards.NotAnOwner, m.From), OnlyOnce: true}
-	err = m.in.Sessions.Visit(ctx, m.addressed(), func(s records.Session) { answer = s.NotYours() })
+	err = m.in.Sessions.Visit(ctx, m.addressed(), func(s records.Session) {
+		if s.People.Owner != m.from.Name {
+			answer = s.NotYours()
+		}
+	})
 	return answer, err
 }
 
@@ -48,6 +55,9 @@ func (m *incoming) pair(ctx context.Context) (session.Answer, error) {
 
 // ordinary adds a message that nod did not consume to the chat's own session.
 func (m *incoming) ordinary(ctx context.Context) (answer session.Answer, err error) {
+	if m.shares && m.served {
+		return m.talk(ctx)
+	}
 	chat, key := m.Chat, m.chat.Own
 	if m.in.Agent != nil && m.Thread != "" {
 		chat, key = m.Thread, ""
@@ -84,6 +94,9 @@ func (m *incoming) earlier(ctx context.Context) (messages []Heard) {
 // openOwn starts a chat's own session and returns its key, or "" if it would have no owner. It
 // belongs to the owner whose home the chat is, or else to the writer.
 func (m *incoming) openOwn(ctx context.Context, chat string) (string, error) {
+	if m.shares && m.served {
+		return m.openMine(ctx, chat)
+	}
 	owner, isOwner := m.roster.Find(m.from.Name)
 	livesHere := func(o team.Owner) bool { return o.Home == chat }
 	if i := slices.IndexFunc(m.roster, livesHere); i >= 0 && !livesHere(owner) {
@@ -150,7 +163,7 @@ func (m *incoming) overhear(ctx context.Context, key string, earlier []Heard) (a
 		}
 	})
 	if err == nil && m.in.Agent != nil && sessionID != "" {
-		err = m.in.Agent.Hear(ctx, sessionID, heard)
+		err = cmp.Or(m.share(ctx, key), m.in.Agent.Hear(ctx, sessionID, heard))
 	}
 	return answer, err
 }

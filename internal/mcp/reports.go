@@ -31,8 +31,8 @@ func (s *session) report(c *toolCall, text string, failed bool) {
 	}
 	event := client.Event{
 		ID: rand.Text(), Type: "result", Tool: s.server + "." + c.name, Text: strings.ToValidUTF8(text, ""),
+		Call: c.gateID, Failed: failed,
 	}
-	_ = failed
 	if len(c.rawArgs) <= maxReportedArgsBytes {
 		event.Args = c.argsForGate()
 	}

@@ -38,6 +38,7 @@ type delivery struct {
 	version int
 	open    bool
 	card    cards.Card
+	linked  bool // The audit log is to have its address.
 	// threaded is true for a post that stays with its session's others. thread is where, once it is posted.
 	threaded bool
 	thread   *records.Thread
@@ -79,6 +80,9 @@ func (o *Sender) deliver(ctx context.Context, key, chat string) error {
 		}
 		return err
 	})
+	if isNew && d.linked && d.failure == nil {
+		o.noteLink(chat, d.ref)
+	}
 	return cmp.Or(err, d.failure)
 }
 
@@ -144,7 +148,7 @@ func (o *Sender) delivered(s records.Session, d *delivery) *cards.Card {
 	case s.Sent(d.ref.Post, d.chat, o.DB.Process, session.Copy{Message: d.ref.Message, Version: d.version}):
 	case p != nil:
 		return &cards.Card{Lines: cards.Reply(cards.PostedTwice)}
-	case d.ref.Kind.Asks() || d.ref.Kind == session.TurnPost:
+	case d.ref.Kind.Asks() || d.ref.Kind == session.TurnPost || d.ref.Kind == session.VotePost:
 		final := render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind}, o.Surfaces.Fits(d.chat))
 		if len(final.Lines) > 0 && final.Text() != d.card.Text() {
 			return &final
@@ -171,8 +175,9 @@ func (o *Sender) nextDelivery(ctx context.Context, key, chat string) (d *deliver
 		}
 		s.Lease(p, chat, o.DB.Process, sendLease)
 		d = &delivery{
-			chat: chat, version: p.Version, open: s.Open(p), card: render(s, p, o.Surfaces.Fits(chat)),
-			ref: records.PostRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chat].Message},
+			chat: chat, version: p.Version, open: s.Open(p), card: renderIn(s, p, chat, o.Surfaces.Fits(chat)),
+			linked: wantsLink(s, p),
+			ref:    records.PostRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chat].Message},
 			// A chat's own session is the conversation there.
 			threaded: p.Kind.Threads() && s.Chat == "" && !surfaces.IsTerminal(chat),
 		}

@@ -31,6 +31,9 @@ func render(s records.Session, p *session.Post, fits cards.Fits) cards.Card {
 	case session.LostPost:
 		return cards.LostReply(s.Name(), p.Lost.Text, p.Lost.Collected)
 	default:
+		if c := s.Referred(p); c != nil {
+			return referred(s, p, c, fits)
+		}
 		if calls := s.Card(p.ID); len(calls) == 1 {
 			return approval(s, calls[0]).Card(fits)
 		} else if len(calls) > 1 {
@@ -131,7 +134,7 @@ func digest(s records.Session, p *session.Post) cards.Digest {
 
 // SendWhole queues all of a call's arguments, from the part that the vote names.
 func (o *Sender) SendWhole(s records.Session, v session.Vote, call cards.Call) {
-	more := func(from int) string { return numberedData(s, v.Ref, session.SeeAll, from) }
+	more := func(from int) string { return numberedData(s, v.Ref, v.Choice, from) }
 	o.Send(v.Chat, cards.Whole(call, v.Number, more, o.Surfaces.Fits(v.Chat)))
 }
 

@@ -22,7 +22,8 @@ type Chat struct {
 	LastSession  string `json:"last_session,omitempty"` // The key of the session that last posted.
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
-	Own     string    `json:"own,omitempty"` // The key of the chat's own session.
+	Own     string    `json:"own,omitempty"`  // The key of the chat's own session.
+	Said    uint64    `json:"said,omitempty"` // Counts the messages of a shared thread.
 	// ReadTo is the end of the latest gap whose messages have been read.
 	ReadTo time.Time `json:"read_to,omitzero"`
 
@@ -138,7 +139,9 @@ func (db *DB) EndSend(ctx context.Context, id string, ref *PostRef, thread *Thre
 		}
 		c.Open = append(slices.DeleteFunc(c.Open, ref.SamePost), *ref)
 		c.Open = c.Open[max(0, len(c.Open)-maxOpenPosts):]
-		c.LastSession = ref.Session
+		if ref.Kind != session.VotePost { // Its session is not the approvers' to command.
+			c.LastSession = ref.Session
+		}
 		switch {
 		case !db.Replicated || (known && !mine.Crossed):
 			c.Latest = ref

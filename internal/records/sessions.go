@@ -24,6 +24,8 @@ var ErrNoSession = errors.New("there is no such session")
 type Directory interface {
 	People(ctx context.Context, s *session.Session) (session.People, error)
 	Locate(ctx context.Context, owner string) presence.State
+	StandIns(ctx context.Context, owner string) (chats []string)
+	Belongs(ctx context.Context, seat session.Seat) session.Membership
 }
 
 // Sessions loads a session, applies a transition and commits what changed.
@@ -89,6 +91,9 @@ func (ss *Sessions) Run(ctx context.Context, tr Transition) error {
 		if s.Rechecking() {
 			s.Recheck(ss.Directory.Locate(ctx, s.People.Owner))
 		}
+		if s.MayForward() {
+			s.Forward(ss.Directory.StandIns(ctx, s.People.Owner))
+		}
 		change, err := s.End()
 		if err != nil {
 			return err
@@ -112,14 +117,14 @@ func (ss *Sessions) Run(ctx context.Context, tr Transition) error {
 
 // apply runs the transition again until it has been given all that it needs.
 func (ss *Sessions) apply(ctx context.Context, tr *Transition) (s Session, stored store.Record, err error) {
-	var given session.Given
+	given := session.Given{Seats: map[session.Seat]session.Membership{}}
 	for {
 		if given.Entries == nil {
 			if stored, err = ss.DB.Store.Load(ctx, tr.Key, tr.Entries...); err != nil {
 				return s, stored, fmt.Errorf("load session: %w", err)
 			}
 			// Standing grants are read after the session, so that none outlasts a denial that it shows.
-			given = session.Given{Entries: make(map[string][]byte, len(tr.Entries))}
+			given = session.Given{Entries: make(map[string][]byte, len(tr.Entries)), Seats: given.Seats}
 			for _, name := range tr.Entries {
 				given.Entries[name] = stored.Entries[name]
 			}
@@ -132,6 +137,10 @@ func (ss *Sessions) apply(ctx context.Context, tr *Transition) (s Session, store
 		case len(needs.Entries) > 0:
 			tr.Entries = slices.Concat(tr.Entries, needs.Entries)
 			given.Entries = nil
+		case len(needs.Seats) > 0:
+			for _, seat := range needs.Seats {
+				given.Seats[seat] = ss.Directory.Belongs(ctx, seat)
+			}
 		case needs.Standing:
 			standing, err := Load[session.Standing](ctx, ss.DB, standingKey(s))
 			if err != nil {

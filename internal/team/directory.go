@@ -3,38 +3,57 @@ package team
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"nod/auto"
 	"nod/internal/records"
 	"nod/internal/work"
-	"nod/presence"
 	"nod/session"
 	"nod/surfaces"
 )
 
-// Directory joins the owners of the settings to what the store and the platforms know of them.
-// SetOwners must come first.
+// Directory joins the people of the settings to what the store and the platforms know of them.
+// Set must come first.
 type Directory struct {
 	DB             *records.DB
 	Surfaces       surfaces.Set
 	Tasks          *work.Group
 	PresenceWindow time.Duration
 
-	owners atomic.Pointer[Roster]
-	paired atomic.Pointer[string]
+	current atomic.Pointer[inForce]
+	paired  atomic.Pointer[string]
+	answers answers
 }
 
-// SetOwners puts owners in force. With none, the terminal's user or the paired account is the owner.
-func (d *Directory) SetOwners(ctx context.Context, owners Roster) error {
-	d.owners.Store(&owners)
+// inForce is what a reload replaces, all at once.
+type inForce struct {
+	owners   Roster
+	settings Settings
+	team     *session.Team
+}
+
+// Set puts owners, groups and members in force. With no owners, the terminal's user or the paired
+// account is the owner.
+func (d *Directory) Set(ctx context.Context, owners Roster, settings Settings, rules []auto.Rule) error {
+	d.current.Store(&inForce{owners, settings, d.describe(settings, owners, rules)})
 	return d.offerPairing(ctx)
+}
+
+// Settings returns today's groups and members.
+func (d *Directory) Settings() Settings {
+	return d.current.Load().settings
 }
 
 // Roster returns today's owners.
 func (d *Directory) Roster(ctx context.Context) (Roster, error) {
-	if owners := *d.owners.Load(); len(owners) > 0 {
-		return owners, nil
+	return d.roster(ctx, d.current.Load())
+}
+
+func (d *Directory) roster(ctx context.Context, now *inForce) (Roster, error) {
+	if len(now.owners) > 0 {
+		return now.owners, nil
 	}
 	account, err := d.pairedAccount(ctx)
 	switch {
@@ -48,14 +67,32 @@ func (d *Directory) Roster(ctx context.Context) (Roster, error) {
 	return nil, nil
 }
 
-// People says who may decide in a session, and where its cards go.
+// People says who may decide in a session, and where its cards go. It asks no platform.
 func (d *Directory) People(ctx context.Context, s *session.Session) (session.People, error) {
-	roster, err := d.Roster(ctx)
-	owner := roster.ownerOf(s.Owner)
-	people := session.People{
-		Owner:    owner.Name,
-		Accounts: slices.Concat(owner.Accounts, []string{surfaces.Console}),
-		Chats:    d.chatsFor(owner, s.Chat),
+	now := d.current.Load()
+	roster, err := d.roster(ctx, now)
+	owner, listed := roster.Find(s.Owner)
+	people := session.People{Team: now.team}
+	switch mayBeMember := len(now.settings.Members.Who) > 0 && strings.Contains(s.Owner, ":"); {
+	case listed:
+	case s.Member || mayBeMember:
+		owner, people.Member, people.Tools = roster.Person(s.Owner), true, now.settings.Members.Tools
+	default: // With a name and nothing else, nobody can decide for them.
+		owner, people.Gone = Owner{Name: s.Owner}, true
+	}
+	people.Owner, people.Accounts = owner.Name, slices.Concat(owner.Accounts, []string{surfaces.Console})
+	chat := s.Chat
+	if s.CardChat != "" && d.MayPostIn(s.CardChat, owner) {
+		chat = s.CardChat
+	}
+	if !d.serves(chat) {
+		chat = d.chatOf(owner)
+	}
+	if chat != "" {
+		people.Chats = append(people.Chats, chat)
+	}
+	if d.Surfaces.HasTerminal() {
+		people.Chats = append(people.Chats, d.DB.Terminal)
 	}
 	for _, delegate := range roster.delegates(owner) {
 		people.Delegates = append(people.Delegates, delegate.Accounts...)
@@ -63,63 +100,35 @@ func (d *Directory) People(ctx context.Context, s *session.Session) (session.Peo
 	return people, err
 }
 
-// chatsFor lists where a session's cards go: its own chat or else the owner's home, and the terminal.
-func (d *Directory) chatsFor(o Owner, own string) []string {
-	var chats []string
-	for _, chat := range append([]string{own, o.Home}, o.Accounts...) {
-		if !surfaces.IsTerminal(chat) && d.Surfaces.Of(chat) != nil {
-			chats = append(chats, chat)
-			break
-		}
-	}
-	if d.Surfaces.HasTerminal() {
-		chats = append(chats, d.DB.Terminal)
-	}
-	return chats
+// serves reports whether a chat or an account is on a platform that is on.
+func (d *Directory) serves(address string) bool {
+	return isOnPlatform(address) && d.Surfaces.Of(address) != nil
 }
 
-// Note changes what is known of a person's presence.
-func (d *Directory) Note(ctx context.Context, name string, note func(*presence.Person, time.Time)) error {
-	_, err := records.Change(ctx, d.DB, presenceKey(name), func(p *presence.Person) { note(p, time.Now().UTC()) })
-	d.DB.WakeWatched()
-	return err
-}
-
-// NoteActivity notes a message or a click. What they did stands even if this fails.
-func (d *Directory) NoteActivity(ctx context.Context, name string) {
-	d.Tasks.Warn("note presence", d.Note(ctx, name, (*presence.Person).Act))
-}
-
-// Locate looks an owner up. A failed look-up counts as present.
-func (d *Directory) Locate(ctx context.Context, name string) presence.State {
-	roster, err := d.Roster(ctx)
-	if err != nil {
-		return presence.Present
+// chatOf is where someone's cards go: their home, or else their first direct chat. It may be empty.
+func (d *Directory) chatOf(o Owner) string {
+	chats := append([]string{o.Home}, o.Accounts...)
+	if i := slices.IndexFunc(chats, d.serves); i >= 0 {
+		return chats[i]
 	}
-	owner := roster.ownerOf(name)
-	var sightings []presence.Sighting
-	for _, who := range append([]Owner{owner}, roster.delegates(owner)...) {
-		p, err := records.Load[presence.Person](ctx, d.DB, presenceKey(who.Name))
-		if err != nil {
-			return presence.Present
-		}
-		active := func() (bool, error) { return d.active(ctx, who) }
-		sightings = append(sightings, presence.Sighting{Person: p, Active: active})
-	}
-	return presence.Of(sightings[0], sightings[1:], d.PresenceWindow, time.Now())
+	return ""
 }
 
-func (d *Directory) active(ctx context.Context, o Owner) (bool, error) {
-	for _, account := range append([]string{surfaces.Console}, o.Accounts...) {
-		if surface := d.Surfaces.Of(account); surface != nil {
-			if active, err := surface.Active(ctx, account); active || err != nil {
-				return active, err
-			}
-		}
+// ChatsAround lists the chats that the settings give to someone, and to the groups.
+func (d *Directory) ChatsAround(o Owner) []string {
+	chats := append([]string{o.Home}, o.Accounts...)
+	for _, group := range d.Settings().Groups {
+		chats = append(chats, group.Chat)
 	}
-	return false, nil
+	slices.Sort(chats)
+	return slices.DeleteFunc(slices.Compact(chats), func(chat string) bool { return !d.serves(chat) })
 }
 
-func presenceKey(name string) string {
-	return records.PresencePrefix + session.HashID(name)
+// MayPostIn reports whether a host may have an owner's cards go to a chat: one of ChatsAround, or a
+// thread of one. Anywhere else they could be shown to anyone who can reach the bot.
+func (d *Directory) MayPostIn(chat string, o Owner) bool {
+	return slices.ContainsFunc(d.ChatsAround(o), func(known string) bool {
+		thread, isBelow := strings.CutPrefix(chat, known+":")
+		return chat == known || (isBelow && thread != "" && strings.Trim(thread, "0123456789.") == "")
+	})
 }

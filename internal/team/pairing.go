@@ -25,7 +25,7 @@ type pairing struct {
 func (d *Directory) pairs() bool {
 	for name := range d.Surfaces {
 		if name != surfaces.Console {
-			return len(*d.owners.Load()) == 0
+			return len(d.current.Load().owners) == 0
 		}
 	}
 	return false

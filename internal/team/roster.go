@@ -37,7 +37,7 @@ func (r Roster) Find(who string) (Owner, bool) {
 	return Owner{}, false
 }
 
-// Identify says who has this account, or false for a stranger.
+// Identify says who has this account, and whether they are an owner or a delegate.
 func (r Roster) Identify(account string) (session.Person, bool) {
 	if account == surfaces.Console && len(r) > 0 {
 		return session.Person{Name: r[0].Name, Account: account, Shown: "the terminal"}, true
@@ -51,30 +51,31 @@ func (r Roster) Identify(account string) (session.Person, bool) {
 			return p, true
 		}
 	}
-	if slices.ContainsFunc(r, func(o Owner) bool { return slices.Contains(o.Delegates, account) }) {
-		return p, true
-	}
-	return session.Person{Account: account}, false
+	return p, slices.ContainsFunc(r, func(o Owner) bool { return slices.Contains(o.Delegates, account) })
 }
 
-// ownerOf is a session's owner as the settings have them today. If they are gone, it has a name
-// and nothing else, so that nobody can decide for them.
-func (r Roster) ownerOf(name string) Owner {
-	if o, ok := r.Find(name); ok {
+// Person is the owner with this name or account, or else someone who has just that account.
+func (r Roster) Person(who string) Owner {
+	if o, ok := r.Find(who); ok {
 		return o
 	}
-	return Owner{Name: name}
+	return Owner{Name: who, Accounts: []string{who}}
 }
 
-// delegates resolves an owner's delegates. One who is no owner has just an account.
-func (r Roster) delegates(o Owner) []Owner {
-	var delegates []Owner
-	for _, who := range o.Delegates {
-		d, ok := r.Find(who)
-		if !ok {
-			d = Owner{Name: who, Accounts: []string{who}}
+// ActedFor lists someone, and the owners whose delegate they are.
+func (r Roster) ActedFor(who session.Person) []Owner {
+	people := []Owner{r.Person(who.Name)}
+	for _, o := range r {
+		if slices.ContainsFunc(r.delegates(o), func(d Owner) bool { return d.Name == who.Name }) {
+			people = append(people, o)
 		}
-		delegates = append(delegates, d)
+	}
+	return people
+}
+
+func (r Roster) delegates(o Owner) (delegates []Owner) {
+	for _, who := range o.Delegates {
+		delegates = append(delegates, r.Person(who))
 	}
 	return delegates
 }

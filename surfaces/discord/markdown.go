@@ -57,6 +57,8 @@ func markLine(line cards.Line) string {
 		switch span.Style {
 		case cards.Code:
 			b.WriteString(code(span.Text))
+		case cards.Link:
+			b.WriteString("<" + span.Text + ">") // The brackets keep it from unfurling.
 		case cards.Block:
 			b.WriteString(block(span.Text))
 		default:

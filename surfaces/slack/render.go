@@ -127,6 +127,8 @@ func (t *richText) addLine(line cards.Line) {
 			t.endSection()
 			elements := []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)}
 			t.parts = append(t.parts, &slack.RichTextPreformatted{Type: slack.RTEPreformatted, Elements: elements})
+		case span.Style == cards.Link:
+			t.section = append(t.section, slack.NewRichTextSectionLinkElement(span.Text, span.Text, nil))
 		case span.Text != "": // Slack rejects an empty element.
 			t.add(span.Text, styles[span.Style])
 		}
@@ -135,7 +137,7 @@ func (t *richText) addLine(line cards.Line) {
 
 func (t *richText) add(text string, style *slack.RichTextSectionTextStyle) {
 	if len(t.section) > 0 && style == nil {
-		if last := t.section[len(t.section)-1].(*slack.RichTextSectionTextElement); last.Style == nil {
+		if last, ok := t.section[len(t.section)-1].(*slack.RichTextSectionTextElement); ok && last.Style == nil {
 			last.Text += text
 			return
 		}

@@ -40,7 +40,7 @@ type Entry struct {
 // Filter picks the entries that match all of its parts. The zero value picks all.
 type Filter struct {
 	Session, Owner           string
-	Call                     string
+	Call, Approver           string
 	Tool                     string // A glob.
 	Types, Statuses, Reasons []string
 	Since, Until             time.Time
@@ -67,6 +67,10 @@ func (f Filter) picks(e session.Event) bool {
 	among := func(values []string, value string) bool { return len(values) == 0 || slices.Contains(values, value) }
 	// As in a rule, * also matches a slash. A bad glob matches nothing.
 	tool, _ := path.Match(strings.ReplaceAll(f.Tool, "/", "\x00"), strings.ReplaceAll(e.Tool, "/", "\x00"))
+	decided := func(name string) bool { return e.Call != "" && strings.EqualFold(name, f.Approver) }
+	if f.Approver != "" && !decided(e.By) && !slices.ContainsFunc(e.Approvers, decided) {
+		return false
+	}
 	return f.Covers(e.Time) && (f.Call == "" || e.Call == f.Call) && (f.Tool == "" || tool) &&
 		among(f.Types, e.Type) && among(f.Statuses, string(e.Status)) && among(f.Reasons, e.Reason)
 }

@@ -52,6 +52,7 @@ func Run(ctx context.Context, from config.Source, parts Parts, out io.Writer) er
 		d.owners()
 		d.store(ctx, d.server(ctx))
 		d.platforms(ctx)
+		d.team(ctx)
 		d.judge(ctx)
 		d.agent(ctx, d.toolServers(ctx))
 	}

@@ -47,7 +47,7 @@ func (r *Reloader) Run(ctx context.Context, g *gate.Gate, running config.Config,
 			log.Error("could not reload the settings; the old rules, guidance and owners stay in force", "error", err)
 			continue
 		}
-		if err := g.Reload(ctx, next.Rules, next.Guidance, next.Owners); err != nil {
+		if err := g.Reload(ctx, next.Rules, next.Guidance, next.Owners, next.Team); err != nil {
 			log.Error("could not offer pairing after a reload; send SIGHUP again", "error", err)
 		}
 		for _, warning := range next.Warnings {
@@ -56,11 +56,13 @@ func (r *Reloader) Run(ctx context.Context, g *gate.Gate, running config.Config,
 			}
 		}
 		running.Rules, running.Guidance, running.Owners, running.Files = next.Rules, next.Guidance, next.Owners, next.Files
+		running.Team = next.Team
 		if others := config.Changed(running, next); len(others) > 0 {
 			log.Warn("these changed settings need a restart", "settings", strings.Join(others, ", "))
 		}
 		log.Info("reloaded rules, guidance and owners",
-			"rules", len(next.Rules), "owners", len(next.Owners), "files", strings.Join(next.Files, ", "))
+			"rules", len(next.Rules), "owners", len(next.Owners), "groups", len(next.Team.Groups),
+			"files", strings.Join(next.Files, ", "))
 	}
 }
 

@@ -90,7 +90,8 @@ func GateConfig(cfg config.Config, address string) gate.Config {
 	return gate.Config{
 		Surfaces: map[string]surfaces.Surface{},
 		Policy:   Policy(cfg, address), JudgeName: cfg.Judge.Name(), JudgeTimeout: cfg.Judge.Timeout,
-		Owners: cfg.Owners, Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
+		Owners: cfg.Owners, Team: cfg.Team,
+		Mode: cfg.Mode, AllowUnchecked: cfg.AllowUnchecked, AllowAlways: cfg.AllowAlways,
 		OnAway: cfg.OnAway, OnDown: cfg.Judge.OnDown,
 		PresenceWindow: cfg.PresenceWindow, PresenceRecheck: cfg.PresenceRecheck,
 		CardTTL: cfg.CardTTL, ApprovalTTL: cfg.ApprovalTTL, GrantTTL: cfg.GrantTTL, NotifyAfter: cfg.NotifyAfter,
