@@ -451,6 +451,11 @@ components:
         owner: {$ref: "#/components/schemas/Owner"}
         title: {type: string, nullable: true, maxLength: 1024, description: Starts each card.}
         workspace: {type: string, nullable: true, maxLength: 4096, description: An absolute path. It cannot change.}
+        chat:
+          type: string
+          nullable: true
+          maxLength: 1024
+          description: "Where its cards go: the owner's own chat, a group's, or a thread in one. Empty means home."
         on_away: {type: string, nullable: true, enum: [reject, wait, null]}
         on_down: {type: string, nullable: true, enum: [pause, ask, null]}
         card_ttl: {type: string, nullable: true, example: 30m, description: At most 7 days.}
@@ -486,6 +491,8 @@ components:
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+        call: {type: string, nullable: true, maxLength: 1024, description: "For a result only. The id of its call, for a team's audit log."}
+        failed: {type: boolean, nullable: true, description: For a result only. The call did not work.}
 
     EventRequest:
       type: object
@@ -501,6 +508,8 @@ components:
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+        call: {type: string, nullable: true, maxLength: 1024, description: "For a result only. The id of its call, for a team's audit log."}
+        failed: {type: boolean, nullable: true, description: For a result only. The call did not work.}
         session: {$ref: "#/components/schemas/SessionOptions"}
 
     Call:
@@ -632,6 +641,7 @@ components:
         title: {type: string}
         workspace: {type: string}
         folders: {type: array, items: {type: string}}
+        chat: {type: string}
         mode: {$ref: "#/components/schemas/Mode"}
         paused: {type: boolean}
         pending:
@@ -660,6 +670,7 @@ components:
         message: {type: string, description: A sentence for the agent.}
         note: {type: string, description: What the owner wrote when denying.}
         desk: {type: boolean, description: "A card waits, and the agent may show its own prompt beside it."}
+        wants_result: {type: boolean, description: The audit log will record a result event that names this call.}
 
     Answer:
       type: object

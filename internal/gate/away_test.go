@@ -97,5 +97,5 @@ func TestPresenceMattersOnlyToFlaggedCalls(t *testing.T) {
 		w.say("mode ask")
 		w.say("away")
 		w.asks("restart", "api")
-	}, func(c *gate.Config) { c.Policy.Rules = []auto.Rule{{Tool: "deploy", Action: "ask"}} })
+	}, noDelegate, func(c *gate.Config) { c.Policy.Rules = []auto.Rule{{Tool: "deploy", Action: "ask"}} })
 }

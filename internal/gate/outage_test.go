@@ -88,7 +88,7 @@ func TestOnDownAskGivesOneNoticeAndPlainCards(t *testing.T) {
 		w.count("Waiting for you", 2)
 		w.say("status")
 		w.sees("could not be reached")
-	})
+	}, noDelegate)
 }
 
 func TestOneFailureIsRetriedAndAMalformedAnswerIsNoOutage(t *testing.T) {

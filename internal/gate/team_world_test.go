@@ -183,3 +183,5 @@ func (w teamWorld) wantIn(session, tool, target, want string) {
 	w.must(err)
 	w.is(outcome, want)
 }
+
+func noDelegate(c *gate.Config) { c.Owners[0].Delegates = nil }

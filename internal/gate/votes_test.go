@@ -35,7 +35,9 @@ func TestTwoOfAGroupApproveACallOnce(t *testing.T) {
 func TestNothingOfTheRequestersStandsInForApprovers(t *testing.T) {
 	teamStory(t, func(w teamWorld) {
 		w.judge.think(askedFor, false)
+		w.click(owner, w.asks("mail.send", "unheard-of"), "Allow once")
 		w.say("mode off")
+		w.want(w.submit("mail.send", "other"), "allowed unchecked")
 		w.say("away")
 		card := w.refund("r1")
 		for _, who := range []string{owner, delegate, surfaces.Console, rival, stranger, kim} {
@@ -49,7 +51,6 @@ func TestNothingOfTheRequestersStandsInForApprovers(t *testing.T) {
 		w.reply(w.sees("waits for approval"), "yes")
 		w.pass(time.Minute)
 		w.say("yes")
-		w.say("mode off")
 		w.check(!w.post(gate.Submission{ID: "r1", Desk: true}).Desk, "the agent's own prompt may answer")
 		w.count("0 of 2", 2)
 
@@ -182,8 +183,9 @@ func TestClicksAtOnceOnTwoReplicas(t *testing.T) {
 				w.replica()
 				var clicks sync.WaitGroup
 				for from, inbox := range map[string]surfaces.Inbox{tc.first: here, tc.second: w.chat.inbox} {
+					click := surfaces.Click{ID: from, From: from, Data: card.data("Allow once")}
 					clicks.Go(func() {
-						if _, err := inbox.Click(t.Context(), surfaces.Click{ID: from, From: from, Data: card.data("Allow once")}); err != nil {
+						if _, err := inbox.Click(context.Background(), click); err != nil {
 							t.Error(err)
 						}
 					})
