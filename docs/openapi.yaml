@@ -747,7 +747,7 @@ components:
           type: string
           description: |
             `call` for each status that a call takes, or one of `shadow`, `grant`, `retry_grant`, `question`,
-            `notice`, `reply`,
+            `notice`, `reply`, `card`, `vote`, `vote_lapsed`, `escalate`, `result`,
             `revoke`, `mode`, `new`, `pause`, `suspend`, `resume` and `recover`.
         call: {type: string, description: The id of the call or question.}
         tool: {type: string}
@@ -765,6 +765,11 @@ components:
         by: {type: string, description: Who decided.}
         mode: {$ref: "#/components/schemas/Mode"}
         covers: {type: string, description: What a grant covers.}
+        requester: {type: string, description: Who asked. It and the next four are there only with groups or members.}
+        approvers: {type: array, items: {type: string}, description: Those whose approval stands.}
+        group: {type: string, description: "The voter's group, or the one that was escalated to."}
+        link: {type: string, description: The address of the call's card.}
+        result: {type: string, enum: [worked, failed]}
 
     Status:
       type: object
