@@ -137,6 +137,7 @@ func (l *layout) richText(part object) {
 			}
 		case "link":
 			l.links = append(l.links, l.sized(e, "url", maxSection))
+			line.WriteString(str(e, "text"))
 		case "user", "usergroup", "broadcast":
 			l.pings = append(l.pings, encode(e))
 		default:
