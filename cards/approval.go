@@ -3,6 +3,7 @@ package cards
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -15,7 +16,7 @@ const (
 	maxNoteUnits    = 200
 )
 
-// Heading is how a card about calls starts.
+// Heading is what follows the headline of a card about calls.
 type Heading struct {
 	Title   string // The session's.
 	Request string // The owner's latest, if any.
@@ -26,7 +27,7 @@ type Heading struct {
 func (h Heading) lines(room int) []Line {
 	lines := []Line{{title(h.Title, room)}}
 	if h.Request != "" {
-		lines[0] = append(lines[0], Span{" · you said ", Plain}, aside(h.Request, maxRequestUnits, room))
+		lines[0] = append(lines[0], Span{`: "`, Plain}, aside(h.Request, maxRequestUnits, room), Span{`"`, Plain})
 	}
 	if h.Uncounted {
 		lines = append(lines, Line{{"The agent's latest prompt was not counted as your words.", Plain}})
@@ -55,12 +56,11 @@ type Approval struct {
 func (a Approval) Card(fits Fits) Card {
 	call := a.Call.layout()
 	return shrink(fits, func(room int) Card {
-		lines, cut := call.lines(room)
-		lines = append(append(a.lines(room), lines...), why(a.Why, room))
 		if a.Ending != nil {
-			return a.ended(lines, room)
+			return a.ended(room)
 		}
-		card := a.pending(lines)
+		lines, cut := call.lines(room)
+		card := a.pending(slices.Concat([]Line{call.headline(room)}, a.lines(room), lines, []Line{why(a.Why, room)}))
 		if cut && a.Call.Args != nil {
 			card.Buttons = append(card.Buttons, []Button{{Label: "See all", Data: a.SeeAll}})
 		}
@@ -94,15 +94,19 @@ func (a Approval) workTerms() Line {
 	return Line{{"With Allow work here, " + a.Covers + until + " A build or test runs whatever the agent wrote.", Plain}}
 }
 
-func (a Approval) ended(lines []Line, room int) Card {
-	lines = append(lines, a.Ending.line(room))
+func (a Approval) ended(room int) Card {
+	outcome := a.Ending.withNote(room)
 	if a.Ending.Granted {
-		lines = append(lines, Line{{"The grant covers ", Plain}, Quote(a.Covers, maxCoversUnits), {".", Plain}})
+		outcome = append(outcome, Span{" The grant covers ", Plain}, Quote(a.Covers, maxCoversUnits), Span{".", Plain})
 	}
-	if a.Ending.Note != "" {
-		lines = append(lines, Line{{"Note: ", Strong}, aside(a.Ending.Note, maxNoteUnits, room)})
-	}
-	return Card{Lines: lines, Summary: a.Ending.String()}
+	card := ended(a.Call.headline(room), title(a.Title, room), outcome)
+	card.Summary = a.Ending.String()
+	return card
+}
+
+// ended is what is left of a card that asked: what about and in which session, and what became of it.
+func ended(headline Line, session Span, outcome Line) Card {
+	return Card{Lines: []Line{append(headline, Span{" · ", Plain}, session), outcome}, Summary: outcome.Text()}
 }
 
 // Ending is how a card ended.
@@ -159,6 +163,13 @@ func (e Ending) line(room int) Line {
 	default:
 		return Line{{"Cancelled", Strong}, {". It did not run.", Plain}}
 	}
+}
+
+func (e Ending) withNote(room int) Line {
+	if e.Note == "" {
+		return e.line(room)
+	}
+	return append(e.line(room), Span{" Note: ", Plain}, aside(e.Note, maxNoteUnits, room))
 }
 
 // String is Line as plain text.

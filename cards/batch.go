@@ -46,19 +46,25 @@ func (b Batch) layouts() []layout {
 }
 
 func (b Batch) render(layouts []layout, room int) (card Card, cut bool) {
-	card.Lines = b.lines(room)
+	if !slices.ContainsFunc(b.Items, func(i BatchItem) bool { return i.Ending == nil }) {
+		return b.ended(layouts, room), false
+	}
+	card.Lines = append([]Line{headlineOfAll(layouts, room)}, b.lines(room)...)
+	card.Buttons = [][]Button{{
+		{Label: "Allow all", Data: b.AllowAll, Style: Primary},
+		{Label: "Deny all", Data: b.DenyAll, WithNote: "Deny all with a note", Style: Danger},
+	}}
 	oneWhy := !slices.ContainsFunc(b.Items, func(i BatchItem) bool { return i.Why != b.Items[0].Why })
 	for i, item := range b.Items {
+		if item.Ending != nil {
+			card.Lines = append(card.Lines, item.ended(i+1, room))
+			continue
+		}
 		lines, itemCut := layouts[i].lines(room)
 		cut = cut || itemCut
-		card.Lines = append(card.Lines, numbered(i+1, lines)...)
+		card.Lines = append(append(card.Lines, numbered(i+1, item.Call.headline(room))), lines...)
 		if !oneWhy {
 			card.Lines = append(card.Lines, why(item.Why, room))
-		}
-		if item.Ending != nil {
-			card.Lines = append(card.Lines, item.Ending.line(room))
-			card.Summary += fmt.Sprintf("%d. %s ", i+1, item.Ending)
-			continue
 		}
 		card.Buttons = append(card.Buttons, []Button{
 			{Label: fmt.Sprint("Allow ", i+1), Data: item.Allow}, {Label: fmt.Sprint("Deny ", i+1), Data: item.Deny},
@@ -67,18 +73,46 @@ func (b Batch) render(layouts []layout, room int) (card Card, cut bool) {
 	if oneWhy {
 		card.Lines = append(card.Lines, why(b.Items[0].Why, room))
 	}
-	if len(card.Buttons) > 0 {
-		card.Lines = append(card.Lines, waiting(b.CardTTL))
-		all := []Button{
-			{Label: "Allow all", Data: b.AllowAll, Style: Primary},
-			{Label: "Deny all", Data: b.DenyAll, WithNote: "Deny all with a note", Style: Danger},
-		}
-		card.Buttons = slices.Insert(card.Buttons, 0, all)
-	}
+	card.Lines, card.Summary = append(card.Lines, waiting(b.CardTTL)), b.summary()
 	return card, cut
 }
 
-func numbered(n int, lines []Line) []Line {
-	lines[0] = append(Line{{fmt.Sprintf("%d. ", n), Strong}}, lines[0]...)
-	return lines
+// ended has two lines, or one for each call if they ended in different ways.
+func (b Batch) ended(layouts []layout, room int) Card {
+	first := *b.Items[0].Ending
+	card := ended(headlineOfAll(layouts, room), title(b.Title, room), first.withNote(room))
+	if slices.ContainsFunc(b.Items, func(i BatchItem) bool { return *i.Ending != first }) {
+		card.Lines = card.Lines[:1]
+		for i, item := range b.Items {
+			card.Lines = append(card.Lines, item.ended(i+1, room))
+		}
+	}
+	card.Summary = b.summary()
+	return card
+}
+
+func (b Batch) summary() (summary string) {
+	for i, item := range b.Items {
+		if item.Ending != nil {
+			summary += fmt.Sprintf("%d. %s ", i+1, item.Ending)
+		}
+	}
+	return summary
+}
+
+func (i BatchItem) ended(number, room int) Line {
+	return slices.Concat(numbered(number, i.Call.headline(room)), Line{{" · ", Plain}}, i.Ending.line(room))
+}
+
+// headlineOfAll counts some calls, and names the most harmful.
+func headlineOfAll(calls []layout, room int) Line {
+	if len(calls) == 1 {
+		return calls[0].headline(room)
+	}
+	worst := slices.MaxFunc(calls, func(a, b layout) int { return a.Harm - b.Harm })
+	return append(Line{{count(len(calls), "call") + ", among them: ", Strong}}, worst.headline(room)...)
+}
+
+func numbered(n int, line Line) Line {
+	return append(Line{{fmt.Sprintf("%d. ", n), Strong}}, line...)
 }

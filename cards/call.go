@@ -6,10 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"nod/auto/action"
 )
 
 const (
 	maxToolUnits   = 260
+	maxSaysUnits   = 300
 	maxNameUnits   = 40
 	maxInlineUnits = 80
 	// What a field costs beside its name and value: punctuation, and a mark with a nine-digit count.
@@ -27,6 +30,13 @@ type Call struct {
 	Links    map[string]string `json:"links,omitempty"`
 	Subagent bool              `json:"subagent,omitempty"`
 	Masked   bool              `json:"masked,omitempty"`
+	Says     string            `json:"says,omitempty"` // What the agent says that the call is for.
+
+	// What Describe fills in.
+	Headline   Headline `json:"headline,omitzero"`
+	Harm       int      `json:"harm,omitempty"`      // Ranks the calls of one card.
+	Overwrites Headline `json:"overwrites,omitzero"` // The files that it replaces, unless Headline says so.
+	Targets    []string `json:"targets,omitempty"`   // The arguments that name what it is aimed at.
 }
 
 // field is one labelled value. A field with no label is shown alone, as a block.
@@ -45,30 +55,43 @@ func (c Call) layout() layout {
 	return layout{c, append(c.argFields(), c.placeFields()...)}
 }
 
-// lines shows the call in about room units. Each value is cut by itself, so that a long one
-// cannot push a short one out of sight.
+// lines shows what follows the call's headline, in about room units. Each value is cut by itself,
+// so that a long one cannot push a short one out of sight.
 func (l layout) lines(room int) (lines []Line, cut bool) {
 	tool := Quote(l.Tool, min(maxToolUnits, room/4))
-	head := Line{{"Tool: ", Strong}, tool}
-	if l.Subagent {
-		head = append(head, Span{", by a subagent", Plain})
+	// A headline says in words what a fixed tool does, and may cut the name of another.
+	named := action.ArgumentsOf(l.Tool) != nil || slices.Contains(l.headline(room), Span{visible(l.Tool), Code})
+	if !named {
+		lines, cut = []Line{{{"Tool: ", Strong}, tool}}, strings.HasSuffix(tool.Text, "…")
 	}
-	var foot []Line
-	if l.Masked {
-		foot = append(foot, Line{{"Secrets are masked here; the original is what runs.", Plain}})
-	}
-	room -= size(head) + size(foot...)
+	foot := l.foot(room)
+	room -= size(l.headline(room)) + size(lines...) + size(foot...)
 
 	fields := slices.Clone(l.fields)
 	if !fit(fields, room) && len(fields) > 1 && l.Args != nil {
 		fields = append(l.asOneText(), l.placeFields()...)
 	}
 	share(fields, room)
-	lines, cut = []Line{head}, strings.HasSuffix(tool.Text, "…")
 	for _, f := range fields {
 		lines, cut = append(lines, f.lines()...), cut || f.value.Omitted > 0
 	}
 	return append(lines, foot...), cut
+}
+
+func (c Call) foot(room int) (lines []Line) {
+	if c.Overwrites.Words != "" {
+		lines = append(lines, c.Overwrites.line(room))
+	}
+	if c.Masked {
+		lines = append(lines, Line{{"Secrets are masked here; the original is what runs.", Plain}})
+	}
+	if c.Subagent {
+		lines = append(lines, Line{{"A subagent makes this call.", Plain}})
+	}
+	if c.Says != "" {
+		lines = append(lines, Line{{"The agent says: ", Plain}, aside(c.Says, maxSaysUnits, room)})
+	}
+	return lines
 }
 
 func (c Call) asOneText() []field {
@@ -108,7 +131,19 @@ func (c Call) argFields() []field {
 		fields = slices.DeleteFunc(fields, func(f field) bool { return slices.Contains(replaces, f.label.Text) })
 		fields = append(fields, field{value: Excerpt{Head: text}})
 	}
-	return fields
+	return c.targetsFirst(fields)
+}
+
+func (c Call) targetsFirst(fields []field) []field {
+	var targets, others []field
+	for _, f := range fields {
+		if slices.Contains(c.Targets, f.label.Text) {
+			targets = append(targets, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return append(targets, others...)
 }
 
 // readable reports whether a string can go without its quotes, and hide neither its edges nor its type.

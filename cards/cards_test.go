@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"nod/auto/action"
 	"nod/cards"
 )
 
@@ -25,7 +26,17 @@ func within(units int) cards.Fits {
 var roomy = within(cards.MaxUnits)
 
 func call(tool, args string) cards.Call {
-	return cards.Call{Tool: tool, Args: json.RawMessage(args)}
+	return described(action.Call{Tool: tool, Args: json.RawMessage(args)}, true)
+}
+
+func described(c action.Call, sawDisk bool) cards.Call {
+	reading, err := action.Read(c, action.Places{Workspace: "/srv/shop"})
+	if err != nil {
+		panic(err)
+	}
+	shown := cards.Call{Tool: c.Tool, Args: c.Args}
+	shown.Describe(reading, cards.Sight{Show: func(text string) string { return text }, SawDisk: sawDisk})
+	return shown
 }
 
 func approval(c cards.Call, ending *cards.Ending) cards.Card {
@@ -56,11 +67,13 @@ func sketch(c cards.Card) string {
 
 func TestGolden(t *testing.T) {
 	push := call("shell", `{"command":"git push origin main"}`)
+	push.Says = "Push the fix"
 	mail := call("mail.send", `{"body":"Hello,\nsee you.","count":5,"id":"5","subject":" padded","to":"a\u202eb@example.com"}`)
 	mail.Cwd, mail.Links, mail.Subagent, mail.Masked = "/srv", map[string]string{"a": "/etc/a"}, true, true
 	for name, card := range map[string]cards.Card{
 		"pending":   approval(push, nil),
 		"arguments": approval(mail, nil),
+		"format-1":  approval(cards.Call{Tool: "shell", Args: push.Args}, nil),
 		"no-args":   approval(call("cache.clear", `{}`), nil),
 		"granted":   approval(push, &cards.Ending{Allowed: true, Granted: true, By: "ops"}),
 		"never-run": approval(push, &cards.Ending{Allowed: true, By: "ops", Refusal: "expired"}),
@@ -78,7 +91,11 @@ func TestGolden(t *testing.T) {
 		"write": approval(call("write", `{"content":"- one\ntwo","path":"list.md"}`), nil),
 		"batch": cards.Batch{Heading: cards.Heading{Title: "storefront", Uncounted: true}, CardTTL: time.Minute, Items: []cards.BatchItem{
 			{Call: push, Why: "You did not ask for this.", Ending: &cards.Ending{Allowed: true, By: "ops"}},
-			{Call: push, Why: "You did not ask for this."},
+			{Call: call("shell", `{"command":"rm -r build"}`), Why: "You did not ask for this."},
+		}}.Card(roomy),
+		"batch-ended": cards.Batch{Heading: cards.Heading{Title: "storefront"}, Items: []cards.BatchItem{
+			{Call: push, Ending: &cards.Ending{Allowed: true, By: "ops"}},
+			{Call: push, Ending: &cards.Ending{Allowed: true, By: "ops"}},
 		}}.Card(roomy),
 		"question": cards.Question{Title: "storefront", Text: "Which?", Options: []string{"Old", "New"}, Data: []string{"1", "2"}, CardTTL: time.Minute}.Card(),
 		"answered": cards.Question{Title: "storefront", Text: "Which?", Options: []string{"Old", "New"}, Ended: true, Selected: 2, By: "ops"}.Card(),
@@ -142,6 +159,9 @@ func TestEveryCardFits(t *testing.T) {
 			Links: rapid.MapOfN(text, text, 0, 2).Draw(t, "links"),
 		}
 		other := text.Draw(t, "other")
+		name := cards.Clip(other, 100).Head
+		named := cards.Headline{Words: "Send with %s: %s, %s, %s, and 2 more actions", Names: []string{name, name, name, name}}
+		c.Says, c.Headline, c.Overwrites = cards.Clip(other, 600).Head, named, named
 		fits := within(rapid.SampledFrom([]int{1900, cards.MaxUnits}).Draw(t, "limit"))
 		a := cards.Approval{Heading: cards.Heading{Title: other, Request: other, Uncounted: true}, Call: c, Why: other, Covers: other, AllowAlways: "a"}
 		all := []cards.Card{a.Card(fits)}

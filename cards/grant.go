@@ -16,6 +16,15 @@ var widthNames = []struct {
 	{action.Forced, "forced"}, {action.Recursive, "recursive"}, {action.ByPattern, "by pattern"}, {action.EveryRow, "every row"},
 }
 
+func widthsOf(width action.Width) (names []string) {
+	for _, w := range widthNames {
+		if width&w.width != 0 {
+			names = append(names, w.name)
+		}
+	}
+	return names
+}
+
 // Covers says what a grant lets run, in a few words.
 func Covers(g auto.Grant) string {
 	folder := strings.Replace(g.Folder, "/home/~", "~", 1)
@@ -28,13 +37,7 @@ func Covers(g auto.Grant) string {
 		return "reads below " + folder + "/"
 	}
 	text := g.Covers
-	var widths []string
-	for _, w := range widthNames {
-		if g.Width&w.width != 0 {
-			widths = append(widths, w.name)
-		}
-	}
-	if len(widths) > 0 {
+	if widths := widthsOf(g.Width); len(widths) > 0 {
 		text += " (" + strings.Join(widths, ", ") + ")"
 	}
 	var targets []string

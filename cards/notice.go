@@ -1,6 +1,9 @@
 package cards
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Notice tells the owner that the judge is down, and later that it is back.
 type Notice struct {
@@ -14,22 +17,20 @@ type Notice struct {
 // Card renders the notice.
 func (n Notice) Card() Card {
 	cause := Quote(n.Cause, maxWhyUnits).Text
-	lines := []Line{{title(n.Title, maxCallUnits)}}
+	session := Line{title(n.Title, maxCallUnits)}
 	switch {
 	case n.Recovered:
 		const back = "Auto is back."
-		lines = append(lines, Line{{back, Strong}, {" The judge was down (" + cause + ") and answers again.", Plain}})
-		return Card{Lines: lines, Summary: back}
+		headline := Line{{back, Strong}, {" The judge was down (" + cause + ") and answers again.", Plain}}
+		return Card{Lines: []Line{headline, session}, Summary: back}
 	case n.Paused:
-		lines = append(lines,
-			Line{{"Paused: the judge is down", Strong}, {" (" + cause + "). Only plain reads run.", Plain}},
-			Line{{`Reply "ok, continue" to go on, with a card for each call until the judge is back.`, Plain}})
-		return Card{Lines: lines, Buttons: [][]Button{{{Label: "Continue", Data: n.Continue}}}}
+		headline := Line{{"Paused: the judge is down", Strong}, {" (" + cause + "). Only plain reads run.", Plain}}
+		advice := Line{{`Reply "ok, continue" to go on, with a card for each call until the judge is back.`, Plain}}
+		return Card{Lines: []Line{headline, session, advice}, Buttons: [][]Button{{{Label: "Continue", Data: n.Continue}}}}
 	}
 	const suspended = "Calls get a card until the judge is back."
-	lines = append(lines,
-		Line{{"Auto is suspended: the judge is down", Strong}, {" (" + cause + "). " + suspended, Plain}})
-	return Card{Lines: lines, Summary: suspended}
+	headline := Line{{"Auto is suspended: the judge is down", Strong}, {" (" + cause + "). " + suspended, Plain}}
+	return Card{Lines: []Line{headline, session}, Summary: suspended}
 }
 
 // Digest lists the calls that were refused while the owner was away.
@@ -66,20 +67,24 @@ func (d Digest) Card(fits Fits) Card {
 
 func (d Digest) render(layouts []layout, room int) Card {
 	card := Card{Quiet: true, Summary: "The list of calls refused while you were away changed."}
-	card.Lines = []Line{{title(d.Title, room)}, {{"Refused while you were away", Strong}}}
+	card.Lines = []Line{{{"Refused while you were away", Strong}}, {title(d.Title, room)}}
+	if len(layouts) > 0 {
+		card.Lines[0] = slices.Concat(card.Lines[0], Line{{" · ", Plain}}, headlineOfAll(layouts, room))
+	}
 	if d.Earlier > 0 {
 		card.Lines = append(card.Lines, Line{{"The audit log has " + count(d.Earlier, "earlier call") + ".", Plain}})
 	}
 	for i, item := range d.Items {
+		card.Lines = append(card.Lines, numbered(item.Number, item.Call.headline(room)))
 		lines, cut := layouts[i].lines(room)
-		lines = append(numbered(item.Number, lines), why(item.Why, room))
+		lines = append(lines, why(item.Why, room))
 		number := ""
 		if len(d.Items) > 1 {
 			number = fmt.Sprintf(" (%d)", item.Number)
 		}
 		switch {
 		case item.Granted:
-			lines = append(lines, Line{{"Allowed on retry: once, within an hour.", Strong}})
+			lines = []Line{{{"Allowed on retry: once, within an hour.", Strong}}}
 		case item.Retry == "":
 			lines = append(lines, Line{{"It needs a card: have the agent ask again.", Plain}})
 		default:

@@ -7,7 +7,10 @@ import (
 	"time"
 )
 
-const maxLabelUnits = 60 // Slack allows 75 and Discord 80.
+const (
+	maxLabelUnits = 60 // Slack allows 75 and Discord 80.
+	maxAsksUnits  = 120
+)
 
 // Question is the agent asking the owner to pick an option. A pick is consent, so none of it is
 // ever cut: refuse a question whose card does not fit.
@@ -29,17 +32,17 @@ type Question struct {
 
 // Card renders the question.
 func (q Question) Card() Card {
-	card := Card{Lines: []Line{
-		{title(q.Title, maxCallUnits), {" · ", Plain}, {"The agent asks", Strong}},
-		{{visible(q.Text), Block}},
-	}}
-	for i, option := range q.Options {
-		card.Lines = append(card.Lines, Line{{fmt.Sprintf("%d. ", i+1), Strong}, {visible(option), Code}})
-	}
+	asks := Quote(q.Text, maxAsksUnits)
+	headline, session := Line{{"The agent asks: ", Strong}, asks}, title(q.Title, maxCallUnits)
 	if q.Ended {
-		ending := q.ending()
-		card.Lines, card.Summary = append(card.Lines, ending), Card{Lines: []Line{ending}}.Text()
-		return card
+		return ended(headline, session, q.ending())
+	}
+	card := Card{Lines: []Line{headline, {session}}}
+	if asks.Text != visible(q.Text) {
+		card.Lines = append(card.Lines, Line{{visible(q.Text), Block}})
+	}
+	for i, option := range q.Options {
+		card.Lines = append(card.Lines, numbered(i+1, Line{{visible(option), Code}}))
 	}
 	if q.Multiple {
 		card.Lines = append(card.Lines, Line{{`To pick several, reply with their numbers, as in "1, 2".`, Plain}})
@@ -57,4 +60,18 @@ func (q Question) Card() Card {
 		card.Buttons = append(card.Buttons, []Button{{Label: label, Data: q.Data[i]}})
 	}
 	return card
+}
+
+func (q Question) ending() Line {
+	by := Quote(q.By, maxByUnits)
+	switch {
+	case q.Selected > 0:
+		option := Quote(q.Options[q.Selected-1], maxNoteUnits)
+		return Line{{fmt.Sprint("Option ", q.Selected), Strong}, {" was picked by ", Plain}, by, {": ", Plain}, option}
+	case q.Typed != "":
+		return Line{{"Answered", Strong}, {" by ", Plain}, by, {": ", Plain}, Quote(q.Typed, maxNoteUnits), {".", Plain}}
+	case q.Withdrawn:
+		return Line{{"Withdrawn", Strong}, {": it was answered elsewhere, or the agent no longer waits.", Plain}}
+	}
+	return Line{{"Expired", Strong}, {" with no answer.", Plain}}
 }

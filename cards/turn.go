@@ -1,7 +1,6 @@
 package cards
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -152,18 +151,16 @@ func (p Plan) Whole(fits Fits) bool {
 
 func (p Plan) render(room int) Card {
 	first, _, _ := strings.Cut(strings.TrimLeft(p.Text, "# \t\r\n"), "\n")
-	card := Card{Lines: []Line{{{"Approve a plan: ", Strong}, aside(first, maxTitleUnits, room)}, {title(p.Title, room)}}}
-	plan := Clip(p.Text, room)
-	card.Lines = append(card.Lines, ownWords(plan)...)
-	if p.Ended {
-		ending := p.ending()
-		if p.Selected > 0 {
-			verb := []string{"Approved", "Sent back"}[p.Selected-1]
-			ending = Line{{verb, Strong}, {" by ", Plain}, Quote(p.By, maxByUnits), {".", Plain}}
-		}
-		card.Lines, card.Summary = append(card.Lines, ending), ending.Text()
-		return card
+	headline := Line{{"Approve a plan: ", Strong}, aside(first, maxTitleUnits, room)}
+	if p.Ended && p.Selected > 0 {
+		verb := []string{"Approved", "Sent back"}[p.Selected-1]
+		outcome := Line{{verb, Strong}, {" by ", Plain}, Quote(p.By, maxByUnits), {".", Plain}}
+		return ended(headline, title(p.Title, room), outcome)
+	} else if p.Ended {
+		return ended(headline, title(p.Title, room), p.ending())
 	}
+	plan := Clip(p.Text, room)
+	card := Card{Lines: append([]Line{headline, {title(p.Title, room)}}, ownWords(plan)...)}
 	card.Buttons = [][]Button{{
 		{Label: ApprovePlan, Data: p.Data[0], Style: Primary},
 		{Label: KeepPlanning, Data: p.Data[1], WithNote: "Say what to change"},
@@ -174,17 +171,4 @@ func (p Plan) render(room int) Card {
 	}
 	card.Lines = append(card.Lines, Line{{"To have it changed, reply with how.", Plain}}, waiting(p.CardTTL))
 	return card
-}
-
-func (q Question) ending() Line {
-	by := Quote(q.By, maxByUnits)
-	switch {
-	case q.Selected > 0:
-		return Line{{fmt.Sprint("Option ", q.Selected), Strong}, {" was picked by ", Plain}, by, {".", Plain}}
-	case q.Typed != "":
-		return Line{{"Answered", Strong}, {" by ", Plain}, by, {": ", Plain}, Quote(q.Typed, maxNoteUnits), {".", Plain}}
-	case q.Withdrawn:
-		return Line{{"Withdrawn", Strong}, {": it was answered elsewhere, or the agent no longer waits.", Plain}}
-	}
-	return Line{{"Expired", Strong}, {" with no answer.", Plain}}
 }

@@ -532,6 +532,11 @@ components:
             A fresh random value for one attempt to run the call, kept across its polls. The first `allowed` binds
             the call to it. Without one, `allowed` is answered exactly once.
         description: {type: string, nullable: true, maxLength: 65536, description: What the tool does.}
+        says:
+          type: string
+          nullable: true
+          maxLength: 65536
+          description: What the agent says that this call is for. Only its card shows it, as the agent's words; no judge does.
         read_only: {type: boolean, nullable: true, description: The tool's hint. Believed only from a host.}
         own_state:
           type: boolean

@@ -97,7 +97,7 @@ func (s *Server) submitCall(ctx context.Context, r request) (any, error) {
 		"read_only": &call.ReadOnly, "destructive": &call.Destructive, "own_state": &call.OwnState,
 		"subagent": &call.Subagent, "cwd": &call.Cwd, "branch": &call.Branch,
 		"links": &call.Links, "unchecked": &call.Unchecked, "absent": &call.Absent,
-		"session": &session, "events": &given,
+		"says": &sub.Says, "session": &session, "events": &given,
 	}, "id", "tool")
 	if err != nil {
 		return nil, err

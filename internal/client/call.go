@@ -62,6 +62,7 @@ type (
 		Desk     bool           `json:"desk,omitempty"`
 		Sight
 
+		Says        string `json:"says,omitempty"` // The agent's own words about the call, for its card.
 		Description string `json:"description,omitempty"`
 		ReadOnly    bool   `json:"read_only,omitempty"`
 		Destructive bool   `json:"destructive,omitempty"`

@@ -95,6 +95,7 @@ func checkSubmission(s Submission) error {
 		checkName("tool", s.Call.Tool, maxToolBytes),
 		checkSize("claim", s.Claim, maxIDBytes),
 		checkSize("description", s.Call.Description, maxDescriptionBytes),
+		checkSize("says", s.Says, maxDescriptionBytes),
 		checkSize("cwd", s.Call.Cwd, maxPathBytes),
 		checkLinks(s.Call.Links),
 		checkAbsent(s.Call.Absent),

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	maxPreviewUnits  = 600
-	oversizeEndRunes = 1500
+	maxPreviewUnits   = 600
+	oversizeEndRunes  = 1500
+	maxShownPartBytes = 600
 )
 
 // read makes the one reading of the attempt's call.
@@ -23,6 +24,11 @@ func (g *Gate) read(a *attempt, places action.Places) error {
 		return badRequest("%v", err)
 	}
 	shown := cards.Call{Tool: in.Profile.Tool, Args: in.MaskedArgs, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
+	show := func(text string) string { return in.Show(text, maxShownPartBytes) }
+	shown.Describe(in.Reading, cards.Sight{Show: show, SawDisk: a.caller.Host && !a.Call.Unchecked})
+	if a.Says != "" {
+		shown.Says = show(a.Says)
+	}
 	preview := cards.Clip(string(in.MaskedArgs), maxPreviewUnits)
 	if in.MaskedArgs == nil {
 		shown.Oversize = maskedEnds(g.masker, string(in.Canonical), oversizeEndRunes)

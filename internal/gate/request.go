@@ -82,6 +82,7 @@ type Submission struct {
 	ID    string
 	Call  auto.Call
 	Claim string
+	Says  string // What the agent says that the call is for. Only its card shows that.
 	// Batch, if set, names calls that were made together. Those that ask share a card.
 	Batch        string
 	Desk         bool          // The agent can show its own prompt while a card waits. Only a host is believed.

@@ -11,6 +11,9 @@ import (
 	"nod/internal/client"
 )
 
+// A longer description is left out: to cut it could leave half a secret, which no scan finds.
+const maxSaysBytes = 16 << 10
+
 // call is a tool call in nod's terms.
 type call struct{ client.Call }
 
@@ -27,6 +30,9 @@ func (a Agent) translate(e event, s state) call {
 	}}
 	if t.fixed == "" {
 		return c
+	}
+	if says, _ := e.input["description"].(string); listed(t.harmless, "description") && len(says) <= maxSaysBytes {
+		c.Says = says
 	}
 	c.Args = object{}
 	rest := maps.Clone(e.input)

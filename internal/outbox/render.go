@@ -1,8 +1,6 @@
 package outbox
 
 import (
-	"strings"
-
 	"nod/cards"
 	"nod/internal/records"
 	"nod/session"
@@ -99,18 +97,11 @@ func question(s records.Session, q *session.Question) cards.Question {
 	return shown
 }
 
-// ShowsWhole reports whether each of the session's chats takes a question's card, open and answered.
+// ShowsWhole reports whether each of the session's chats takes a question's card.
 func (o *Sender) ShowsWhole(s records.Session, q *session.Question) bool {
-	const longestName = 256
 	open := question(s, q)
 	open.Ended = false
-	answered := open
-	answered.Ended, answered.Selected, answered.By = true, len(q.Options), strings.Repeat("x", longestName)
-	if q.FreeText || q.Multiple {
-		answered.Selected, answered.Typed = 0, answered.By
-	}
-	fits := o.Surfaces.Fits(s.People.Chats...)
-	return fits(open.Card()) && fits(answered.Card())
+	return o.Surfaces.Fits(s.People.Chats...)(open.Card())
 }
 
 func digest(s records.Session, p *session.Post) cards.Digest {
