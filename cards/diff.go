@@ -46,7 +46,7 @@ func change(tool string, texts map[string]string) (text string, replaces []strin
 	case tool == "edit" && hasOld && hasNew && texts["old"] != texts["new"]:
 		return diff(lines("old"), lines("new")), []string{"old", "new"}
 	case tool == "write" && texts["content"] != "":
-		return diff(nil, lines("content")), []string{"content"}
+		return diff(nil, strings.Split(strings.TrimSuffix(texts["content"], "\n"), "\n")), []string{"content"}
 	}
 	return "", nil
 }

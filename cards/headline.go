@@ -25,10 +25,10 @@ type Headline struct {
 	Names []string `json:"names,omitempty"`
 }
 
-// headline is a card's first line. A call that was stored without one is known by its tool.
+// headline is a card's first line. A call that was stored without one is known by its tool and arguments.
 func (c Call) headline(room int) Line {
 	if c.Headline.Words == "" {
-		return Headline{"Use %s", []string{c.Tool}}.line(room)
+		return Headline{"Use %s: %s", []string{c.Tool, cmp.Or(string(c.Args), c.Oversize.Head)}}.line(room)
 	}
 	return c.Headline.line(room)
 }

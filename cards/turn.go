@@ -21,6 +21,9 @@ const (
 	WhyReplyLost = "The agent has not got your latest reply, which may take back what you asked for."
 )
 
+// Dismiss labels the button that ends a notice.
+const Dismiss = "Dismiss"
+
 // Turn is the notice that an agent has finished, or waits at the keyboard.
 type Turn struct {
 	Title string
@@ -68,7 +71,7 @@ func (n Turn) render(room int) Card {
 		status = Line{{"It is listening: reply to this message with its next instruction.", Strong}}
 	}
 	if n.Listening && !n.Ended {
-		row = append(row, Button{Label: "Dismiss", Data: n.Dismiss})
+		row = append(row, Button{Label: Dismiss, Data: n.Dismiss})
 	}
 	if words.Omitted > 0 {
 		row = append(row, Button{Label: "See all", Data: n.SeeAll})

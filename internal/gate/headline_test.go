@@ -47,7 +47,6 @@ func TestNoPartOfACardShowsASecretThatOnlyItsPlaceGivesAway(t *testing.T) {
 		story(t, func(w *world) {
 			card := w.saying("Log in with "+password, line)
 			w.check(!strings.Contains(card.Text(), password), "the card is %s", card.Text())
-			t.Log(card.Text())
 		})
 	}
 }

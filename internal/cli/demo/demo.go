@@ -61,13 +61,14 @@ func Run(ctx context.Context, o Options) (err error) {
 	defer func() { _ = typed.Close() }() // Closing a pipe cannot fail.
 	terminal, out := o.Terminal(typed)
 	t := &tour{dir: dir, out: out, keyboard: keyboard, lines: readLines(o.In), rested: make(chan struct{}, 1)}
+	t.terminal = &watchedTerminal{Surface: terminal, notices: make(chan int64, 1)}
 	log := slog.New(slog.DiscardHandler)
 	chat := agent.New(agent.Config{
 		Store: state, Model: &t.stage, Sealer: sealer, Log: log, MaxSteps: 10, ContextTokens: 32000, Rested: t.rest,
 	})
 	const long = time.Hour // Nothing expires while someone reads.
 	t.gate, err = gate.New(ctx, gate.Config{
-		Store: state, Surfaces: map[string]surfaces.Surface{surfaces.Console: terminal},
+		Store: state, Surfaces: map[string]surfaces.Surface{surfaces.Console: t.terminal},
 		Scanner: scanner, Log: log, Agent: chat,
 		Judge: &t.stage, JudgeName: "scripted", JudgeTimeout: time.Minute,
 		Mode: auto.ModeAuto, AllowUnchecked: true, OnAway: "wait", OnDown: "pause",
@@ -109,6 +110,7 @@ func readLines(in io.Reader) <-chan string {
 type tour struct {
 	stage    stage
 	gate     *gate.Gate
+	terminal *watchedTerminal
 	dir      string
 	out      io.Writer
 	keyboard io.Writer
@@ -127,12 +129,23 @@ func (t *tour) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(t.out, format+"\n", args...) // There is nowhere else to say it.
 }
 
+// pass types a line into the terminal surface.
+func (t *tour) pass(line string) error {
+	if _, err := fmt.Fprintln(t.keyboard, line); err != nil {
+		return errOver
+	}
+	return nil
+}
+
 func (t *tour) run(ctx context.Context) error {
 	t.say(opening, t.dir)
 	for n, s := range scenes {
 		if err := t.play(ctx, n+1, s); err != nil {
 			return err
 		}
+	}
+	if err := t.playPhone(ctx, len(scenes)+1); err != nil {
+		return err
 	}
 	t.say(closing)
 	return errOver
@@ -151,7 +164,7 @@ func (t *tour) play(ctx context.Context, number int, s scene) error {
 	if _, err := t.gate.OpenConsole(ctx, folder); err != nil {
 		return err
 	}
-	t.say("\n══ %d of %d: %s\n%s\nFiles in %s: %s", number, len(scenes), s.title, s.about, s.folder, listing(folder))
+	t.say("\n══ %d of %d: %s\n%s\nFiles in %s: %s", number, len(scenes)+1, s.title, s.about, s.folder, listing(folder))
 	for _, b := range s.beats {
 		t.stage.set(folder, s.judgeDown, b)
 		if err := t.await(ctx, b); err != nil {
@@ -187,8 +200,8 @@ func (t *tour) await(ctx context.Context, b beat) error {
 				line, offered = b.line, false
 				t.say("> %s", line)
 			}
-			if _, err := fmt.Fprintln(t.keyboard, line); err != nil {
-				return errOver
+			if err := t.pass(line); err != nil {
+				return err
 			}
 		}
 	}

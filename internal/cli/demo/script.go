@@ -7,14 +7,19 @@ import (
 )
 
 const (
-	opening = `nod stands between an AI agent and its tools. This tour has five scenes.
+	opening = `nod stands between an AI agent and its tools. This tour has six scenes.
 The agent and the judge are scripted: no model is called, and no key is needed.
 The gate, the cards and the files are real. The files are in %s.
 You are the owner. Type why to see why the last call ran or asked, or Ctrl-D to leave.`
 
+	phoneScene = `A coding agent, from your phone
+This terminal stands in for the phone. The agent asks a question and proposes a plan.
+At its first edit, try Allow work here: then only the push asks. Its files are real; its commands are not run.`
+
 	closing = `
 That is the tour. Its folder is deleted.
-Next: docs/agent.md sets up a real model and real tools, here or in Slack, Telegram or Discord.`
+Next: docs/hooks.md puts nod in front of your coding agent.
+docs/agent.md sets up a chat agent with real tools, here or in Slack, Telegram or Discord.`
 )
 
 type scene struct {
