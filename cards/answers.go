@@ -93,8 +93,11 @@ func Endings(all []Ending) Line {
 	return all[0].Line()
 }
 
-// Picked answers a click on an option.
-func Picked(option int) string {
+// Picked answers a click on an option of a question or a plan.
+func Picked(option int, ofPlan bool) string {
+	if ofPlan {
+		return planVerdicts[option-1] + "."
+	}
 	return fmt.Sprintf("Option %d was picked.", option)
 }
 

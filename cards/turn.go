@@ -136,6 +136,8 @@ const (
 	KeepPlanning = "Keep planning"
 )
 
+var planVerdicts = []string{"Approved", "Sent back"} // By option.
+
 // Plan is a Question whose text is a plan, and whose options are ApprovePlan and KeepPlanning. It may be cut.
 type Plan struct {
 	Question
@@ -156,8 +158,7 @@ func (p Plan) render(room int) Card {
 	first, _, _ := strings.Cut(strings.TrimLeft(p.Text, "# \t\r\n"), "\n")
 	headline := Line{{"Approve a plan: ", Strong}, aside(first, maxTitleUnits, room)}
 	if p.Ended && p.Selected > 0 {
-		verb := []string{"Approved", "Sent back"}[p.Selected-1]
-		outcome := Line{{verb, Strong}, {" by ", Plain}, Quote(p.By, maxByUnits), {".", Plain}}
+		outcome := Line{{planVerdicts[p.Selected-1], Strong}, {" by ", Plain}, Quote(p.By, maxByUnits), {".", Plain}}
 		return ended(headline, title(p.Title, room), outcome)
 	} else if p.Ended {
 		return ended(headline, title(p.Title, room), p.ending())

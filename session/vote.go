@@ -157,11 +157,11 @@ func (t *Tx) voteOnQuestion(v Vote, q *Question) (voted Voted) {
 	}
 	switch {
 	case picked:
-		voted.Answer = cards.Picked(q.Selected)
+		voted.Answer = cards.Picked(q.Selected, q.Plan)
 	case !q.Ended:
 		voted.Answer = cards.UnknownButton
 	case q.Selected > 0:
-		voted.Answer = cards.ThisQuestionDone + cards.Picked(q.Selected)
+		voted.Answer = cards.ThisQuestionDone + cards.Picked(q.Selected, q.Plan)
 	case q.Typed != "" || q.Withdrawn:
 		voted.Answer = cards.ThatQuestionEnded
 	default:
