@@ -86,7 +86,7 @@ func (c Call) foot(room int) (lines []Line) {
 		lines = append(lines, Line{{"Secrets are masked here; the original is what runs.", Plain}})
 	}
 	if c.Subagent {
-		lines = append(lines, Line{{"A subagent makes this call.", Plain}})
+		lines = append(lines, Line{{"Asked for by a subagent.", Plain}})
 	}
 	if c.Says != "" {
 		lines = append(lines, Line{{"The agent says: ", Plain}, aside(c.Says, maxSaysUnits, room)})

@@ -65,7 +65,7 @@ func (c *Call) Describe(r *action.Reading, sight Sight) {
 			name, _, _ := strings.Cut(t.Key, ".")
 			_, isArgument := r.Args[name]
 			isNew := len(c.Targets) < maxTargetArguments && !slices.Contains(c.Targets, name)
-			aims := slices.Contains(namedRoles, t.Role) || isSum(t)
+			aims := slices.Contains(namedRoles, t.Role) || t.Role == action.Scope || isSum(t)
 			if isArgument && isNew && aims && len(name) <= maxNameUnits && sight.Show(name) == name {
 				c.Targets = append(c.Targets, name)
 			}
@@ -220,6 +220,10 @@ func (w *headlineWriter) byEffect(a action.Action) {
 	w.say(verb+"%s", w.kind(a))
 	if len(targets) > 0 {
 		w.sayList(link, targets)
+	}
+	scopes := w.names(a.Targets, func(t action.Target) bool { return t.Role == action.Scope })
+	if len(scopes) > 0 && len(targets) <= 1 {
+		w.sayList(" in ", scopes)
 	}
 	w.remark(widthsOf(a.Width)...)
 }

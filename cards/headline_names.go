@@ -36,7 +36,6 @@ func (w *headlineWriter) sayList(lead string, names []string) {
 // The roles that a headline names, first things first.
 var namedRoles = []action.Role{
 	action.Address, action.URL, action.Host, action.Remote, action.Branch, action.Path, action.Name, action.Record,
-	action.Scope,
 }
 
 func (w *headlineWriter) targets(a action.Action) (names []string) {

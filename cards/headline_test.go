@@ -56,6 +56,7 @@ func TestTheFirstLineOfATool(t *testing.T) {
 		{"mail.send", `{"to":"x\u202eann@example.com"}`, "Send with mail.send: x<U+202E>ann@example.com"},
 		{"mail.send", `{"to":["ann@example.com","joann@example.com"]}`, ": ann@example.com, joann@example.com"},
 		{"bank.pay_invoice", `{"amount":120,"invoice":"INV-11"}`, "Pay with bank.pay_invoice: amount 120, INV-11"},
+		{"git.delete_branch", `{"branch":"old","repo":"shop"}`, "Delete with git.delete_branch: old in shop"},
 		{"db.execute", `{"sql":"delete from users"}`, "Destructive: db.execute on users (every row)"},
 	} {
 		if got := firstLine(call(row[0], row[1])); !strings.HasSuffix(got, row[2]) {

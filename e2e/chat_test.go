@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -96,8 +97,12 @@ func (w *world) count(text string) (n int) {
 // cardsPosted counts the cards in the chat, live or ended.
 func (w *world) cardsPosted(want int) {
 	w.t.Helper()
-	equal(w.t, "cards in the chat", w.count("\nTool: "), want)
+	w.tell(w.chat.mention() + " help")
+	others := func(m message) bool { return !approvalCard.MatchString(m.text) }
+	equal(w.t, "cards in the chat", len(slices.DeleteFunc(w.chat.messages(), others)), want)
 }
+
+var approvalCard = regexp.MustCompile(`(?s)\nWhy: .*\nWaiting for you| · .*(Allowed|allowed here|Denied|not run)`)
 
 // useChat makes c the chat that the test looks at, and shows it if the test fails.
 func (w *world) useChat(c chat) {

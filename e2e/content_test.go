@@ -42,7 +42,7 @@ func hostileArgumentsArriveAsText(t *testing.T, w *world) {
 	card := c.asks("text:\n"+hostile, "a<U+202E>gnp.exe", "[masked")
 	w.harmless()
 	w.chat.click(owner, card, "Deny")
-	contains(t, w.ended(card, "Denied").text, "text:\n"+hostile)
+	contains(t, w.ended(card, "Denied").text, "a<U+202E>gnp.exe", "@everyone <!channel>")
 	w.harmless()
 	lacks(t, fmt.Sprint(w.chat.platform.Sent(testchat.Post), w.chat.platform.Sent(testchat.Edit)), githubToken)
 }
@@ -107,7 +107,10 @@ func batchIsDecidedCallByCall(t *testing.T, w *world) {
 	w.together(slices.Collect(maps.Values(calls))...)
 	card := w.waitFor("a batch", func(m message) bool { return m.has("Allow all") })
 	equal(t, "buttons", card.choices(), "Allow all, Deny all, Allow 1, Deny 1, Allow 2, Deny 2, Allow 3, Deny 3")
-	order := regexp.MustCompile(`draft-\d`).FindAllString(card.text, -1)
+	var order []string
+	for _, match := range regexp.MustCompile(`path: (draft-\d)`).FindAllStringSubmatch(card.text, -1) {
+		order = append(order, match[1])
+	}
 
 	w.chat.click(owner, card, "Deny 2")
 	calls[order[1]].isRefused("denied")

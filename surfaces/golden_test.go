@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"nod/auto/action"
 	"nod/cards"
 	"nod/internal/testkit/testchat"
 )
@@ -30,7 +31,13 @@ var (
 
 func call(tool string, args object) cards.Call {
 	encoded, _ := json.Marshal(args) // They hold only strings and numbers.
-	return cards.Call{Tool: tool, Args: encoded}
+	reading, err := action.Read(action.Call{Tool: tool, Args: encoded}, action.Places{Workspace: "/srv/shop"})
+	if err != nil {
+		panic(err)
+	}
+	shown := cards.Call{Tool: tool, Args: encoded}
+	shown.Describe(reading, cards.Sight{Show: func(text string) string { return text }, SawDisk: true})
+	return shown
 }
 
 func approval(c cards.Call) cards.Approval {

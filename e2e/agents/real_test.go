@@ -277,7 +277,7 @@ func codexIsGatedInsideItsScripts(t *testing.T) {
 	contains(t, card.Text, "touch out.txt", "require_escalated")
 	d.allow(card)
 	card = d.card(agent)
-	contains(t, card.Text, "Tool: edit", "a.txt", "b.txt")
+	contains(t, card.Text, "Edit ", "a.txt", "b.txt")
 	d.allow(card)
 	agent.succeeds()
 	d.has("sub/old-notes.txt", false)

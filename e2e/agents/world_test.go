@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -164,7 +165,7 @@ func (w *world) wantCards(want int) {
 	w.t.Helper()
 	var cards []string
 	for _, m := range w.chat.Messages() {
-		if strings.Contains(m.Text, "Tool: ") {
+		if approvalCard.MatchString(m.Text) {
 			cards = append(cards, m.Text)
 		}
 	}
@@ -252,3 +253,6 @@ func contains(t *testing.T, text string, parts ...string) {
 		}
 	}
 }
+
+// approvalCard matches the text of a card about a call, live or ended.
+var approvalCard = regexp.MustCompile(`(?s)\nWhy: | · .*(Allowed|allowed here|Denied|not run|at the keyboard,)`)

@@ -27,7 +27,7 @@ func TestAnotherReplicaTakesOverAWaitingTurn(t *testing.T) {
 		first.cutOff.Store(false)
 		s.presses("Allow once")
 		s.wantRan("ask")
-		has(t, s.chat(), "Tool: files.ask", 1)
+		has(t, s.chat(), "Why: ", 1)
 		has(t, s.chat(), "Done", 1)
 		s.wantRest()
 	})

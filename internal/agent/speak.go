@@ -34,8 +34,8 @@ const (
 )
 
 // A reply may be split before any line, so one that opens as nod's do gets a mark of its own.
-var likeNods = lazy.Regexp(`(?i)^\PL*(?:(?:tool|why|paused) ?:|(?:allowed|denied|waiting for you|ran)\b)|` +
-	`· (?:you said|the agent asks)`)
+var likeNods = lazy.Regexp(`(?i)^\PL*(?:(?:tool|why|paused|the agent (?:asks|says)) ?:|` +
+	`(?:allowed|denied|waiting for you|ran)\b)`)
 
 // speak delivers the outbox, and returns the record as it is once that is empty.
 func (r *runner) speak(ctx context.Context) (*record, error) {

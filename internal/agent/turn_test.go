@@ -125,7 +125,7 @@ func TestOnlyTheBuiltinToolsRunUnjudgedAndCompactionOnce(t *testing.T) {
 				s.wantRest()
 				if mode == "ask" {
 					s.writes("Go", calls(`files__task {"prompt":"x"}`))
-					has(t, s.chat(), "Tool: files.task", 1)
+					has(t, s.chat(), "Why: ", 1)
 				}
 			})
 		})

@@ -264,6 +264,6 @@ func TestAnAgentsEventCannotUseUpTheIDOfTheOwners(t *testing.T) {
 		w.must(w.gate.Record(context.Background(), gate.Caller{}, "s", gate.Event{ID: "m2", Type: "agent", Text: "hello"}))
 		w.must(w.gate.Record(context.Background(), host, "s", gate.Event{ID: "m2", Type: "owner", Text: "Do not deploy"}))
 		w.asks("deploy", "web")
-		w.sees("you said Do not deploy")
+		w.sees(`: "Do not deploy`)
 	})
 }
