@@ -15,6 +15,14 @@ var (
 	endingPhrase = regexp.MustCompile(`Allowed once by .*|Denied by |Expired with no answer|Cancelled\. |could not be delivered|It says what became`)
 )
 
+// callsOn lists the calls that a card names, in its order. The first line of a list only repeats one.
+func callsOn(text string) []string {
+	if _, list, isList := strings.Cut(text, "\n1. "); isList {
+		text = list
+	}
+	return slices.Compact(callID.FindAllString(text, -1))
+}
+
 // endingsIn reads how each call ended from a card, or from the answer to a click.
 func endingsIn(text string) (endings []string) {
 	for _, phrase := range endingPhrase.FindAllString(text, -1) {
@@ -30,7 +38,7 @@ func endingsIn(text string) (endings []string) {
 // untrue says what is wrong with a message once all calls have ended, if anything is. final has
 // each call's last reason from the API.
 func untrue(m faketelegram.Message, final map[string]string) string {
-	ids, endings := callID.FindAllString(m.Text, -1), endingsIn(m.Text)
+	ids, endings := callsOn(m.Text), endingsIn(m.Text)
 	if len(m.Buttons) > 0 || len(endings) != len(ids) {
 		return fmt.Sprintf("a card has not ended (posted at %s, %d edits):\n%s", m.At.Format(time.TimeOnly), m.Edits, m.Text)
 	}

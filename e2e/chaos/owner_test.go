@@ -31,7 +31,7 @@ func (w *world) watchChats() {
 		for owner, chat := range w.chats {
 			messages := chat.Messages()
 			for _, m := range messages[read[owner]:] {
-				ids := callID.FindAllString(m.Text, -1)
+				ids := callsOn(m.Text)
 				for place, id := range ids {
 					if k := (card{m, owner, ids, place}); !shown[id] && k.button(allow, false) != "" {
 						shown[id], w.calls[id].card = true, k

@@ -119,7 +119,8 @@ var fullBodies = map[string]string{
 		"id": "e", "type": "result", "text": "x", "tool": "t", "args": {"a": 1}, "uncounted": false, "question": "", "plan": ""}`,
 	"POST /v1/sessions/{id}/calls": `{"session": ` + fullSession + `,
 		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false, "question": "", "plan": ""}],
-		"id": "c", "tool": "asked", "args": {"a": 1}, "claim": "x", "description": "d", "read_only": false, "own_state": false,
+		"id": "c", "tool": "asked", "args": {"a": 1}, "claim": "x", "description": "d",
+		"says": "s", "read_only": false, "own_state": false,
 		"destructive": false, "unchecked": false, "desk": false, "absent": ["/work/c"], "branch": "fix",
 		"subagent": true, "cwd": "/work", "links": {"a": "/work/b"}, "abandon_after": "1h"}`,
 }

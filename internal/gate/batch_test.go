@@ -19,7 +19,7 @@ func TestCallsThatAskTogetherShareACardWhoseListIsFixed(t *testing.T) {
 		}
 		w.submit("restart", "cache")
 		w.asks("deploy", "late")
-		batch := w.sees("3. Tool")
+		batch := w.sees("3. Use")
 		w.count("", 3)
 
 		w.click(owner, batch, "Deny 2")
@@ -29,7 +29,7 @@ func TestCallsThatAskTogetherShareACardWhoseListIsFixed(t *testing.T) {
 		for id, want := range map[string]string{"web": "allowed owner", "api": "refused denied", "db": "allowed owner", "cache": "pending", "late": "pending"} {
 			w.want(id, want)
 		}
-		w.check(w.sees("3. Tool").Buttons == nil, "the ended batch kept its buttons")
+		w.check(w.sees("3. Use").Buttons == nil, "the ended batch kept its buttons")
 		answer := w.click(owner, batch, "Deny all")
 		w.check(strings.Contains(answer, "has ended"), "a late click was told %q", answer)
 	})
@@ -46,7 +46,7 @@ func TestABatchHoldsAtMostTenCallsAndOnlyWholeOnes(t *testing.T) {
 		w.pass(gathering)
 		w.count("", 4)
 		w.check(w.sees("left out").data("Allow once") != "", "a call that is cut shares a card")
-		w.reply(w.sees("10. Tool"), "not now")
+		w.reply(w.sees("10. Use"), "not now")
 		w.check(w.want("app9", "refused denied").Note == "not now", "the note was lost")
 		w.want("app10", "pending")
 		w.want(long, "pending")
@@ -67,7 +67,7 @@ func TestTheCardOfABatchWaitsForItsLastVerdict(t *testing.T) {
 			w.pass(2 * time.Second)
 		}
 		w.count("", 1)
-		w.sees("2. Tool")
+		w.sees("2. Use")
 	})
 }
 
