@@ -29,7 +29,7 @@ type Grant struct {
 	Subagents bool `json:"subagents,omitempty"`
 
 	Key string `json:"key"` // The tool or kind; for a retry grant, the call's hash.
-	// Effect is the one that it covers. A grant without one covers only what pins nothing.
+	// Effect is the one that it covers. A grant without one is of format 1, and covers only what pins nothing.
 	Effect string       `json:"effect,omitempty"`
 	Width  action.Width `json:"wide,omitempty"`
 	Pins   []Pin        `json:"pins,omitempty"`
@@ -240,10 +240,19 @@ func (g Grant) covers(a action.Action, need *Grant) bool {
 	if g.Retry || g.Key != need.Key || g.Effect != "" && g.Effect != need.Effect || need.Width&^g.Width != 0 {
 		return false
 	}
+	if g.Effect == "" && a.Effect == action.Destroy && !alwaysDestroys(a.Kind) {
+		return false
+	}
 	if a.Command != nil && a.Effect != action.Reads {
 		return g.Folder == need.Folder && g.holdsPins(need.Pins, a.Effect == action.Unknown && !a.Looks)
 	}
 	return holds(g.Folder, slices.Concat(a.Folders, a.Targets)) && g.holdsPins(need.Pins, false)
+}
+
+// alwaysDestroys reports whether a tool destroys whatever its arguments, so that any grant for it was for that.
+func alwaysDestroys(tool string) bool {
+	bare, err := action.Read(action.Call{Tool: tool}, action.Places{})
+	return err == nil && !strings.Contains(tool, " ") && bare.Actions[0].Effect == action.Destroy
 }
 
 // holdsPins reports whether each target is one of the grant's, or below it. None of a sort may be

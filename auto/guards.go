@@ -129,7 +129,7 @@ func deniedTool(c *openCall) Finding {
 		if d.Key == "" {
 			return Finding{Kind: DeniedEveryTool, At: d.At}
 		}
-		if c.reading.Profile.isOf(d.Key) {
+		if c.reading.Profile.isOf(d.Key) || c.reading.writesThrough(d.Key) {
 			return Finding{Kind: DeniedTool, At: d.At}
 		}
 	}

@@ -151,6 +151,13 @@ func (r *Reading) deniables(a action.Action) (all []deniable) {
 	return all
 }
 
+// writesThrough reports whether a line writes a file and runs the program that a key names, as in `echo x > f`.
+func (r *Reading) writesThrough(key string) bool {
+	writes := func(a action.Action) bool { return a.Kind == action.ToolWrite }
+	runs := func(a action.Action) bool { return a.Command != nil && anyIsOf(r.deniables(a), key) }
+	return slices.ContainsFunc(r.Actions, writes) && slices.ContainsFunc(r.Actions, runs)
+}
+
 // ends returns every path that a target may be.
 func ends(t action.Target) []string { return append([]string{t.Path}, t.Real...) }
 

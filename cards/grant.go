@@ -36,6 +36,9 @@ func Covers(g auto.Grant) string {
 	case g.Covers == action.ToolRead && folder != "":
 		return "reads below " + folder + "/"
 	}
+	if g.Effect == "" && !g.Retry { // Its text, from format 1, has its width and folder.
+		return g.Covers + " (an older grant, which covers only calls with no target to bind it to)"
+	}
 	text := g.Covers
 	if widths := widthsOf(g.Width); len(widths) > 0 {
 		text += " (" + strings.Join(widths, ", ") + ")"

@@ -71,6 +71,10 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 func (t *Tx) Unsay(messageID string) {
 	t.unsayReply(messageID)
 	t.keepEvidence(Evidence{Type: origin.Withdrawn, ID: messageID})
+	if t.HasFormat1Words {
+		t.keepEvidence(Evidence{Type: origin.Withdrawn, ID: format1Words})
+		t.HasFormat1Words = false
+	}
 	t.putRequest(t.history().LatestRequest())
 	t.Epoch++
 	t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))

@@ -20,40 +20,11 @@ func Decode(data []byte) (*Session, error) {
 		return nil, fmt.Errorf("decode session: %w", err)
 	case s.Format < 1:
 		return nil, fmt.Errorf("decode session: it has format %d", s.Format)
+	case s.Format == 1:
+		old := struct{ History *format1History }{&s.format1}
+		if err := json.Unmarshal(data, &old); err != nil {
+			return nil, fmt.Errorf("decode a session of format 1: %w", err)
+		}
 	}
 	return &s, nil
-}
-
-// migrate brings a record of format 1 up to date. Its entries are read as they are.
-func (t *Tx) migrate() {
-	if t.Format == format {
-		return
-	}
-	t.Format = format
-	t.maskIDs()
-}
-
-// maskIDs gives a stand-in to each id that holds a secret.
-func (t *Tx) maskIDs() {
-	mask := func(id *string) { *id = StoredID(*id, t.Settings.Mask) }
-	if t.Chat == "" { // The chat agent finds its conversation by the id, which nod made.
-		mask(&t.ID)
-	}
-	mask(&t.LastCall)
-	for _, c := range t.Calls {
-		mask(&c.ID)
-	}
-	for _, q := range t.Questions {
-		mask(&q.ID)
-	}
-	for _, p := range t.Posts {
-		for i := range p.Calls {
-			mask(&p.Calls[i])
-		}
-		if p.Digest != nil {
-			for i := range p.Digest.Items {
-				mask(&p.Digest.Items[i].Call)
-			}
-		}
-	}
 }

@@ -70,6 +70,9 @@ type Session struct {
 	// WasPaused holds from a pause until the owner's first message after the outage. Meanwhile
 	// "ok, continue" is about the pause, and never consent.
 	WasPaused bool `json:"was_paused,omitempty"`
+
+	HasFormat1Words bool           `json:"has_format_1_words,omitempty"` // See format1Words.
+	format1         format1History // Until it is migrated.
 }
 
 // New returns the record of a session that has just begun.

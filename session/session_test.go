@@ -131,6 +131,18 @@ func TestAnEndedReadLeavesLittleWhateverItsSize(t *testing.T) {
 	}
 }
 
+func TestAReadInALongSessionWritesAtMost2KB(t *testing.T) {
+	s := newScene(t)
+	for range 25 {
+		s.report("owner", strings.Repeat("Please fix the failing test in the cart module. ", 10))
+		s.report("agent", strings.Repeat("I will look at cart/total.go first. ", 10))
+		s.report("result", strings.Repeat("func total(items []Item) int { return 0 }\n", 50))
+	}
+	written := s.read("toolu_01A09q90qw90lq917835lq9abc", "cart/total.go") + len(s.last.Data)
+	s.Logf("it writes %d bytes, of which the record has %d", written, len(s.last.Data))
+	s.check(written <= 2000, "the read wrote %d bytes: %s", written, s.last.Data)
+}
+
 func TestACallThatNobodySawKeepsNoArguments(t *testing.T) {
 	s := newScene(t)
 	s.report("owner", "Deploy web")
