@@ -41,9 +41,7 @@ linters:
           files:
             - "${base-path}/store/*.go"
             - "${base-path}/presence/**"
-            - "${base-path}/cards/**"
             - "${base-path}/internal/secrets/**"
-            - "${base-path}/auto/shell/**"
             - "!$test"
           deny:
             - { pkg: nod/, desc: this package imports nothing of ours }
@@ -56,13 +54,19 @@ linters:
         auto:
           files: ["${base-path}/auto/*.go", "!$test"]
           list-mode: lax
-          allow: [nod/auto/judge$, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$]
+          allow: [nod/auto/action$, nod/auto/origin$, nod/auto/judge$, nod/auto/internal/, nod/internal/lazy$]
           deny:
-            - { pkg: nod/, desc: auto imports only auto/shell }
+            - { pkg: nod/, desc: "auto imports only action, origin and the judge's contract" }
+        cards:
+          files: ["${base-path}/cards/**", "!$test"]
+          list-mode: lax
+          allow: [nod/auto$, nod/auto/action$, nod/auto/origin$, nod/internal/lazy$]
+          deny:
+            - { pkg: nod/, desc: cards imports only what it describes }
         judges:
           files: ["${base-path}/auto/*/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/action$, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/internal/lazy$, nod/internal/provider$, nod/internal/work$]
+          allow: [nod/auto/action$, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/action/shell$, nod/internal/lazy$, nod/internal/provider$, nod/internal/work$]
           deny:
             - { pkg: nod/, desc: nothing below auto imports auto }
         session:
@@ -123,7 +127,7 @@ linters:
         wiring:
           files: [$all, "!${base-path}/cmd/nod/**", "!$test"]
           list-mode: lax
-          allow: [nod/auto/action, nod/auto/origin, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/auto/shell$, nod/store/internal/, nod/surfaces/internal/]
+          allow: [nod/auto/action, nod/auto/origin, nod/auto/judge$, nod/auto/judge/internal/, nod/auto/internal/, nod/store/internal/, nod/surfaces/internal/]
           deny:
             - { pkg: nod/auto/, desc: only cmd/nod imports a judge }
             - { pkg: nod/store/, desc: only cmd/nod imports a backend }
@@ -172,6 +176,6 @@ linters:
           deny:
             - { pkg: github.com/sashabaranov/go-openai, desc: it belongs in auto/judge/openai and internal/agent }
         sh:
-          files: [$all, "!${base-path}/auto/shell/**", "!$test"]
+          files: [$all, "!${base-path}/auto/action/shell/**", "!$test"]
           deny:
-            - { pkg: mvdan.cc/sh, desc: it belongs in auto/shell }
+            - { pkg: mvdan.cc/sh, desc: it belongs in auto/action/shell }

@@ -16,7 +16,7 @@ import (
 // heardInChat returns what the judge is shown as the owner's words in the home chat's own session.
 func (w *world) heardInChat() []string {
 	w.t.Helper()
-	call := auto.Call{Tool: "poke"}
+	call := auto.Call{Tool: "list"}
 	before := len(w.judge.asked())
 	_, err := w.gate.Submit(context.Background(), host, "chat:"+home, gate.Submission{ID: w.nextID(), Call: call})
 	w.must(err)
