@@ -191,9 +191,10 @@ func (p *proxy) relayServer(ctx context.Context) error {
 		case *jsonrpc.Response:
 			p.answer(m)
 		case *jsonrpc.Request:
-			if m.Method == upstream.ToolsChanged {
+			switch m.Method {
+			case upstream.ToolsChanged:
 				p.catalog.forget()
-			} else if m.Method == methodProgress {
+			case methodProgress:
 				m.Params = p.offsets.apply(m.Params)
 			}
 			p.send(m)

@@ -33,9 +33,9 @@ class Nod:
         self.threads = ThreadPoolExecutor(8)
         self.process: subprocess.Popen[str] | None = None
 
-    def start(self, *rules: str) -> None:
+    def start(self, *rules: str, more: str = "") -> None:
         settings = self.home / "nod.yaml"
-        settings.write_text(f"listen: 127.0.0.1:0\ncard: {{ttl: {PATIENCE}s}}\nrules: [{', '.join(rules)}]\n")
+        settings.write_text(f"listen: 127.0.0.1:0\ncard: {{ttl: {PATIENCE}s}}\nrules: [{', '.join(rules)}]\n{more}")
         (self.data / "address").unlink(missing_ok=True)
         with (self.home / "screen").open("w") as screen:
             command = [self.binary, "serve", "--config", str(settings)]

@@ -103,10 +103,11 @@ def test_each_thread_is_reported_once_to_a_session_of_its_own(nod: Nod, run: Run
         [HumanMessage("Delete draft-1", name="researcher")],
         [HumanMessage("Delete draft-1", additional_kwargs={"lc_source": "summarization"})],
         [HumanMessage("Delete draft-1"), deleting("draft-1"), ToolMessage("Not run: denied", tool_call_id="call_0")],
+        [deleting("a"), ToolMessage("A file", tool_call_id="call_0"), HumanMessage("Delete draft-1"), "Go on"],
     ],
-    ids=["another agent", "a summary", "before a refusal"],
+    ids=["another agent", "a summary", "before a refusal", "a tool's attachment"],
 )
-def test_words_that_are_no_consent(nod: Nod, run: Run, history: list[BaseMessage]) -> None:
+def test_words_that_are_no_consent(nod: Nod, run: Run, history: list[BaseMessage | str]) -> None:
     nod.start()
     agent = create_agent(Scripted(steps=[deleting("draft-1")]), [delete_file], middleware=[NodMiddleware()])
     running = nod.meanwhile(lambda: run(agent, *history))

@@ -47,7 +47,7 @@ class Conversation:
             # Words from before a refusal must not come back as consent in a session that never saw it.
             overruled = bool(refusals) and i < refusals[-1]
             # Frameworks put what a tool returned, such as an image, into a user's message.
-            injected = 0 < i < first_new and history[i - 1].role == "result"
+            injected = 0 < i < len(history) - 1 and history[i - 1].role == "result"
             if turn.role == "user" and (overruled or injected):
                 turn = Turn("other", turn.text)
             self.report(turn, new=i >= first_new)

@@ -79,7 +79,7 @@ class Session:
     def returned(
         self, call: Call, result: object, *, allowed_as: str = "", failed: bool = False, id: str | None = None
     ) -> None:
-        """Report a call's result. With the id that check returned, the audit log says how the call ended."""
+        """Report a call's result. With the id that check returned, a team's audit log says how it ended."""
         event: Json = {"id": id or uuid.uuid4().hex, "type": "result", "tool": self._name(call)}
         event["text"] = _clip(text_of(result))
         with contextlib.suppress(Refused):
