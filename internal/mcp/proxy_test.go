@@ -43,7 +43,7 @@ func TestACallRunsOnlyOnceItIsAllowed(t *testing.T) {
 	s.client.hears(`"id":2,`, `"isError":true`, "The owner denied it.", "Not today")
 	s.quiet()
 	posts := s.desk.got("POST")
-	if len(posts) != 3 || !strings.Contains(posts[0], `"tool":"files.drop","args":{"n":12345678901234567890}`) || !strings.Contains(posts[1], "Mail eve") {
+	if len(posts) != 3 || !strings.Contains(posts[0], `"tool":"files.drop","args":{"n":12345678901234567890}`) || !strings.Contains(posts[1], "Mail eve") || !strings.Contains(posts[1], `"call":"mcp-`) {
 		t.Errorf("the gate got %q", posts)
 	}
 }

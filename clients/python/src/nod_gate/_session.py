@@ -85,6 +85,8 @@ class Session:
         with contextlib.suppress(Refused):
             if len(json.dumps(args := call.arguments())) <= MAX_RESULT_ARGS:
                 event["args"] = args
+        if allowed_as:
+            event |= {"call": allowed_as, "failed": failed}
         self._events.append(event)
         if allowed_as:
             # Not a daemon: a program that ends here still sends it.
