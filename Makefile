@@ -68,7 +68,7 @@ test-python: build ## Test the Python package with LangChain, deepagents and the
 	@$(python_tools) clients/python/tests/requirements.txt ./clients/python && cd clients/python && \
 	"$$dir/bin/mypy" src tests && "$$dir/bin/pytest" -q
 
-test-agents: ## Gate real coding agents, offline; needs Linux, npm and Python 3.12. AGENTS=claude picks some
+test-agents: ## Gate real coding agents, offline; needs Linux, npm, tmux and Python 3.12. AGENTS=claude picks some
 	@e2e/agents/run.sh $(AGENTS)
 
 bench: ## Measure speed and memory against baselines; needs redis-server and Python 3.10. BENCH=Calls picks some

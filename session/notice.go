@@ -80,6 +80,8 @@ func (t *Tx) Text(ref string) (text string) {
 func (t *Tx) WithdrawNotice(n *Notice) {
 	if n == t.Notice {
 		t.endNotice()
+	}
+	if t.Notice == nil {
 		t.ListenUntil = time.Time{}
 	}
 }

@@ -42,7 +42,10 @@ func (t *Tx) restore() {
 	for _, q := range s.Questions {
 		q.Restored = true
 	}
-	s.Replies = nil // The agent may have got them since.
+	for _, r := range slices.Clone(s.Replies) {
+		r.Collected = true // The agent may have got it since.
+		t.loseReply(r)
+	}
 	s.Restored, s.Life = false, ""
 	s.endRetryGrants()
 }

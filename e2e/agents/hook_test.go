@@ -132,7 +132,7 @@ func TestTheAgentsOwnChecksStayOn(t *testing.T) {
 	s.ask(as("PermissionRequest", call, nil)).decides("none")
 
 	s = newWorld(t).serve("rules: [{tool: write, action: allow}, {tool: claude.TodoWrite, action: deny}]").open("claude")
-	call = s.call("ExitPlanMode", object{"plan": "Rewrite it all"})
+	call = s.call("EnterPlanMode", object{})
 	s.ask(call).decides("none")
 	s.ask(as("PermissionRequest", call, nil)).decides("none")
 	s.ask(s.call("TodoWrite", object{"todos": []any{}})).decides("deny", "rule")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -27,7 +28,20 @@ type step struct {
 	args object
 }
 
-const modelSays = "On it."
+// planFile stands for the file that Claude Code names for its plan.
+const planFile = "PLAN"
+
+var planPath = regexp.MustCompile(`/[\w/.-]+/plans/[\w-]+\.md`)
+
+// says is a step that ends the turn with these words.
+func says(text string) step { return step{args: object{"says": text}} }
+
+func (s step) words() string {
+	if text, ok := s.args["says"].(string); ok {
+		return text
+	}
+	return "On it."
+}
 
 // model answers each request that offers tools with its next step, in any agent's protocol.
 type model struct {
@@ -78,6 +92,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			next, m.steps = m.steps[0], m.steps[1:]
 		}
 	}
+	if next.args["file_path"] == planFile {
+		next.args["file_path"] = planPath.FindString(string(body))
+	}
 	id := fmt.Sprint("call_", len(m.heard))
 	m.mu.Unlock()
 
@@ -115,7 +132,7 @@ func (s step) anthropic(id string) []object {
 		events = append(events, object{"type": "content_block_start", "index": index, "content_block": start},
 			object{"type": "content_block_delta", "index": index, "delta": delta}, object{"type": "content_block_stop", "index": index})
 	}
-	block(0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": modelSays})
+	block(0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.words()})
 	stop := "end_turn"
 	if s.tool != "" {
 		stop = "tool_use"
@@ -125,7 +142,7 @@ func (s step) anthropic(id string) []object {
 }
 
 func (s step) responses(id string) []object {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": modelSays}}}
+	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.words()}}}
 	if text, ok := s.args[""]; ok { // A tool that takes free text.
 		item = object{"type": "custom_tool_call", "call_id": id, "name": s.tool, "input": text}
 	} else if s.tool != "" {
@@ -141,7 +158,7 @@ func (s step) responses(id string) []object {
 
 // chat gives one chunk that also reads as a whole answer.
 func (s step) chat(id string) []object {
-	message, finish := object{"role": "assistant", "content": modelSays}, "stop"
+	message, finish := object{"role": "assistant", "content": s.words()}, "stop"
 	if s.tool != "" {
 		finish = "tool_calls"
 		message["tool_calls"] = []object{{"index": 0, "id": id, "type": "function", "function": object{"name": s.tool, "arguments": encode(s.args)}}}
@@ -153,7 +170,7 @@ func (s step) chat(id string) []object {
 }
 
 func (s step) gemini() []object {
-	parts := []object{{"text": modelSays}}
+	parts := []object{{"text": s.words()}}
 	if s.tool != "" {
 		parts = append(parts, object{"functionCall": object{"name": s.tool, "args": s.args}})
 	}

@@ -121,7 +121,9 @@ func (a realAgent) sit(t *testing.T, lax bool) desk {
 		t.Fatalf("%s could not be run: it is not installed in %s", a.name, scratch)
 	}
 	w := newWorld(t)
-	w.env = append(w.env, "PATH="+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "SHELL=/bin/bash", "TERM=dumb", "DO_NOT_TRACK=1")
+	bin := t.TempDir() // The hook starts Codex by its name.
+	must(t, os.Symlink(programs[0], filepath.Join(bin, a.name)))
+	w.env = append(w.env, "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+t.TempDir(), "SHELL=/bin/bash", "TERM=dumb", "DO_NOT_TRACK=1")
 	d := desk{world: w, realAgent: a, model: newModel(t)}
 	d.argv = slices.Concat(programs[:1], a.prepare(w, d.model.url, lax))
 	w.start(w.command(binary, "hook", "install", a.name, "--no-start-at-login", "--no-allow-rules")).succeeds()
@@ -154,19 +156,26 @@ func TestRealAgent(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			t.Run("cards", a.asksOnlyForWhatWasNotRequested)
 			t.Run("down", a.runsNothingWithNodDown)
+			t.Run("tools", a.offersOnlyKnownTools)
+			t.Run("headless", a.endsWithoutWaiting)
 			if a.launch.tool != "" {
 				t.Run("subagent", a.knowsASubagent)
 			}
 			switch a.name {
 			case "claude":
 				t.Run("prompts", claudeCountsEachWayToPrompt)
+				t.Run("phone", claudeIsRunFromThePhone)
+				t.Run("keyboard", claudeNeverKeepsTheKeyboardWaiting)
 			case "codex":
 				t.Run("scripts", codexIsGatedInsideItsScripts)
+				t.Run("phone", codexIsRunFromThePhone)
 			case "gemini":
 				t.Run("paths", geminiOpensNoOtherPathThanNodChecks)
+				t.Run("phone", geminiTellsThePhone)
 			case "opencode":
 				t.Run("server", opencodeAsksNoSecondTime)
 				t.Run("resume", opencodeTakesNoTaskForTheOwnersPrompt)
+				t.Run("phone", opencodeIsRunFromThePhone)
 			}
 		})
 	}

@@ -6,11 +6,12 @@
 # Each is installed into a scratch folder, and then runs with an empty environment and home, in a
 # network namespace that has only loopback. No agent that is already on the machine is used.
 # SCRATCH names a folder to keep the packages in between runs. PYTHON must be 3.12 or later.
+# ONLY is a pattern that picks some of an agent's tests, such as phone.
 set -eu
 cd "$(dirname "$0")"
 [ $# -gt 0 ] || set -- claude codex gemini opencode deepagents
 
-for tool in go node npm unshare ip; do
+for tool in go node npm unshare ip tmux git make; do
 	command -v "$tool" >/dev/null || { echo "This needs Linux and $tool." >&2; exit 1; }
 done
 scratch=${SCRATCH:-$(mktemp -d)}
@@ -55,7 +56,7 @@ sealed() {
 
 summary='' status=0
 for name; do
-	tests="^TestRealAgent\$/^$name\$"
+	tests="^TestRealAgent\$/^$name\$/(${ONLY:-.})"
 	[ "$name" != bench ] || tests='^TestHookIsFast$'
 	if ! fetch "$name"; then
 		result="could not be run (see above)" status=1

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -152,8 +153,25 @@ func (w *world) allow(card faketelegram.Message) {
 
 func (w *world) deny(card faketelegram.Message, note string) {
 	w.t.Helper()
-	w.chat.Send(owner, note, faketelegram.ReplyTo(card.ID))
+	w.replyTo(card, "no, "+note)
 	w.ended(card)
+}
+
+func (w *world) replyTo(m faketelegram.Message, text string) {
+	w.chat.Send(owner, text, faketelegram.ReplyTo(m.ID))
+}
+
+// holding matches a message that has all the parts, in its text or on a button.
+func holding(parts ...string) func(faketelegram.Message) bool {
+	return func(m faketelegram.Message) bool {
+		lacks := func(part string) bool { _, ok := m.Button(part); return !ok && !strings.Contains(m.Text, part) }
+		return !slices.ContainsFunc(parts, lacks)
+	}
+}
+
+func (w *world) audit() string {
+	w.t.Helper()
+	return w.start(w.command(binary, "audit", "--json")).succeeds().stdout.String()
 }
 
 func (w *world) ended(card faketelegram.Message) {

@@ -20,6 +20,7 @@ type hookCommand struct {
 type answerCommand struct {
 	Agent   string `arg:"" enum:"${agents}" help:"One of: ${enum}."`
 	Timeout string `placeholder:"DURATION" help:"The hook's timeout in the agent's settings. It denies before that."`
+	Listen  bool   `help:"At the end of a turn, wait for a reply from the chat. Only for a hook that runs in the background."`
 }
 
 // Run serves only a command line that names this command, as no agent's settings do.

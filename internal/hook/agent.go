@@ -53,6 +53,11 @@ type Agent struct {
 	// saidInTurn returns all that the agent said in a turn, where its event has only the end.
 	saidInTurn func(transcript, turn, final string) []client.Event
 
+	relay relay
+	desk  desk
+	// attended reports whether a person, and no program, answers the agent's questions.
+	attended func(exchange) bool
+
 	ownFolders func(site) action.AgentFolders
 	// addedFolders reads a line of the transcript that lists all the folders added to the session.
 	addedFolders func(line []byte) (folders []string, lists bool)
@@ -84,6 +89,16 @@ const timeoutRuns = "If the hook freezes until the agent's timeout, the call goe
 type Event struct {
 	Name string
 	kind kind
+	// Background, if set, has what makes the agent go on while the hook waits for the owner's reply.
+	Background *Background
+}
+
+// Background is the part of an agent's settings that runs a hook beside it.
+type Background struct {
+	Async         bool   `json:"async,omitempty"`
+	AsyncRewake   bool   `json:"asyncRewake,omitempty"`
+	RewakeMessage string `json:"rewakeMessage,omitempty"`
+	RewakeSummary string `json:"rewakeSummary,omitempty"`
 }
 
 // Gates reports whether the event decides if a call runs. Only such an event may be set to block
@@ -92,7 +107,7 @@ func (e Event) Gates() bool { return e.kind.gates() }
 
 // Timeout is for the agent's settings.
 func (e Event) Timeout() time.Duration {
-	if e.Gates() {
+	if e.Gates() || e.Background != nil {
 		return gateTimeout
 	}
 	return reportTimeout
@@ -114,6 +129,14 @@ func (a Agent) Args() []string {
 	return []string{"hook", a.Name, "--timeout=" + strings.TrimSuffix(gateTimeout.String(), "0s")}
 }
 
+// Args returns what follows the agent's Args for this event.
+func (e Event) Args() []string {
+	if e.Background != nil {
+		return []string{"--listen"}
+	}
+	return nil
+}
+
 // Find returns the agent with a name.
 func Find(agents []Agent, name string) (Agent, bool) {
 	i := slices.IndexFunc(agents, func(a Agent) bool { return a.Name == name })
@@ -124,8 +147,10 @@ func Find(agents []Agent, name string) (Agent, bool) {
 }
 
 // asksAgain reports whether the agent's own permission check may follow a call that the hook let pass.
-func (a Agent) asksAgain() bool {
-	return slices.ContainsFunc(a.Events, func(e Event) bool { return e.kind == askedAgain })
+func (a Agent) asksAgain() bool { return a.has(askedAgain) }
+
+func (a Agent) has(k kind) bool {
+	return slices.ContainsFunc(a.Events, func(e Event) bool { return e.kind == k })
 }
 
 // toolOf returns the zero tool for a tool server's, even if it has the name of a built-in one.

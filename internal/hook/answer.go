@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"runtime"
 
 	"nod/internal/client"
@@ -11,34 +12,36 @@ import (
 // exitBlock, with a line on standard error, stops whatever the event was about in every agent.
 const exitBlock = 2
 
-// verdict is the answer to a call that is not denied. A denial is an error.
-type verdict bool
-
-const (
-	noOpinion verdict = false // The agent's own checks decide.
-	allow     verdict = true
-)
-
 type object = map[string]any
 
-// answer prints the agent's own form of v, or of a denial if err is set.
-func (p Process) answer(a Agent, k kind, v verdict, err error) int {
+// response is what the hook has to say, unless it denies a call. A denial is an error. The zero
+// response leaves a call to the agent's own checks.
+type response struct {
+	body object
+	wake string // A prompt for an agent that exitBlock wakes.
+}
+
+// answer prints the response or, if err is set, a denial in the agent's own form.
+func (p Process) answer(k kind, r response, err error) int {
 	reply, reason := object{}, ""
-	switch {
+	switch form := p.Agent.form; {
 	case err != nil && (k.gates() || k == unknown):
 		reason = "nod: Not run: " + client.Printable(err.Error())
 		if errors.Is(err, client.ErrUnreachable) {
 			reason += ". Do not try another way: ask the owner to " + howToStart(p.Environ, runtime.GOOS) + "."
 		}
-		reply = a.form.deny(k, reason)
+		reply = form.deny(k, reason)
 	case err != nil && k == prompted:
 		reply["systemMessage"] = "nod has not got this prompt: " + client.Printable(err.Error())
 	case err != nil:
 		p.tell(err.Error())
-	case k.gates() && v == allow:
-		reply = a.form.allow(k)
-	case k.gates() && a.form.silence != nil:
-		reply = a.form.silence
+	case r.wake != "":
+		_, _ = io.WriteString(p.Stderr, r.wake) // If this fails, the reply is never confirmed and nod says so.
+		return exitBlock
+	case r.body != nil:
+		reply = r.body
+	case k.gates() && form.silence != nil:
+		reply = form.silence
 	}
 	failed := json.NewEncoder(p.Stdout).Encode(reply)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,66 +17,93 @@ import (
 // maxTwinLag is how late a second copy of the hook, from other settings, may ask about the same call.
 const maxTwinLag = time.Second
 
-// ask returns an error unless the server allows the call.
-func (x exchange) ask(ctx context.Context) (verdict, error) {
+// ask returns an error unless the server allows the call, or lets the agent's own prompt ask too.
+func (x exchange) ask(ctx context.Context) (response, error) {
 	of, err := x.fingerprint()
 	if err != nil {
-		return noOpinion, err
+		return response{}, err
 	}
 	var a attempt
-	// Without its state a call is still gated, at worst with a needless card.
-	s, _ := x.remember(func(s *state) {
+	s, unkept := x.remember(func(s *state) {
 		x.followTranscript(s)
 		a = x.attemptAt(of, s)
 	})
 	x.toolUseID = a.ToolUseID
 	if x.agent.complete != nil {
 		if x.input, err = x.agent.complete(ctx, x.event); err != nil {
-			return noOpinion, err
+			return response{}, err
 		}
 	}
 	c := x.agent.translate(x.event, s)
 	c.ID, c.Claim, c.Subagent = a.ID, a.Claim, c.Subagent || len(s.Subagents) > 0
-	ownTool := c.OwnState && c.Tool != "task"
-	if x.kind == askedAgain && ownTool {
-		return noOpinion, nil // Here the agent's prompt is the tool: a question, or a plan to approve.
+	if x.kind == askedAgain && c.isOwnTool() {
+		return x.putToOwner(ctx, a), nil // Here the agent's prompt is the tool: a question, or a plan to approve.
 	}
-	outcome, err := x.submit(ctx, s, c)
+	// Without its state a call is still gated, but only by its card.
+	c.Desk = unkept == nil && s.attempt(a.ID) != nil && x.showsPrompt() && !c.isOwnTool()
+	c.Sight = client.Look(c.Call)
+	outcome, err := x.submit(ctx, s, a, c)
 	if err == nil && x.agent.widen != nil && x.agent.widen(x.event, &c, outcome) {
 		c.ID += "-wider"
-		outcome, err = x.submit(ctx, s, c)
+		c.Sight = client.Look(c.Call)
+		outcome, err = x.submit(ctx, s, attempt{}, c)
 	}
 	if err == nil && outcome.WantsResult {
 		x.noteReleased(c.ID)
 	}
 	if err == nil && x.kind == called {
-		err = x.noteAllowed(a, c)
+		err = x.notePassed(a, c, outcome)
 	}
 	switch {
-	case err != nil, outcome.Reason == "unchecked", ownTool:
-		return noOpinion, err
-	case x.planning && outcome.Reason != "owner" && outcome.Reason != "read":
-		return noOpinion, nil // To allow would lift the owner's plan mode.
+	case errors.Is(err, errSettled):
+		return response{}, nil
+	case err != nil:
+		return response{}, err
 	}
-	return allow, nil
+	return x.passing(ctx, c, outcome), nil
 }
 
-// noteAllowed fails only if a subagent would then go unnoticed.
-func (x exchange) noteAllowed(a attempt, c call) error {
-	launches := c.Tool == "task" && x.agent.hidesSubagents
+func (x exchange) showsPrompt() bool {
+	return x.kind == called && x.subagent == "" && x.agent.desk.ready != nil && x.agent.desk.ready(x)
+}
+
+// passing is the response for a call that is not denied.
+func (x exchange) passing(ctx context.Context, c call, outcome gate.Outcome) response {
+	if how := x.agent.toolOf(x.event).asks; how != nil && how.answer == nil {
+		x.tellOfQuestions(ctx, how.questions(x.input))
+	}
+	switch {
+	case outcome.Status == gate.Pending:
+		return response{body: x.agent.desk.ask("nod asks. " + outcome.Message + " The first answer wins.")}
+	case outcome.Reason == "unchecked", c.isOwnTool():
+		return response{}
+	case x.mode == "plan" && outcome.Reason != "owner" && outcome.Reason != "read":
+		return response{} // To allow would lift the owner's plan mode.
+	}
+	return response{body: x.agent.form.allow(x.kind)}
+}
+
+// notePassed fails only if a subagent would then go unnoticed, or a card would be left with nobody waiting.
+func (x exchange) notePassed(a attempt, c call, outcome gate.Outcome) error {
+	launches, atDesk := c.Tool == "task" && x.agent.hidesSubagents, outcome.Status == gate.Pending
 	_, err := x.remember(func(s *state) {
 		if kept := s.attempt(a.ID); kept != nil && kept.AllowedAt.IsZero() {
-			kept.AllowedAt = time.Now()
+			kept.AllowedAt, kept.Facts, kept.AtDesk = time.Now(), factsOf(c), atDesk
 		}
 		if launches {
 			s.Subagents = append(s.Subagents, c.taskDigest())
 		}
+		if x.agent.toolOf(x.event).asks != nil && x.subagent == "" {
+			s.Answered = false
+		}
 	})
-	if launches {
+	if launches || atDesk {
 		return err
 	}
 	return nil
 }
+
+func factsOf(c call) string { return digest(fmt.Sprint(c.Facts())) }
 
 // fingerprint is the same for both of the agent's questions about one call.
 func (x exchange) fingerprint() (string, error) {
@@ -107,7 +135,25 @@ func (x exchange) attemptAt(of string, s *state) attempt {
 	return a
 }
 
-func (x exchange) submit(ctx context.Context, s state, c call) (gate.Outcome, error) {
+// submit returns no error if the call is allowed, or if it waits and the agent's own prompt may answer it.
+func (x exchange) submit(ctx context.Context, s state, a attempt, c call) (outcome gate.Outcome, err error) {
+	if a.AtDesk && x.kind == askedAgain {
+		outcome, err = x.awaitBesideDesk(ctx, s, a, c)
+	} else if outcome, err = x.api.Ask(ctx, x.sessionOf(s), x.eventsBefore(ctx, s, c), c.Call, x.tell); err == nil {
+		x.delivered(s.Prompts)
+	}
+	switch {
+	case err != nil:
+		return outcome, err
+	case outcome.Status == gate.Pending && c.Desk:
+		return outcome, nil
+	case outcome.Status == gate.Allowed && x.kind == askedAgain && a.Facts != "" && a.Facts != factsOf(c):
+		return outcome, client.ErrChanged
+	}
+	return outcome, client.Consent(outcome, c.Facts(), client.Look(c.Call).Facts())
+}
+
+func (x exchange) eventsBefore(ctx context.Context, s state, c call) []client.Event {
 	events := x.waiting(ctx, s)
 	if x.agent.settle != nil && x.subagent == "" && x.turn != "" && !slices.Contains(s.Turns, x.turn) {
 		events = append(events, uncounted(digest("unseen", x.turn), unshown))
@@ -115,11 +161,5 @@ func (x exchange) submit(ctx context.Context, s state, c call) (gate.Outcome, er
 	if task, _ := c.Args["prompt"].(string); c.Tool == "task" && task != "" && !x.agent.reportsTasks {
 		events = append(events, client.Event{Type: "subagent_prompt", Text: ends(task)})
 	}
-	c.Sight = client.Look(c.Call)
-	outcome, err := x.api.Ask(ctx, x.sessionOf(s), events, c.Call, x.tell)
-	if err != nil {
-		return outcome, err
-	}
-	x.delivered(s.Prompts)
-	return outcome, client.Consent(outcome, c.Facts(), client.Look(c.Call).Facts())
+	return events
 }

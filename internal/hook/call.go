@@ -70,6 +70,9 @@ func (a Agent) translate(e event, s state) call {
 
 func listed(names, name string) bool { return slices.Contains(strings.Fields(names), name) }
 
+// isOwnTool reports whether the call is the agent's own business, which its own checks decide.
+func (c call) isOwnTool() bool { return c.OwnState && c.Tool != "task" }
+
 // taskDigest is the same for a subagent's launch and for its result.
 func (c call) taskDigest() string { return digest(textsIn(c.Args["prompt"])...) }
 

@@ -26,29 +26,36 @@ var Claude = Agent{
 	Events: commonEvents(
 		Event{Name: "PostToolUseFailure", kind: returned},
 		Event{Name: "DirectoryAdded", kind: folderAdded},
-		Event{Name: "Stop", kind: spoke},
+		Event{Name: "Notification", kind: stuck},
+		Event{Name: "StopFailure", kind: stuck},
+		Event{Name: "Stop", kind: finished, Background: &Background{
+			AsyncRewake: true, RewakeMessage: "From nod:", RewakeSummary: "Your reply from the chat",
+		}},
 	),
 	defaultTimeout: 10 * time.Minute, form: claudeForm, projectVariable: "CLAUDE_PROJECT_DIR",
 	settle: settle, saidInTurn: saidInTurn,
+	relay: claudeRelay, desk: claudeDesk, attended: typedLately,
 	ownFolders: claudeFolders, addedFolders: claudeAddedFolders,
 	tools: toolTable(
 		claudeBasics,
 		tools{
-			"NotebookEdit": {fixed: "edit", args: "path=notebook_path new=new_source"},
-			"LSP":          {fixed: "read", args: "path=filePath", harmless: "operation line character query"},
-			"WebFetch":     {fixed: "fetch", args: "url=url", harmless: "prompt offset"},
-			"WebSearch":    {fixed: "websearch", args: "query=query", harmless: "allowed_domains blocked_domains"},
-			"Skill":        {fixed: "skill", args: "name=skill"},
-			"Monitor":      {fixed: "shell", args: "command=command", harmless: "description", shape: inBackground},
-			"SendMessage":  {ownIf: staysInSession},
-			"ExitWorktree": {ownIf: func(e event, _ state) bool { return e.input["action"] == "keep" }},
+			"NotebookEdit":    {fixed: "edit", args: "path=notebook_path new=new_source"},
+			"LSP":             {fixed: "read", args: "path=filePath", harmless: "operation line character query"},
+			"WebFetch":        {fixed: "fetch", args: "url=url", harmless: "prompt offset"},
+			"WebSearch":       {fixed: "websearch", args: "query=query", harmless: "allowed_domains blocked_domains"},
+			"Skill":           {fixed: "skill", args: "name=skill"},
+			"Monitor":         {fixed: "shell", args: "command=command", harmless: "description", shape: inBackground},
+			"AskUserQuestion": {own: true, asks: claudeQuestion},
+			"ExitPlanMode":    {own: true, asks: claudePlan},
+			"SendMessage":     {ownIf: staysInSession},
+			"ExitWorktree":    {ownIf: func(e event, _ state) bool { return e.input["action"] == "keep" }},
 		},
 		each(tool{
 			fixed: "task", args: "prompt=prompt", own: true,
 			harmless: "description subagent_type model effort name run_in_background",
 		}, "Agent Task"),
 		each(ownState, `TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop McpTaskCheck
-			EnterPlanMode ExitPlanMode AskUserQuestion ToolSearch CronList ReadNotifications ReportFindings
+			EnterPlanMode ToolSearch CronList ReadNotifications ReportFindings
 			StructuredOutput SubagentHandback ListAgents`),
 		each(judged, "CronCreate CronDelete ScheduleWakeup EnterWorktree Workflow"),
 	),

@@ -1,10 +1,14 @@
 package hook
 
 import (
+	"context"
+	"fmt"
+	"os/exec"
 	"strings"
 	"time"
 
 	"nod/auto/action"
+	"nod/internal/client"
 	"nod/internal/gate"
 )
 
@@ -21,9 +25,10 @@ var Codex = Agent{
 			"In a version that ignores onFailure, a call goes on when its hook is killed or missing.",
 		},
 	},
-	Events:         commonEvents(Event{Name: "Stop", kind: spoke}),
+	Events:         commonEvents(Event{Name: "Stop", kind: finished, Background: &Background{Async: true}}),
 	defaultTimeout: 10 * time.Minute, form: codexForm, reportsTasks: true,
 	complete: shellInput, widen: leaveSandbox,
+	relay: codexRelay, attended: inCodexTerminal,
 	ownFolders: codexFolders, addedFolders: codexAddedFolders,
 	tools: toolTable(
 		tools{
@@ -34,13 +39,15 @@ var Codex = Agent{
 			},
 			"apply_patch": {fixed: "edit", args: "patch=command", harmless: "description", shape: patchPaths},
 			"view_image":  {fixed: "read", args: "path=path", harmless: "detail"},
+
+			"request_user_input": {own: true, asks: codexQuestion},
 		},
 		// Some models' tools have a namespace, which the hook gets with no separator.
 		each(tool{
 			fixed: "task", args: "prompt=message", own: true,
 			harmless: "agent_type task_name model reasoning_effort service_tier fork_context fork_turns",
 		}, "spawn_agent collaborationspawn_agent"),
-		each(ownState, `update_plan get_goal update_goal request_user_input request_user_input_async
+		each(ownState, `update_plan get_goal update_goal request_user_input_async
 			send_message_to_user_async wait_agent list_agents list_agent_models close_agent clocksleep clockcurr_time
 			collaborationwait_agent collaborationlist_agents collaborationsend_message collaborationfollowup_task
 			collaborationinterrupt_agent`),
@@ -78,4 +85,29 @@ func codexFolders(at site) action.AgentFolders {
 	return action.AgentFolders{Library: existing(
 		at.own("skills"), at.own("memories"), at.inHome(".agents/skills"), at.workspace+"/.codex/skills",
 	)}
+}
+
+var codexRelay = relay{
+	ready: func(x exchange) bool {
+		_, err := exec.LookPath("codex")
+		return err == nil && inCodexTerminal(x)
+	},
+	send: func(ctx context.Context, x exchange, prompt string) (response, error) {
+		queue := exec.CommandContext(ctx, "codex", "queue", "--thread="+x.session, "--message="+prompt)
+		if output, err := queue.CombinedOutput(); err != nil {
+			return response{}, fmt.Errorf("give Codex the owner's reply: %w: %.200s", err, output)
+		}
+		return response{}, nil
+	},
+}
+
+var codexQuestion = &asking{
+	questions: listedQuestions,
+	receipts: func(e event, asked []question) []client.Event {
+		var result struct {
+			Answers map[string]struct{ Answers []string }
+		}
+		convert(e.response, &result)
+		return picks(asked, func(_ int, q question) string { return strings.Join(result.Answers[q.ID].Answers, ", ") })
+	},
 }

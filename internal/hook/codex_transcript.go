@@ -87,3 +87,14 @@ func codexAddedFolders(line []byte) (folders []string, lists bool) {
 	}
 	return folders, true
 }
+
+// inCodexTerminal reads how the session began.
+func inCodexTerminal(x exchange) bool {
+	file, _ := openRegular(x.transcript)
+	if file == nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	var first struct{ Payload struct{ Originator string } }
+	return json.NewDecoder(file).Decode(&first) == nil && first.Payload.Originator == "codex-tui"
+}

@@ -16,7 +16,10 @@ var DeepAgents = Agent{
 		ProjectTodo: "Check that this folder is the project's root, and trust its hooks when Deep Agents Code asks.",
 		Limits:      []string{timeoutRuns, "It does not say who wrote a prompt."},
 	},
-	Events:         commonEvents(Event{Name: "PostToolUseFailure", kind: returned}, Event{Name: "Stop", kind: spoke}),
+	Events: commonEvents(
+		Event{Name: "PostToolUseFailure", kind: returned},
+		Event{Name: "Stop", kind: finished},
+	),
 	defaultTimeout: 10 * time.Minute, form: claudeForm, hidesSubagents: true,
 	ownFolders: deepAgentsFolders,
 	tools: toolTable(
@@ -24,9 +27,10 @@ var DeepAgents = Agent{
 		tools{
 			"fetch_url":  {fixed: "fetch", args: "url=url", harmless: "timeout"},
 			"web_search": {fixed: "websearch", args: "query=query", harmless: "max_results topic include_raw_content"},
+			"ask_user":   {own: true, asks: &asking{questions: listedQuestions}},
 			"task":       {fixed: "task", args: "prompt=description", harmless: "subagent_type", own: true},
 		},
-		each(ownState, "write_todos ask_user compact_conversation get_current_thread_id get_goal get_rubric"),
+		each(ownState, "write_todos compact_conversation get_current_thread_id get_goal get_rubric"),
 	),
 }
 

@@ -28,6 +28,9 @@ const (
 	askedAgain // The agent's own permission check is about to prompt.
 	returned
 	spoke
+	finished   // The turn has ended, with these words.
+	stuck      // The agent waits at the keyboard.
+	questioned // Its dialog for a question shows, and the hook may answer too.
 	folderAdded
 )
 
@@ -38,7 +41,7 @@ type event struct {
 	kind                           kind
 	session, turn, cwd, transcript string
 	subagent                       string // Its id, when a subagent acts.
-	planning                       bool   // The owner has told the agent to change nothing.
+	mode                           string // The agent's own permission mode.
 
 	tool, toolUseID string
 	serverTool      string // server.tool, for a tool server's.
@@ -77,6 +80,8 @@ type payload struct {
 	LastMessage  string `json:"last_assistant_message"`
 	TurnResponse string `json:"prompt_response"`
 	Directory    string `json:"directory"`
+	Message      string `json:"message"`
+	Notification string `json:"notification_type"`
 	attached     string
 
 	// The plugin passes on the two arguments of opencode's hook.
@@ -89,7 +94,7 @@ type payload struct {
 		Args            json.RawMessage
 		Text            string
 		Output, Content any
-		Metadata        struct{ Exit any }
+		Metadata struct{ Exit, Answers any }
 		Parts           []struct {
 			Type, Text string
 			Synthetic  bool
@@ -143,7 +148,7 @@ func (a Agent) decode(data []byte, e *event) (err error) {
 		a.adapt(&p)
 	}
 	e.session, e.turn, e.cwd, e.transcript = p.SessionID, cmp.Or(p.PromptID, p.TurnID), p.Cwd, p.Transcript
-	e.subagent, e.planning = p.AgentID, p.Mode == "plan"
+	e.subagent, e.mode = p.AgentID, p.Mode
 	e.tool, e.toolUseID, e.serverTool = p.ToolName, p.ToolUseID, p.serverTool()
 	switch {
 	case e.session == "":
@@ -154,8 +159,14 @@ func (a Agent) decode(data []byte, e *event) (err error) {
 		e.text, e.attached = p.Prompt, p.attached
 		e.notice = p.Source != "" && p.Source != "user" && p.Source != "sdk"
 		return nil
-	case e.kind == spoke:
+	case e.kind == spoke || e.kind == finished:
 		e.text = p.LastMessage
+		return nil
+	case e.kind == stuck:
+		if p.Notification != "" && !listed("permission_prompt elicitation_dialog ToolPermission", p.Notification) {
+			e.kind = ignored
+		}
+		e.text = cmp.Or(p.LastMessage, p.Message, textOf(p.Error))
 		return nil
 	case e.kind == folderAdded:
 		e.text = p.Directory

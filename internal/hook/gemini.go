@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,13 +30,15 @@ var Gemini = Agent{
 		{Name: "BeforeAgent", kind: prompted},
 		{Name: "BeforeTool", kind: called},
 		{Name: "AfterTool", kind: returned},
-		{Name: "AfterAgent", kind: spoke},
+		{Name: "Notification", kind: stuck},
+		{Name: "AfterAgent", kind: finished},
 	},
 	defaultTimeout: time.Minute, form: plainForm, hidesSubagents: true, harmless: "wait_for_previous",
 	adapt: fromGemini, complete: checkGeminiPaths, ownFolders: geminiFolders,
 	tools: toolTable(
 		geminiTools,
-		each(ownState, `write_todos ask_user enter_plan_mode exit_plan_mode complete_task update_topic get_internal_docs
+		tools{"ask_user": {own: true, asks: geminiQuestion}},
+		each(ownState, `write_todos enter_plan_mode exit_plan_mode complete_task update_topic get_internal_docs
 			list_background_processes read_background_output tracker_create_task tracker_update_task tracker_get_task
 			tracker_list_tasks tracker_add_dependency tracker_visualize`),
 		each(judged, "list_mcp_resources read_mcp_resource"),
@@ -71,6 +74,17 @@ var geminiTools = tools{
 	"google_web_search": {fixed: "websearch", args: "query=query"},
 	"activate_skill":    {fixed: "skill", args: "name=name"},
 	"invoke_agent":      {fixed: "task", args: "prompt=prompt", own: true, shape: localAgent},
+}
+
+var geminiQuestion = &asking{
+	questions: listedQuestions,
+	receipts: func(e event, asked []question) []client.Event {
+		var response struct{ LLMContent string }
+		var result struct{ Answers map[string]string }
+		convert(e.response, &response)
+		convert(response.LLMContent, &result)
+		return picks(asked, func(i int, _ question) string { return result.Answers[strconv.Itoa(i)] })
+	},
 }
 
 func fromGemini(p *payload) {

@@ -48,55 +48,73 @@ func (b budget) cardTTL() time.Duration  { return min(b.deadline()-b.margin(), m
 
 // Run answers one event and returns the status to exit with.
 func (p Process) Run(ctx context.Context) int {
-	agent := p.Agent
-	timeout, badFlags := parseFlags(p.Flags, agent.defaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout.deadline(),
+	given, badFlags := parseFlags(p.Flags, p.Agent.defaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, given.timeout.deadline(),
 		errors.New("there was no decision before the agent's own timeout; do not try another way, and tell the owner"))
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go p.watch(ctx, stop)
 
-	e, err := guarded(ctx, 0, func() (event, error) { return agent.read(p.Stdin) })
+	e, err := guarded(ctx, 0, func() (event, error) { return p.Agent.read(p.Stdin) })
 	if err = errors.Join(err, badFlags); err != nil || e.kind == ignored {
-		return p.answer(agent, e.kind, noOpinion, err)
+		return p.answer(e.kind, response{}, err)
 	}
-	if !e.kind.gates() {
+	if waits := e.kind.gates() || e.kind == questioned || e.kind == finished && given.listens; !waits {
 		ctx, cancel = context.WithTimeoutCause(ctx, reportPatience, errors.New("nod did not answer in time"))
 		defer cancel()
 	}
-	v, err := guarded(ctx, min(windDown, timeout.margin()/2), func() (verdict, error) {
+	r, err := guarded(ctx, min(windDown, given.timeout.margin()/2), func() (response, error) {
 		settings, err := config.LoadClient(p.Environ)
 		if err != nil {
-			return noOpinion, err
+			return response{}, err
 		}
-		x := exchange{Process: p, agent: agent, event: e, timeout: timeout, api: client.New(settings)}
+		x := exchange{Process: p, agent: p.Agent, event: e, flags: given, api: client.New(settings)}
 		defer x.api.Close()
 		x.memory = memoryOf(settings.DataDir, x.sessionID())
-		if e.kind.gates() {
-			return x.ask(ctx)
-		}
-		return noOpinion, x.report(ctx)
+		return x.handle(ctx)
 	})
-	return p.answer(agent, e.kind, v, err)
+	return p.answer(e.kind, r, err)
 }
 
-// parseFlags returns a timeout that is fit for use even with an error.
-func parseFlags(args []string, fallback time.Duration) (budget, error) {
-	flags := flag.NewFlagSet("", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	timeout := flags.Duration("timeout", fallback, "")
-	err := flags.Parse(args)
+func (x exchange) handle(ctx context.Context) (response, error) {
+	switch x.kind {
+	case called, askedAgain:
+		return x.ask(ctx)
+	case questioned:
+		return x.putToOwner(ctx, attempt{}), nil
+	case finished:
+		return x.finish(ctx)
+	case stuck:
+		_, err := x.notify(ctx, client.Notice{Text: x.text, Stuck: true}, false)
+		return response{}, err
+	default:
+		return response{}, x.report(ctx)
+	}
+}
+
+type flags struct {
+	timeout budget
+	listens bool // The agent goes on while this hook runs.
+}
+
+// parseFlags returns flags that are fit for use even with an error.
+func parseFlags(args []string, fallback time.Duration) (flags, error) {
+	set := flag.NewFlagSet("", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	timeout, listens := set.Duration("timeout", fallback, ""), set.Bool("listen", false, "")
+	err := set.Parse(args)
 	switch {
 	case err != nil:
-	case flags.NArg() > 0:
-		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case set.NArg() > 0:
+		err = fmt.Errorf("unexpected argument %q", set.Arg(0))
 	case *timeout < minTimeout:
 		err = fmt.Errorf("--timeout must be at least %s", minTimeout)
 	default:
-		return budget(*timeout), nil
+		return flags{budget(*timeout), *listens}, nil
 	}
-	return budget(fallback), fmt.Errorf("the hook's command line is wrong (`nod hook install` writes it): %w", err)
+	err = fmt.Errorf("the hook's command line is wrong (`nod hook install` writes it): %w", err)
+	return flags{timeout: budget(fallback)}, err
 }
 
 // guarded turns a panic in work, or the end of ctx, into an error. Work that has not returned

@@ -15,6 +15,8 @@ import (
 	"testing/iotest"
 	"testing/synctest"
 	"time"
+
+	"nod/internal/gate"
 )
 
 const claude, codex, gemini, opencode, deepagents = "claude", "codex", "gemini", "opencode", "deepagents"
@@ -181,7 +183,8 @@ func TestOnlyCallsAreEverBlocked(t *testing.T) {
 
 func TestACardLivesEightHoursWithinTheInstalledTimeout(t *testing.T) {
 	for _, a := range allAgents {
-		timeout, err := parseFlags(a.Args()[2:], a.defaultTimeout)
+		given, err := parseFlags(a.Args()[2:], a.defaultTimeout)
+		timeout := given.timeout
 		if err != nil || timeout.cardTTL() != 8*time.Hour || timeout.deadline() >= (Event{kind: called}).Timeout() {
 			t.Errorf("%s: a card lives %s: %v", a.Name, timeout.cardTTL(), err)
 		}
@@ -234,7 +237,7 @@ func TestAnApprovalDoesNotCoverALaterCallWithTheSameID(t *testing.T) {
 		}
 		first := next()
 		time.Sleep(time.Hour) // Its card waits.
-		must(t, x.noteAllowed(first, call{}))
+		must(t, x.notePassed(first, call{}, gate.Outcome{}))
 		twin := next()
 		time.Sleep(2 * time.Second) // It runs, and has no result yet.
 		if later := next(); twin.ID != first.ID || later.ID == first.ID {

@@ -31,6 +31,11 @@ type state struct {
 	Subagents []string   `json:"subagents,omitempty"` // Those at work, where calls do not say.
 	Launched  []string   `json:"launched,omitempty"`  // Digests of the ids and names of local subagents.
 
+	Notice  string `json:"notice,omitempty"`  // The id of the one that is live.
+	Relayed string `json:"relayed,omitempty"` // The cursor of a reply that is on its way to the agent.
+	// Answered is true when nod has answered the question or plan that has yet to return.
+	Answered bool `json:"answered,omitempty"`
+
 	Added    []addedFolder `json:"added,omitempty"`
 	Followed int64         `json:"followed,omitempty"` // How much of the transcript was read for those.
 }
@@ -49,6 +54,9 @@ type attempt struct {
 	ID        string    `json:"id"`
 	Claim     string    `json:"claim"`
 	AllowedAt time.Time `json:"allowed_at,omitzero"`
+	Facts     string    `json:"facts,omitempty"`   // A digest of what nod was told of the disk.
+	AtDesk    bool      `json:"at_desk,omitempty"` // Its card waits, and the agent was told to ask too.
+	Carded    bool      `json:"carded,omitempty"`  // A hook waits for the owner beside the agent's own prompt.
 }
 
 // memory is the path of a session's state, or empty when there is no data folder.
@@ -84,6 +92,19 @@ func (m memory) change(edit func(*state)) (s state, err error) {
 		return s, fmt.Errorf("keep the hook's state: %w", err)
 	}
 	return s, nil
+}
+
+// peek returns the state as it is, or the zero state.
+func (m memory) peek() (s state) {
+	file, err := m.open()
+	if err != nil {
+		return s
+	}
+	defer func() { _ = file.Close() }()
+	if json.NewDecoder(file).Decode(&s) != nil {
+		return state{}
+	}
+	return s
 }
 
 func (m memory) open() (*os.File, error) {

@@ -2,10 +2,13 @@ package hook
 
 import (
 	"cmp"
+	"context"
 	_ "embed" // For the plugin's source.
 	"strings"
 
 	"nod/auto/action"
+	"nod/internal/client"
+	"nod/internal/gate"
 )
 
 //go:embed opencode.js
@@ -25,11 +28,14 @@ var Opencode = Agent{
 		{Name: "tool.execute.before", kind: called},
 		{Name: "tool.execute.after", kind: returned},
 		{Name: "experimental.text.complete", kind: spoke},
+		{Name: "question.asked", kind: questioned},
+		{Name: "permission.asked", kind: stuck},
+		{Name: "session.idle", kind: finished},
 	},
 	defaultTimeout: gateTimeout, reportsTasks: true,
 	// The plugin takes silence for a failure.
 	form:  form{deny: plainForm.deny, allow: plainForm.allow, silence: object{"decision": "none"}},
-	adapt: fromPlugin, ownFolders: opencodeFolders,
+	adapt: fromPlugin, ownFolders: opencodeFolders, relay: opencodeRelay,
 	tools: toolTable(
 		tools{
 			"bash":  {fixed: "shell", args: "command=command", folder: "workdir", harmless: "description timeout"},
@@ -43,12 +49,13 @@ var Opencode = Agent{
 			"grep":        {fixed: "search", args: "pattern=pattern path=path", shape: searchOnly("include")},
 			"webfetch":    {fixed: "fetch", args: "url=url", harmless: "format timeout"},
 			"websearch":   {fixed: "websearch", args: "query=query", harmless: "numResults livecrawl type contextMaxCharacters"},
+			"question":    {own: true, asks: opencodeQuestion},
 			"skill":       {fixed: "skill", args: "name=name"},
 			"task": {
 				fixed: "task", args: "prompt=prompt", harmless: "description subagent_type task_id command background", own: true,
 			},
 		},
-		each(ownState, "todowrite todoread question plan_enter plan_exit invalid"),
+		each(ownState, "todowrite todoread plan_enter plan_exit invalid"),
 	),
 }
 
@@ -62,6 +69,9 @@ func fromPlugin(p *payload) {
 		p.ToolInput = p.Input.Args
 	}
 	p.Response, p.LastMessage = []any{p.Output.Output, p.Output.Content}, p.Output.Text
+	if p.ToolName == "question" {
+		p.Response = object{"answers": p.Output.Metadata.Answers}
+	}
 	var typed, added []string
 	for _, part := range p.Output.Parts {
 		if part.Type == "text" && part.Synthetic {
@@ -81,4 +91,30 @@ func opencodeFolders(at site) action.AgentFolders {
 			data+"/tool-output", at.own("skills"), at.inHome(".agents/skills"), at.workspace+"/.opencode/skills",
 		),
 	}
+}
+
+// opencodeRelay leaves it to the plugin, which listens only where it can go on.
+var opencodeRelay = relay{
+	ready: func(exchange) bool { return true },
+	send: func(_ context.Context, _ exchange, prompt string) (response, error) {
+		return response{body: object{"prompt": prompt}}, nil
+	},
+}
+
+var opencodeQuestion = &asking{
+	questions: listedQuestions,
+	receipts: func(e event, asked []question) []client.Event {
+		var result struct{ Answers [][]string }
+		if convert(e.response, &result); len(result.Answers) != len(asked) {
+			return nil
+		}
+		return picks(asked, func(i int, _ question) string { return strings.Join(result.Answers[i], ", ") })
+	},
+	answer: func(_ event, asked []question, answers []gate.Answer) object {
+		var picked [][]string
+		for i, q := range asked {
+			picked = append(picked, []string{q.chosen(answers[i])})
+		}
+		return object{"answers": picked}
+	},
 }

@@ -7,10 +7,10 @@ const command = ["nod", "hook", "opencode"]
 const asked = (globalThis[Symbol.for("nod.asked")] ??= new WeakSet())
 
 // run gives one event to the hook and resolves to its answer. A failure is a denial.
-const run = (event, { signal, tell } = {}) =>
+const run = (event, { signal, tell, flags = [] } = {}) =>
   new Promise((resolve) => {
     const deny = (why) => resolve({ decision: "deny", reason: `Not run: nod's hook failed (${why}).` })
-    const child = spawn(command[0], command.slice(1), { signal })
+    const child = spawn(command[0], [...command.slice(1), ...flags], { signal })
     let answer = ""
     child.stdout.setEncoding("utf8").on("data", (text) => (answer += text))
     createInterface({ input: child.stderr }).on("line", (line) => tell?.(line))
@@ -32,6 +32,10 @@ const asGiven = (part) => ({ ...part, text: process.argv.find((arg) => part.text
 export const Nod = async ({ client, directory }) => {
   const parents = new Map()
   const calls = new Map() // By session, then by call: { stop, allowed }.
+  const lastWords = new Map() // By session.
+  const questions = new Map() // By request: what stops its hook.
+  // `opencode run` ends with its turn.
+  const listening = process.argv.slice(2, 3).includes("run") ? [] : ["--listen"]
 
   const rootOf = async (id) => {
     if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data.parentID)
@@ -50,9 +54,33 @@ export const Nod = async ({ client, directory }) => {
   }
   const tell = (message) => client.tui.showToast({ body: { message, variant: "info", duration: 60000 } }).catch(() => {})
 
+  const finished = async (sessionID) => {
+    const text = lastWords.get(sessionID)
+    if (!lastWords.delete(sessionID)) return // It may say twice that it is idle.
+    const { prompt } = await send("session.idle", { sessionID }, { text }, { flags: listening })
+    if (!prompt) return
+    // The reply goes to the agent and the model that had the turn.
+    const { data } = await client.session.messages({ path: { id: sessionID } })
+    const { agent, model } = data.findLast(({ info }) => info.role === "user").info
+    await client.session.promptAsync({ path: { id: sessionID }, body: { agent, model, parts: [{ type: "text", text: prompt }] } })
+  }
+  const questioned = async ({ id, sessionID, questions: list }) => {
+    questions.set(id, new AbortController())
+    const input = { tool: "question", sessionID, args: { questions: list } }
+    const { answers } = await send("question.asked", input, {}, { signal: questions.get(id).signal })
+    // The plugin's client has no method for this.
+    if (questions.delete(id) && answers) await client._client.post({ url: `/question/${id}/reply`, body: { answers } })
+  }
+
   return {
-    "chat.message": (input, output) => report("chat.message")(input, { ...output, parts: output.parts.map(asGiven) }),
-    "experimental.text.complete": report("experimental.text.complete"),
+    "chat.message": (input, output) => {
+      lastWords.set(input.sessionID, "")
+      return report("chat.message")(input, { ...output, parts: output.parts.map(asGiven) })
+    },
+    "experimental.text.complete": (input, output) => {
+      lastWords.set(input.sessionID, output.text)
+      return report("experimental.text.complete")(input, output)
+    },
     "tool.execute.before": async (input, output) => {
       if (asked.has(output)) return
       asked.add(output)
@@ -67,17 +95,27 @@ export const Nod = async ({ client, directory }) => {
       calls.get(input.sessionID)?.delete(input.callID)
       await report("tool.execute.after")(input, output)
     },
-    event: async ({ event: { type, properties } }) => {
+    event: async ({ event }) => {
+      const { type, properties } = event
+      if (asked.has(event)) return
+      asked.add(event)
       const open = calls.get(properties?.sessionID)
       if (type === "session.idle") {
         // The turn ended or was interrupted, so its cards are withdrawn.
         open?.forEach((call) => call.stop.abort())
         calls.delete(properties.sessionID)
+        await finished(properties.sessionID).catch(() => {}) // nod tells the owner of a reply that was lost.
+      } else if (type === "question.asked") {
+        await questioned(properties).catch(() => {}) // Its own dialog stays.
+      } else if (type === "question.replied" || type === "question.rejected") {
+        questions.get(properties.requestID)?.abort()
       } else if (type === "permission.asked" && open?.get(properties.tool?.callID)?.allowed) {
         await client.postSessionIdPermissionsPermissionId({
           path: { id: properties.sessionID, permissionID: properties.id },
           body: { response: "once" },
         })
+      } else if (type === "permission.asked") {
+        await report(type)(properties, { text: `It needs the permission ${properties.permission}.` })
       }
     },
   }

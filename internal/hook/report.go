@@ -26,7 +26,6 @@ type prompt struct {
 // report passes on an event that needs no decision.
 func (x exchange) report(ctx context.Context) error {
 	var events []client.Event
-	edit := func(*state) {}
 	switch {
 	case x.kind == prompted:
 		return x.reportPrompt(ctx)
@@ -37,20 +36,34 @@ func (x exchange) report(ctx context.Context) error {
 		})
 		return err
 	case x.kind == returned:
-		c := x.agent.translate(x.event, state{})
-		events = []client.Event{resultOf(c, x.text)}
-		edit = func(s *state) {
-			x.noteReturned(c, s)
-			x.nameCall(&events[0], s)
-		}
+		return x.reportResult(ctx)
 	case x.subagent != "": // The owner does not see what a subagent says.
+	case x.kind == finished && x.agent.has(spoke): // Its words have come already.
 	case x.agent.saidInTurn != nil:
 		events = x.agent.saidInTurn(x.transcript, x.turn, x.text)
 	case x.text != "":
 		events = []client.Event{{Type: "agent", Text: ends(x.text)}}
 	}
-	s, _ := x.remember(edit) // Without its state, there is just no earlier prompt to send.
+	s, _ := x.remember(func(*state) {}) // Without its state, there is just no earlier prompt to send.
 	return x.deliver(ctx, s, events)
+}
+
+func (x exchange) reportResult(ctx context.Context) error {
+	x.goesOn(ctx)
+	c := x.agent.translate(x.event, state{})
+	result := resultOf(c, x.text)
+	var ended attempt
+	s, err := x.remember(func(s *state) {
+		if i := slices.IndexFunc(s.Attempts, func(a attempt) bool { return a.ToolUseID == x.toolUseID }); i >= 0 {
+			ended = s.Attempts[i]
+		}
+		x.noteReturned(c, s)
+		x.nameCall(&result, s)
+	})
+	x.settleAtDesk(ctx, ended)
+	// Without its state, the hook cannot tell the keyboard's answer from nod's.
+	answers := x.keyboardAnswers(s.Answered || err != nil || len(s.Subagents) > 0)
+	return x.deliver(ctx, s, append(answers, result))
 }
 
 func (x exchange) noteReturned(c call, s *state) {
@@ -83,6 +96,10 @@ func resultOf(c call, text string) client.Event {
 func (x exchange) reportPrompt(ctx context.Context) error {
 	x.memory.sweep()
 	p := prompt{ID: rand.Text()}
+	if x.goesOn(ctx) {
+		_, err := x.remember(func(s *state) { s.Turns, s.Subagents = append(s.Turns, x.turn), nil })
+		return err
+	}
 	events := x.promptEvents(p.ID)
 	if len(events) == 0 {
 		return nil

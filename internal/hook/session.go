@@ -14,10 +14,10 @@ import (
 type exchange struct {
 	Process
 	event
-	agent   Agent
-	timeout budget
-	api     *client.Client
-	memory  memory
+	flags
+	agent  Agent
+	api    *client.Client
+	memory memory
 }
 
 func (x exchange) sessionID() string { return x.agent.Name + "-" + x.session }

@@ -12,11 +12,13 @@ import (
 // that the server's mask and cut are the ones that show.
 const maxEndBytes = 32 << 10
 
-func ends(text string) string {
-	if len(text) <= 2*maxEndBytes {
+func ends(text string) string { return endsOf(text, maxEndBytes) }
+
+func endsOf(text string, bytes int) string {
+	if len(text) <= 2*bytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxEndBytes]+"\n…\n"+text[len(text)-maxEndBytes:], "")
+	return strings.ToValidUTF8(text[:bytes]+"\n…\n"+text[len(text)-bytes:], "")
 }
 
 // textsIn returns every string in a decoded JSON value, in a fixed order, but for those under the

@@ -19,6 +19,7 @@ type tool struct {
 	own bool
 	// ownIf is own for a tool of which that holds only at times.
 	ownIf func(event, state) bool
+	asks  *asking // Set for a question or a plan.
 	// shape finishes a call whose arguments are not just the fixed tool's under other names.
 	shape func(*call)
 }

@@ -26,12 +26,13 @@ type handler struct {
 	OnFailure string `json:"onFailure,omitempty"`
 	Status    string `json:"statusMessage,omitempty"`
 	Name      string `json:"name,omitempty"`
+	*hook.Background
 }
 
 // handler returns what to register for an event. start is the words that start nod.
 func (a agent) handler(e hook.Event, start []string) handler {
-	line := shellLine(slices.Concat(start, a.Args())...)
-	h := handler{Type: "command", Command: line, Timeout: int64(e.Timeout().Seconds())}
+	line := shellLine(slices.Concat(start, a.Args(), e.Args())...)
+	h := handler{Type: "command", Command: line, Timeout: int64(e.Timeout().Seconds()), Background: e.Background}
 	switch {
 	case a.Settings.OnFailure && e.Gates():
 		h.OnFailure = "block"
@@ -81,6 +82,7 @@ func (a agent) owns(command string) bool {
 	if parts == nil || parts[2] != a.Name {
 		return false
 	}
+	flags := strings.TrimSuffix(parts[3], " --listen")
 	program := filepath.Base(strings.Trim(parts[1], `'"`))
-	return nodsName().MatchString(program) || "hook "+parts[2]+parts[3] == shellLine(a.Args()...)
+	return nodsName().MatchString(program) || "hook "+parts[2]+flags == shellLine(a.Args()...)
 }

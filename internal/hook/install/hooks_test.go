@@ -126,7 +126,7 @@ const othersHooks = `{
         "PreToolUse": [
             {"matcher": "Bash", "hooks": [{"type": "command", "command": "other hook claude"}]}
         ],
-        "Notification": []
+        "PreCompact": []
     },
     "a": "caf\u00e9 <&>"
 }
