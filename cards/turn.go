@@ -14,6 +14,7 @@ const (
 	ReplyMustWait    = "%s has not collected your earlier replies yet, so this one was not passed on."
 	ReplyUnheard     = "%s is not listening, so it has not got your reply. It is kept for a minute, in case that changes."
 	ReplyMasked      = "Your reply held a secret. The agent gets it masked."
+	RanAllTheSame    = "Too late: %s had been told yes at the keyboard, and has run %s."
 	WhichAgent       = "Which agent is that for? Reply to its notice."
 	NoticeDismissed  = "The agent no longer listens here."
 	WholeTextFollows = "The whole text follows."

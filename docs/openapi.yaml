@@ -124,10 +124,10 @@ paths:
       summary: Withdraw an unclaimed call and its card
       x-scope: agent
       parameters:
-        - name: denied
+        - name: desk
           in: query
-          description: The owner refused it at the agent's own prompt, which counts as a denial. Needs the scope `host`.
-          schema: {type: boolean}
+          description: How the agent's own prompt was answered. A no is a denial. A yes approves nothing, and says that the call has run. Needs the scope `host`.
+          schema: {type: string, enum: ["yes", "no"]}
       responses:
         "200": {$ref: "#/components/responses/Outcome"}
         "400": {$ref: "#/components/responses/BadRequest"}

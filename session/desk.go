@@ -9,8 +9,8 @@ import (
 // byKeyboard is who decided, when it was someone at the agent's own prompt.
 const byKeyboard = "the keyboard"
 
-// DeskMayAnswer reports whether the agent's own prompt may stand beside the call's card. nod is
-// never told of a yes there, so that is only for a call which its owner alone may allow.
+// DeskMayAnswer reports whether the agent's own prompt may stand beside the call's card. A yes
+// there runs the call without nod, so that is only for a call which its owner alone may allow.
 func (c *Call) DeskMayAnswer() bool {
 	return c.Desk && c.pending() && c.Referral == nil
 }
@@ -20,6 +20,24 @@ func (c *Call) DeskMayAnswer() bool {
 func (t *Tx) DenyAtDesk(c *Call) {
 	if !t.deny(c, byKeyboard, "") {
 		c.Desk = false
+		t.Cancel(c)
+	}
+}
+
+// RanAtDesk notes that a call has run on a yes at the agent's own prompt. That approves nothing, but
+// later calls must know what it did, and so must an owner whose no on the card came too late.
+func (t *Tx) RanAtDesk(c *Call) {
+	if c.Status == Claimed || c.Card == "" || !t.Once("desk/"+c.Ref) {
+		return
+	}
+	if c.Status == Refused && !c.Ending().AtDesk {
+		t.addPost(&Post{ID: "d" + c.Ref, Kind: LostPost, Cause: c.Preview})
+	}
+	if c.HasOutline {
+		t.noteRan(t.outline(c))
+	}
+	if c.live() {
+		c.By = byKeyboard
 		t.Cancel(c)
 	}
 }

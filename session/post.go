@@ -22,7 +22,7 @@ const (
 	VotePost     PostKind = "vote"    // A card for approvers.
 	WaitingPost  PostKind = "waiting" // Tells the requester whom a call waits for.
 	TurnPost     PostKind = "turn"    // A Notice.
-	LostPost     PostKind = "lost"    // Word that a Reply was not delivered.
+	LostPost     PostKind = "lost"    // Word that a Reply, or a no on a card, did not reach the agent.
 )
 
 // TakesInstruction reports whether a reply to a post of this kind is for the agent.

@@ -190,7 +190,7 @@ func (c *Call) Ending() cards.Ending {
 	e := cards.Ending{Allowed: c.Allowed, Granted: c.Reach != Once, Always: c.Reach == Always, By: c.By, Note: c.Note}
 	if c.Status == Refused {
 		e.Refusal, e.Restored = c.Reason, c.Restored
-		e.AtDesk = c.Desk && c.Reason == reasonCancelled
+		e.AtDesk = c.Desk && c.Referral == nil && c.Reason == reasonCancelled
 	}
 	return e
 }

@@ -10,14 +10,14 @@ import (
 	"nod/internal/testkit/fakejudge"
 )
 
-const recordings = "../../../shared/reference/hook-payloads"
+const recordings = "testdata/payloads"
 
 // TestRecordedPayloads replays what real agents sent. The judge allows nothing, so the one call
 // in each recording that changes something must give one card, and nothing else any.
 func TestRecordedPayloads(t *testing.T) {
 	files, _ := filepath.Glob(recordings + "/*/*.jsonl")
 	if len(files) == 0 {
-		t.Skip("the recordings are not here")
+		t.Fatal("the recordings are not here")
 	}
 	t.Parallel()
 	for _, file := range files {
@@ -92,7 +92,10 @@ func replay(t *testing.T, name string) {
 		})
 		w.hook(agent, next).decides("none")
 		w.card(w.hook(agent, as(lastCall["hook_event_name"].(string), next, nil)))
-		requests := judge.Requests()
-		contains(t, string(requests[len(requests)-1].Body), "PARENTTASK", "Shall I also push it?", `"result"`, "hello-from-tool")
+		var seen string
+		for _, request := range judge.Requests() {
+			seen += string(request.Body)
+		}
+		contains(t, seen, "PARENTTASK", "Shall I also push it?", `"result"`, "hello-from-tool")
 	}
 }

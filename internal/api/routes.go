@@ -21,7 +21,7 @@ func (s *Server) routes() map[string]map[string]route {
 		"/v1/sessions/{id}/events": {http.MethodPost: {scope: agent, answer: s.recordEvent}},
 		"/v1/sessions/{id}/calls":  {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.submitCall}},
 		"/v1/sessions/{id}/calls/{call}": {
-			http.MethodDelete: {scope: agent, query: []string{"denied"}, answer: s.withdrawCall},
+			http.MethodDelete: {scope: agent, query: []string{"desk"}, answer: s.withdrawCall},
 		},
 		"/v1/sessions/{id}/questions": {http.MethodPost: {scope: agent, query: []string{"wait"}, answer: s.askQuestion}},
 
@@ -141,13 +141,13 @@ func (s *Server) untilStopping(ctx context.Context) (context.Context, context.Ca
 }
 
 func (s *Server) withdrawCall(ctx context.Context, r request) (any, error) {
-	switch r.URL.Query().Get("denied") {
-	case "true":
-		return s.gate.DenyAtDesk(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
-	case "", "false":
+	switch desk := r.URL.Query().Get("desk"); desk {
+	case "yes", "no":
+		return s.gate.SettleAtDesk(ctx, r.caller, r.PathValue("id"), r.PathValue("call"), desk == "yes")
+	case "":
 		return s.gate.Withdraw(ctx, r.caller, r.PathValue("id"), r.PathValue("call"))
 	}
-	return nil, badRequest("denied must be true or false")
+	return nil, badRequest("desk must be yes or no")
 }
 
 func (s *Server) heartbeat(ctx context.Context, r request) (any, error) {

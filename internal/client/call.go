@@ -122,9 +122,9 @@ func (c *Client) Withdraw(ctx context.Context, s Session, call string) {
 	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call)
 }
 
-// DenyAtDesk is Withdraw for a call that the owner has refused at the agent's own prompt.
-func (c *Client) DenyAtDesk(ctx context.Context, s Session, call string) {
-	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call+"?denied=true")
+// SettleAtDesk is Withdraw for a call whose answer at the agent's own prompt was "yes" or "no".
+func (c *Client) SettleAtDesk(ctx context.Context, s Session, call, answer string) {
+	c.delete(ctx, sessionPath(s.ID)+"/calls/"+call+"?desk="+answer)
 }
 
 func (c *Client) delete(ctx context.Context, path string) {

@@ -50,10 +50,13 @@ func CheckAnswer(e Event) error {
 	)
 }
 
-// DenyAtDesk is Withdraw for a call that the owner has refused at the agent's own prompt.
-func (g *Gate) DenyAtDesk(ctx context.Context, caller Caller, id, call string) (Outcome, error) {
-	if !caller.Host {
+// SettleAtDesk is Withdraw for a call that was answered at the agent's own prompt.
+func (g *Gate) SettleAtDesk(ctx context.Context, caller Caller, id, call string, yes bool) (Outcome, error) {
+	switch {
+	case !caller.Host:
 		return Outcome{}, refusal{ErrForbidden, "only a host token may post the owner's answer"}
+	case yes:
+		return g.end(ctx, caller, id, call, (*session.Tx).RanAtDesk)
 	}
 	return g.end(ctx, caller, id, call, (*session.Tx).DenyAtDesk)
 }

@@ -237,7 +237,7 @@ func TestAnApprovedPlanIsAgreedUntilTheNextMessage(t *testing.T) {
 
 func TestACardBesideTheAgentsPromptClaimsNothingThatItCannotKnow(t *testing.T) {
 	story(t, func(w *world) {
-		for _, id := range []string{"yes", "no"} {
+		for _, id := range []string{"yes", "no", "late"} {
 			w.calls[id] = auto.Call{Tool: "ship_" + id, Args: []byte(`{}`)}
 			w.check(w.post(gate.Submission{ID: id, Desk: true, Wait: time.Minute}).Desk, "the desk may not answer")
 			w.pass(gathering)
@@ -245,11 +245,20 @@ func TestACardBesideTheAgentsPromptClaimsNothingThatItCannotKnow(t *testing.T) {
 		outcome, err := w.gate.Submit(context.Background(), gate.Caller{}, "s", gate.Submission{ID: "no", Call: w.calls["no"], Desk: true})
 		w.check(err == nil && !outcome.Desk, "an agent was told that it may answer: %v", err)
 
-		_, err = w.gate.Withdraw(context.Background(), host, "s", "yes")
+		_, err = w.gate.SettleAtDesk(context.Background(), host, "s", "yes", true)
 		w.must(err)
 		w.sees("Settled at the keyboard")
-		_, err = w.gate.DenyAtDesk(context.Background(), host, "s", "no")
+		_, err = w.gate.SettleAtDesk(context.Background(), host, "s", "no", false)
 		w.must(err)
 		w.want("no", "refused denied")
+		w.want("yes", "refused cancelled")
+
+		all := w.chat.all()
+		w.click(owner, all[len(all)-1], "Deny")
+		for range 2 {
+			_, err = w.gate.SettleAtDesk(context.Background(), host, "s", "late", true)
+			w.must(err)
+		}
+		w.sees("Too late")
 	}, func(c *gate.Config) { c.Mode = auto.ModeAsk })
 }

@@ -79,11 +79,12 @@ func (x exchange) awaitBesideDesk(ctx context.Context, s state, a attempt, c cal
 	if err == nil {
 		return outcome, nil
 	}
-	// The agent interrupts the hook when its prompt is refused or dismissed.
-	answered, yes := x.deskAnswer(a)
-	if !yes && (answered || errors.Is(context.Cause(waiting), errInterrupted)) {
-		x.api.DenyAtDesk(ctx, session, c.ID)
-	} else {
+	switch answered, yes := x.deskAnswer(a); {
+	case yes:
+		x.api.SettleAtDesk(ctx, session, c.ID, "yes")
+	case answered || errors.Is(context.Cause(waiting), errInterrupted): // As when its prompt is dismissed.
+		x.api.SettleAtDesk(ctx, session, c.ID, "no")
+	default:
 		x.api.Withdraw(ctx, session, c.ID)
 	}
 	if errors.Is(context.Cause(waiting), errSettled) {
@@ -92,9 +93,9 @@ func (x exchange) awaitBesideDesk(ctx context.Context, s state, a attempt, c cal
 	return outcome, err
 }
 
-// settleAtDesk ends the card of a call that has run on a yes at the agent's own prompt.
+// settleAtDesk is for a call that has run. Unless nod released it, that was on a yes at the agent's own prompt.
 func (x exchange) settleAtDesk(ctx context.Context, a attempt) {
 	if a.AtDesk {
-		x.api.Withdraw(ctx, client.Session{ID: x.sessionID()}, a.ID)
+		x.api.SettleAtDesk(ctx, client.Session{ID: x.sessionID()}, a.ID, "yes")
 	}
 }

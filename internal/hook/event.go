@@ -94,7 +94,7 @@ type payload struct {
 		Args            json.RawMessage
 		Text            string
 		Output, Content any
-		Metadata struct{ Exit, Answers any }
+		Metadata        struct{ Exit, Answers any }
 		Parts           []struct {
 			Type, Text string
 			Synthetic  bool

@@ -17,7 +17,7 @@ const (
 	// replyWait stays well within the time for which nod takes a poll for a sign of life.
 	replyWait = 25 * time.Second
 	// pollPause is the least time between polls, as while nod is down. The agent is idle, so the hook never gives up.
-	pollPause    = 2 * time.Second
+	pollPause      = 2 * time.Second
 	maxNoticeBytes = 250 << 10
 )
 

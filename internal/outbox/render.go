@@ -27,6 +27,9 @@ func render(s records.Session, p *session.Post, fits cards.Fits) cards.Card {
 			return turn(s, n).Card(fits)
 		}
 	case session.LostPost:
+		if p.Lost == nil {
+			return cards.Card{Lines: cards.Reply(cards.RanAllTheSame, s.Name(), p.Cause)}
+		}
 		return cards.LostReply(s.Name(), p.Lost.Text, p.Lost.Collected)
 	default:
 		if c := s.Referred(p); c != nil {
