@@ -42,9 +42,15 @@ func (a *agentWorld) leaveState() kept {
 	}
 	calls["ran"].runs("read")
 	a.chat.reply(owner, calls["denied"].asks("mail.send"), "Not to the board")
-	a.chat.click(owner, a.card("no plain yes or no"), "Deny with this note")
+	offer := a.card("no plain yes or no")
+	a.chat.click(owner, offer, "Deny with this note")
+	a.waitFor("its card to end", func(message) bool { return !a.hasLiveCard() })
 	calls["denied"].isRefused("denied")
-	for label, c := range map[string]*call{"Allow for session": s.call("tracker.label", object{"name": "a"}), "Always allow here": s.shell("go vet ./a")} {
+	calls["always"] = s.call("tracker.assign", object{"name": "a"})
+	for label, c := range map[string]*call{
+		"Allow for session": s.call("tracker.label", object{"name": "a"}), "Allow work here": s.shell("go vet ./a"),
+		"Always allow here": calls["always"],
+	} {
 		a.chat.click(owner, c.asks(), label)
 		c.runs("owner")
 		a.waitFor("its card to end", func(message) bool { return !a.hasLiveCard() })
@@ -111,7 +117,11 @@ func (a *agentWorld) findsState(k kept, restored bool) {
 		again("approved").runs("owner")
 	}
 	s.call("tracker.label", object{"name": "b"}).runs("grant")
-	a.open("later", "").shell("go vet ./b").runs("grant")
+	later := a.open("later", "")
+	later.shell("go vet ./b").runs("grant")
+	if k.Calls["always"] != nil { // In format 1, that was the grant of go vet.
+		later.call("tracker.assign", object{"name": "b"}).runs("grant")
+	}
 
 	a.requests("Which jam do I like?")
 	a.finishes()

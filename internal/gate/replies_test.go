@@ -99,6 +99,7 @@ func TestABareNoNeedsNoWaitAndIsHandledOnce(t *testing.T) {
 
 func TestWhatNodConsumesIsNeverTheOwnersWords(t *testing.T) {
 	story(t, func(w *world) {
+		w.say("Poke it")
 		w.say("yes") // With no card in play it is an ordinary message.
 		w.reply(w.asks("deploy", "web"), "no, deploy the docs instead")
 		w.say("yes")
@@ -114,7 +115,7 @@ func TestWhatNodConsumesIsNeverTheOwnersWords(t *testing.T) {
 		forward.Relayed = true
 		w.send(forward)
 		heard := w.heardInChat()
-		w.check(slices.Equal(heard, []string{"yes"}), "the judge was shown %q as the owner's", heard)
+		w.check(slices.Equal(heard, []string{"Poke it", "yes"}), "the judge was shown %q as the owner's", heard)
 	})
 }
 
