@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +74,8 @@ func TestComingBackPostsTheCardAtOnce(t *testing.T) {
 				w.count("deploy", 0)
 				back(w)
 				w.pass(gathering)
-				w.sees("deploy")
+				atHome := func(m message) bool { return m.chat == home } // A delegate gets a copy too.
+				w.check(slices.ContainsFunc(w.shown("deploy"), atHome), "no card came")
 			})
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -144,7 +145,7 @@ func (m *model) decide(t *rapid.T) {
 // targets turns a choice into a button, and the calls that the card shows it to be for.
 func (m *model) targets(t *rapid.T, card message, label string) (shown []*ledger, button string) {
 	for line := range strings.Lines(card.posted.Text()) {
-		if l := m.named(line); l != nil {
+		if l := m.named(line); l != nil && !slices.Contains(shown, l) {
 			shown = append(shown, l)
 		}
 	}
