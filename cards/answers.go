@@ -41,7 +41,7 @@ const (
 	PickAnOption        = "Pick an option with its button, or reply to the question with its number."
 	WhichCard           = "Which card do you mean? Use the buttons of the one that is waiting, or reply to it."
 	WhichCardJustCame   = "Which card do you mean? That one had only just arrived. Use its buttons, or reply to it."
-	WhichInThread       = "Which card do you mean? nod cannot tell in this thread, so that decides nothing. Use the buttons."
+	WhichInThread       = "Which card do you mean? nod cannot tell in this thread, so nothing is decided. Use a button."
 	JustCameInThread    = "Which card do you mean? The latest had only just arrived. Answer again if you meant it."
 	CrossedWithNotice   = "That crossed with the agent's notice, so it was not passed on. Send it again if it still holds."
 	NeitherYesNorNo     = "%s is no plain yes or no, so this still waits:"

@@ -13,7 +13,8 @@ var widthNames = []struct {
 	width action.Width
 	name  string
 }{
-	{action.Forced, "forced"}, {action.Recursive, "recursive"}, {action.ByPattern, "by pattern"}, {action.EveryRow, "every row"},
+	{action.Forced, "forced"}, {action.Recursive, "recursive"},
+	{action.ByPattern, "by pattern"}, {action.EveryRow, "every row"},
 }
 
 func widthsOf(width action.Width) (names []string) {
