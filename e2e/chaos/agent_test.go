@@ -27,17 +27,18 @@ type call struct {
 	session int
 	tool    string
 	claims  []string // One for each agent that competes for it. An empty one sends no claim.
-	answers []verb   // What happens, all at once, when its card appears.
+	answers []act    // What happens, all at once, when its card appears.
 
-	posted chan struct{} // Closed once card is set.
-	card   card
+	cards  chan card // Its first, and then one for each time that it asks again.
+	latest card      // Only watchChats sets it.
+	again  bool      // It has asked again.
 }
 
 func (w *world) plan(n int) *call {
 	id := fmt.Sprint("call-", n)
 	dice := w.dice(id)
 	session := w.dice(fmt.Sprint("pair-", n/2)).IntN(sessionCount) // Calls come in pairs, so that some share a card.
-	c := &call{subject: subject{id: id}, session: session, claims: []string{"a", "b"}, posted: make(chan struct{})}
+	c := &call{subject: subject{id: id}, session: session, claims: []string{"a", "b"}, cards: make(chan card, 16)}
 	c.mayExpire = c.session < hastySessions
 	switch throw := dice.IntN(100); {
 	case throw < 3:
@@ -48,6 +49,8 @@ func (w *world) plan(n int) *call {
 		c.route, c.tool = routine, routineTool
 	case throw < 45:
 		c.tool = "stock.inspect" // The judge sees it, and finds no consent.
+	case throw < 65:
+		c.route, c.tool = voted, fmt.Sprint("voted", session%groupCount, ".refund")
 	default:
 		c.tool = "asking.deploy"
 	}
@@ -55,7 +58,13 @@ func (w *world) plan(n int) *call {
 		c.claims = append(c.claims, "")
 	}
 	answers := [][]verb{{allow}, {allow, allow}, {deny}, {deny}, {allow, deny}, {allow, deny}, {allow, deny}, {allow, withdraw}, {withdraw}}
-	if c.answers = answers[dice.IntN(len(answers))]; c.mayExpire && dice.IntN(3) == 0 {
+	for _, v := range answers[dice.IntN(len(answers))] {
+		c.answers = append(c.answers, act{verb: v})
+	}
+	if c.route == voted {
+		c.answers = planVotes(dice)
+	}
+	if c.mayExpire && dice.IntN(3) == 0 {
 		c.answers = nil
 	}
 	w.calls[id] = c
@@ -93,15 +102,18 @@ func (w *world) play(c *call) {
 			}
 		})
 	}
-	for i, v := range c.answers {
-		answers.Go(func() {
+	answers.Go(func() {
+		for round, acts := 0, c.answers; ; round, acts = round+1, c.approval() {
 			select {
-			case <-c.posted:
-				w.answer(ctx, w.dice(fmt.Sprint(c.id, "/answer/", i)), c, v)
+			case k := <-c.cards:
+				for i, a := range acts {
+					answers.Go(func() { w.answer(ctx, w.dice(fmt.Sprint(c.id, "/answer/", round, "/", i)), c, k, a) })
+				}
 			case <-ended:
+				return
 			}
-		})
-	}
+		}
+	})
 	agents.Wait()
 	close(ended)
 	answers.Wait()

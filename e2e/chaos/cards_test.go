@@ -54,7 +54,11 @@ func untrue(m faketelegram.Message, final map[string]string) string {
 // orphaned reports whether a replica may have been killed or frozen between posting a message and
 // learning or storing its id. Nothing can edit such a message until someone clicks it.
 func orphaned(m faketelegram.Message, halts []time.Time) bool {
-	return m.Edits == 0 && len(m.Buttons) > 0 && slices.ContainsFunc(halts, func(halted time.Time) bool {
+	return len(m.Buttons) > 0 && postedAtAHalt(m, halts)
+}
+
+func postedAtAHalt(m faketelegram.Message, halts []time.Time) bool {
+	return m.Edits == 0 && slices.ContainsFunc(halts, func(halted time.Time) bool {
 		// Telegram's dates are whole seconds, and storing may have been held up by a lost reply.
 		return m.At.After(halted.Add(-4*time.Second)) && m.At.Before(halted.Add(time.Second))
 	})

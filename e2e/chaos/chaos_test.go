@@ -11,11 +11,14 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"nod/internal/testkit/faketelegram"
 )
 
 var (
@@ -140,18 +143,33 @@ func (w *world) cardFaults(final map[string]string) (found []string) {
 		found = nil
 		for owner, chat := range w.chats {
 			for _, m := range chat.Messages() {
-				if fault := untrue(m, final); fault != "" {
+				if w.isSuperseded(owner, m) {
+					continue
+				}
+				if fault := w.faultOf(m, final); fault != "" {
 					found = append(found, fault)
 				}
 				if key := [2]int{owner, m.ID}; orphaned(m, w.halts) && !clicked[key] {
 					clicked[key] = true
-					w.click(ctx, card{Message: m, owner: owner}, m.Buttons[0].Data)
+					w.click(ctx, card{Message: m, owner: owner}, 0, m.Buttons[0].Data)
 				}
 			}
 		}
 	}
 	w.count("cards orphaned by a kill or freeze, and ended by a click", len(clicked))
 	return found
+}
+
+// faultOf is untrue, but for the line that tells a requester whom a call waits for. That has no button
+// by which an orphan could be mended.
+func (w *world) faultOf(m faketelegram.Message, final map[string]string) string {
+	switch {
+	case !strings.HasPrefix(m.Text, "voted") || callID.MatchString(m.Text):
+		return untrue(m, final)
+	case len(endingsIn(m.Text)) == 0 && !postedAtAHalt(m, w.halts):
+		return "a requester was not told how a call ended:\n" + m.Text
+	}
+	return ""
 }
 
 func (w *world) report(what string, found []string) {

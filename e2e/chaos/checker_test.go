@@ -24,6 +24,8 @@ func TestCheckerTellsGoodHistoriesFromBad(t *testing.T) {
 		clickedAllow = op{1, 2, allow, "", reply{status: allowed}}
 		clickedDeny  = op{1, 2, deny, "", reply{status: "denied"}}
 		released     = op{3, 4, claim, "a", byOwner}
+		votedFirst   = op{1, 2, vote, "0", reply{status: counted}}
+		restarted    = op{2, 3, restart, "", reply{}}
 		stillPending = op{3, 4, poll, "a", reply{status: "pending"}}
 	)
 	for name, c := range map[string]struct {
@@ -39,6 +41,13 @@ func TestCheckerTellsGoodHistoriesFromBad(t *testing.T) {
 		"withdrawn after it was allowed":  {legal: true, ops: []op{clickedAllow, {3, 4, withdraw, "", cancelled}, {5, 6, deny, "", reply{status: allowedNotRun}}}},
 		"the judge lets a routine run":    {subject{route: routine}, true, []op{stillPending, {5, 6, claim, "a", byJudge}}},
 		"a short-lived card expires":      {subject{mayExpire: true}, true, []op{{1, 2, allow, "", reply{status: "expired"}}, {3, 4, claim, "a", expired}}},
+		"two votes race":                  {subject{route: voted}, true, []op{votedFirst, {1, 2, vote, "1", reply{status: allowed}}, released}},
+		"a restart asks again":            {legal: true, ops: []op{clickedAllow, restarted, stillPending}},
+		"released on one vote":            {subject{route: voted}, false, []op{votedFirst, released}},
+		"one person counts twice":         {subject{route: voted}, false, []op{votedFirst, {1, 2, vote, "0", reply{status: allowed}}}},
+		"a vote is lost":                  {subject{route: voted}, false, []op{votedFirst, {1, 2, vote, "1", reply{status: counted}}}},
+		"a vote is lost at a restart":     {subject{route: voted}, false, []op{votedFirst, restarted, {4, 5, vote, "1", reply{status: counted}}}},
+		"an approval outlives a restart":  {ops: []op{{0, 1, allow, "", reply{status: allowed}}, restarted, {4, 5, claim, "a", byOwner}}},
 		"released twice":                  {ops: []op{clickedAllow, released, {3, 4, claim, "b", byOwner}}},
 		"released twice with no claim":    {ops: []op{clickedAllow, {3, 4, claim, "", byOwner}, {5, 6, claim, "", byOwner}}},
 		"released twice by a rule":        {subject{route: permitted}, false, []op{{1, 2, claim, "a", byRule}, {1, 2, claim, "b", byRule}}},

@@ -55,6 +55,8 @@ var faults = []fault{
 	{"lost replies from Redis", func(w *world, _ *rand.Rand) { w.loseReplies(w.toRedis) }},
 	{"lost replies from nod", func(w *world, _ *rand.Rand) { w.loseReplies(w.toNod) }},
 	{"kill -9 of Redis", func(w *world, dice *rand.Rand) {
+		stopped := w.history.now()
+		w.restarted.Store(true)
 		w.redis.Stop()
 		back := time.Now().Add(upTo(dice, 10*time.Second))
 		for _, r := range w.replicas {
@@ -64,6 +66,11 @@ var faults = []fault{
 		}
 		time.Sleep(time.Until(back))
 		w.redis.Restart()
+		for _, c := range w.calls {
+			if c.route == asks || c.route == routine || c.route == voted {
+				w.history.add(request{c.subject, restart, ""}, reply{}, stopped, w.history.now())
+			}
+		}
 		for _, r := range w.replicas {
 			eventually(w.t, "a replica to be ready again", r.ready)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ const (
 	routine                // The judge lets it run. If judging is interrupted, it asks.
 	permitted              // By a rule.
 	forbidden              // By a rule.
+	voted                  // Only a quorum of approvers can let it run.
 )
 
 type subject struct {
@@ -39,13 +41,19 @@ const (
 	allow      verb = "allow"
 	deny       verb = "deny"
 	withdraw   verb = "withdraw"
+	// A vote is an approver's Allow. Its claim is the voter's number.
+	vote verb = "vote"
+	// A restart of Redis takes back each approval that has not been claimed.
+	restart verb = "restart"
 )
 
 // What a click's answer or an ended card says, beside the API's reasons.
 const (
 	allowed       = "allowed"
 	allowedNotRun = "allowed, then cancelled"
-	unspecified   = "with its whole card" // The answer to "Allow all" or "Deny all".
+	counted       = "counted"     // A vote, and the call still waits.
+	superseded    = "superseded"  // The call has a newer card.
+	unspecified   = "unspecified" // The answer to "Allow all" or "Deny all", or one that never came.
 )
 
 type request struct {
@@ -65,9 +73,24 @@ type state struct {
 	refused  string // The reason, once it is refused.
 	claimed  bool
 	claim    string
+	voters   [voterCount]bool
 }
 
-func (s state) pending() bool { return s == state{} }
+func (s state) pending() bool { return s.approved == "" && s.refused == "" }
+
+// withVote approves the call once enough different people have voted.
+func (s state) withVote(voter string) state {
+	votes := 0
+	for i := range s.voters {
+		if s.voters[i] = s.voters[i] || voter == strconv.Itoa(i); s.voters[i] {
+			votes++
+		}
+	}
+	if votes >= quorum {
+		s.approved = "owner"
+	}
+	return s
+}
 
 // step reports whether one correct server could answer so in this state, and the state after.
 func step(s state, in request, out reply) (bool, state) {
@@ -80,6 +103,16 @@ func step(s state, in request, out reply) (bool, state) {
 			s = map[verb]state{allow: {approved: "owner"}, deny: {refused: "denied"}}[in.verb]
 		}
 		return out.status == unspecified || out.status == s.ending(), s
+	case vote:
+		if s.pending() {
+			s = s.withVote(in.claim)
+		}
+		return out.status == unspecified || out.status == s.ending(), s
+	case restart:
+		if s.approved == "owner" && s.refused == "" && !s.claimed {
+			s = state{}
+		}
+		return true, s
 	case withdraw:
 		if !s.claimed && s.refused == "" {
 			s.refused = "cancelled"
@@ -124,6 +157,8 @@ var expiries = []string{"expired", "undeliverable"}
 // ending is what the call's card says in this state.
 func (s state) ending() string {
 	switch {
+	case s.pending():
+		return counted
 	case s.approved != "owner":
 		return s.refused
 	case s.refused != "":

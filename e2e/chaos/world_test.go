@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,6 +56,7 @@ type world struct {
 	history        *history
 	calls          map[string]*call // Fixed before the run.
 	halts          []time.Time
+	restarted      atomic.Bool // Whether Redis has been.
 	takeovers      []time.Duration
 
 	mu     sync.Mutex
@@ -73,6 +75,9 @@ func newWorld(t *testing.T, seed uint64) *world {
 	for i := range ownerCount {
 		owners = append(owners, account(i))
 		w.chats = append(w.chats, w.telegram.Chat(account(i)))
+	}
+	for n := range groupCount {
+		w.chats = append(w.chats, w.telegram.Chat(groupChat(n)))
 	}
 	model := fakejudge.New(t)
 	model.Answer(func(e judge.Evidence, asked []string) map[string]float64 {
@@ -99,7 +104,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 
 func (w *world) addReplica(name, binary string, env []string) {
 	t, dir := w.t, w.t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "nod.yaml"), []byte(settings), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "nod.yaml"), []byte(settings+teamSettings()), 0o600))
 	log, err := os.Create(filepath.Join(t.ArtifactDir(), name+".log"))
 	must(t, err)
 	r := &replica{
