@@ -56,7 +56,7 @@ func (t Tally) lines() (lines []Line) {
 // Card is an approval as approvers see it: with who asked, and who has voted.
 func (t Tally) Card(a Approval, fits Fits) Card {
 	asked := Say("Asked by %s.", t.Requester)
-	if a.Request != "" {
+	if a.Request != "" && a.Ending == nil {
 		asked = Say("Asked by %s, who said %s", t.Requester, a.Request)
 	}
 	added := []Line{asked}

@@ -167,6 +167,9 @@ func (m *incoming) takeBackLate(ctx context.Context, asker Asker) error {
 // lose ends the grants that a message in a gap could have ended.
 func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap records.Gap, asker Asker) error {
 	keys, err := in.sessionsAround(ctx, record, asker)
+	if err == nil && record.Said > 0 {
+		keys, err = in.withSharers(ctx, chat, keys)
+	}
 	for _, key := range keys {
 		err = cmp.Or(err, in.Sessions.Visit(ctx, key, func(s records.Session) {
 			if s.Once("lost/" + chat + "/" + gap.To.String()) {

@@ -154,3 +154,14 @@ func (m *incoming) share(ctx context.Context, key string) error {
 	said := records.Said{ID: m.ID, From: m.From, Text: m.in.Evidence("other", text).Text, Session: key, Read: m.read}
 	return m.in.DB.AddSaid(ctx, cmp.Or(m.Thread, m.Chat), said)
 }
+
+// withSharers adds to keys those of the sessions that have lately taken part in a shared thread.
+func (in *Inbox) withSharers(ctx context.Context, chat string, keys []string) ([]string, error) {
+	thread, err := in.DB.SaidIn(ctx, chat)
+	for _, said := range thread {
+		if !slices.Contains(keys, said.Session) {
+			keys = append(keys, said.Session)
+		}
+	}
+	return keys, err
+}
