@@ -9,6 +9,7 @@ import (
 
 	"nod/auto"
 	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/internal/team"
 	"nod/surfaces"
 )
@@ -337,4 +338,22 @@ func TestUnlessInExemptsAGroupForAsLongAsOneIsInIt(t *testing.T) {
 		w.reload(withGroup("leads", "", kim))
 		w.want("c", "refused rule")
 	}, withRules(rules...))
+}
+
+func TestARestoredCallHasNoVotes(t *testing.T) {
+	teamStory(t, func(w teamWorld) {
+		first := w.refund("r1")
+		w.counts(ana, first)
+		putBack := w.snapshot(records.Restorable)
+		w.completes(bo, first)
+		w.want("r1", "allowed owner")
+		w.kill()
+		putBack()
+		w.start()
+		w.want("r1", "pending")
+		second := w.cardIn(financeChat)
+		w.check(strings.Contains(second.Text(), "restored"), "the card does not warn:\n%s", second.Text())
+		w.counts(cy, second)
+		w.want("r1", "pending")
+	})
 }

@@ -27,6 +27,7 @@ const (
 
 var menu = []tgbotapi.BotCommand{
 	{Command: "status", Description: "Show your sessions and what is waiting"},
+	{Command: "pending", Description: "List what waits for you"},
 	{Command: "mode", Description: "Show or set the mode: auto, ask, shadow or off"},
 	{Command: "away", Description: "Say that you are away"},
 	{Command: "back", Description: "Say that you are back"},
