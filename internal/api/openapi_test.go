@@ -106,6 +106,7 @@ func TestTheDocumentHasTheServersRoutesScopesAndQueries(t *testing.T) {
 }
 
 const fullSession = `{"owner": "first", "title": "t", "workspace": "/work", "on_away": "wait", "on_down": "ask", "card_ttl": "1h",
+	"chat": "",
 	"folders": ["/lib"], "agent_folders": {"scratch": ["/s"], "plans": ["/p"], "memory": ["/m"], "library": ["/l"]}}`
 
 // fullBodies has, for each route that takes a body, one with every field.
@@ -116,9 +117,11 @@ var fullBodies = map[string]string{
 		"plan": false, "free_text": true, "multiple": true, "abandon_after": "1h"}`,
 	"POST /v1/sessions/{id}/notices": `{"id": "n", "text": "Done", "stuck": false, "if_away": false}`,
 	"POST /v1/sessions/{id}/events": `{"session": ` + fullSession + `,
-		"id": "e", "type": "result", "text": "x", "tool": "t", "args": {"a": 1}, "uncounted": false, "question": "", "plan": ""}`,
+		"id": "e", "type": "result", "text": "x", "tool": "t", "args": {"a": 1}, "uncounted": false, "question": "", "plan": "",
+		"call": "c", "failed": false}`,
 	"POST /v1/sessions/{id}/calls": `{"session": ` + fullSession + `,
-		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false, "question": "", "plan": ""}],
+		"events": [{"id": "f", "type": "result", "text": "x", "tool": "t", "args": {}, "uncounted": false, "question": "", "plan": "",
+		"call": "c", "failed": false}],
 		"id": "c", "tool": "asked", "args": {"a": 1}, "claim": "x", "description": "d",
 		"says": "s", "read_only": false, "own_state": false,
 		"destructive": false, "unchecked": false, "desk": false, "absent": ["/work/c"], "branch": "fix",
