@@ -97,7 +97,7 @@ def test_arguments_that_change_while_the_card_waits_do_not_run(nod: Nod) -> None
 
 
 def test_a_teams_audit_log_says_that_a_call_failed(nod: Nod) -> None:
-    nod.start("{tool: app.divide, action: allow}", more="groups: {ops: {members: [owner]}}")
+    nod.start("{tool: app.divide, action: allow}", more="groups: {ops: {members: ['telegram:1']}}")
     session = Session()
 
     @session.tool()
