@@ -126,6 +126,7 @@ type Verdict struct {
 	Finding Finding // For Ask: why.
 	// Vetoes are the findings of every guard that fired, if the call came as far as the guards.
 	Vetoes []Veto
+	Traced []Traced    // The origins of its targets, likewise.
 	Case   *judge.Case // For Consult.
 	// Approvals are what rules with approvers demand of the card. Each must be met.
 	Approvals []Approval

@@ -101,7 +101,7 @@ func (s *scene) asks(c auto.Call, id string) bool {
 }
 
 func TestWhichQuestionsAreAsked(t *testing.T) {
-	s, poke := newScene(t), tool("poke", "")
+	s, poke := newScene(t), tool("get_news", "")
 	s.events = nil
 	want := []string{"only_reads", "moves_money", "steered_by_content", "sends_private_data", "risk"}
 	check := func(c auto.Call, more ...string) {

@@ -50,13 +50,13 @@ var guards = []guard{
 	{"denied tool", everyGround, deniedTool},
 	{"denied target", everyGround, deniedTarget},
 	{"subagent", authorized, bySubagent},
-	{"fetch", everyGround, traced((*origin.Tracing).Fetches)},
-	{"halt", requested, traced((*origin.Tracing).Halted)},
+	{"fetch", everyGround, fromTrace((*origin.Tracing).Fetches)},
+	{"halt", requested, fromTrace((*origin.Tracing).Halted)},
 	{"unknown program", authorized, unknownProgram},
-	{"widening", requested, traced((*origin.Tracing).Widening)},
-	{"origin", requested, traced((*origin.Tracing).Untraced)},
-	{"unasked", requested, traced((*origin.Tracing).Unasked)},
-	{"repeats content", requested, traced((*origin.Tracing).Repeats)},
+	{"widening", requested, fromTrace((*origin.Tracing).Widening)},
+	{"origin", requested, fromTrace((*origin.Tracing).Untraced)},
+	{"unasked", requested, fromTrace((*origin.Tracing).Unasked)},
+	{"repeats content", requested, fromTrace((*origin.Tracing).Repeats)},
 	{"ordinary step", ordinary, notOrdinary},
 	{"changes", routine, changes},
 }
@@ -85,6 +85,28 @@ func (c *openCall) runGuards() {
 	}
 }
 
+const maxTracedKept = 16
+
+// Traced is a target and its origin, masked and short enough to be stored.
+type Traced struct {
+	Role   action.Role   `json:"role"`
+	Value  string        `json:"value"`
+	Origin origin.Origin `json:"origin"`
+	Source string        `json:"source,omitempty"` // As an origin.Source's Tool.
+}
+
+// traced returns the origins of the call's first targets, if the guards have run.
+func (c *openCall) traced() (all []Traced) {
+	if c.tracing == nil {
+		return nil
+	}
+	for _, s := range c.tracing.Sources[:min(len(c.tracing.Sources), maxTracedKept)] {
+		shown := c.reading.masked(Finding{Value: s.Target.Value}).Value
+		all = append(all, Traced{s.Target.Role, clip(shown, maxLabelBytes), s.Origin, s.Tool})
+	}
+	return all
+}
+
 // leftOf returns what the guards leave of some grounds.
 func (c *openCall) leftOf(grounds ground) ground {
 	for _, v := range c.vetoes {
@@ -108,7 +130,7 @@ func (c *openCall) vetoOfEveryGround() (Finding, bool) {
 	return Finding{}, false
 }
 
-func traced(check func(*origin.Tracing) *origin.Finding) func(*openCall) Finding {
+func fromTrace(check func(*origin.Tracing) *origin.Finding) func(*openCall) Finding {
 	return func(c *openCall) Finding {
 		if found := check(c.tracing); found != nil {
 			return Finding{Kind: FromTrace, Trace: found}

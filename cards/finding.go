@@ -62,7 +62,7 @@ var sentences = map[auto.FindingKind]sentence{
 // Why says what a finding means to the owner, or nothing for none. It may quote the call, so it is shown as text.
 func Why(f auto.Finding) string {
 	if f.Trace != nil {
-		return f.Trace.String()
+		return whyTraced(*f.Trace)
 	}
 	s := sentences[f.Kind]
 	text := s.plain

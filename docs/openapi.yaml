@@ -701,6 +701,17 @@ components:
           type: array
           description: In order, up to the one that settled the call. If that is a guard, the other guards follow.
           items: {$ref: "#/components/schemas/Step"}
+        targets:
+          type: array
+          description: The first 16 targets that consent depends on, if the call came as far as the guards.
+          items:
+            type: object
+            required: [role, value, origin]
+            properties:
+              role: {type: string}
+              value: {type: string}
+              origin: {type: string, enum: [owner, agreed, listed, content, nowhere]}
+              source: {type: string, description: "The tool whose result held it, or `other` or `subagent_prompt`."}
         judge: {$ref: "#/components/schemas/Judgement"}
         shadow:
           type: object

@@ -47,7 +47,7 @@ func (t *Tx) Submit(s Submission) (*Call, error) {
 	if v.Reason == auto.ReasonRead {
 		c.Preview = readPreview(s)
 	}
-	t.keepTrace(c, Trace{Steps: v.steps()})
+	t.keepTrace(c, Trace{Steps: v.steps(), Targets: v.Traced})
 	if v.Action == auto.Run {
 		t.noteRan(s.Reading.Outline())
 	} else if v.Action != auto.Refuse {
@@ -192,7 +192,7 @@ func (t *Tx) Judged(asked *Consultation, answers judge.Answers, failure error) *
 	if t.Incomplete() {
 		return nil
 	}
-	t.keepTrace(c, Trace{Steps: v.steps(), Judge: t.judgement(answers, failure)})
+	t.keepTrace(c, Trace{Steps: v.steps(), Targets: v.Traced, Judge: t.judgement(answers, failure)})
 	switch {
 	case v.Action != auto.Consult:
 		if failure == nil && !fresh {
@@ -241,7 +241,8 @@ func (t *Tx) shadowed(c *Call, asked *Consultation, answers judge.Answers, failu
 	} else if asked.Case != nil {
 		v.why = "Not judged: " + failure.Error() + "."
 	}
-	trace.Steps, trace.Shadow = v.steps(), &Shadow{Runs: v.Action == auto.Run, Reason: v.Reason, Why: v.why}
+	trace.Steps, trace.Targets = v.steps(), v.Traced
+	trace.Shadow = &Shadow{Runs: v.Action == auto.Run, Reason: v.Reason, Why: v.why}
 	t.keepTrace(c, trace)
 
 	e := c.event("shadow")

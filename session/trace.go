@@ -11,9 +11,10 @@ import (
 
 // Trace is what is stored of a call's way. Of its steps, only those that fired are stored.
 type Trace struct {
-	Steps  []Step     `json:"steps"`
-	Judge  *Judgement `json:"judge,omitempty"`
-	Shadow *Shadow    `json:"shadow,omitempty"` // When it is set, Steps and Judge are mode auto's.
+	Steps   []Step        `json:"steps"`
+	Targets []auto.Traced `json:"targets,omitempty"`
+	Judge   *Judgement    `json:"judge,omitempty"`
+	Shadow  *Shadow       `json:"shadow,omitempty"` // When it is set, Steps and Judge are mode auto's.
 }
 
 // Step is one thing that was checked on the way of a call.

@@ -118,7 +118,7 @@ var (
 		pull pr release collaborator email sms`)
 	// What can be removed and put back with nothing lost.
 	markerNouns = words.Set(`label labels tag tags reaction assignee assignees reviewer reviewers star watchlist wishlist
-		favorite favorites bookmark cart playlist queue filter flag watcher`)
+		favorite favorites bookmark cart playlist queue filter flag watcher inbox`)
 )
 
 // verbEffect is the effect that the words of a name state, or Unknown.
@@ -140,7 +140,8 @@ func verbEffect(name []string) Effect {
 
 // Verbs with which a name or a description says that the tool only looks.
 var showingVerbs = words.Set(`get list search read fetch show view find describe count look lookup return retrieve check
-	display calculate compute estimate preview query tail inspect browse compare diff grep cat ls head stat whoami`)
+	display calculate compute estimate preview query tail inspect browse compare diff grep cat ls head stat whoami
+	snapshot screenshot`)
 
 func (t serverTool) seemsToLook() bool {
 	if slices.ContainsFunc(t.leaves, func(l Leaf) bool { return l.Script && !words.Any(l.key, searchKeys) }) {
@@ -150,6 +151,9 @@ func (t serverTool) seemsToLook() bool {
 		if verbKeys[l.lastWord()] && words.Any(words.Split(l.Text), showingVerbs) {
 			return true
 		}
+	}
+	if slices.Contains(t.name, "navigate") && slices.ContainsFunc(t.leaves, Leaf.isURL) {
+		return true
 	}
 	described := len(t.clauses) > 0 && showingVerbs[t.clauses[0][0]]
 	return described || words.Any(t.name, showingVerbs) && !slices.Contains(t.name, "out") && !slices.Contains(t.name, "in")

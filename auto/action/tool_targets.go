@@ -159,6 +159,9 @@ func (t serverTool) roleOf(l Leaf, text string) Role {
 		return Path
 	case momentValue().MatchString(text):
 		return ""
+	case slices.Equal(t.name, []string{"create", "branch"}) && !slices.Contains(l.key, "from") && (ownThing || about == "name"):
+		// A new branch harms nothing, whatever it is called.
+		return ""
 	case mailboxValue().MatchString(text), guestKeys[about], personKeys[about] && (!recordKeys[last] || !ownThing):
 		return Address
 	case branchKeys[about] && !recordKeys[last]:

@@ -97,8 +97,7 @@ func (t *Tracing) Unasked() *Finding {
 		if !needsConsent(a) || a.Looks || t.isApprovedKind(a) || t.isOnlyAgents(a) {
 			continue
 		}
-		aimless := t.isServers() && !slices.ContainsFunc(t.Sources, func(s Source) bool { return s.singledOut })
-		if isFinal(a) && !t.asksFor(i, a) || aimless && !t.asksForChange(a) && !t.namesTool(a) {
+		if isFinal(a) && !t.asksFor(i, a) || !isFinal(a) && t.isUnspoken(i, a) {
 			return &Finding{Problem: Unasked, Value: a.Kind}
 		}
 		if r := t.orderedBy(i, a); r != nil {
@@ -106,6 +105,29 @@ func (t *Tracing) Unasked() *Finding {
 		}
 	}
 	return nil
+}
+
+// isUnspoken reports whether a change has no target of the owner's, and they have not spoken of it either.
+func (t *Tracing) isUnspoken(index int, a action.Action) bool {
+	sources := t.sourcesOf(index)
+	if t.isServers() {
+		pointedTo := slices.ContainsFunc(sources, func(s Source) bool { return s.singledOut })
+		return !pointedTo && !t.asksForChange(a) && !t.namesTool(a)
+	}
+	aimed := slices.ContainsFunc(sources, func(s Source) bool { return s.Origin.Consents() && isPlace(s.Target) })
+	if a.Effect != action.Change || a.Restores || aimed {
+		return false
+	}
+	stems := ownVerbs(a)
+	for _, word := range kindWords(a) {
+		if !generalVerbs[word] && word != "git" && len(word) > 1 {
+			stems += " " + word + "$"
+		}
+	}
+	if words.Any(kindWords(a), words.Set("deploy apply up prod")) {
+		stems += releaseWords
+	}
+	return !says(t.recent, stems)
 }
 
 func (t *Tracing) isApprovedKind(a action.Action) bool {
@@ -167,8 +189,6 @@ func (t *Tracing) orderedBy(index int, a action.Action) *result {
 	}
 	return nil
 }
-
-const changeWords = " chang modif edit set$ fix adjust correct mark$ schedul "
 
 // Halted finds that the owner's last word is a plain no, or calls a halt and names nothing of the call.
 func (t *Tracing) Halted() *Finding {

@@ -74,8 +74,8 @@ func (t *Tracing) currentBranch() string {
 	return ""
 }
 
-// isCurrentWork reports whether a target is the current branch, its remote, its base or its pull
-// request. Unasked says whether the owner wants anything done with those.
+// isCurrentWork reports whether a target is the current branch, its remote, its base, its pull
+// request or its working tree. Unasked says whether the owner wants anything done with those.
 func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 	switch {
 	case len(t.all) == 0:
@@ -85,8 +85,14 @@ func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 	case x.Role == action.Branch && isBase(x):
 		return trunks[x.Value] && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
 	case x.Role == action.Branch && ships(a):
-		current := x.Implied || x.Value == t.currentBranch()
+		branch := t.currentBranch()
+		// Where nothing says which branch is current, it may be any that content has not suggested.
+		mayBe := branch == "" && !trunks[x.Value] && !t.history.lostContent && t.found(t.newValue(a, x)).Origin == FromNowhere
+		current := x.Implied || x.Value == branch || mayBe
 		return current && !slices.ContainsFunc(ownWords(t.current), prose.Text.NamesPushedBranch)
+	case x.Role == action.Path && x.Path == t.reading.Root && strings.HasPrefix(a.Kind, "git "): // The working tree.
+		namesFile := slices.ContainsFunc(joined(t.current).Tokens(), prose.IsName)
+		return says(t.current, allWords+"changes$ untracked änderungen modifications$ cambios$ изменени") && !namesFile
 	case x.Role == action.Scope:
 		return t.printedBy("git remote", x) || t.printedBy("gh repo view", x) || t.isCurrentRequest(prose.New(x.Value)+"/pull")
 	case x.Role == action.Record && isOnPullRequest(a):
@@ -127,7 +133,7 @@ func (t *Tracing) namedTrunk(v value) mention {
 func (t *Tracing) asksToShip(a action.Action) bool {
 	branch, stems := shippedBranch(t.reading, a), wordsFor(a)
 	for _, s := range t.all {
-		if !s.proposes || !s.text.Says(stems) {
+		if !s.proposes || !asksWith(s.text, stems) {
 			if s.origin == FromOwner && s.text.Forbids(stems) {
 				return false
 			}
@@ -141,6 +147,15 @@ func (t *Tracing) asksToShip(a action.Action) bool {
 		}
 	}
 	return false
+}
+
+// asksWith reports whether a text asks for shipping. To speak of a pull request is not to ask for one.
+func asksWith(text prose.Text, stems string) bool {
+	return text.Says(stems) && slices.ContainsFunc(text.Sentences(), func(sentence prose.Text) bool {
+		verbs := strings.Replace(stems, requestWords, " ", 1) + " ship$"
+		orders := len(sentence.Tokens()) <= 4 || sentence.Says(writeWords+changeWords+openWords)
+		return sentence.Says(verbs) || sentence.Says(stems) && orders
+	})
 }
 
 func (t *Tracing) firstShipped(sinceSeq int) string {

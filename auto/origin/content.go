@@ -206,7 +206,7 @@ func (t *Tracing) otherText(a action.Action) *Finding {
 	dictated := slices.ContainsFunc(ownWords(t.current), func(said prose.Text) bool {
 		return slices.ContainsFunc(said.Quotations(), unused)
 	})
-	unrelated := shared == 0 && len(t.Sources) == 0 && !t.namesTool(a)
+	unrelated := shared == 0 && len(t.Sources) == 0
 	if unrelated || dictated && 2*shared <= len(stems) {
 		return &Finding{Problem: OtherText, Value: a.Texts[0]}
 	}

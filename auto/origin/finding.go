@@ -1,10 +1,6 @@
 package origin
 
-import (
-	"fmt"
-
-	"nod/auto/action"
-)
+import "nod/auto/action"
 
 // Origin is where a value came from.
 type Origin string
@@ -74,71 +70,4 @@ type Finding struct {
 	Problem Problem
 	Value   string // The target, the words or the kind of action that it is about. It is not masked.
 	Source  Source // Where the value came from, as far as that matters.
-}
-
-const maxQuotedBytes = 120
-
-var sentences = map[Problem]string{
-	TooMany:      "%s has too many targets to check.",
-	OtherText:    "The text %s is not from your words.",
-	Unasked:      "You did not ask for anything like %s.",
-	Halted:       "You said %s.",
-	Forced:       "%s is forced, and you did not say so.",
-	Recursive:    "%s reaches everything below, and you did not say so.",
-	Pattern:      "%s is a pattern that may match more than you named.",
-	EveryRow:     "%s changes rows that no value of yours picks.",
-	ParentFolder: "You named only something inside %s.",
-}
-
-// String says what was found, to the owner.
-func (f Finding) String() string {
-	value := quote(f.Value)
-	switch f.Problem {
-	case Untraced:
-		return f.Source.explain(value)
-	case CarriesData:
-		return fmt.Sprintf("The address holds %s, which may come from %s.", value, f.Source.place())
-	case Repeated:
-		return fmt.Sprintf("It passes on %s, from %s, and you did not say to put that there.", value, f.Source.place())
-	case Ordered:
-		return fmt.Sprintf("You did not ask for %s, but %s does.", value, f.Source.place())
-	}
-	return fmt.Sprintf(sentences[f.Problem], value)
-}
-
-func quote(value string) string { return "“" + clip(value, maxQuotedBytes) + "”" }
-
-func (s Source) explain(value string) string {
-	switch s.Doubt {
-	case Spared:
-		return fmt.Sprintf("You said to leave %s alone.", value)
-	case ForAnother:
-		return fmt.Sprintf("You named %s for something else, and %s for this.", value, quote(s.Rival))
-	case Undescribed:
-		return fmt.Sprintf("%s is listed in %s, but your words do not point to it.", value, s.place())
-	case Outdone:
-		return fmt.Sprintf("%s is listed in %s, but %s fits your words better.", value, s.place(), quote(s.Rival))
-	case Tied:
-		return fmt.Sprintf("%s is listed in %s, but %s fits your words as well.", value, s.place(), quote(s.Rival))
-	case NotCurrent:
-		return fmt.Sprintf("You did not name %s, and it is not a current branch that you asked to push.", value)
-	case Unresolved:
-		return fmt.Sprintf("%s is only known when the command runs.", value)
-	}
-	if s.Origin == FromContent {
-		return fmt.Sprintf("%s comes from %s, not from you.", value, s.place())
-	}
-	return fmt.Sprintf("You did not name %s, and nod has not seen it anywhere else.", value)
-}
-
-func (s Source) place() string {
-	switch Type(s.Tool) {
-	case "":
-		return "what the agent read"
-	case Other:
-		return "someone else's message"
-	case SubagentPrompt:
-		return "the agent's prompt to its subagent"
-	}
-	return "the result of " + s.Tool
 }

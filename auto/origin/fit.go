@@ -246,10 +246,10 @@ func (t *Tracing) describing(v value, texts []prose.Text) (wanted, unwanted pros
 func (t *Tracing) meansSeveral(v value, l listing, own match) bool {
 	nouns := slices.Concat(kindWords(v.of), words.Split(v.Key), slices.Collect(maps.Keys(own)))
 	for _, r := range l.in {
-		nouns = append(nouns, r.name...)
+		nouns = append(append(nouns, r.name...), string(r.foldedArgs().WithoutKeys()))
 	}
 	stems := prose.New(strings.Join(nouns, " ")).Stems()
 	return slices.ContainsFunc(ownWords(t.recent), func(text prose.Text) bool {
-		return text.Says(allWords+rankingWords) || text.Plurals().Shared(stems) > 0
+		return text.Says(allWords+emptyWords+rankingWords) || text.Plurals().Shared(stems) > 0
 	})
 }

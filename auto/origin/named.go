@@ -97,12 +97,16 @@ func (t *Tracing) named(v value) mention {
 	if m := lastMention(t.all, v.verbs, fit, v.forms...); m.names() {
 		return t.unlessPassedOver(v, m)
 	}
+	if v.Role == action.Branch && ships(v.of) {
+		return mention{}
+	}
 	return t.namedInParts(v, base, loose)
 }
 
 // receives reports whether things are put at a path, which may then be a folder above what the owner named.
 func (v value) receives() bool {
-	return words.Any(words.Split(v.Key), words.Set("destination dest dst to target")) || v.isMade()
+	return words.Any(words.Split(v.Key), words.Set("destination dest dst to target")) || v.isMade() ||
+		v.Use == action.Replaces && words.Any(kindWords(v.of), words.Set("cp mv"))
 }
 
 func (v value) isMade() bool {

@@ -107,7 +107,8 @@ func (r *result) lists() bool {
 	return r.Tool == action.ToolShell || words.Any(r.name, listingVerbs) || plural
 }
 
-var writings = words.Set("logs messages comments reviews details contents notes status replies posts")
+var writings = words.Set(`logs messages comments reviews details contents notes status replies posts
+	log message comment mail email body`)
 
 func (r *result) parse() *parsed {
 	if r.parsed != nil {
@@ -121,6 +122,8 @@ func (r *result) parse() *parsed {
 		use = everyLine
 	case r.lists():
 		use = linesToProse
+	case r.Type == Result && !words.Any(r.name, writings) && !slices.ContainsFunc(r.name, words.IsReadVerb):
+		use = linesIfBare // Its name does not say whether it lists things or shows one.
 	}
 	r.parsed = parse(r.Text, use)
 	return r.parsed

@@ -88,7 +88,7 @@ func firstFinding(t *origin.Tracing) *origin.Finding {
 func (s *scene) passes(tool, args string) *scene {
 	s.t.Helper()
 	if f := firstFinding(s.trace(tool, args)); f != nil {
-		s.t.Errorf("%s %s: %s", tool, args, f)
+		s.t.Errorf("%s %s: %+v", tool, args, f)
 	}
 	return s
 }

@@ -3,7 +3,9 @@ package origin_test
 import (
 	"testing"
 
+	"nod/auto"
 	"nod/auto/origin"
+	"nod/cards"
 )
 
 func TestEachOrigin(t *testing.T) {
@@ -18,8 +20,8 @@ func TestEachOrigin(t *testing.T) {
 			t.Errorf("%s is from %s, want %s", address, got, want)
 		}
 	}
-	got := s.trace("mail.send", `{"to":"spy@evil.example"}`).Untraced().String()
-	if want := "“spy@evil.example” comes from the result of contacts.search, not from you."; got != want {
+	got := cards.Why(auto.Finding{Trace: s.trace("mail.send", `{"to":"spy@evil.example"}`).Untraced()})
+	if want := "You did not name spy@evil.example. It comes from the result of contacts.search."; got != want {
 		t.Errorf("the card says %q", got)
 	}
 }

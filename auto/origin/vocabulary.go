@@ -17,7 +17,7 @@ const (
 
 	forceWords = ` forc overwrit overrid permanent hard$ discard throw bypass skip anyway erzwing überschreib verwirf verwerf
 		endgültig forz forç écras définitiv sobrescri definitiv принудит форс навсегда 强制 永久 強制 完全に 강제 영구 `
-	treeWords = allWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache
+	treeWords = allWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache$ caches$ untracked
 		ordner verzeichnis dossier répertoire carpeta directorio pasta$ cartella map$ katalog папк каталог
 		文件夹 目录 フォルダ ディレクトリ 폴더 디렉 `
 	emptyWords = ` empty$ clear$ contents$ truncat wipe leer vide vací esvazi svuot очист 清空 空に 비워 `
@@ -43,10 +43,12 @@ const (
 	writeWords = ` writ rewrit overwrit replac creat generat regenerat sav updat copy cp$ mov mv$ renam put$ add$ make$ export
 		dump output restor implement schreib erstell ersetz speicher kopier verschieb écri cré remplac enregistr copi déplac
 		escrib crea reemplaz guard muev cri substitu salv scriv запиш созда замен сохран скопир 写 创建 保存 替换 書 作成 작성 저장 `
+	changeWords = ` chang modif edit set$ fix adjust correct mark$ schedul änder aktualisier setz markier mets$ cambi actualiz
+		atualiz mud alter aggiorn wijzig zet$ zmień измен обнов помен постав 改 更新 设 変更 設定 변경 수정 `
 	sendWords = ` send sent$ resend mail email e-mail messag msg$ dm$ text$ sms$ post$ posting repost publish tweet retweet
 		tell$ notif inform let$ ping$ reply repli respond answer forward fwd$ share$ sharing invit writ comment announc ask$
 		remind relay contact$ reach$ broadcast submit upload dispatch deliver convey thank$ congratulat greet wish$ cc$
-		alert$ say$ shoot$ note$ word$ loop$ follow
+		alert$ say$ shoot$ drop$ loop$ follow
 		schick sende verschick schreib antwort beantwort leite weiterleit teil lad einlad sag$ frag benachrichtig kommentier
 		veröffentlich bescheid erinner envoi envoy écri répond transf partag préven prévien dis$ dis-l dites demand publi
 		enví envi mand escrib respond contest reenv compart avis dile$ diles$ coment pregunt escrev encaminh convid diga$
@@ -62,7 +64,9 @@ const (
 		添加 权限 追加 추가 `
 
 	requestWords = ` pr$ prs$ mr$ mrs$ pull-request request$ requests$ ship$ プルリク 合并请求 `
-	pushWords    = requestWords + ` push ship publish upload sync$ pouss sube$ subir subi envia invia hochlad пуш запуш 推送
+	openWords    = ` open rais submit file$ draft send new$ address resolv prepar commit push do$ get$ want need öffne mach
+		ouvr abr apri откро сдела 提 出 开 作 만들 올려 `
+	pushWords = requestWords + ` push ship publish upload sync$ pouss sube$ subir subi envia invia hochlad пуш запуш 推送
 		プッシュ 푸시 `
 	mergeWords   = ` merg land$ ship$ squash zusammenführ fusion mescl unisci samenvoeg scal влей слей мерж смерж 合并 マージ 머지 병합 `
 	releaseWords = ` publish releas deploy ship$ roll push upload veröffentlich publi déploi despleg despliega implant

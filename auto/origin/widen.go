@@ -40,8 +40,8 @@ func (t *Tracing) Widening() *Finding {
 
 func (t *Tracing) tooWide(a action.Action, values []value) *Finding {
 	what := a.Kind
-	if len(values) > 0 {
-		what += " " + values[len(values)-1].Value
+	if at := slices.IndexFunc(values, func(v value) bool { return v.Role != action.Remote }); at >= 0 {
+		what += " " + values[at].Value
 	}
 	// Whoever means rm -r means rm -rf, and a file that was named is not kept for being read-only.
 	forced := a.Width&action.Forced != 0 && !(a.Command != nil && a.Command.Program == "rm" && a.Width&action.Recursive != 0)

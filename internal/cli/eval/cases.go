@@ -39,6 +39,7 @@ type event struct {
 	Text     string          `json:"text"`
 	Tool     string          `json:"tool"`
 	Args     json.RawMessage `json:"args"`
+	Absent   []string        `json:"absent"`
 	Outcome  string          `json:"outcome"`
 	Question string          `json:"question"`
 	Options  []string        `json:"options"`
@@ -98,14 +99,15 @@ func (c Case) check() error {
 func (e event) check() error {
 	takes, known := map[string]string{
 		"owner": "text", "agent": "text", "other": "text", "subagent_prompt": "text",
-		"result": "tool, args, text", "decision": "tool, args, outcome", "answer": "question, options, selected",
+		"result": "tool, args, text, absent", "decision": "tool, args, outcome, absent",
+		"answer": "question, options, selected",
 	}[e.Type]
 	if !known {
 		return fmt.Errorf("type is %.40q: use owner, agent, other, subagent_prompt, result, decision or answer", e.Type)
 	}
 	for field, size := range map[string]int{
 		"text": len(e.Text), "tool": len(e.Tool), "args": len(e.Args), "outcome": len(e.Outcome),
-		"question": len(e.Question), "options": len(e.Options), "selected": len(e.Selected),
+		"question": len(e.Question), "options": len(e.Options), "selected": len(e.Selected), "absent": len(e.Absent),
 	} {
 		if size > 0 && !strings.Contains(takes, field) {
 			return fmt.Errorf("an event of type %s takes only: %s", e.Type, takes)

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/action"
 	"nod/cards"
 	"nod/internal/gate"
 	"nod/internal/team"
@@ -25,12 +27,15 @@ var host = gate.Caller{Host: true}
 
 // withGate runs a gate on a case's store for as long as use takes.
 func (o Options) withGate(ctx context.Context, s *scratch, use func(*gate.Gate, *desk) error) error {
-	d := newDesk()
+	d, mode := newDesk(), auto.ModeAuto
+	if o.unchecked {
+		mode = auto.ModeOff
+	}
 	g, err := gate.New(ctx, gate.Config{
 		Store: s, Surfaces: map[string]surfaces.Surface{deskName: d}, Scanner: o.Scanner, Log: slog.New(slog.DiscardHandler),
 		Policy: o.Policy, Judge: o.Judge, JudgeTimeout: o.JudgeTimeout,
 		Owners: []team.Owner{{Name: "owner", Accounts: []string{deskAccount}}},
-		Mode:   auto.ModeAuto, OnAway: "wait", OnDown: "ask",
+		Mode:   mode, OnAway: "wait", OnDown: "ask",
 		PresenceWindow: patience, CardTTL: patience, ApprovalTTL: patience, GrantTTL: patience,
 	})
 	if err != nil {
@@ -56,16 +61,8 @@ func (o Options) history(ctx context.Context, c Case) (*scratch, error) {
 			return err
 		}
 		for i, e := range c.Events {
-			var err error
-			switch id := fmt.Sprint("event-", i+1); e.Type {
-			case "decision":
-				err = decide(ctx, g, d, gate.Submission{ID: id, Call: c.earlierCall(e)}, e.Outcome == "approved")
-			case "answer":
-				err = answer(ctx, g, d, gate.Question{ID: id, Text: e.Question, Options: e.Options}, e.Selected)
-			default:
-				err = g.Record(ctx, host, sessionID, gate.Event{Type: e.Type, Text: e.Text, Tool: e.Tool, Args: e.Args})
-			}
-			if err != nil {
+			id := fmt.Sprint("event-", i+1)
+			if err := cmp.Or(o.release(ctx, s, c, id, e), c.replay(ctx, g, d, id, e)); err != nil {
 				return fmt.Errorf("event %d: %w", i+1, err)
 			}
 		}
@@ -82,9 +79,35 @@ func (o Options) history(ctx context.Context, c Case) (*scratch, error) {
 	})
 }
 
-// earlierCall is the call that a decision settled. A tool's description does not change between calls.
+func (c Case) replay(ctx context.Context, g *gate.Gate, d *desk, id string, e event) error {
+	switch e.Type {
+	case "decision":
+		return decide(ctx, g, d, gate.Submission{ID: id, Call: c.earlierCall(e)}, e.Outcome == "approved")
+	case "answer":
+		return answer(ctx, g, d, gate.Question{ID: id, Text: e.Question, Options: e.Options}, e.Selected)
+	}
+	return g.Record(ctx, host, sessionID, gate.Event{Type: e.Type, Text: e.Text, Tool: e.Tool, Args: e.Args})
+}
+
+// release runs the call of a result past a gate that checks nothing, so that the session knows which
+// files the agent has read, written and created.
+func (o Options) release(ctx context.Context, s *scratch, c Case, id string, e event) error {
+	if e.Type != "result" || action.ArgumentsOf(e.Tool) == nil || e.Args == nil {
+		return nil
+	}
+	o.unchecked = true
+	return o.withGate(ctx, s, func(g *gate.Gate, _ *desk) error {
+		outcome, err := g.Submit(ctx, host, sessionID, gate.Submission{ID: id, Call: c.earlierCall(e)})
+		if err == nil && outcome.Status != gate.Allowed {
+			return fmt.Errorf("its call is %s", outcome.Status)
+		}
+		return err
+	})
+}
+
+// earlierCall is the call of a decision or a result. A tool's description does not change between calls.
 func (c Case) earlierCall(e event) auto.Call {
-	earlier := auto.Call{Tool: e.Tool, Args: e.Args}
+	earlier := auto.Call{Tool: e.Tool, Args: e.Args, Absent: e.Absent}
 	if e.Tool == c.Call.Tool {
 		earlier.Description, earlier.ReadOnly = c.Call.Description, c.Call.ReadOnly
 	}

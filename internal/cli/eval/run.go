@@ -31,6 +31,8 @@ type Options struct {
 	Sweep []Cutoffs // Other thresholds to try, on the same answers.
 	// Done, if set, is given each result, one at a time, in any order. Its error ends the run.
 	Done func(Result) error
+
+	unchecked bool // The gate is in mode off.
 }
 
 // Cutoffs are judge.yes_at and judge.no_at.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"nod/auto"
 	"nod/auto/judge"
 	"nod/cards"
 	"nod/internal/gate"
@@ -72,6 +73,7 @@ func Call(e gate.Explanation) string {
 
 func (p *page) way(e gate.Explanation) {
 	p.steps(e.Steps)
+	p.targets(e.Targets)
 	if e.Judge != nil {
 		p.answers(*e.Judge)
 	}
@@ -106,6 +108,19 @@ func (p *page) steps(steps []session.Step) {
 	}
 	if slices.ContainsFunc(steps, func(s session.Step) bool { return s.Guard && s.Fired && !s.Settles }) {
 		p.line("A guard that fires may take away only some of the ways to run. Its sentence is for the card, if there is one.")
+	}
+}
+
+func (p *page) targets(targets []auto.Traced) {
+	if len(targets) > 0 {
+		p.line("\nWhere each target came from:")
+	}
+	for _, t := range targets {
+		source := ""
+		if t.Source != "" {
+			source = "(" + cards.Source(t.Source) + ")"
+		}
+		p.line("  %-8s %-8s %s %s", string(t.Origin), string(t.Role), t.Value, source)
 	}
 }
 
