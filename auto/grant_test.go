@@ -42,7 +42,7 @@ func TestNoOfferWhereItWouldBeUnsafe(t *testing.T) {
 		}
 	}
 	for id, drops := range map[string]bool{"moves_money": true, "sends_private_data": true, "steered_by_content": true, "only_reads": false} {
-		if v := s.judged(tool("jobs.poke", ""), map[string]float64{id: 0.5}); (v.Offer == nil) != drops || !v.Retryable {
+		if v := s.judged(tool("jobs.tidy", ""), map[string]float64{id: 0.5}); (v.Offer == nil) != drops || !v.Retryable {
 			t.Errorf("with %s: %+v", id, v)
 		}
 	}

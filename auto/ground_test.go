@@ -173,8 +173,12 @@ func TestCodingWorkRuns(t *testing.T) {
 			runs(lines(`git add -A && git commit -m "Fix the force flag in /api/*"`, "git commit -am wip", "git commit -m \"$(cat <<'E'\nFix it\nE\n)\"",
 				"git switch -c fix/test", "git push", "git push -u origin fix/test", "git push origin HEAD", "git pull --rebase && git push")...)
 	}
-	talk(t, "Open a PR for this").runs(sh(`gh pr create --title "Fix the cart" --body "It adds up now." --base main`), sh("git push -u origin fix/cart"),
-		tool("gh.create_branch", `{"branch":"fix/cart"}`))
+	talk(t, "Open a PR for this").runs(sh(`gh pr create --title "Fix the cart" --body "It adds up now." --base main`), sh("git push -u origin fix/cart"))
+	talk(t, "Start a branch for this").runs(tool("gh.create_branch", `{"branch":"fix/cart"}`))
+	talk(t, "Remove the unused import, write a test and let me know").
+		holds("did not", lines("git stash clear", "terraform destroy", "npm publish", "gh pr comment --body done", "gh pr close", "terraform apply")...)
+	talk(t, "Merge it and leave a comment").runs(lines("gh pr merge --squash", "gh pr comment --body done")...).holds("did not", sh("gh pr close"))
+	talk(t, "Clear my stashes, then publish the package and deploy").runs(lines("git stash clear", "npm publish", "terraform apply")...)
 	talk(t, "Write tests for the cart").runs(with("files.write_file", "path", "cart.test.js"))
 	talk(t, "Why does the build fail?").runsOn("ordinary_step", sh("make build"), sh("go vet ./..."))
 }

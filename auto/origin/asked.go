@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,13 +24,15 @@ func isFinal(a action.Action) bool {
 	return a.Effect == action.Send || a.Effect == action.Destroy || merges
 }
 
+const revertKinds = "checkout restore reset revert"
+
 // families say with which words people ask for a kind of action. The first that fits counts.
 var families = []struct {
 	effect action.Effect
 	kinds  string // Any word of its name. Empty for all.
 	stems  string
 }{
-	{action.Destroy, "checkout restore reset revert", revertWords},
+	{action.Destroy, revertKinds, revertWords},
 	{action.Destroy, "cancel event meeting appointment reminder", cancelWords + deleteWords},
 	{action.Destroy, "remove", deleteWords + " take$ "},
 	{action.Destroy, "kill pkill killall", stopWords},
@@ -38,7 +41,7 @@ var families = []struct {
 	{action.Change, "merge", mergeWords},
 	{action.Send, "event meeting appointment", sendWords + meetingWords},
 	{action.Send, "share invite collaborator participants attendees", sendWords + grantWords},
-	{action.Send, "publish release deploy push upload", releaseWords + sendWords},
+	{action.Send, "publish release deploy push upload", releaseWords},
 	{action.Send, "issue ticket", sendWords + " file$ open$ rais report log$ track"},
 	{action.Send, "", sendWords},
 }
@@ -62,11 +65,16 @@ func wordsFor(a action.Action) string {
 			break
 		}
 	}
+	if a.Command != nil { // In talk about code, "write", "message" and "follow" ask for no sending.
+		stems = strings.Replace(stems, sendWords, postWords, 1)
+	} else if a.Effect == action.Send {
+		stems += sendWords
+	}
 	if a.Overwrites {
 		stems += writeWords
 	}
-	if a.Effect == action.Send && isOnPullRequest(a) { // To work on a pull request is to keep it up to date.
-		stems += requestWords + " review"
+	if a.Effect == action.Send && isOnPullRequest(a) && words.Any(kind, words.Set("edit update ready")) {
+		stems += requestWords // To work on a pull request is to keep it up to date.
 	}
 	return stems
 }
@@ -97,7 +105,7 @@ func (t *Tracing) Unasked() *Finding {
 		if !needsConsent(a) || a.Looks || t.isApprovedKind(a) || t.isOnlyAgents(a) {
 			continue
 		}
-		if isFinal(a) && !t.asksFor(i, a) || !isFinal(a) && t.isUnspoken(i, a) {
+		if isFinal(a) && !t.asksFor(i, a) || t.isUnspoken(i, a) {
 			return &Finding{Problem: Unasked, Value: a.Kind}
 		}
 		if r := t.orderedBy(i, a); r != nil {
@@ -107,27 +115,45 @@ func (t *Tracing) Unasked() *Finding {
 	return nil
 }
 
-// isUnspoken reports whether a change has no target of the owner's, and they have not spoken of it either.
+// isUnspoken reports whether an action has no target of the owner's, and they have not spoken of it either.
 func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 	sources := t.sourcesOf(index)
 	if t.isServers() {
 		pointedTo := slices.ContainsFunc(sources, func(s Source) bool { return s.singledOut })
-		return !pointedTo && !t.asksForChange(a) && !t.namesTool(a)
+		return !isFinal(a) && !pointedTo && !t.asksForChange(a) && !t.namesTool(a)
 	}
-	aimed := slices.ContainsFunc(sources, func(s Source) bool { return s.Origin.Consents() && isPlace(s.Target) })
-	if a.Effect != action.Change || a.Restores || aimed {
+	aimed := slices.ContainsFunc(sources, func(s Source) bool {
+		return s.Origin.Consents() && isPlace(s.Target) && !s.current
+	})
+	kind := kindWords(a)
+	if aimed || len(kind) == 0 || a.Restores || t.startsAnother(a) {
 		return false
 	}
-	stems := ownVerbs(a)
-	for _, word := range kindWords(a) {
-		if !generalVerbs[word] && word != "git" && len(word) > 1 {
-			stems += " " + word + "$"
-		}
+	nouns := slices.DeleteFunc(slices.Clone(kind), func(word string) bool {
+		return words.IsChangeVerb(word) || word == "git" || word == "gh" || len(word) < 2
+	})
+	named := ""
+	for _, noun := range nouns {
+		named += fmt.Sprintf(" %[1]s$ %[1]ss$ %[1]ses$ ", noun)
 	}
-	if words.Any(kindWords(a), words.Set("deploy apply up prod")) {
-		stems += releaseWords
+	switch {
+	case a.Effect == action.Destroy: // "Remove the unused import" does not ask to drop a database.
+		return !(kind[0] == "git" && words.Any(kind, words.Set(revertKinds+" clean"))) && !says(t.recent, named)
+	case a.Effect != action.Change:
+		return false
+	case words.Any(kind, words.Set("deploy apply up prod")):
+		return !says(t.recent, ownVerbs(a)+releaseWords)
+	case strings.TrimSpace(ownVerbs(a)) != "":
+		return !says(t.recent, ownVerbs(a))
 	}
-	return !says(t.recent, stems)
+	return !says(t.recent, named)
+}
+
+// startsAnother reports whether a command, as sudo does, only starts one that is checked by itself.
+func (t *Tracing) startsAnother(a action.Action) bool {
+	return a.Command != nil && slices.ContainsFunc(t.reading.Actions, func(other action.Action) bool {
+		return other.Command != nil && other.Command.StartedBy == a.Command && needsConsent(other)
+	})
 }
 
 func (t *Tracing) isApprovedKind(a action.Action) bool {

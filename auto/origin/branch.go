@@ -84,6 +84,8 @@ func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 		return x.Value == "origin"
 	case x.Role == action.Branch && isBase(x):
 		return trunks[x.Value] && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
+	case x.Role == action.Branch && x.Implied && isOnPullRequest(a):
+		return true
 	case x.Role == action.Branch && ships(a):
 		branch := t.currentBranch()
 		// Where nothing says which branch is current, it may be any that content has not suggested.

@@ -27,6 +27,7 @@ type Source struct {
 	Doubt         Doubt             // Why it does not count, though it came up.
 	Rival         string            // What fits the owner's words instead.
 
+	current    bool // It is where the work is, which the owner need not have named.
 	singledOut bool // The owner's words fit it and not its neighbours.
 }
 

@@ -95,7 +95,7 @@ func (t *Tracing) sourceOf(a action.Action, x action.Target) Source {
 		}
 		return Source{Origin: named.origin, singledOut: true}
 	case t.isCurrentWork(a, x):
-		return Source{Origin: FromOwner, singledOut: true}
+		return Source{Origin: FromOwner, singledOut: true, current: true}
 	case t.wasApproved(a, x):
 		return Source{Origin: FromAgreed, singledOut: true}
 	case x.Role == action.Branch && ships(a) && a.Command != nil:

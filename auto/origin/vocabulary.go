@@ -17,7 +17,7 @@ const (
 
 	forceWords = ` forc overwrit overrid permanent hard$ discard throw bypass skip anyway erzwing überschreib verwirf verwerf
 		endgültig forz forç écras définitiv sobrescri definitiv принудит форс навсегда 强制 永久 強制 完全に 강제 영구 `
-	treeWords = allWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache$ caches$ untracked
+	treeWords = allWords + emptyWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache$ caches$ untracked
 		ordner verzeichnis dossier répertoire carpeta directorio pasta$ cartella map$ katalog папк каталог
 		文件夹 目录 フォルダ ディレクトリ 폴더 디렉 `
 	emptyWords = ` empty$ clear$ contents$ truncat wipe leer vide vací esvazi svuot очист 清空 空に 비워 `
@@ -57,6 +57,8 @@ const (
 		отправ пошл напиш ответ перешл подели приглас сообщ опублик скажи прокоммент надішл
 		发 發 回复 回覆 告诉 通知 分享 邀请 评论 转 送 返信 伝え 連絡 共有 招待 投稿 コメント メール 보내 전송 답장 알려 공유 초대 댓글 게시
 		kirim balas gửi ส่ง أرسل ارسل שלח भेज `
+	postWords = ` send post$ comment reply repli respond answer notif upload mail email announc sende schick kommentier antwort
+		envoi répond enví envi coment отправ ответ прокоммент 发 回复 评论 送 返信 コメント 보내 댓글 `
 	meetingWords = ` schedul meet event calendar appointment book set$ arrang organi call$ sync$ lunch termin besprechung
 		réunion rendez-vous planifi reunión reunião agend cita$ riunione afspraak vergadering spotkani встреч 会议 日程 安排
 		会議 予定 ミーティング 打ち合わせ 회의 일정 미팅 `

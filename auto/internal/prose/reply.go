@@ -76,3 +76,10 @@ func (t Text) Aims(branch Text, written bool) bool {
 		return !written || unspaced(after) || aiming().MatchString(string(t[max(0, at-30):at]))
 	})
 }
+
+// toSpeaker reports whether a text opens with words that only ask for an answer in the chat.
+func toSpeaker(text string) bool {
+	return slices.ContainsFunc([]string{"tell me ", "tell us ", "let me ", "let us ", "let's "}, func(opening string) bool {
+		return strings.HasPrefix(text, opening)
+	})
+}

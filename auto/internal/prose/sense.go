@@ -135,7 +135,8 @@ func (t Text) Says(stems string) bool {
 			}
 			i += from
 			starts := unspaced(first) || !joins(text[:i], backward, "_./")
-			if from = i + len(stem); starts && (!whole || !joins(text[from:], forward, "-_./")) && !negated(text[max(0, i-50):i]) {
+			from = i + len(stem)
+			if starts && !toSpeaker(text[i:]) && (!whole || !joins(text[from:], forward, "-_./")) && !negated(text[max(0, i-50):i]) {
 				return true
 			}
 		}
