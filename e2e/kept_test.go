@@ -14,6 +14,7 @@ type kept struct {
 	Question object
 	Buttons  map[string]string // The data of buttons that are still live, by label.
 	Audit    json.RawMessage   // The events of the session tidy.
+	HasLife  bool              // Its approval is bound to one run of Redis.
 }
 
 // prepareToKeep is a nod with a chat agent, whose deadlines are as far off as they can be.
@@ -64,6 +65,7 @@ func (a *agentWorld) leaveState() kept {
 	asked := a.waitFor("a question", func(m message) bool { return m.has("The tall one") })
 
 	k := kept{Calls: map[string]object{}, Question: q.body, Buttons: map[string]string{}, Audit: s.auditItems()}
+	k.HasLife = a.redis != nil
 	k.Buttons["Allow once"], _ = telegramMessage(pending).Button("Allow once")
 	k.Buttons["The tall one"], _ = telegramMessage(asked).Button("The tall one")
 	for name, c := range calls {
@@ -111,9 +113,13 @@ func (a *agentWorld) findsState(k kept, restored bool) {
 
 	again("ran").with("claim", "another attempt").isRefused("already_claimed")
 	equal(a.t, "the note", again("denied").isRefused("denied").Note, "Not to the board")
-	if restored {
+	switch {
+	case restored:
 		again("approved").isRefused("expired")
-	} else {
+	case k.HasLife:
+		a.chat.click(owner, again("approved").asks("store has restarted"), "Allow once")
+		fallthrough
+	default:
 		again("approved").runs("owner")
 	}
 	s.call("tracker.label", object{"name": "b"}).runs("grant")
