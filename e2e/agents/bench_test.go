@@ -11,7 +11,7 @@ import (
 
 // TestHookIsFast times whole processes, in turns, so that a busy machine slows all alike.
 func TestHookIsFast(t *testing.T) {
-	const rounds, warmUp, target = 100, 5, 0.2
+	const rounds, warmUp, target = 100, 5, 0.1
 	sealed(t)
 	s := newWorld(t).serve().open("claude")
 	s.env = append(s.env, "PATH="+os.Getenv("PATH"))

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"nod/cards"
@@ -37,10 +39,18 @@ var claudeRelay = relay{
 }
 
 var claudeDesk = desk{
-	// In any other mode, something else than a person may answer the prompt.
-	ready:    func(x exchange) bool { return inTerminal(x) && listed("default acceptEdits plan", x.mode) },
+	ready:    onlyAPersonAnswers,
 	ask:      func(reason string) object { return preToolUse("ask", reason) },
 	answered: claudeAnswered,
+}
+
+// onlyAPersonAnswers holds in the modes where a hook's "ask" is known to force a prompt. In auto mode
+// that is known only from the tested version on.
+func onlyAPersonAnswers(x exchange) bool {
+	version := make([]int, 3)
+	_, err := fmt.Sscanf(Getenv(x.Environ, "AI_AGENT"), "claude-code_%d-%d-%d", &version[0], &version[1], &version[2])
+	recent := err == nil && slices.Compare(version, []int{2, 1, 358}) >= 0
+	return inTerminal(x) && (listed("default acceptEdits plan", x.mode) || x.mode == "auto" && recent)
 }
 
 func claudeAnswered(transcript, toolUseID string) (answered, yes bool) {

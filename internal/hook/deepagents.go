@@ -18,6 +18,7 @@ var DeepAgents = Agent{
 	},
 	Events: commonEvents(
 		Event{Name: "PostToolUseFailure", kind: returned},
+		Event{Name: "Notification", kind: stuck},
 		Event{Name: "Stop", kind: finished},
 	),
 	defaultTimeout: 10 * time.Minute, form: claudeForm, hidesSubagents: true,
