@@ -80,7 +80,7 @@ func (t *Tx) recount(c *Call) (sure bool) {
 	for _, b := range ballots {
 		inside, unsure := t.groupsOf(b.Account, r)
 		unchecked := slices.DeleteFunc(unsure, func(group string) bool { return !slices.Contains(b.Groups, group) })
-		b.Groups = append(inside, unchecked...)
+		b.Groups = slices.Concat(inside, unchecked)
 		if t.countsAtAll(b, r) && !t.hasVoted(b.Account, r) {
 			r.Ballots, sure = append(r.Ballots, b), sure && len(unchecked) == 0
 			continue

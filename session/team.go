@@ -10,8 +10,8 @@ import (
 	"nod/cards"
 )
 
-// terminalAccount is whoever is at nod's terminal.
-const terminalAccount = "console"
+// terminal is the platform of whoever is at nod's own keyboard.
+const terminal = "console"
 
 // Team is the groups of the settings, as they are today. It is nil unless groups or members are set.
 type Team struct {
@@ -98,7 +98,7 @@ func (p People) personOf(account string) (person string, listed bool) {
 
 // mayVote reports whether an account's vote could count, whichever groups it is in.
 func (p People) mayVote(account string, selfApprove bool) bool {
-	if p.Team == nil || p.Gone || account == terminalAccount {
+	if p.Team == nil || p.Gone || platformOf(account) == terminal {
 		return false
 	}
 	if p.Obeys(Person{Account: account}) && !selfApprove {

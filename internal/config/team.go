@@ -65,7 +65,8 @@ func (l *loader) isPeople(text string) bool {
 func approvalFields(rule *auto.Rule) map[string]any {
 	a := &rule.Approval
 	escalate := func(f field) error {
-		err := fieldsOf("escalate", f.value, map[string]any{"after": checked(duration(&a.EscalateAfter)), "to": &a.EscalateTo})
+		keys := map[string]any{"after": checked(duration(&a.EscalateAfter)), "to": &a.EscalateTo}
+		err := fieldsOf("escalate", f.value, keys)
 		if err == nil && (a.EscalateAfter == 0 || a.EscalateTo == "") {
 			return f.at.errorf("escalate needs both after and to, such as {after: 15m, to: leads}")
 		}
@@ -137,8 +138,9 @@ func (l *loader) checkGroup(name string) error {
 
 func (l *loader) checkRuleGroups(rule auto.Rule) error {
 	a := rule.Approval
-	for _, named := range [][2]string{{"approvers", a.Approvers}, {"escalate", a.EscalateTo}, {"unless_in", rule.UnlessIn}} {
-		key, name := named[0], named[1]
+	named := map[string]string{"approvers": a.Approvers, "escalate": a.EscalateTo, "unless_in": rule.UnlessIn}
+	for _, key := range slices.Sorted(maps.Keys(named)) {
+		name := named[key]
 		group, exists := l.Team.Groups[name]
 		switch {
 		case name == "":

@@ -72,7 +72,8 @@ func TestTeamsThatCannotWork(t *testing.T) {
 		s := newScene(t)
 		s.write("nod.yaml", teamOwners+text+"\n")
 		_, err := s.try("")
-		if (err == nil) != (want == "") || err != nil && !(strings.Contains(err.Error(), want) && strings.Contains(err.Error(), "line")) {
+		saysWhatAndWhere := err != nil && strings.Contains(err.Error(), want) && strings.Contains(err.Error(), "line")
+		if (want == "" && err != nil) || (want != "" && !saysWhatAndWhere) {
 			t.Errorf("%s\ngave %v, want %q", text, err, want)
 		}
 	}

@@ -47,7 +47,7 @@ func (g *Gate) setCardChat(s records.Session, chat *string, roster team.Roster) 
 
 // barred reports whether a member's call is outside what they may use, or they are a member no longer.
 func barred(s records.Session, call auto.Call) bool {
-	return s.Served() == session.Outside || !(call.OwnState || s.People.MayUse(call.Tool))
+	return s.Served() == session.Outside || (!call.OwnState && !s.People.MayUse(call.Tool))
 }
 
 // claim releases an approved call if today's rules and groups still let it run.
