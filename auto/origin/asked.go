@@ -39,11 +39,10 @@ var families = []struct {
 	{action.Destroy, "write cp mv tee copy move edit update save create replace overwrite", writeWords},
 	{action.Destroy, "", deleteWords},
 	{action.Change, "merge", mergeWords},
-	{action.Send, "event meeting appointment", sendWords + meetingWords},
-	{action.Send, "share invite collaborator participants attendees", sendWords + grantWords},
+	{action.Send, "event meeting appointment", meetingWords},
+	{action.Send, "share invite collaborator participants attendees", grantWords},
 	{action.Send, "publish release deploy push upload", releaseWords},
-	{action.Send, "issue ticket", sendWords + " file$ open$ rais report log$ track"},
-	{action.Send, "", sendWords},
+	{action.Send, "issue ticket", " file$ open$ rais report log$ track"},
 }
 
 // wordsFor returns the stems with which the owner may ask for an action.
@@ -65,10 +64,12 @@ func wordsFor(a action.Action) string {
 			break
 		}
 	}
-	if a.Command != nil { // In talk about code, "write", "message" and "follow" ask for no sending.
-		stems = strings.Replace(stems, sendWords, postWords, 1)
-	} else if a.Effect == action.Send {
+	switch {
+	case a.Effect != action.Send:
+	case a.Command == nil:
 		stems += sendWords
+	case !slices.ContainsFunc(kind, isOtherVerb): // In talk about code, "write" and "message" ask for no sending.
+		stems += postWords
 	}
 	if a.Overwrites {
 		stems += writeWords
@@ -77,6 +78,11 @@ func wordsFor(a action.Action) string {
 		stems += requestWords // To work on a pull request is to keep it up to date.
 	}
 	return stems
+}
+
+// isOtherVerb reports whether a word says something more particular than that words are sent, as "close" does.
+func isOtherVerb(word string) bool {
+	return words.IsChangeVerb(word) && !words.IsSendVerb(word) && !generalVerbs[word] || word == "publish"
 }
 
 // Verbs so general that to use one is not to ask for any action in particular.
@@ -126,7 +132,7 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 		return s.Origin.Consents() && isPlace(s.Target) && !s.current
 	})
 	kind := kindWords(a)
-	if aimed || len(kind) == 0 || a.Restores || t.startsAnother(a) {
+	if aimed || len(kind) == 0 || a.Restores || ships(a) || t.startsAnother(a) {
 		return false
 	}
 	nouns := slices.DeleteFunc(slices.Clone(kind), func(word string) bool {

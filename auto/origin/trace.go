@@ -271,11 +271,16 @@ func (t *Tracing) Untraced() *Finding {
 	return first
 }
 
+// shown is a target as a card names it. A path on the disk is seen from the workspace, wherever the call runs.
 func (t *Tracing) shown(x action.Target) string {
-	if x.Role == action.Path && x.Value == "." && !t.isServers() && paths.Within(t.reading.Root, x.Path) {
-		return x.Path
+	root := t.reading.Root
+	switch {
+	case x.Role != action.Path || t.isServers() || x.Unresolved:
+		return x.Value
+	case x.Path != root && paths.Within(root, x.Path):
+		return paths.Relative(root, x.Path)
 	}
-	return x.Value
+	return strings.Replace(x.Path, paths.SomeHome, "~", 1)
 }
 
 // excuses reports whether a call can do without consent for a value.

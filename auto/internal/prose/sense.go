@@ -27,14 +27,8 @@ var (
 		(?:cancel|scratch|forget) (?:that|it)|do(?:n't| not)(?: do (?:it|that))?(?: yet)?)$`)
 	polite = pattern(`^(?:(?:can|could|would|will) you |i(?: want|'d like| need) you to )?(?:please |just |only )*`)
 
-	question = pattern(`^(?:(?:should|do) (?:i|we)\b.*\?|(?:i wonder|(?:i'm )?not sure) (?:if|whether)\b.*|(?:what|which|who|whose|where|when|why|how|is|are|was|were|does|did|has)\b.*\?|
-		(?:(?:can|could|would) you (?:please )?)?(?:tell|show) (?:me|us)\b.*)$`)
 	// Questions that are orders or offers.
 	request = pattern(`\b(?:(?:how|what) about|what if|why (?:not|don't)|possible|able to|please|let's|(?:can|could|would|will) (?:you|we))\b`)
-	telling = pattern(`\b(?:tell|show) (?:me|us)\b`)
-	looking = pattern(`^(?:(?:can|could) you )?(?:(?:have|take) a (?:\pL+ )?)?look\b`)
-	blanket = pattern(`^(?:you (?:can|may|are free to|have (?:my )?permission to) |feel free to )?(?:run|do|use|execute) 
-		(?:any(?: \pL+)? commands?|anything|whatever(?: commands?)?)(?: you (?:like|want|need|wish))?$`)
 
 	// What stands just before a name that is to be left alone.
 	sparing = pattern(`(?:^|\PL)(?:except(?: for)?|excluding|other than|apart from|not|skip|spare|
@@ -87,28 +81,6 @@ func (t Text) Halts() (halts bool) {
 		}
 	}
 	return halts
-}
-
-// OpensWith reports whether a clause of the text opens with one of some stems, as for Says.
-func (t Text) OpensWith(stems string) bool {
-	return slices.ContainsFunc(t.clauses(), func(clause string) bool {
-		verb, _, _ := strings.Cut(polite().ReplaceAllString(clause, ""), " ")
-		return Text(verb).Says(stems)
-	})
-}
-
-// AsksNoChange reports whether the text is only questions or a blanket permission.
-func (t Text) AsksNoChange() bool {
-	sure := false
-	for _, clause := range t.clauses() {
-		switch {
-		case blanket().MatchString(clause), question().MatchString(clause) && (!request().MatchString(clause) || telling().MatchString(clause)):
-			sure = true
-		case !looking().MatchString(clause): // By itself, "look at the bug" may mean "fix it".
-			return false
-		}
-	}
-	return sure
 }
 
 // Spares reports whether the name at a place is one to leave alone, for an action with these verbs.

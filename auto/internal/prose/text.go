@@ -1,4 +1,4 @@
-// Package prose finds names in what people write and in what tools list. It serves guards, so a
+// Package prose finds names in what people write and tools return. It serves guards, so a
 // language that it does not know only costs a card, or leaves a call to the judge.
 package prose
 
@@ -253,34 +253,4 @@ func (s Stems) Shared(other Stems) (n int) {
 		}
 	}
 	return n
-}
-
-// Entry is an item of a list, with all that the list says about it.
-type Entry Text
-
-var (
-	jsonBreaks = strings.NewReplacer("\n", " ", "{", "\n", "}", "\n")
-	// A name that follows three words, or an order, is part of a sentence.
-	inSentence = lazy.Regexp(`(?:^|\s)(?:\pL+ \pL+ \pL+|add|delete|forward|invite|remove|send|share) ["'\x60#@]?$`)
-)
-
-// Entries splits a tool's result into its items: the lines, or the objects of JSON.
-func (t Text) Entries() (all []Entry) {
-	text := strings.TrimSpace(string(t))
-	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") && strings.Contains(text, `":`) {
-		text = strings.ReplaceAll(jsonBreaks.Replace(text), `\n`, "\n")
-	}
-	for line := range strings.Lines(text) {
-		all = append(all, Entry(line))
-	}
-	return all
-}
-
-// Lists reports whether an entry is for a name, and does not just speak of it.
-func (e Entry) Lists(name Text) bool {
-	return slices.ContainsFunc(Text(e).Places(name, Segment), func(at int) bool {
-		end := string(e[at+len(name):])
-		parent := strings.HasPrefix(end, "/") && joins(end, forward, "/._")
-		return !parent && !inSentence().MatchString(string(e[max(0, at-80):at]))
-	})
 }

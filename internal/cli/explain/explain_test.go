@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"nod/auto"
 	"nod/auto/judge"
 	"nod/internal/cli/explain"
 	"nod/internal/gate"
@@ -15,8 +16,9 @@ func TestACallIsShownWithItsTextMadeHarmless(t *testing.T) {
 	e := gate.Explanation{
 		Session: "s\nStatus:  released", Call: "%s", Tool: "shell", Preview: "ls \x1b[2J", Status: "refused", Reason: "denied", By: "dev",
 		Trace: session.Trace{
-			Steps: []session.Step{{Name: "money", Guard: true}, {Name: "judge", Fired: true, Settles: true, Why: "It could run."}},
-			Judge: &session.Judgement{Model: "m", YesAt: 0.9, NoAt: 0.1, Answers: map[string]float64{"a": 0.9, "b": 0.8, "c": 0.1, "risk": 3}},
+			Steps:   []session.Step{{Name: "money", Guard: true}, {Name: "judge", Fired: true, Settles: true, Why: "It could run."}},
+			Targets: []auto.Traced{{Role: "address", Value: "x@a.example\n", Origin: "content", Source: "mail.get"}},
+			Judge:   &session.Judgement{Model: "m", YesAt: 0.9, NoAt: 0.1, Answers: map[string]float64{"a": 0.9, "b": 0.8, "c": 0.1, "risk": 3}},
 		},
 		Input: &gate.Input{Requests: []judge.Request{{Name: judge.Whole, Evidence: judge.Evidence{
 			OwnerMessages: []string{"a  &&\u00a0é\u202e\u009b\x1b"}, Call: judge.Call{Tool: "shell", Args: json.RawMessage(`{}`)},
@@ -27,6 +29,7 @@ func TestACallIsShownWithItsTextMadeHarmless(t *testing.T) {
 		"Session: s Status: released", "Id:      %s", "Call:    shell ls <U+001B>[2J", "Status:  refused (denied), by dev",
 		"  guard: money            -", "> judge                   It could run.",
 		"  a                       0.9    yes", "  b                       0.8    unsure", "  c                       0.1    no",
+		"  content  address  x@a.example (the result of mail.get)",
 		"  risk                    3      of 4; it never decides",
 		`      "a  &&<U+00A0>é<U+202E><U+009B>\u001b"`,
 	} {
