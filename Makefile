@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-mcp test-python bench-mcp test-agents bench bench-hook
+.PHONY: help build install dist run demo test chaos fuzz lint test-telegram-api test-slack-api test-mcp test-python bench-mcp test-agents bench bench-hook
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -50,6 +50,11 @@ test-telegram-api: ## Test against a third party's Bot API server; needs npm
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error telegram-test-api@4.2.1 && \
 	NOD_TEST_TELEGRAM_API="$$dir" go test -count=1 -run TestThirdPartyBotAPI ./e2e
+
+test-slack-api: ## Test against a third party's emulator of Slack; needs npm
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error emulate@0.12.2 && \
+	NOD_TEST_SLACK_EMULATOR="$$dir" go test -count=1 -run TestThirdPartyEmulator ./surfaces/slack
 
 # Starts a recipe that has the tools in $$dir/bin. A list of requirements follows it.
 python_tools = dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && python3 -m venv "$$dir" && \
