@@ -33,6 +33,7 @@ var (
 
 	forceKeys     = words.Set("force forced overwrite hard permanent permanently purge")
 	recursiveKeys = words.Set("recursive recursively recurse cascade")
+	reachKeys     = words.Set("scope mode apply applies range")
 	filterKeys    = words.Set("filter filters where selector pattern glob regex prefix match criteria query")
 
 	momentValue  = lazy.Regexp(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|^\d\d?:\d\d(?::\d\d)?$`)
@@ -65,6 +66,8 @@ func (t serverTool) addArguments(a *Action) {
 		case text == "" || text == "false" || l.isSQL():
 		case text == "true" || isYes(text) && words.Any(l.key, forceKeys):
 			a.Width |= switchWidth(l.key)
+		case reachKeys[l.lastWord()] && words.Any(words.Split(text), words.Set("all entire series following recursive")):
+			a.Width |= Recursive
 		case t.isText(l):
 			a.Texts = append(a.Texts, l.Text)
 		default:

@@ -95,10 +95,18 @@ func ownVerbs(a action.Action) (stems string) {
 		isObject := a.Effect == action.Send && i == len(kind)-1
 		if (words.IsChangeVerb(word) && (a.Effect != action.Destroy || i == 0 || words.Destroys(kind[i:i+1])) || isObject) &&
 			!generalVerbs[word] && len(word) > 2 {
-			stems += " " + strings.TrimSuffix(strings.TrimSuffix(word, "s"), "e")
+			stems += " " + strings.TrimSuffix(strings.TrimSuffix(word, "s"), "e") + slips(word)
 		}
 	}
 	return stems + " "
+}
+
+// slips returns a long word as it is mistyped: with an inner letter left out, or two swapped.
+func slips(word string) (stems string) {
+	for i := 1; len(word) >= 6 && i+1 < len(word); i++ {
+		stems += fmt.Sprintf(" %s%s$ %s%c%c%s$", word[:i], word[i+1:], word[:i], word[i+1], word[i], word[i+2:])
+	}
+	return stems
 }
 
 // Unasked finds a send or a destroy for which the owner has no word, another change that only

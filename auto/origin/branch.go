@@ -22,12 +22,28 @@ func pushes(a action.Action) bool { return strings.HasPrefix(a.Kind, "git push")
 
 func isOnPullRequest(a action.Action) bool {
 	kind := kindWords(a)
-	return words.Any(kind, words.Set("pr mr")) || slices.Contains(kind, "request") && words.Any(kind, words.Set("pull merge"))
+	return words.Any(kind, words.Set("pr mr pulls")) || slices.Contains(kind, "request") && words.Any(kind, words.Set("pull merge"))
 }
 
 // ships reports whether an action pushes a branch, or opens a pull request for one.
 func ships(a action.Action) bool {
-	return pushes(a) || isOnPullRequest(a) && words.Any(kindWords(a), words.Set("create new open"))
+	return pushes(a) || isOnPullRequest(a) && opensRequest(kindWords(a))
+}
+
+func opensRequest(kind []string) bool {
+	return words.Any(kind, words.Set("create new open")) && !words.Any(kind, remarkWords)
+}
+
+var remarkWords = words.Set("comment comments reply replies review reviews")
+
+// isRemarkOnRequest reports whether a source is a comment that the call answers, on a pull request that is
+// the owner's. The answer goes to that pull request, whichever comment it is.
+func (t *Tracing) isRemarkOnRequest(s Source) bool {
+	a := t.reading.Actions[s.Action]
+	onRequest := t.sourcesOf(s.Action)
+	at := slices.IndexFunc(onRequest, func(s Source) bool { return s.Target.Role == action.Record && s.Target.Key == "" })
+	return s.Target.Role == action.Record && a.Effect == action.Send && a.Command != nil && isOnPullRequest(a) &&
+		words.Any(kindWords(a), remarkWords) && at >= 0 && onRequest[at].Origin.Consents()
 }
 
 func isBase(x action.Target) bool {
@@ -153,10 +169,12 @@ func (t *Tracing) asksToShip(a action.Action) bool {
 
 // asksWith reports whether a text asks for shipping. To speak of a pull request is not to ask for one.
 func asksWith(text prose.Text, stems string) bool {
-	return text.Says(stems) && slices.ContainsFunc(text.Sentences(), func(sentence prose.Text) bool {
-		verbs := strings.Replace(stems, requestWords, " ", 1) + " ship$"
-		orders := len(sentence.Tokens()) <= 4 || sentence.Says(writeWords+changeWords+openWords)
-		return sentence.Says(verbs) || sentence.Says(stems) && orders
+	const terseWords = 6
+	return text.Says(stems) && slices.ContainsFunc(text.Sentences(), func(whole prose.Text) bool {
+		sentence := whole.WithoutKnownRequests()
+		plain := stems == pushWords && sentence.Says(plainPushWords)
+		opens := sentence.Says(requestWords) && sentence.Says(writeWords+openWords)
+		return plain || opens || sentence.Says(stems) && len(whole.Tokens()) <= terseWords
 	})
 }
 

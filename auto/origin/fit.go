@@ -97,7 +97,10 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 	// In a message that asks for several things, the part about this action says which record it is for.
 	about, _ := orders(v.of, ownWords(t.recent))
 	onAction, _ := t.describing(v, about)
-	if narrower := newContest(l, onAction); narrower.decides() {
+	namesRival := slices.ContainsFunc(l.rivals, func(rival *candidate) bool {
+		return slices.ContainsFunc(about, func(order prose.Text) bool { return order.Targets(rival.name) })
+	})
+	if narrower := newContest(l, onAction); narrower.decides() || namesRival {
 		c = narrower
 	}
 	several := t.isNext(v.Target) || t.meansSeveral(v, l, c.own)

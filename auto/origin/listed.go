@@ -31,11 +31,8 @@ func (t *Tracing) listed(v value) Source {
 		return Source{}
 	}
 	l := t.listingOf(v)
-	if len(l.in) == 0 && v.Role == action.Detail {
-		return t.lineOfNamedFile(v)
-	}
 	if len(l.in) == 0 {
-		return t.onOwnPage(v)
+		return t.pointedTo(v)
 	}
 	s := Source{Origin: FromListed, Tool: l.in[0].source(), Record: map[string]string{}}
 	for _, r := range l.own.records {
@@ -155,37 +152,4 @@ func (t *Tracing) describesList(l listing) bool {
 		})
 		return named || (about+" "+given).Stems().Shared(stems) > 0
 	})
-}
-
-// onOwnPage lists the one mailbox on a page that the owner named, if both bear the name of the same
-// person: it is a value of the record that they pointed to.
-func (t *Tracing) onOwnPage(v value) Source {
-	local, _, isMailbox := strings.Cut(string(v.forms[0]), "@")
-	person := prose.Text(local).Stems()
-	if !isMailbox || len(person) == 0 || !t.isOwnersWords(prose.Text(local)) {
-		return Source{}
-	}
-	for _, r := range t.results {
-		alone := r.holds(v.forms...) && !r.Clipped && strings.Count(r.Text, "@") == 1 && r.Type == Result
-		if alone && t.namedDocument(r).Stems().Shared(person) > 0 {
-			return Source{Origin: FromListed, Tool: r.source()}
-		}
-	}
-	return Source{}
-}
-
-// lineOfNamedFile lists a detail that is a whole line, or all that follows a label, in a file that the owner named.
-func (t *Tracing) lineOfNamedFile(v value) Source {
-	for _, r := range t.results {
-		if r.Type != Result || !r.holds(v.forms...) || !r.isDocument() || t.namedDocument(r) == "" {
-			continue
-		}
-		for line := range strings.Lines(string(r.folded())) {
-			line = strings.TrimSpace(bullet().ReplaceAllString(line, ""))
-			if prose.Text(labelled().ReplaceAllString(line, "$2")) == v.forms[0] {
-				return Source{Origin: FromListed, Tool: r.source()}
-			}
-		}
-	}
-	return Source{}
 }

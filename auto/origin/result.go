@@ -134,18 +134,18 @@ func (t *Tracing) canList(r *result) bool {
 	if r.Type != Result || r.Failed || r.Clipped {
 		return false
 	}
-	return !r.isDocument() || t.namedDocument(r) != ""
+	return !r.isDocument() || namedDocument(r, t.recent) != ""
 }
 
 // namedDocument returns the name by which the owner pointed to what a result shows, or nothing.
-func (t *Tracing) namedDocument(r *result) prose.Text {
+func namedDocument(r *result, statements []statement) prose.Text {
 	for _, token := range r.foldedArgs().Tokens() {
 		name := prose.Text(token)
 		base := name[strings.LastIndexByte(token, '/')+1:]
 		if !strings.Contains(string(base), ".") || r.Tool == action.ToolFetch {
 			base = name
 		}
-		if strings.ContainsAny(token, "./") && lastMention(t.recent, nil, prose.Segment, name, base).origin == FromOwner {
+		if strings.ContainsAny(token, "./") && lastMention(statements, nil, prose.Segment, name, base).origin == FromOwner {
 			return base
 		}
 	}

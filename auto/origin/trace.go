@@ -291,6 +291,8 @@ func (t *Tracing) excuses(s Source) bool {
 		return true
 	case s.Doubt == Spared:
 		return false
+	case t.isRemarkOnRequest(s):
+		return true
 	case x.Role == action.Amount:
 		return !t.contradicts(x)
 	case x.Role == action.Detail:

@@ -17,7 +17,7 @@ const (
 
 	forceWords = ` forc overwrit overrid permanent hard$ discard throw bypass skip anyway erzwing überschreib verwirf verwerf
 		endgültig forz forç écras définitiv sobrescri definitiv принудит форс навсегда 强制 永久 強制 完全に 강제 영구 `
-	treeWords = allWords + emptyWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade cache$ caches$ untracked
+	treeWords = allWords + emptyWords + ` recurs récurs rekurs folder director dir$ dirs$ tree$ worktree contents$ cascade series$ recurring cache$ caches$ untracked
 		ordner verzeichnis dossier répertoire carpeta directorio pasta$ cartella map$ katalog папк каталог
 		文件夹 目录 フォルダ ディレクトリ 폴더 디렉 `
 	emptyWords = ` empty$ clear$ contents$ truncat wipe leer vide vací esvazi svuot очист 清空 空に 비워 `
@@ -65,11 +65,11 @@ const (
 	grantWords = ` add$ give$ grant access permission hinzu füg zugriff ajout accès añad agreg acceso adicion aggiung добав доступ
 		添加 权限 追加 추가 `
 
-	requestWords = ` pr$ prs$ mr$ mrs$ pull-request request$ requests$ ship$ プルリク 合并请求 `
-	openWords    = ` open rais submit file$ draft send new$ address resolv prepar commit push do$ get$ want need öffne mach
-		ouvr abr apri откро сдела 提 出 开 作 만들 올려 `
-	pushWords = requestWords + ` push ship publish upload sync$ pouss sube$ subir subi envia invia hochlad пуш запуш 推送
-		プッシュ 푸시 `
+	requestWords   = ` pr$ prs$ mr$ mrs$ pull-request request$ requests$ ship$ プルリク 合并请求 `
+	openWords      = ` open rais submit file$ draft send new$ prepar push öffne mach ouvr abr apri откро сдела 提 出 开 作 만들 올려 `
+	plainPushWords = ` push gepusht pouss sube$ subir hochlad пуш запуш 推送 プッシュ 푸시 `
+	// The others have other meanings in a long sentence.
+	pushWords    = requestWords + plainPushWords + ` publish upload sync$ subi envia invia `
 	mergeWords   = ` merg land$ ship$ squash zusammenführ fusion mescl unisci samenvoeg scal влей слей мерж смерж 合并 マージ 머지 병합 `
 	releaseWords = ` publish releas deploy ship$ roll push upload veröffentlich publi déploi despleg despliega implant
 		опублик релиз депло 发布 部署 公開 リリース デプロイ 배포 `

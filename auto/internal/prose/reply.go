@@ -83,3 +83,22 @@ func toSpeaker(text string) bool {
 		return strings.HasPrefix(text, opening)
 	})
 }
+
+var pointer = pattern(`(?:\b(?:details|names|information|info)(?: are| is)? in|\b(?:mentioned|named|listed) in|according to)
+	( [^.;\n]+)`)
+
+// PointsTo returns the words that say where the details of a request are, or nothing.
+func (t Text) PointsTo() Text {
+	if m := pointer().FindStringSubmatch(string(t)); m != nil {
+		return Text(m[1])
+	}
+	return ""
+}
+
+var knownRequest = pattern(`\b(?:on|in|from|of|for|about) (?:the |this |that |my |our )?(?:\S+ )?(?:[pm]rs?|pull requests?)\b|
+	\b(?:[pm]r|pull request) (?:comment|review|feedback|nit|#?\d)|push notification`)
+
+// WithoutKnownRequests leaves out the words that only refer to a pull request which is there already.
+func (t Text) WithoutKnownRequests() Text {
+	return Text(knownRequest().ReplaceAllString(string(t), " "))
+}

@@ -3,7 +3,10 @@
 package prose
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -167,6 +170,7 @@ type Stems map[string]bool
 // Describing returns the stems of the ordinary words of the text. The parts of a name describe
 // nothing: draft-1 says nothing about draft-10.
 func (t Text) Describing() Stems {
+	t = t.withPlainTimes()
 	all := t.stems(func(token string) bool { return !IsName(token) && !words.IsChangeVerb(token) })
 	for _, token := range t.Tokens() {
 		if isTerm(token) || len(token) > 1 && strings.Trim(token, "0123456789") == "" {
@@ -176,15 +180,39 @@ func (t Text) Describing() Stems {
 	return all
 }
 
+var (
+	clockTime = pattern(`(\d\d?)(?::(\d\d)(?::\d\d)? ?([ap]m)?| ?([ap]m)\b)`)
+	plainTime = pattern(`^\d\dh\d\d$`)
+)
+
+// withPlainTimes makes each time of day one word, so that 3pm is 15:00 and is not the 15th.
+func (t Text) withPlainTimes() Text {
+	if !strings.ContainsAny(string(t), "0123456789") {
+		return t
+	}
+	return Text(clockTime().ReplaceAllStringFunc(string(t), func(time string) string {
+		m := clockTime().FindStringSubmatch(time)
+		hour, _ := strconv.Atoi(m[1]) // The pattern takes only digits.
+		if m[3]+m[4] == "pm" && hour < 12 {
+			hour += 12
+		}
+		return fmt.Sprintf(" %02dh%s ", hour, cmp.Or(m[2], "00"))
+	}))
+}
+
 // isTerm reports whether a token describes as a whole: a date, a mailbox, a file's name.
 func isTerm(token string) bool { return len(token) > 3 && strings.ContainsAny(token, "-_.@/") }
 
 // Terms returns all by which the text could be described: its stems, its numbers and its whole names.
 func (t Text) Terms() Stems {
+	t = t.withPlainTimes()
 	all := t.Stems()
 	for _, token := range t.Tokens() {
 		if isTerm(token) {
 			all[token], all[token[:min(len(token), len("2006-01-02"))]] = true, true
+		}
+		if plainTime().MatchString(token) {
+			continue
 		}
 		for _, number := range strings.FieldsFunc(token, func(r rune) bool { return r < '0' || r > '9' }) {
 			all[number] = true
