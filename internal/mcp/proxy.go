@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -54,6 +55,7 @@ type request struct {
 	call    *toolCall                // Set for a tool call.
 	release context.CancelFunc       // Set while the gate holds it. Guarded by forwarding.
 	answer  chan<- *jsonrpc.Response // Set for the proxy's own.
+	sent    atomic.Bool
 }
 
 // Serve is the server for a client on in and out, until either side or ctx ends.
@@ -175,6 +177,7 @@ func (p *proxy) forward(ctx context.Context, r *request) {
 		return
 	}
 	r.release = nil
+	r.sent.Store(true)
 	if err := p.server.Write(context.WithoutCancel(ctx), r.Request); err != nil {
 		p.answer(&jsonrpc.Response{ID: r.ID, Error: fmt.Errorf("%w: it has stopped", upstream.ErrNotSent)})
 	}
@@ -189,7 +192,9 @@ func (p *proxy) relayServer(ctx context.Context) error {
 		}
 		switch m := message.(type) {
 		case *jsonrpc.Response:
-			p.answer(m)
+			if p.wasSent(m.ID) { // An answer to a call that the gate holds would end or continue it.
+				p.answer(m)
+			}
 		case *jsonrpc.Request:
 			switch m.Method {
 			case upstream.ToolsChanged:
@@ -260,6 +265,12 @@ func (p *proxy) track(r *request) bool {
 	}
 	p.open[r.ID] = r
 	return true
+}
+
+func (p *proxy) wasSent(id jsonrpc.ID) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.open[id] != nil && p.open[id].sent.Load()
 }
 
 func (p *proxy) take(id jsonrpc.ID) *request {

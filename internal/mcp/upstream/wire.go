@@ -56,6 +56,16 @@ func (e *statusError) Error() string {
 func (e *statusError) Unwrap() error { return e.cause }
 
 func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := w.send(request)
+	if err != nil && request.Response != nil && request.Method == http.MethodGet {
+		// A server may run a call and redirect to its result. So only the text is kept: no failure
+		// here shows that the call was turned away.
+		return nil, errors.New(err.Error())
+	}
+	return response, err
+}
+
+func (w *wire) send(request *http.Request) (*http.Response, error) {
 	// A redirect, or an old server's endpoint event, must not take the headers anywhere else.
 	home, err := url.Parse(w.server.URL)
 	if err != nil || request.URL.Scheme != home.Scheme || request.URL.Host != home.Host {
