@@ -15,14 +15,18 @@ const MaxTools = 128
 var combinators = []string{"allOf", "anyOf", "oneOf"}
 
 // Flatten returns a tool's schema as one object with the properties of all its branches. Providers
-// refuse a whole request over one schema with a combinator, enum or not at its top. The result allows
-// more than the schema did, which is safe: the tool's server still checks the arguments.
+// refuse a whole request over one schema with a combinator, enum or not at its top, or with an array
+// that has no items. The result allows more than the schema did, which is safe: the tool's server still
+// checks the arguments.
 func Flatten(schema json.RawMessage) json.RawMessage {
 	var root object
 	decoder := json.NewDecoder(bytes.NewReader(schema))
 	decoder.UseNumber()
 	if decoder.Decode(&root) != nil {
 		return schema
+	}
+	if addItems(root) {
+		schema, _ = json.Marshal(root) // It came from JSON.
 	}
 	refused := slices.Concat(combinators, []string{"enum", "not", "$ref"})
 	flat := maps.Clone(root)
@@ -36,6 +40,36 @@ func Flatten(schema json.RawMessage) json.RawMessage {
 		flat["required"] = slices.Compact(slices.Sorted(slices.Values(merged.required)))
 	}
 	return keepingReferences(flat, root)
+}
+
+// addItems lets each array that does not describe its items have any, and reports whether there was one.
+func addItems(value any) (added bool) {
+	schema, _ := value.(object)
+	types, _ := schema["type"].([]any)
+	if isArray := schema["type"] == "array" || slices.Contains(types, "array"); isArray && schema["items"] == nil {
+		schema["items"], added = object{}, true
+	}
+	for _, inner := range subschemas(schema) {
+		added = addItems(inner) || added
+	}
+	return added
+}
+
+func subschemas(schema object) (all []any) {
+	for keyword, value := range schema {
+		switch keyword {
+		case "properties", "patternProperties", "$defs", "definitions":
+			named, _ := value.(object)
+			all = slices.AppendSeq(all, maps.Values(named))
+		case "items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf":
+			if list, ok := value.([]any); ok {
+				all = append(all, list...)
+			} else {
+				all = append(all, value)
+			}
+		}
+	}
+	return all
 }
 
 // shape is what a schema says of an object's fields.

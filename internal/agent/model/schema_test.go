@@ -28,3 +28,22 @@ func TestASchemaThatRefersToItselfManyTimesIsFlattened(t *testing.T) {
 		t.Errorf("it ends in %s", got[len(got)-80:])
 	}
 }
+
+func TestEveryArraySaysWhatItsItemsAre(t *testing.T) {
+	const lacking, whole = `{"type":"array"}`, `{"items":{},"type":"array"}`
+	for _, schema := range []string{
+		`{"properties":{"default":@}}`,
+		`{"properties":{"a":{"anyOf":[@,{"type":"null"}]}}}`,
+		`{"properties":{"a":{"default":{"type":"array"},"items":@,"type":"array"}}}`,
+		`{"$defs":{"a":{"additionalProperties":@}}}`,
+	} {
+		got := string(Flatten([]byte(strings.ReplaceAll(schema, "@", lacking))))
+		if want := strings.ReplaceAll(schema, "@", whole); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+	got := string(Flatten([]byte(`{"anyOf":[{"properties":{"a":{"type":["array","null"]}}}]}`)))
+	if got != `{"properties":{"a":{"items":{},"type":["array","null"]}},"type":"object"}` {
+		t.Errorf("got %s", got)
+	}
+}
