@@ -60,11 +60,23 @@ type attachment struct {
 	Shared                         bool   `json:"is_share"`
 	Unfurled                       bool   `json:"is_msg_unfurl"`
 	URL                            string `json:"from_url"`
+	AppURL                         string `json:"app_unfurl_url"`
 	Pretext, Title, Text, Fallback string
+	Blocks                         any
 }
 
 func (a attachment) text() string {
-	return joinLines([]string{unmark(a.Pretext), unmark(a.Title), unmark(cmp.Or(a.Text, a.Fallback))})
+	body := joinLines([]string{unmark(a.Text), tableText(a.Blocks)})
+	body = joinLines(append([]string{body}, blockTexts(a.Blocks, body)...))
+	return joinLines([]string{unmark(a.Pretext), unmark(a.Title), cmp.Or(body, unmark(a.Fallback))})
+}
+
+func (a attachment) name() string {
+	url := cmp.Or(a.URL, a.AppURL)
+	if url == "" && tableText(a.Blocks) != "" {
+		return "table"
+	}
+	return "preview of " + cmp.Or(url, "a link")
 }
 
 func joinLines(lines []string) string {
@@ -135,12 +147,15 @@ func (m message) content(self identity) surfaces.Message {
 		out.From, out.Relayed = prefix+cmp.Or(m.Bot, slackbot), true
 		parts = append(parts, blockTexts(m.Blocks, m.Text)...)
 	}
+	if table := tableText(m.Blocks); table != "" {
+		out.Files = append(out.Files, surfaces.File{Name: "table", Text: table})
+	}
 	for _, a := range m.Attachments {
 		switch {
 		case a.isMessage() || m.byBot():
 			parts = append(parts, a.text())
 		case a.text() != "":
-			out.Files = append(out.Files, surfaces.File{Name: "preview of " + cmp.Or(a.URL, "a link"), Text: a.text()})
+			out.Files = append(out.Files, surfaces.File{Name: a.name(), Text: a.text()})
 		}
 	}
 	out.Text = joinLines(parts)
