@@ -135,3 +135,18 @@ async def test_a_tool_that_cannot_be_gated_must_be_named() -> None:
     with pytest.raises(UserError, match="web_search"):
         await Runner.run(gate(agent), "Hello")
     await Runner.run(gate(agent, ungated=["web_search"]), "Hello")
+
+
+@pytest.mark.anyio
+async def test_a_handoff_that_is_added_afterwards_is_gated(nod: Nod) -> None:
+    nod.start("{tool: app.delete_file, action: deny}")
+    for cloned in (False, True):
+        model = scripted(function_call("transfer_to_b", {}, call_id="h"), deleting("draft-1"))
+        a, b = gate(Agent[None]("a", model=model)), Agent[None]("b", model=model, tools=[delete_file])
+        if cloned:
+            a = a.clone(handoffs=[b])
+        else:
+            a.handoffs.append(b)
+        await Runner.run(a, "Hello")
+        assert not ran
+        assert "Not run" in str(model.calls[-1].input[-1])

@@ -1,5 +1,7 @@
 import asyncio
 import inspect
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -123,3 +125,36 @@ def test_any_failure_refuses(nod: Nod) -> None:
     ]:
         with pytest.raises(Refused, match=cause):
             session.check(call)
+
+
+def test_only_a_methods_own_object_is_left_off_the_card(nod: Nod) -> None:
+    nod.start("{tool: app.book, args: {cls: first}, action: deny}", "{tool: 'app.*', action: allow}")
+    session = Session()
+
+    @session.tool()
+    def book(cls: str) -> str:
+        return "booked"
+
+    class Desk:
+        def __str__(self) -> str:
+            raise AssertionError("it was shown")
+
+        @session.tool()
+        def book(self, cls: str) -> str:
+            return "booked"
+
+    assert book("second") == Desk().book("second") == "booked"
+    assert "Not run" in book("first")
+    assert "Not run" in Desk().book("first")
+
+
+def test_an_approval_that_follows_a_cancellation_runs_nothing(nod: Nod) -> None:
+    nod.start()
+    cancel = threading.Event()
+    waiting = nod.meanwhile(lambda: Session().check(Call("deploy"), cancel=cancel))
+    card = nod.card("app.deploy")
+    time.sleep(0.2)  # Until a poll is under way.
+    cancel.set()
+    nod.answer(card, f"{card}a")
+    with pytest.raises(Refused, match="cancelled"):
+        waiting.result(PATIENCE)

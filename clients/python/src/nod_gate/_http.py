@@ -93,7 +93,7 @@ def poll(post: Callable[[int], Json], stopped: Callable[[], bool]) -> Json:
                 raise
             time.sleep(RETRY_SECONDS)
             continue
-        if answer.get("status") != "pending":
+        if answer.get("status") != "pending" and not stopped():
             return answer
         give_up = time.monotonic() + OUTAGE_SECONDS
         wait = POLL_SECONDS

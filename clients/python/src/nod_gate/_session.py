@@ -152,11 +152,12 @@ class Session:
 
     def _gated(self, function: Callable[..., Any], described: Call) -> Callable[..., Any]:
         signature = inspect.signature(function)
+        receiver = _receiver(function)
 
         def call_with(args: Sequence[object], kwargs: Mapping[str, object]) -> Call:
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()
-            shown = {key: value for key, value in bound.arguments.items() if key not in ("self", "cls")}
+            shown = {key: value for key, value in bound.arguments.items() if key != receiver}
             return replace(described, args=shown)
 
         @contextlib.contextmanager
@@ -234,6 +235,14 @@ async def _in_thread(wait: Callable[[threading.Event], R]) -> R:
     finally:
         cancel.set()
         thread.shutdown(wait=False)
+
+
+def _receiver(function: Callable[..., Any]) -> str | None:
+    """Return the name of a method's own object. Elsewhere, cls is an argument like any other."""
+    scope = getattr(function, "__qualname__", "").rpartition(".")[0]
+    in_class = scope and not scope.endswith("<locals>")
+    first = next(iter(inspect.signature(function).parameters), None)
+    return first if in_class and first in ("self", "cls") else None
 
 
 def _refusal(outcome: Json) -> Refused:

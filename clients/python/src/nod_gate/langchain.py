@@ -159,7 +159,9 @@ class _Run:
         self.began = True
         if isinstance(args, str) or isinstance(asked["args"], str):
             return bool(Call(name, args).arguments() == Call(name, asked["args"]).arguments())
-        return all(args.get(key) == value for key, value in asked["args"].items())
+        # The rest is what the framework injects.
+        compared = {*asked["args"], *(self.request.tool.args if self.request.tool else ())}
+        return all(args.get(key) == asked["args"].get(key) for key in compared)
 
 
 class _Watcher(BaseCallbackHandler):

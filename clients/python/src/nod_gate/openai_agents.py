@@ -72,6 +72,7 @@ class _Gate:
         plain = getattr(agent, "nod_plain_class", type(agent))
 
         async def get_all_tools(this: Agent[Any], run_context: Context) -> list[Tool]:
+            self.gate_handoffs(this, always)  # Each turn starts here, and the app may have added some.
             tools: list[Tool] = await plain.get_all_tools(this, run_context)
             outer = inside_tool.get()
             if not (outer or always):
@@ -80,9 +81,14 @@ class _Gate:
             return [gate.tool(tool) for tool in tools]
 
         agent.__class__ = type(plain.__name__, (plain,), {"get_all_tools": get_all_tools, "nod_plain_class": plain})
+        self.gate_handoffs(agent, always)
+
+    def gate_handoffs(self, agent: Agent[Any], always: bool) -> None:
         agent.handoffs = [self.handoff(target, always) for target in agent.handoffs]
 
     def handoff(self, target: AnyHandoff, always: bool) -> AnyHandoff:
+        if getattr(target, "nod_gated_by", None) == (self, always):
+            return target
         plain = target if isinstance(target, Handoff) else handoff(target)
 
         async def invoke(context: Context, arguments: str) -> Agent[Any]:
@@ -91,6 +97,7 @@ class _Gate:
 
         gated = copy.copy(plain)
         gated.on_invoke_handoff = invoke
+        vars(gated)["nod_gated_by"] = self, always
         return gated
 
     def tool(self, tool: Tool) -> Tool:
