@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from typing import Any
 
 import pytest
-from agents import Agent, Runner, ShellTool, UserError, WebSearchTool, function_tool, set_tracing_disabled
+from agents import Agent, Runner, RunState, ShellTool, UserError, WebSearchTool, function_tool, set_tracing_disabled
 from agents.items import TResponseOutputItem
 from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
@@ -150,3 +150,25 @@ async def test_a_handoff_that_is_added_afterwards_is_gated(nod: Nod) -> None:
         await Runner.run(a, "Hello")
         assert not ran
         assert "Not run" in str(model.calls[-1].input[-1])
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("in_subagent", [False, True])
+async def test_a_run_that_was_saved_after_a_handoff_is_gated_when_it_resumes(nod: Nod, in_subagent: bool) -> None:
+    nod.start("{tool: app.delete_file, action: deny}", "{tool: app.confirm, action: allow}")
+    steps = [function_call("help", {"input": "Go"}, call_id="t")] if in_subagent else []
+    steps += [function_call("transfer_to_b", {}, call_id="h"), function_call("confirm", {}, call_id="c")]
+    model = scripted(*steps, deleting("draft-1"), assistant_message("No"))
+
+    def build() -> Agent[None]:
+        confirm = function_tool(lambda: "Yes", name_override="confirm", needs_approval=True)
+        a = Agent[None]("a", model=model, handoffs=[Agent("b", model=model, tools=[confirm, delete_file])])
+        return gate(Agent("top", model=model, tools=[a.as_tool("help", "Helps")]) if in_subagent else a)
+
+    saved = (await Runner.run(build(), "Hello")).to_state().to_json()
+    agent = build()
+    state = await RunState.from_json(agent, saved)
+    state.approve(state.get_interruptions()[0])
+    await Runner.run(agent, state)
+    assert not ran
+    assert any("Not run" in str(call.input[-1]) for call in model.calls)

@@ -2,8 +2,9 @@
 
 import copy
 import inspect
+import weakref
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from agents import (
@@ -57,12 +58,26 @@ class _Gate:
     conversation: Conversation
     read_only: frozenset[str]
     ungated: frozenset[str]
+    # Each is kept with its original, whose id must stay in use.
+    stand_ins: dict[tuple[int, bool], tuple[Agent[Any], Agent[Any]]] = field(default_factory=dict, compare=False)
 
     def around(self, agent: Agent[C]) -> Agent[C]:
-        hooks = agent.hooks.inner if isinstance(agent.hooks, _Hooks) else agent.hooks
-        gated = agent.clone(hooks=_Hooks(self.conversation, hooks or AgentHooks()))
+        gated = self.reporting(agent)
         self.install(gated, always=True)
         return gated
+
+    def reporting(self, agent: Agent[C]) -> Agent[C]:
+        hooks = agent.hooks.inner if isinstance(agent.hooks, _Hooks) else agent.hooks
+        return agent.clone(hooks=_Hooks(self.conversation, hooks or AgentHooks()))
+
+    def stand_in(self, agent: Agent[Any], always: bool) -> Agent[Any]:
+        """Return the gated copy in which a saved run resumes, since that makes no handoff again."""
+        key = id(agent), always
+        if key not in self.stand_ins:
+            gated = self.reporting(agent) if always else agent.clone()
+            self.stand_ins[key] = gated, agent  # First, since handoffs may lead back here.
+            self.install(gated, always=always)
+        return self.stand_ins[key][0]
 
     def install(self, agent: Agent[Any], *, always: bool) -> None:
         """Gate an agent in place: always, or only while it runs inside a gated tool.
@@ -82,6 +97,15 @@ class _Gate:
 
         agent.__class__ = type(plain.__name__, (plain,), {"get_all_tools": get_all_tools, "nod_plain_class": plain})
         self.gate_handoffs(agent, always)
+        for tool in agent.tools:
+            self.subagent_of(tool)  # A saved run looks for its agents before it asks for any tools.
+
+    def subagent_of(self, tool: Tool) -> Agent[Any] | None:
+        """Return the agent that a tool runs, gated in place: the tool runs this very object."""
+        subagent: Agent[Any] | None = getattr(tool, "_agent_instance", None)
+        if subagent is not None and not hasattr(subagent, "nod_plain_class"):
+            self.install(subagent, always=False)
+        return subagent
 
     def gate_handoffs(self, agent: Agent[Any], always: bool) -> None:
         agent.handoffs = [self.handoff(target, always) for target in agent.handoffs]
@@ -97,6 +121,8 @@ class _Gate:
 
         gated = copy.copy(plain)
         gated.on_invoke_handoff = invoke
+        if plain._agent_ref and isinstance(known := plain._agent_ref(), Agent):
+            gated._agent_ref = weakref.ref(self.stand_in(known, always))
         vars(gated)["nod_gated_by"] = self, always
         return gated
 
@@ -116,9 +142,7 @@ class _Gate:
         return Call(own_name, args, description, read_only=name in self.read_only, subagent=subagent)
 
     def function(self, tool: FunctionTool) -> FunctionTool:
-        subagent = getattr(tool, "_agent_instance", None)
-        if subagent is not None and not hasattr(subagent, "nod_plain_class"):
-            self.install(subagent, always=False)  # The tool runs this very object.
+        subagent = self.subagent_of(tool)
 
         def read(arguments: str) -> Call:
             call = self.call(tool.qualified_name, arguments, tool.description)
