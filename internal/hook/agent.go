@@ -31,8 +31,8 @@ type Agent struct {
 	Events      []Event
 
 	defaultTimeout time.Duration
-	tools          map[string]tool
-	harmless       string // Arguments that every tool has, as in a tool's row.
+	tools          func() tools // Made when first used, since a run of the hook needs only one agent's.
+	harmless       string       // Arguments that every tool has, as in a tool's row.
 	form           form
 	// projectVariable, if set, names the folder that the session began in.
 	projectVariable string
@@ -158,11 +158,11 @@ func (a Agent) toolOf(e event) tool {
 	if e.serverTool != "" {
 		return tool{}
 	}
-	return a.tools[e.tool]
+	return a.tools()[e.tool]
 }
 
 // Knows reports whether the hook has a row for a built-in tool. Any other tool is judged.
 func (a Agent) Knows(tool string) bool {
-	_, ok := a.tools[tool]
+	_, ok := a.tools()[tool]
 	return ok
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"nod/auto/action"
@@ -36,8 +37,12 @@ var Claude = Agent{
 	settle: settle, saidInTurn: saidInTurn,
 	relay: claudeRelay, desk: claudeDesk, attended: typedLately,
 	ownFolders: claudeFolders, addedFolders: claudeAddedFolders,
-	tools: toolTable(
-		claudeBasics,
+	tools: sync.OnceValue(claudeTools),
+}
+
+func claudeTools() tools {
+	return toolTable(
+		claudeBasics(),
 		tools{
 			"NotebookEdit":    {fixed: "edit", args: "path=notebook_path new=new_source"},
 			"LSP":             {fixed: "read", args: "path=filePath", harmless: "operation line character query"},
@@ -58,24 +63,26 @@ var Claude = Agent{
 			EnterPlanMode ToolSearch CronList ReadNotifications ReportFindings
 			StructuredOutput SubagentHandback ListAgents`),
 		each(judged, "CronCreate CronDelete ScheduleWakeup EnterWorktree Workflow"),
-	),
+	)
 }
 
 // claudeBasics are the tools that Deep Agents Code presents as Claude Code does.
-var claudeBasics = tools{
-	"Bash": {
-		fixed: "shell", args: "command=command", harmless: "description timeout",
-		switches: "run_in_background dangerouslyDisableSandbox",
-	},
-	"Read":  {fixed: "read", args: "path=file_path", harmless: "offset limit pages allow_large"},
-	"LS":    {fixed: "read", args: "path=path", harmless: "ignore"},
-	"Write": {fixed: "write", args: "path=file_path content=content"},
-	"Edit":  {fixed: "edit", args: "path=file_path old=old_string new=new_string", switches: "replace_all"},
-	"Glob":  {fixed: "search", args: "pattern=pattern path=path", shape: searchNames},
-	"Grep": {
-		fixed: "search", args: "pattern=pattern path=path", shape: searchOnly("glob"),
-		harmless: "output_mode -A -B -C -n -i -o context type head_limit offset multiline",
-	},
+func claudeBasics() tools {
+	return tools{
+		"Bash": {
+			fixed: "shell", args: "command=command", harmless: "description timeout",
+			switches: "run_in_background dangerouslyDisableSandbox",
+		},
+		"Read":  {fixed: "read", args: "path=file_path", harmless: "offset limit pages allow_large"},
+		"LS":    {fixed: "read", args: "path=path", harmless: "ignore"},
+		"Write": {fixed: "write", args: "path=file_path content=content"},
+		"Edit":  {fixed: "edit", args: "path=file_path old=old_string new=new_string", switches: "replace_all"},
+		"Glob":  {fixed: "search", args: "pattern=pattern path=path", shape: searchNames},
+		"Grep": {
+			fixed: "search", args: "pattern=pattern path=path", shape: searchOnly("glob"),
+			harmless: "output_mode -A -B -C -n -i -o context type head_limit offset multiline",
+		},
+	}
 }
 
 func inBackground(c *call) { c.Args["run_in_background"] = true }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"nod/auto/action"
@@ -30,7 +31,11 @@ var Codex = Agent{
 	complete: shellInput, widen: leaveSandbox,
 	relay: codexRelay, attended: inCodexTerminal,
 	ownFolders: codexFolders, addedFolders: codexAddedFolders,
-	tools: toolTable(
+	tools: sync.OnceValue(codexTools),
+}
+
+func codexTools() tools {
+	return toolTable(
 		tools{
 			// All but the command comes from the transcript. The event's cwd is the workdir already.
 			"Bash": {
@@ -52,7 +57,7 @@ var Codex = Agent{
 			collaborationwait_agent collaborationlist_agents collaborationsend_message collaborationfollowup_task
 			collaborationinterrupt_agent`),
 		each(judged, "create_goal"),
-	),
+	)
 }
 
 var codexForm = form{

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"path/filepath"
+	"sync"
 	"time"
 
 	"nod/auto/action"
@@ -23,8 +24,12 @@ var DeepAgents = Agent{
 	),
 	defaultTimeout: 10 * time.Minute, form: claudeForm, hidesSubagents: true,
 	ownFolders: deepAgentsFolders,
-	tools: toolTable(
-		claudeBasics,
+	tools:      sync.OnceValue(deepAgentsTools),
+}
+
+func deepAgentsTools() tools {
+	return toolTable(
+		claudeBasics(),
 		tools{
 			"fetch_url":  {fixed: "fetch", args: "url=url", harmless: "timeout"},
 			"web_search": {fixed: "websearch", args: "query=query", harmless: "max_results topic include_raw_content"},
@@ -32,7 +37,7 @@ var DeepAgents = Agent{
 			"task":       {fixed: "task", args: "prompt=description", harmless: "subagent_type", own: true},
 		},
 		each(ownState, "write_todos compact_conversation get_current_thread_id get_goal get_rubric"),
-	),
+	)
 }
 
 func deepAgentsFolders(at site) action.AgentFolders {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"nod/auto/action"
@@ -35,45 +36,51 @@ var Gemini = Agent{
 	},
 	defaultTimeout: time.Minute, form: plainForm, hidesSubagents: true, harmless: "wait_for_previous",
 	adapt: fromGemini, complete: checkGeminiPaths, ownFolders: geminiFolders,
-	tools: toolTable(
-		geminiTools,
+	tools: sync.OnceValue(geminiTools),
+}
+
+func geminiTools() tools {
+	return toolTable(
+		geminiBasics(),
 		tools{"ask_user": {own: true, asks: geminiQuestion}},
 		each(ownState, `write_todos enter_plan_mode exit_plan_mode complete_task update_topic get_internal_docs
 			list_background_processes read_background_output tracker_create_task tracker_update_task tracker_get_task
 			tracker_list_tasks tracker_add_dependency tracker_visualize`),
 		each(judged, "list_mcp_resources read_mcp_resource"),
-	),
+	)
 }
 
-var geminiTools = tools{
-	"run_shell_command": {
-		fixed: "shell", args: "command=command run_in_background=is_background", folder: "dir_path",
-		harmless: "description delay_ms", switches: "is_background",
-	},
-	"read_file": {fixed: "read", args: "path=file_path", harmless: "start_line end_line"},
-	"read_many_files": {
-		fixed: "read", args: "path=include", shape: readMany,
-		harmless: "exclude recursive useDefaultExcludes file_filtering_options",
-	},
-	"list_directory": {fixed: "read", args: "path=dir_path", harmless: "ignore file_filtering_options"},
-	"write_file":     {fixed: "write", args: "path=file_path content=content"},
-	"replace": {
-		fixed: "edit", args: "path=file_path old=old_string new=new_string replace_all=allow_multiple",
-		harmless: "instruction", switches: "allow_multiple",
-	},
-	"glob": {
-		fixed: "search", args: "pattern=pattern path=dir_path", shape: searchNames,
-		harmless: "case_sensitive respect_git_ignore respect_gemini_ignore",
-	},
-	"grep_search": {
-		fixed: "search", args: "pattern=pattern path=dir_path", switches: "no_ignore", shape: searchOnly("include_pattern"),
-		harmless: `exclude_pattern names_only case_sensitive fixed_strings context after before max_matches_per_file
+func geminiBasics() tools {
+	return tools{
+		"run_shell_command": {
+			fixed: "shell", args: "command=command run_in_background=is_background", folder: "dir_path",
+			harmless: "description delay_ms", switches: "is_background",
+		},
+		"read_file": {fixed: "read", args: "path=file_path", harmless: "start_line end_line"},
+		"read_many_files": {
+			fixed: "read", args: "path=include", shape: readMany,
+			harmless: "exclude recursive useDefaultExcludes file_filtering_options",
+		},
+		"list_directory": {fixed: "read", args: "path=dir_path", harmless: "ignore file_filtering_options"},
+		"write_file":     {fixed: "write", args: "path=file_path content=content"},
+		"replace": {
+			fixed: "edit", args: "path=file_path old=old_string new=new_string replace_all=allow_multiple",
+			harmless: "instruction", switches: "allow_multiple",
+		},
+		"glob": {
+			fixed: "search", args: "pattern=pattern path=dir_path", shape: searchNames,
+			harmless: "case_sensitive respect_git_ignore respect_gemini_ignore",
+		},
+		"grep_search": {
+			fixed: "search", args: "pattern=pattern path=dir_path", switches: "no_ignore", shape: searchOnly("include_pattern"),
+			harmless: `exclude_pattern names_only case_sensitive fixed_strings context after before max_matches_per_file
 			total_max_matches`,
-	},
-	"web_fetch":         {fixed: "fetch", args: "url=url", shape: urlInPrompt},
-	"google_web_search": {fixed: "websearch", args: "query=query"},
-	"activate_skill":    {fixed: "skill", args: "name=name"},
-	"invoke_agent":      {fixed: "task", args: "prompt=prompt", own: true, shape: localAgent},
+		},
+		"web_fetch":         {fixed: "fetch", args: "url=url", shape: urlInPrompt},
+		"google_web_search": {fixed: "websearch", args: "query=query"},
+		"activate_skill":    {fixed: "skill", args: "name=name"},
+		"invoke_agent":      {fixed: "task", args: "prompt=prompt", own: true, shape: localAgent},
+	}
 }
 
 var geminiQuestion = &asking{
@@ -111,7 +118,7 @@ func geminiFolders(at site) action.AgentFolders {
 // checks. It decodes %XX, drops NULs, file:// and a leading @, and searches the project for a file
 // to edit that is not where the call says.
 func checkGeminiPaths(_ context.Context, e event) (object, error) {
-	if _, fixed := geminiTools[e.tool]; !fixed || e.serverTool != "" {
+	if _, fixed := geminiBasics()[e.tool]; !fixed || e.serverTool != "" {
 		return e.input, nil
 	}
 	exists := func(path string) bool {

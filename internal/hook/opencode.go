@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // For the plugin's source.
 	"strings"
+	"sync"
 
 	"nod/auto/action"
 	"nod/internal/client"
@@ -36,7 +37,11 @@ var Opencode = Agent{
 	// The plugin takes silence for a failure.
 	form:  form{deny: plainForm.deny, allow: plainForm.allow, silence: object{"decision": "none"}},
 	adapt: fromPlugin, ownFolders: opencodeFolders, relay: opencodeRelay,
-	tools: toolTable(
+	tools: sync.OnceValue(opencodeTools),
+}
+
+func opencodeTools() tools {
+	return toolTable(
 		tools{
 			"bash":  {fixed: "shell", args: "command=command", folder: "workdir", harmless: "description timeout"},
 			"read":  {fixed: "read", args: "path=filePath", harmless: "offset limit"},
@@ -56,7 +61,7 @@ var Opencode = Agent{
 			},
 		},
 		each(ownState, "todowrite todoread plan_enter plan_exit invalid"),
-	),
+	)
 }
 
 // fromPlugin reads the two arguments of opencode's own hook, which the plugin passes on.

@@ -135,7 +135,7 @@ func TestToolTables(t *testing.T) {
 				t.Errorf("%s %s:\n got %s\nwant %s", name, given, got, want)
 			}
 		}
-		for tool, row := range a.tools {
+		for tool, row := range a.tools() {
 			if row.fixed != "" && !tested[tool] {
 				t.Errorf("%s %s has no test", name, tool)
 			}
