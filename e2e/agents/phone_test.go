@@ -121,3 +121,17 @@ func TestOnlyAPersonAtTheKeyboardAnswers(t *testing.T) {
 		t.Error("an answer in a headless run counted")
 	}
 }
+
+func TestAnAgentThatWaitsForItsOwnPromptSaysSo(t *testing.T) {
+	s := atTerminal(t, "mode: off")
+	call := s.bash("touch a")
+	s.ask(call).decides("none")
+	s.ask(s.event("Notification", object{"notification_type": "idle_prompt", "message": "Idle"})).decides("none")
+	s.ask(s.event("Notification", object{"notification_type": "permission_prompt", "message": "It needs you"})).decides("none")
+	s.onPhone("Waiting at the keyboard", "It needs you")
+	s.ask(as("PostToolUse", call, object{"tool_response": ""})).decides("none")
+	s.onPhone("It needs you", "no longer listens")
+
+	s.hook("codex", as("PermissionRequest", call, nil)).decides("none")
+	s.onPhone("Waiting at the keyboard", "Codex", "Bash")
+}

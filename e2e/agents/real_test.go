@@ -164,10 +164,12 @@ func TestRealAgent(t *testing.T) {
 			switch a.name {
 			case "claude":
 				t.Run("prompts", claudeCountsEachWayToPrompt)
+				t.Run("folders", a.worksInAnAddedFolder)
 				t.Run("phone", claudeIsRunFromThePhone)
 				t.Run("keyboard", claudeNeverKeepsTheKeyboardWaiting)
 			case "codex":
 				t.Run("scripts", codexIsGatedInsideItsScripts)
+				t.Run("folders", a.worksInAnAddedFolder)
 				t.Run("phone", codexIsRunFromThePhone)
 			case "gemini":
 				t.Run("paths", geminiOpensNoOtherPathThanNodChecks)
@@ -237,6 +239,19 @@ func (a realAgent) knowsASubagent(t *testing.T) {
 	agent.succeeds()
 	d.has("draft.txt", false)
 	d.wantCards(1)
+}
+
+func (a realAgent) worksInAnAddedFolder(t *testing.T) {
+	d := a.sit(t, false)
+	d.serve("auto: {steps: run}")
+	added, other := filepath.Dir(d.write(d.home+"/lib/a.txt", "")), filepath.Dir(d.write(d.home+"/diary/a.txt", ""))
+	d.argv = append(d.argv, "--add-dir="+added)
+	agent := d.run("Look around", a.runs("touch "+added+"/b.txt"), a.runs("touch "+other+"/b.txt"))
+	card := d.card(agent)
+	contains(t, card.Text, "diary/b.txt")
+	d.deny(card, "not there")
+	agent.succeeds()
+	d.has("../home/lib/b.txt", true)
 }
 
 // A slash command reaches the transcript expanded, and a prompt typed during a turn in another form.

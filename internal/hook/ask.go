@@ -72,6 +72,9 @@ func (x exchange) passing(ctx context.Context, c call, outcome gate.Outcome) res
 	if how := x.agent.toolOf(x.event).asks; how != nil && how.answer == nil {
 		x.tellOfQuestions(ctx, how.questions(x.input))
 	}
+	if x.kind == askedAgain && outcome.Reason == "unchecked" && !x.agent.has(stuck) {
+		x.tellStuck(ctx, "It needs your permission for "+x.tool+".")
+	}
 	switch {
 	case outcome.Status == gate.Pending:
 		return response{body: x.agent.desk.ask("nod asks. " + outcome.Message + " The first answer wins.")}

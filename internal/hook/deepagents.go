@@ -36,7 +36,8 @@ func deepAgentsTools() tools {
 			"ask_user":   {own: true, asks: &asking{questions: listedQuestions}},
 			"task":       {fixed: "task", args: "prompt=description", harmless: "subagent_type", own: true},
 		},
-		each(ownState, "write_todos compact_conversation get_current_thread_id get_goal get_rubric"),
+		each(ownState, "write_todos compact_conversation get_current_thread_id get_goal update_goal get_rubric"),
+		each(judged, "delete"),
 	)
 }
 

@@ -82,6 +82,13 @@ func (x exchange) notify(ctx context.Context, n client.Notice, listens bool) (st
 	return n.ID, nil
 }
 
+// tellStuck never fails a call: what the agent waits for shows at the keyboard anyway.
+func (x exchange) tellStuck(ctx context.Context, text string) {
+	ctx, cancel := context.WithTimeout(ctx, reportPatience)
+	defer cancel()
+	_, _ = x.notify(ctx, client.Notice{Text: text, Stuck: true}, false)
+}
+
 func (s *state) dropNotice(id string) {
 	if s.Notice == id {
 		s.Notice, s.Relayed = "", ""

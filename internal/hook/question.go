@@ -148,9 +148,7 @@ func (x exchange) tellOfQuestions(ctx context.Context, asked []question) {
 	for _, q := range asked {
 		texts = append(texts, q.text())
 	}
-	ctx, cancel := context.WithTimeout(ctx, reportPatience)
-	defer cancel()
-	_, _ = x.notify(ctx, client.Notice{Text: strings.Join(texts, "\n\n"), Stuck: true}, false) // They show there anyway.
+	x.tellStuck(ctx, strings.Join(texts, "\n\n"))
 }
 
 // keyboardAnswers returns what the owner picked or approved in the tool that has returned.
