@@ -26,7 +26,10 @@ var Codex = Agent{
 			"In a version that ignores onFailure, a call goes on when its hook is killed or missing.",
 		},
 	},
-	Events:         commonEvents(Event{Name: "Stop", kind: finished, Background: &Background{Async: true}}),
+	Events: commonEvents(
+		Event{Name: "Stop", kind: finished}, // A headless run ends without waiting for one in the background.
+		Event{Name: "Stop", kind: finished, Background: &Background{Async: true}},
+	),
 	defaultTimeout: 10 * time.Minute, form: codexForm, reportsTasks: true,
 	complete: shellInput, widen: leaveSandbox,
 	relay: codexRelay, attended: inCodexTerminal,
@@ -93,6 +96,7 @@ func codexFolders(at site) action.AgentFolders {
 }
 
 var codexRelay = relay{
+	twin: true,
 	ready: func(x exchange) bool {
 		_, err := exec.LookPath("codex")
 		return err == nil && inCodexTerminal(x)

@@ -26,6 +26,8 @@ type relay struct {
 	// ready reports whether this session can take one.
 	ready func(exchange) bool
 	send  func(ctx context.Context, x exchange, prompt string) (response, error)
+	// twin is true when the end of a turn runs the hook twice, and only once with --listen.
+	twin bool
 }
 
 // finish reports the end of a turn and tells the owner. With --listen, it then waits for their reply.
@@ -33,10 +35,11 @@ func (x exchange) finish(ctx context.Context) (response, error) {
 	if x.subagent != "" {
 		return response{}, nil
 	}
-	listens := x.listens && x.agent.relay.ready != nil && x.agent.relay.ready(x)
+	ready := x.agent.relay.ready != nil && x.agent.relay.ready(x)
+	listens, leftToTwin := x.listens && ready, x.agent.relay.twin && x.listens != ready
 	reporting, cancel := context.WithTimeout(ctx, reportPatience)
 	defer cancel()
-	if err := x.report(reporting); err != nil {
+	if err := x.report(reporting); err != nil || leftToTwin {
 		return response{}, err
 	}
 	notice, err := x.notify(reporting, client.Notice{Text: x.text}, listens)

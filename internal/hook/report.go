@@ -43,6 +43,9 @@ func (x exchange) report(ctx context.Context) error {
 		events = x.agent.saidInTurn(x.transcript, x.turn, x.text)
 	case x.text != "":
 		events = []client.Event{{Type: "agent", Text: ends(x.text)}}
+		if x.agent.relay.twin {
+			events[0].ID = digest("said", x.turn, x.text)
+		}
 	}
 	s, _ := x.remember(func(*state) {}) // Without its state, there is just no earlier prompt to send.
 	return x.deliver(ctx, s, events)

@@ -65,7 +65,10 @@ func TestTimeoutsAndOnFailure(t *testing.T) {
 				timeout *= 1000
 			}
 			blocks := e.Gates() && (name == "claude" || name == "codex")
-			if h := all[e.Name]; len(h) != 1 || h[0].Timeout != timeout || (h[0].OnFailure == "block") != blocks {
+			h := all[e.Name][0]
+			all[e.Name] = all[e.Name][1:]
+			listens := strings.Contains(h.Command, "--listen")
+			if h.Timeout != timeout || (h.OnFailure == "block") != blocks || listens != (h.Background != nil) {
 				t.Errorf("%s, %s: %+v", name, e.Name, h)
 			}
 		}
