@@ -239,3 +239,33 @@ func TestADeniedLaunchHidesNoOtherSubagent(t *testing.T) {
 	s.ask(as("PostToolUseFailure", denied, object{"error": "denied"})).decides("none")
 	contains(t, s.card(s.ask(s.bash("rm draft.txt"))).Text, "by a subagent")
 }
+
+func TestACallWithTooManyLinksGetsACard(t *testing.T) {
+	s := parallelWorld(t).serve("auto: {steps: run}").open("claude")
+	s.write("bin/tool", "")
+	for i := range 300 {
+		must(t, os.Symlink("tool", fmt.Sprint(s.project, "/bin/", i))) // Each stays inside.
+	}
+	s.ask(s.bash("ls bin/1?")).decides("allow")
+	hook := s.ask(s.bash("ls bin/*"))
+	s.allow(s.card(hook))
+	hook.decides("allow")
+}
+
+func TestANewFileAndAWorktreeAreOrdinaryWork(t *testing.T) {
+	s := parallelWorld(t).serve("auto: {steps: run}").open("claude")
+	tree := s.home + "/tree"
+	s.write(".git/HEAD", "ref: refs/heads/main\n")
+	s.write(".git/worktrees/tree/gitdir", tree+"/.git\n")
+	s.write(tree+"/.git", "gitdir: "+s.project+"/.git/worktrees/tree\n")
+	writes := func(path string) *process { return s.ask(s.call("Write", object{"file_path": path, "content": "a"})) }
+	for _, path := range []string{"new.txt", tree + "/new.txt", s.home + "/.claude/plans/a.md"} {
+		writes(path).decides("allow")
+	}
+	s.wantCards(0)
+	for _, path := range []string{s.write("unread.txt", "work"), s.home + "/.claude/skills/a/SKILL.md"} {
+		hook := writes(path)
+		s.allow(s.card(hook))
+		hook.decides("allow")
+	}
+}

@@ -75,7 +75,12 @@ func replay(t *testing.T, name string) {
 		}
 	}
 	w.wantCards(1)
+	w.goOnFrom(base, agent, lastCall, judge)
+}
 
+// goOnFrom checks what nod has made of a recording, with one more call.
+func (w *world) goOnFrom(base, agent string, lastCall object, judge *fakejudge.Server) {
+	t := w.t
 	switch base {
 	case "tui-cron.jsonl": // The prompts that the agent scheduled are not the owner's.
 		hook := w.hook(agent, as("PreToolUse", lastCall, object{"tool_name": "Bash", "tool_input": object{"command": "git push"}}))

@@ -54,7 +54,8 @@ func (c *Client) Audit(ctx context.Context, id string, after uint64) ([]session.
 func list[T any](ctx context.Context, c *Client, path, cursor string, limit int) (all []T, err error) {
 	for {
 		var page gate.Page[T]
-		if err := c.do(ctx, http.MethodGet, fmt.Sprintf("%s?limit=%d&cursor=%s", path, limit, url.QueryEscape(cursor)), 0, nil, &page); err != nil {
+		query := fmt.Sprintf("?limit=%d&cursor=%s", limit, url.QueryEscape(cursor))
+		if err := c.do(ctx, http.MethodGet, path+query, 0, nil, &page); err != nil {
 			return nil, err
 		}
 		if all, cursor = append(all, page.Items...), page.Next; cursor == "" {

@@ -90,7 +90,8 @@ func (c *Client) server() (base, token string, err error) {
 	local, err := dir.Read(datadir.Address)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", "", fmt.Errorf("%w: no server has left its address in %s; start `nod serve`, or set NOD_URL and NOD_API_TOKEN", ErrUnreachable, dir)
+		return "", "", fmt.Errorf("%w: no server has left its address in %s; "+
+			"start `nod serve`, or set NOD_URL and NOD_API_TOKEN", ErrUnreachable, dir)
 	case err != nil:
 		return "", "", fmt.Errorf("find nod: %w", err)
 	case token != "":

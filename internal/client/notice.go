@@ -31,7 +31,9 @@ func (c *Client) WithdrawNotice(ctx context.Context, s Session, notice, cursor s
 }
 
 // Replies confirms the replies up to the cursor, and waits for later ones.
-func (c *Client) Replies(ctx context.Context, s Session, cursor string, wait time.Duration) (gate.Page[gate.Reply], error) {
+func (c *Client) Replies(
+	ctx context.Context, s Session, cursor string, wait time.Duration,
+) (gate.Page[gate.Reply], error) {
 	var page gate.Page[gate.Reply]
 	path := fmt.Sprintf("%s/replies?wait=%s&after=%s", sessionPath(s.ID), wait, url.QueryEscape(cursor))
 	err := c.do(ctx, http.MethodGet, path, wait, nil, &page)

@@ -149,7 +149,9 @@ func (c Command) ask(ctx context.Context, api *Client) (report func(failed bool)
 }
 
 func shellCall(dir, line string) Call {
-	call := Call{ID: "run-" + rand.Text(), Claim: rand.Text(), Tool: "shell", Args: map[string]any{"command": line}, Cwd: dir}
+	call := Call{
+		ID: "run-" + rand.Text(), Claim: rand.Text(), Tool: "shell", Args: map[string]any{"command": line}, Cwd: dir,
+	}
 	call.Sight = Look(call)
 	return call
 }

@@ -23,7 +23,8 @@ func howToStart(environ []string, goos string) string {
 	if goos == "darwin" {
 		// Only a service that is loaded can be kicked, and only one that is not can be loaded.
 		file = filepath.Join(home, LaunchAgent)
-		command = fmt.Sprintf("launchctl kickstart gui/%d/nod || launchctl bootstrap gui/%[1]d ~/%s", os.Getuid(), LaunchAgent)
+		command = fmt.Sprintf("launchctl kickstart gui/%d/nod || launchctl bootstrap gui/%[1]d ~/%s",
+			os.Getuid(), LaunchAgent)
 	}
 	if Getenv(environ, "NOD_URL") != "" {
 		return "start the nod at NOD_URL with `nod serve`"

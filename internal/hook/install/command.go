@@ -71,8 +71,9 @@ func shellLine(words ...string) string {
 const shellWord = `(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>()])+`
 
 var (
-	hookCommand = lazy.Regexp(`^(?:env (?:` + shellWord + ` )+?)?(` + shellWord + `) hook (\w+)((?: --[\w=.-]+)*)( \|\| .*)?$`)
-	nodsName    = lazy.Regexp(`^nod($|[^a-z])`)
+	hookCommand = lazy.Regexp(`^(?:env (?:` + shellWord + ` )+?)?(` + shellWord + `)` +
+		` hook (\w+)((?: --[\w=.-]+)*)( \|\| .*)?$`)
+	nodsName = lazy.Regexp(`^nod($|[^a-z])`)
 )
 
 // owns reports whether a command is nod's hook, wherever the binary was. Other tools also have

@@ -138,15 +138,17 @@ func (a agent) obstacles(f file) (found []string) {
 		return nil
 	}
 	commented := root.hasComments() || isComment(root.BeforeExtra) || isComment(root.AfterExtra)
+	switchedOff := root.get("hooksConfig").get("enabled").is('f')
+	const unread = ": %s may not read the file, and would then run no hook."
 	for _, o := range []struct {
 		applies bool
 		fix     string
 	}{
 		{root.get("disableAllHooks").is('t'), "Remove disableAllHooks from %s: %s runs no hook while it is true."},
-		{root.get("hooksConfig").get("enabled").is('f'), "Remove hooksConfig.enabled from %s: %s runs no hook while it is false."},
-		{f.bom != "", "Save %s without its byte-order mark: %s may not read the file, and would then run no hook."},
-		{root.hasTrailingComma(), "Remove the trailing commas from %s: %s may not read the file, and would then run no hook."},
-		{!a.Settings.Comments && commented, "Remove the comments from %s: %s may not read the file, and would then run no hook."},
+		{switchedOff, "Remove hooksConfig.enabled from %s: %s runs no hook while it is false."},
+		{f.bom != "", "Save %s without its byte-order mark" + unread},
+		{root.hasTrailingComma(), "Remove the trailing commas from %s" + unread},
+		{!a.Settings.Comments && commented, "Remove the comments from %s" + unread},
 	} {
 		if o.applies {
 			found = append(found, fmt.Sprintf(o.fix, f.path, a.Title))

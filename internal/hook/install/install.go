@@ -70,7 +70,7 @@ func (s *Setup) Install(ctx context.Context) error {
 	stepsErr := s.offerSteps(known)
 	handled, loginErr := s.offerLogin(ctx, known, start)
 	if !handled && !known.running() && s.getenv("NOD_URL") == "" {
-		s.todo = append(s.todo, "Start nod, or every tool call is denied: "+shellLine(slices.Concat(start, []string{"serve"})...))
+		s.todo = append(s.todo, "Start nod, or every tool call is denied: "+shellLine(start...)+" serve")
 	}
 	s.list("Left to do:", slices.Concat(s.todo, s.reachingNod(a, known), s.agentsPart(a, f)))
 	s.list("What "+a.Title+" cannot enforce:", append(slices.Clone(a.Settings.Limits),
@@ -142,7 +142,8 @@ func (s *Setup) otherCopy(a agent, f file) (path, uninstall string) {
 // agentsPart is what the user must do in and around the agent.
 func (s *Setup) agentsPart(a agent, f file) (todo []string) {
 	if other, command := s.otherCopy(a, f); other != "" {
-		todo = append(todo, fmt.Sprintf("Keep one copy of the hook, or a call may be checked twice. The other is in %s: %s", other, command))
+		todo = append(todo,
+			fmt.Sprintf("Keep one copy of the hook, or a call may be checked twice. The other is in %s: %s", other, command))
 	}
 	if s.Project {
 		todo = append(todo, "Keep this change out of version control: it names a path on this machine.")
@@ -162,9 +163,11 @@ func (s *Setup) reachingNod(a agent, known settings) (todo []string) {
 		todo = append(todo, "Install again from a lasting copy of nod: this one is in Go's build folder.")
 	}
 	if s.getenv("NOD_URL") != "" {
-		todo = append(todo, "Set NOD_URL and NOD_API_TOKEN wherever you start "+a.Title+": they were not written to its settings.")
+		todo = append(todo,
+			"Set NOD_URL and NOD_API_TOKEN wherever you start "+a.Title+": they were not written to its settings.")
 	} else if known.APIToken != "" {
-		todo = append(todo, "Set NOD_API_TOKEN wherever you start "+a.Title+": with api.token set, nod leaves no token for the hook.")
+		todo = append(todo,
+			"Set NOD_API_TOKEN wherever you start "+a.Title+": with api.token set, nod leaves no token for the hook.")
 	}
 	return todo
 }

@@ -82,7 +82,8 @@ func nesting(text string) (deepest int) {
 }
 
 func (d *document) errorAt(n node, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %s", d.path, 1+strings.Count(d.text[:n.first.StartOffset], "\n"), fmt.Sprintf(format, args...))
+	line := 1 + strings.Count(d.text[:n.first.StartOffset], "\n")
+	return fmt.Errorf("%s, line %d: %s", d.path, line, fmt.Sprintf(format, args...))
 }
 
 func (d *document) source(n node) string { return d.text[n.StartOffset:n.EndOffset] }

@@ -117,7 +117,8 @@ func (s *Setup) offerLogin(ctx context.Context, known settings, start []string) 
 	case f.text != "" && !ours:
 		s.say("Left %s alone: nod did not write it.", svc.path)
 		return false, nil
-	case !ours && !s.agrees(s.StartAtLogin, "While nod is not running, every tool call is denied.", "Start nod at login, with "+svc.path+"?",
+	case !ours && !s.agrees(s.StartAtLogin, "While nod is not running, every tool call is denied.",
+		"Start nod at login, with "+svc.path+"?",
 		"To start nod at login, run this again with --start-at-login."):
 		return false, nil
 	}
@@ -155,9 +156,11 @@ func (s *Setup) startNow(ctx context.Context, svc service, known settings) error
 	then := "Then start nod: " + shellLine(svc.start...)
 	switch {
 	case err != nil:
-		s.todo = append(s.todo, fmt.Sprintf("Mend nod's settings, which at login get no variable from your shell: %v. %s", err, then))
+		s.todo = append(s.todo,
+			fmt.Sprintf("Mend nod's settings, which at login get no variable from your shell: %v. %s", err, then))
 	case alone.Console:
-		s.todo = append(s.todo, fmt.Sprintf("Put a chat platform's token in %s: started at login, nod has no terminal for its cards. %s",
+		s.todo = append(s.todo, fmt.Sprintf(
+			"Put a chat platform's token in %s: started at login, nod has no terminal for its cards. %s",
 			filepath.Join(known.folder, ".env"), then))
 	case known.running():
 		s.say("nod seems to be running, so it was not started again.")
