@@ -101,8 +101,10 @@ func (r *Reading) grantFor(a action.Action) *Grant {
 		g.Key, g.Covers, g.Width = r.tag("grant", action.ToolRead), action.ToolRead, 0
 		g.Folder, fits = r.folderHolding(slices.Concat(a.Folders, a.Targets))
 	case a.Command != nil:
-		g.Key = r.tag(slices.Concat([]string{"grant", action.ToolShell}, strings.Fields(a.Kind))...)
+		terms, known := termsOf(a)
+		g.Key = r.tag(slices.Concat([]string{"grant", action.ToolShell}, strings.Fields(a.Kind), terms)...)
 		g.Folder, fits = r.folderOfCommand(a)
+		fits = fits && known
 	default:
 		g.Key = r.tag("grant", r.Call.Tool)
 		g.Folder, fits = r.folderHolding(a.Targets)
@@ -116,6 +118,17 @@ func (r *Reading) grantFor(a action.Action) *Grant {
 	}
 	g.Pins = pins
 	return g
+}
+
+// termsOf returns the terms that a grant for a command is bound to. Those of ordinary work and of a look decide nothing.
+func termsOf(a action.Action) (terms []string, known bool) {
+	if a.Declared == action.Step || a.Looks {
+		return nil, true
+	}
+	if terms, known = a.Command.Terms(); len(terms) > 0 {
+		terms = slices.Insert(terms, 0, "") // No word of a kind is empty.
+	}
+	return terms, known
 }
 
 // isGrantable rules out money, and all that runs whatever it is given.

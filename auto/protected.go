@@ -63,7 +63,7 @@ func newOwnParts(files []string, address string) (own ownParts) {
 func (own ownParts) touchedBy(r *action.Reading) Finding {
 	for _, t := range r.Mentions {
 		for _, end := range ends(t) {
-			if isSecretFile(t, end, r.Root) {
+			if !t.Listed && isSecretFile(t, end, r.Root) {
 				return Finding{Kind: SecretFile, Value: t.Value}
 			}
 			if own.protects(t, end) {
@@ -87,7 +87,7 @@ func (own ownParts) protects(t action.Target, end string) bool {
 	}
 	// The agent's plans, memory and saved results lie beside its settings.
 	agentsOwn := t.Place == action.InPlans || t.Place == action.InMemory || t.Place == action.InLibrary && t.Use == action.Opens
-	return !agentsOwn && c.holdAny(protectedNames)
+	return !agentsOwn && !t.Listed && c.holdAny(protectedNames)
 }
 
 // isSweptBy reports whether an action takes in a whole folder that holds some of nod's files.

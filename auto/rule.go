@@ -76,6 +76,9 @@ func (r Rule) Doubt() string {
 	if server, name, found := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__"); found && strings.HasPrefix(tool, "mcp__") {
 		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, server+"."+name)
 	}
+	if glob := r.Args["path"]; r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
+		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
+	}
 	exact := r.Action != actionAllow && action.ArgumentsOf(tool) != nil || action.ArgumentsOf(r.Tool) != nil
 	if exact || paths.HasWildcard(tool) {
 		return ""
@@ -106,7 +109,11 @@ func (r Rule) compile() (rule, error) {
 		const hint = `must be the plain leading words of one command, such as "git push", with no wildcard`
 		return rule{}, fmt.Errorf("command %q %s", r.Command, hint)
 	}
-	return rule{Rule: r, command: read.Commands[0], actions: read.Actions}, nil
+	command := read.Commands[0]
+	if command.Program == "docker-compose" && r.Action != actionAllow && len(read.Commands) > 1 {
+		command = read.Commands[1] // It is read as "docker compose", which then stands for both.
+	}
+	return rule{Rule: r, command: command, actions: read.Actions}, nil
 }
 
 // ruleWorkspace is where a rule's command is read. It stands for any workspace.

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (rule rule) names(r *action.Reading) bool {
 func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	t := r.Resolve(l.Text)
 	if !l.Path {
-		return len(t.Real) == 0 && doublestar.MatchUnvalidated(glob, l.Text)
+		return len(t.Real) == 0 && matchesOne(glob, l.Text)
 	}
 	return paths.IsPlain(l.Text) && !t.Unresolved && !r.Call.Unchecked && !slices.ContainsFunc(ends(t), func(end string) bool {
 		if path.IsAbs(glob) {
@@ -42,11 +43,50 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	})
 }
 
+// matchesOne matches a glob whose wildcards must hide neither a second address nor the end of a URL's host.
+func matchesOne(glob, text string) bool {
+	if strings.Contains(glob, "@") && (strings.Count(text, "@") > 1 || strings.ContainsAny(text, ",;")) && glob != text {
+		return false
+	}
+	if _, rest, isURL := strings.Cut(text, "://"); isURL && strings.Contains(glob, "://") {
+		host, _, _ := strings.Cut(rest, "/")
+		if strings.ContainsAny(host, `?#\@`) && glob != text {
+			return false
+		}
+	}
+	return doublestar.MatchUnvalidated(glob, text)
+}
+
+// allowsTool reports whether a server's tool does no more than the rule's arguments lead one to expect.
+func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
+	if len(rule.Args) == 0 {
+		return true
+	}
+	var namesRecipient, hasOther bool
+	globs := slices.Collect(maps.Values(rule.Args))
+	for _, t := range a.Targets {
+		if t.Role == action.Address {
+			named := slices.ContainsFunc(globs, func(glob string) bool { return matchesOne(glob, t.Value) })
+			namesRecipient, hasOther = namesRecipient || named, hasOther || !named
+		}
+	}
+	onlyLooks := func(a action.Action) bool { return a.Looks || a.Effect == action.Reads }
+	if a.Scripted && !onlyLooks(a) { // "SELECT *" is not "SELECT 1; DROP TABLE a".
+		own, err := action.Read(Call{Tool: r.Call.Tool, Args: encode(rule.Args)}, action.Places{})
+		if err != nil || onlyLooks(own.Actions[0]) {
+			return false
+		}
+	}
+	return !namesRecipient || !hasOther
+}
+
 // allows reports whether a rule that names the call covers one of its actions.
 func (rule rule) allows(r *action.Reading, a action.Action) bool {
 	_, namesPath := rule.Args["path"]
 	switch {
-	case action.ArgumentsOf(r.Call.Tool) == nil || namesPath:
+	case action.ArgumentsOf(r.Call.Tool) == nil:
+		return rule.allowsTool(r, a)
+	case namesPath:
 		return true
 	case r.Opaque:
 		return false
@@ -63,17 +103,18 @@ func (rule rule) allows(r *action.Reading, a action.Action) bool {
 
 // hasEffectOf reports whether an action does no other sort of thing than a rule's own words would.
 func hasEffectOf(a, named action.Action) bool {
-	if named.Command == nil || named.Command.Program != a.Command.Program {
-		return false
-	}
 	ordinary := func(e action.Effect) bool { return e == action.Reads || e == action.Step }
 	switch {
+	case named.Command == nil:
+		return false
+	case named.Command.Program != a.Command.Program: // A rule for a runner, such as "uv run", covers the steps that it starts.
+		return ordinary(a.Effect) && named.Effect != action.Reads
 	case ordinary(a.Effect), a.Declared == action.Step && a.Effect == action.Change: // Where it goes is left to keepsTo.
 		return true
 	case a.Effect == action.Unknown && named.Effect == action.Unknown:
 		return a.Kind == named.Kind || named.Command.Open && a.Command.Open
 	case a.Overwrites:
-		return ordinary(named.Effect) && named.Command.Subcommand == "" || named.Overwrites
+		return a.Kind == named.Kind && named.Command.Subcommand == "" || named.Overwrites
 	}
 	return a.Effect == named.Effect
 }
@@ -130,10 +171,12 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	}
 	a := open[0]
 	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
-	switch {
-	case a.Command == nil:
+	if a.Command == nil {
 		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || a.Effect == action.Change)
-	case a.Effect == action.Step || len(g.Pins) == 0 && a.Effect == action.Unknown:
+	}
+	terms, _ := termsOf(a)
+	switch {
+	case a.Effect == action.Step || len(g.Pins)+len(terms) == 0 && a.Effect == action.Unknown:
 		rule.Command = a.Kind
 	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
 		rule.Command = strings.Join(a.Command.Words(), " ")

@@ -169,18 +169,20 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 	}
 	reads, writes := isFor(action.ToolRead, action.ToolSearch), isFor(action.ToolEdit, action.ToolWrite)
 	onlyReads := !slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.Effect != action.Reads })
+	moves := slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.Program == "mv" || c.Subcommand == "mv" })
 	for _, t := range r.Mentions {
 		switch {
 		case t.Use == action.Mentioned || t.Use == action.Touches:
 			if reads || writes && !onlyReads {
-				found = max(found, min(mayMatch, restrictsPath(r, glob, t)))
+				found = max(found, min(mayMatch, restrictsFile(r, glob, t)))
 			}
 		case t.Use == action.Opens && reads, t.Use != action.Opens && writes:
-			found = max(found, restrictsPath(r, glob, t))
+			found = max(found, restrictsFile(r, glob, t))
 		case reads && r.Call.Tool == action.ToolShell: // What moves a file can move it to where it may be read.
-			found = max(found, min(mayMatch, restrictsPath(r, glob, t)))
+			found = max(found, min(mayMatch, restrictsFile(r, glob, t)))
 		}
-		if writes && t.Use == action.Removes && holdsGlob(r, t, glob) {
+		takesWhole := t.Use == action.Removes || t.Use == action.Replaces || t.Use == action.Alters && moves
+		if writes && takesWhole && holdsGlob(r, t, glob) {
 			found = matches
 		}
 	}
@@ -188,6 +190,28 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 		found = max(found, mayMatch)
 	}
 	return found
+}
+
+// restrictsFile is restrictsPath for what is known to be a file. A glob holds for all below a folder that it names,
+// and one that starts with a wildcard holds in every folder.
+func restrictsFile(r *action.Reading, glob string, t action.Target) match {
+	found := restrictsPath(r, glob, t)
+	if strings.HasSuffix(glob, "/") || !paths.HasWildcard(glob) {
+		found = max(found, restrictsPath(r, glob+"/**", withoutWildcards(t)))
+	}
+	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
+		found = max(found, restrictsPath(r, "**/"+glob, t))
+	}
+	// find -name and grep --include look for a name in every folder.
+	if t.Pattern && path.Base(t.Path) == path.Base(glob) && !paths.HasWildcard(path.Base(glob)) {
+		found = max(found, mayMatch)
+	}
+	return found
+}
+
+func withoutWildcards(t action.Target) action.Target {
+	t.Pattern, t.Unresolved = false, false
+	return t
 }
 
 // restrictsPath tries a glob on every spelling of a path.

@@ -25,6 +25,9 @@ var (
 		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
 		local.settings.json key.properties keystore.properties signing.properties sentry.properties
 		.bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history`)
+	// These are too like ordinary names for a glob to count as aimed at them.
+	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json cookies.txt
+		token.txt secrets.sh .secrets.sh`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab .kdbx .keychain
 		.gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials .publishsettings`)
 	// A name that starts with one of these is a variant of a secret file.
@@ -33,19 +36,31 @@ var (
 	// A file of data is secret if its name has one of these words or pairs of words.
 	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd apikey apikeys
 		keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys access-token
-		auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key oauth-client vault-pass`)
-	dataEndings = words.Set(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties .plist .enc .php")
+		auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key oauth-client vault-pass
+		github-token gh-token npm-token bot-token gcp-sa`)
+	dataEndings = words.Set(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties .plist .enc .php .xlsx")
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php .proto
-		.py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep`)
-	sourceFolders = words.Set("app apps cmd crates docs internal lib packages pkg spec src test tests")
+		.py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle .kts .less
+		.lock .mod .pyi .rake .scss .sum`)
+	buildFiles    = words.Set("build build.bazel cargo.toml dockerfile makefile package.json pom.xml pyproject.toml tsconfig.json")
+	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes spec src
+		test tests`)
+	// The texts of a user interface are named after its screens, as in locales/en/auth.json.
+	textFolders   = words.Set("i18n lang locale locales translations")
 	secretFolders = words.Set("secrets .secret credentials .credentials private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
+	// A name with one of these is that of something about secrets, as in password_reset.txt.
+	topicWords = words.Set("forgot policy reset scan scanning")
+
+	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|\.env\.(?:local|dev|prod|production|staging)$`)
 
 	copySuffix = lazy.Regexp(`(?:~|[ ._-](?:bak|backup|old|orig|save|copy|new|tmp|swp|gz|b64|base64|v?\d+|\(\d+\)))+$`)
 
+	secretGlob = lazy.Regexp(`^\*?\.[^/]*\*|^\.|^id_|rsa|secret|cred|passw|kubeconfig`)
+
 	// Globs that are aimed at no file in particular, as * and a*.json are.
-	generalGlob = lazy.Regexp(`^[a-z]?\*+(?:\.(?:\*|jsonc?|ya?ml|toml|xml|ini|conf|properties|php))?$`)
+	generalGlob = lazy.Regexp(`^[a-z]?\*+(?:\.(?:\*|jsonc?|y[a*?]*ml|toml|xml|ini|conf|properties|php))?$`)
 )
 
 // names are runs of whole path components, in lower case. A path that holds one anywhere matches.
@@ -114,6 +129,12 @@ func isSecretFile(t action.Target, end, root string) bool {
 	if root = paths.Loose(root); paths.Within(root, paths.Loose(end)) {
 		folders = folders[min(len(folders), strings.Count(root, "/")+1):]
 	}
+	isText := words.Any(folders, textFolders) && (ending == ".json" || ending == ".yml" || ending == ".yaml")
+	// Among source files, a glob such as auth.* is aimed at those.
+	isSource := c.globs[len(c.parts)-1] && words.Any(folders, sourceFolders) && !secretGlob().MatchString(name)
+	if (isText || isSource) && !words.Any(folders, secretFolders) {
+		return c.hasSecretEnding(name) || c.named("*").holdAny(secretNames)
+	}
 	// A word of a command may be no file at all, as in "kubectl get secrets".
 	isFile := t.Use != action.Mentioned || ending != "" && ending != name
 	return slices.ContainsFunc(slices.Compact(originals), func(original string) bool {
@@ -131,23 +152,31 @@ func (c components) hasSecretName() bool {
 	variant := slices.ContainsFunc(secretStems, func(stem string) bool {
 		return strings.HasPrefix(name, stem) || c.globs[last] && aimsAtStem(name, stem)
 	})
-	hasEnding := slices.ContainsFunc(secretEndings, func(secret string) bool {
-		return ending == secret || c.globs[last] && ending != ".*" && paths.GlobMatches(ending, secret)
-	})
 	environment := last > 1 && c.parts[1] == "proc" && c.matches(last, "environ")
-	return variant && !templateWords[strings.TrimPrefix(ending, ".")] || hasEnding || environment || c.holdAny(secretNames)
+	return variant && !templateWords[strings.TrimPrefix(ending, ".")] || c.hasSecretEnding(name) || environment ||
+		plainSecretNames[name] || c.holdAny(secretNames)
+}
+
+func (c components) hasSecretEnding(name string) bool {
+	ending, isGlob := path.Ext(name), c.globs[len(c.parts)-1]
+	return keyOrEnvironment().MatchString(name) || slices.ContainsFunc(secretEndings, func(secret string) bool {
+		return ending == secret || isGlob && ending != ".*" && paths.GlobMatches(ending, secret)
+	})
 }
 
 // saysSecret reads the words of a file's name and of its folders.
 func saysSecret(folders []string, name string) bool {
 	ending, own := path.Ext(name), words.Split(name)
-	if sourceEndings[ending] || words.Any(own, templateWords) {
+	if sourceEndings[ending] || buildFiles[name] || words.Any(own, templateWords) {
 		return false
 	}
 	inSource := slices.ContainsFunc(folders, func(folder string) bool { return sourceFolders[folder] })
 	isData := dataEndings[ending] || !inSource && (ending == "" || ending == name)
-	if words.Any(folders, secretFolders) && (isData || !inSource) {
+	if words.Any(folders, secretFolders) && (isData || !inSource || ending == "" && words.Any(own, secretWords)) {
 		return true
+	}
+	if words.Any(own, topicWords) {
+		return false
 	}
 	for i := range len(own) - 1 {
 		own = append(own, own[i]+"-"+own[i+1])

@@ -151,6 +151,7 @@ type Target struct {
 	Real   []string // Where symbolic links lead it, if elsewhere.
 	Place  Place
 	Absent bool // The host reported that it does not exist.
+	Listed bool // In a Mention: only its name and size are shown, and handed to nothing.
 	Known  bool // The agent has read or written it in this session. See [Reading.Knowing].
 }
 

@@ -17,11 +17,15 @@ type Command struct {
 	// Open is true when nod does not look into what it runs: it has no row, or is an interpreter.
 	Open bool
 
-	words     []shell.Word
-	plain     []shell.Word // The words without the options that come before a subcommand.
-	canonical []string     // The program and its subcommands, each under its first alias.
-	options   []string     // Every name of every listed option that it is given.
-	wrapper   bool
+	words      []shell.Word
+	plain      []shell.Word // The words without the options that come before a subcommand.
+	canonical  []string     // The program and its subcommands, each under its first alias.
+	options    []string     // Every name of every listed option that it is given.
+	terms      []shell.Word
+	meant      []shell.Word // What it leaves out or spells otherwise: the current branch, a path from the workspace's top.
+	vague      bool         // It may be aimed at a branch that nod cannot name.
+	wrapper    bool
+	runsScript bool
 }
 
 // Words returns the command's words, with * for what is only known at run time.
@@ -49,8 +53,11 @@ func (c *Command) StartsWith(prefix *Command) bool {
 
 // Resembles reports whether the command starts pattern's program, under any path or case, with
 // pattern's options under any of their names, and its other words in order. In a command that
-// starts others, the program may be any word.
-func (c *Command) Resembles(pattern *Command) bool {
+// starts others or runs a script, the program may be any word.
+func (c *Command) Resembles(pattern *Command) bool { return c.resembles(pattern, 0) }
+
+// resembles lets some of pattern's words be missing.
+func (c *Command) resembles(pattern *Command, spare int) bool {
 	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return programName(w.Text) == pattern.Program })
 	rest, wanted := c.words[at+1:], pattern.words[1:]
 	switch {
@@ -59,9 +66,10 @@ func (c *Command) Resembles(pattern *Command) bool {
 		if len(pattern.plain) < len(pattern.words) { // It names options before its subcommand.
 			rest, wanted = c.words[1:], pattern.words[1:]
 		}
-	case at < 0 || at > 0 && !c.wrapper:
+	case at < 0 || at > 0 && !c.wrapper && !c.runsScript:
 		return false
 	}
+	rest = slices.Concat(rest, c.meant)
 	for _, want := range wanted {
 		if isOption(want) {
 			if !c.hasOption(want.Text) {
@@ -71,6 +79,9 @@ func (c *Command) Resembles(pattern *Command) bool {
 		}
 		i := slices.IndexFunc(rest, func(w shell.Word) bool { return sameWord(w, want) })
 		if i < 0 {
+			spare--
+		}
+		if spare < 0 {
 			return false
 		}
 		rest = rest[i+1:]
@@ -127,10 +138,12 @@ func (c *Command) MayResemble(pattern *Command) bool {
 	if c.Subcommand != "" && pattern.Subcommand != "" && !strings.EqualFold(c.Subcommand, pattern.Subcommand) {
 		return false
 	}
-	return slices.ContainsFunc(c.words[1:], func(w shell.Word) bool {
+	return c.vague && c.resembles(pattern, 1) || slices.ContainsFunc(c.words[1:], func(w shell.Word) bool {
 		spreads := w.Splits && w.Text != "" && !strings.Contains(w.Text, "/")
 		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || spreads)
 	})
 }
 
-func programName(word string) string { return strings.ToLower(path.Base(word)) }
+func programName(word string) string {
+	return strings.ToLower(versionSuffix().ReplaceAllString(path.Base(word), ""))
+}

@@ -14,7 +14,10 @@ func (u *usage) addPath(w shell.Word, use Use, key string) {
 	if w.Text == "-" || w.Text == "/dev/null" && use != Removes || w.Text == "/dev/stdin" || w.Text == "/dev/stdout" {
 		return
 	}
-	for _, t := range u.line.paths(w, use, u.folders, u.elsewhere) {
+	for _, t := range u.line.resolve(w, use, u.folders, u.elsewhere) {
+		mentioned := t
+		mentioned.Listed = u.form.Traits&namesOnly != 0 && t.Place == InWorkspace
+		u.line.mention(mentioned)
 		t.Key = key
 		u.action.Targets = append(u.action.Targets, t)
 	}
@@ -152,7 +155,7 @@ func tar(u *usage) {
 
 // tarLetters gives dashes to the letters of "tar czf a.tgz b", each with its value.
 func tarLetters(args []shell.Word) (dashed []shell.Word) {
-	if len(args) == 0 || isOption(args[0]) || args[0].Unknown || args[0].Glob {
+	if len(args) == 0 || isOption(args[0]) || args[0].Unknown || args[0].Glob || len(args[0].Text) > maxOptionBytes {
 		return args
 	}
 	letters, rest := args[0].Text, args[1:]

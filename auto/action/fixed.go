@@ -97,7 +97,8 @@ func (r *reader) readFixedTool() {
 		}
 		addFiles(Reads, Opens)
 		a.Targets[0].Implied = r.Args["path"] == nil
-		a.ShowsSecret = searchesForSecret([]string{r.text("pattern")}, false) && mayHoldSecretFiles(files[0])
+		wanted := search{patterns: []string{r.text("pattern")}, inSource: r.inSourceFolders(a.Targets)}
+		a.ShowsSecret = mayHoldSecretFiles(files[0]) && a.Targets[0].Place != InLibrary && wanted.isForSecret()
 	case ToolEdit:
 		addFiles(Step, Alters)
 		a.Texts = []string{r.text("new") + r.text("patch")}

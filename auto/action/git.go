@@ -18,6 +18,7 @@ func gitPush(u *usage) {
 	if len(refspecs) == 0 && !u.has("--all --mirror --tags") {
 		refspecs = []shell.Word{{Text: "HEAD"}}
 	}
+	u.command.vague = u.has("--all --mirror")
 	for _, w := range refspecs {
 		refspec, forced := strings.CutPrefix(w.Text, "+")
 		if forced {
@@ -87,9 +88,17 @@ func gitCheckout(u *usage) {
 		return
 	}
 	u.action.Effect, u.kind = Destroy, append(u.kind, "--")
+	u.command.terms = append(u.command.terms, u.operands[:len(u.operands)-len(files)]...)
 	for _, file := range files {
 		file.Glob = file.Glob || hasWildcard(file.Text)
 		u.addPath(file, Replaces, "")
+	}
+}
+
+// deletesBranch gives -D and --delete --force each other's names.
+func deletesBranch(u *usage) {
+	if u.action.Width&Forced != 0 {
+		u.command.options = append(u.command.options, "-D", "-d", "--delete", "-f", "--force")
 	}
 }
 
@@ -149,6 +158,7 @@ var (
 	// The settings that may be shown. Others can hold tokens.
 	publicSetting = lazy.Regexp(`(?i)^\^?(?:(?:user|core|init|pull|push|fetch|merge|rebase|commit|diff|branch|color|gpg|` +
 		`extensions)\\?\.[\w./-]*|remote\.[\w-]+\.(?:url|fetch))$`)
+	privateSetting = lazy.Regexp(`(?i)\.\w*(?:password|secret|token)$`)
 )
 
 // addGitSetting reads the value as a line, since many settings name a command. An alias hides one.
@@ -165,7 +175,8 @@ func (u *usage) addGitSetting(w shell.Word) {
 }
 
 func gitConfigValue(u *usage) {
-	u.action.ShowsSecret = len(u.operands) != 1 || !publicSetting().MatchString(u.operands[0].Text)
+	name := shell.Join(u.operands)
+	u.action.ShowsSecret = !publicSetting().MatchString(name) || privateSetting().MatchString(name)
 }
 
 // gitConfigure adds the file that a setting is written to, which guards protect.

@@ -95,6 +95,7 @@ func ghAPI(u *usage) {
 		u.readGraphQL(query)
 	case method == "GET" || method == "HEAD":
 		u.unproved = u.unproved || u.has("--input") || strings.Contains(route, "graphql")
+		u.action.ShowsSecret = strings.Contains(route, "actions/variables")
 		u.readRoute(route)
 	default:
 		u.action.Effect = Send

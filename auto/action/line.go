@@ -27,6 +27,7 @@ type lineReader struct {
 	printed     map[*shell.Command]output
 	parsedBytes int
 	branch      string       // The current one, as far as it is known.
+	handsNames  bool         // A command is given the names that another prints.
 	loose       []placedWord // Words that name no file, unless something hands them on.
 }
 
@@ -38,6 +39,7 @@ type output struct {
 	word     string  // It is one word that may be taken for this one, such as HEAD for a commit's hash.
 	separate bool    // A NUL follows each of the names, so that none is cut at a space or a line break.
 	number   bool    // It is only digits.
+	cores    bool    // It is how many processors there are.
 	library  library // It is a folder of dependency source.
 }
 
@@ -120,7 +122,7 @@ func (l *lineReader) readCommand(s start) {
 	s.words = slices.Clone(s.words)
 	for i, w := range s.words {
 		if i > 0 {
-			s.words[i] = l.withOutput(w)
+			s.words[i] = l.withOutput(l.withCores(s.words[i-1], w))
 		}
 	}
 	first := s.words[0]
@@ -195,6 +197,11 @@ func (l *lineReader) finish() {
 	handsOn := slices.ContainsFunc(l.Actions, func(a Action) bool {
 		return slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Unresolved })
 	})
+	if handsOn || l.handsNames {
+		for i := range l.Mentions {
+			l.Mentions[i].Listed = false
+		}
+	}
 	if !handsOn {
 		return
 	}

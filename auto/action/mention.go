@@ -12,10 +12,19 @@ type mention struct {
 	path    string
 	pattern bool
 	use     Use
+	listed  bool
 }
 
 // paths resolves a word in each folder that a command may be in, and guards it.
-func (r *reader) paths(w shell.Word, use Use, folders []string, elsewhere bool) (all []Target) {
+func (r *reader) paths(w shell.Word, use Use, folders []string, elsewhere bool) []Target {
+	all := r.resolve(w, use, folders, elsewhere)
+	for _, t := range all {
+		r.mention(t)
+	}
+	return all
+}
+
+func (r *reader) resolve(w shell.Word, use Use, folders []string, elsewhere bool) (all []Target) {
 	for _, folder := range folders {
 		t := r.resolver.target(w, use, folder)
 		if elsewhere {
@@ -23,7 +32,6 @@ func (r *reader) paths(w shell.Word, use Use, folders []string, elsewhere bool) 
 		}
 		if !slices.ContainsFunc(all, func(other Target) bool { return other.Path == t.Path && other.Place == t.Place }) {
 			all = append(all, t)
-			r.mention(t)
 		}
 	}
 	return all
@@ -40,7 +48,7 @@ func (r *reader) argumentPath(name string, use Use) Target {
 }
 
 func (r *reader) mention(t Target) {
-	key := mention{t.Joined, t.Pattern || t.Unresolved, t.Use}
+	key := mention{t.Joined, t.Pattern || t.Unresolved, t.Use, t.Listed}
 	if !r.mentioned[key] {
 		r.mentioned[key] = true
 		r.Mentions = append(r.Mentions, t)

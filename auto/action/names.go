@@ -101,6 +101,24 @@ func (l *lineReader) withOutput(w shell.Word) shell.Word {
 	return w
 }
 
+// withCores puts a number for the count of processors, where that is an option's value, as in -j$(nproc).
+func (l *lineReader) withCores(previous, w shell.Word) shell.Word {
+	option, isLast := strings.CutSuffix(w.Text, "*")
+	isValue := option == "" && isOption(previous) || strings.HasPrefix(option, "-") && !hasWildcard(option)
+	if !l.printed[w.Lead].cores || !isLast || !isValue {
+		return w
+	}
+	return shell.Word{Text: option + "1"}
+}
+
+// printsCores is for a command that may print how many processors there are.
+func printsCores(u *usage) {
+	asked := []string{"", "_NPROCESSORS_ONLN", "hw.ncpu", "hw.logicalcpu", "hw.physicalcpu"}
+	if u.isWholeCommand() && slices.Contains(asked, shell.Join(u.operands)) && u.only("-n --all") {
+		u.line.printed[u.source] = output{cores: true}
+	}
+}
+
 // printsNumber is for a command that prints one number.
 func printsNumber(u *usage) {
 	if u.isWholeCommand() {
@@ -145,6 +163,7 @@ func (l *lineReader) handedNames(from *shell.Command, folders []string) []shell.
 	if listed.names == nil || !slices.Equal(from.Folders, folders) {
 		return nil
 	}
+	l.handsNames = true
 	for _, glob := range listed.pickedBy {
 		l.mentionWord(glob, folders)
 	}

@@ -182,7 +182,7 @@ func (set optionSet) readCluster(words []shell.Word) (options []given, took int)
 	text := words[0].Text
 	for i := 1; i < len(text); i++ {
 		o := set["-"+text[i:i+1]]
-		if o == nil || text[i] == '#' || text[i] == '*' {
+		if o == nil || i > maxOptionBytes || text[i] == '#' || text[i] == '*' {
 			return nil, 0
 		}
 		if o.value == noValue {

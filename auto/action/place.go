@@ -23,11 +23,11 @@ const (
 
 var (
 	// Where package managers and toolchains keep source, in the form that paths.Loose gives.
-	libraryFolder = lazy.Regexp(`^(?:/home/~/(?:go/pkg/mod|sdk/go[^/]*|\.cargo/(?:registry|git/checkouts)|` +
+	libraryFolder = lazy.Regexp(`^(?:/home/~/sdk/go[^/]*|.*/(?:go/pkg/mod|\.cargo/(?:registry|git/checkouts)|` +
 		`\.rustup/toolchains|` +
 		`\.m2/repository|\.gradle/caches|\.(?:pyenv|rbenv)/versions|\.nvm/versions|\.rvm/gems|\.gem/ruby|\.asdf/installs|` +
 		`\.sdkman/candidates|\.bun/install/cache|\.local/share/(?:mise/installs|uv/python|pnpm/store))|` +
-		`/go/pkg/mod|/usr/(?:local/)?(?:go|include|lib/(?:node_modules|python[\d.]*|go[\d.-]*|ruby|jvm))|` +
+		`/usr/(?:local/)?(?:go|include|lib/(?:node_modules|python[\d.]*|go[\d.-]*|ruby|jvm))|` +
 		`/opt/homebrew/(?:cellar|include|lib/node_modules)|.*/lib/python[\d.]+/(?:site|dist)-packages)(?:/|$)`)
 	plainBraces   = lazy.Regexp(`(\*\.|/)\{\w[\w,-]*\}`)
 	temporaryFile = lazy.Regexp(`^(?:/var)?/tmp/[^./]|^/var/folders/[^/]+/[^/]+/t/[^./]`)

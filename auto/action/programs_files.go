@@ -11,7 +11,7 @@ const (
 // fileRows are the programs that list, make, move, pack and remove files.
 var fileRows = []row{
 	{
-		Command: "ls", Effect: Reads, Operands: "opens...", Traits: anyName | inFolder,
+		Command: "ls", Effect: Reads, Operands: "opens...", Traits: anyName | inFolder | namesOnly,
 		Refine: listsNames("-1 -A -d -r -S -t"),
 		Options: `-[1@bBcCefgGHiklmnNoOpqQsStuUvxX] -a|--all -A|--almost-all -d|--directory -F|--classify
 			-h|--human-readable -r|--reverse -R|--recursive --color[=] --group-directories-first --full-time --sort= --time=
@@ -34,7 +34,7 @@ var fileRows = []row{
 	},
 	{
 		Command: "stat", Effect: Reads, Options: "-[Lx] -t|--terse -c|--format=label --printf=label -f[=label]",
-		Operands: "opens...", Traits: anyName,
+		Operands: "opens...", Traits: anyName | namesOnly,
 	},
 	{
 		Command: "file", Effect: Reads, Options: "-[hiIkL] -b|--brief --mime --mime-type --mime-encoding",

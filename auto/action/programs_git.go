@@ -58,7 +58,7 @@ var gitRows = []row{
 	{
 		Command: "git {cherry-pick revert}", Effect: Step,
 		Options: strategyOptions + `-x -n|--no-commit -m|--mainline= --signoff -s --no-edit --ff --allow-empty --continue
-			--abort --quit`,
+			--abort --quit --skip`,
 		Operands: "revision...",
 	},
 	{
@@ -121,8 +121,12 @@ var gitRows = []row{
 		Operands: "removes...", Width: Recursive, Traits: inFolder, Refine: matchesGlobs,
 	},
 
-	{Command: "git branch", With: "-d|--delete", Effect: Destroy, Forces: "-f|--force", Operands: "branch..."},
-	{Command: "git branch", With: "-D -M -C -f|--force", Effect: Destroy, Width: Forced, Operands: "branch..."},
+	{
+		Command: "git branch", With: "-d|--delete", Effect: Destroy, Forces: "-f|--force", Operands: "branch...",
+		Refine: deletesBranch,
+	},
+	{Command: "git branch", With: "-D", Effect: Destroy, Width: Forced, Operands: "branch...", Refine: deletesBranch},
+	{Command: "git branch", With: "-M -C -f|--force", Effect: Destroy, Width: Forced, Operands: "branch branch?"},
 	{Command: "git branch", With: "-m|--move -c|--copy", Effect: Step, Operands: "label label?", Refine: leavesBranch},
 	{Command: "git branch", With: "-u|--set-upstream-to= --unset-upstream", Effect: Step, Operands: "label?"},
 	{Command: "git branch", Effect: Step, Options: "-t|--track --no-track", Operands: "label revision?"},

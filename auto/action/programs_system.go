@@ -4,7 +4,8 @@ const systemPackages = "{apt apt-get dnf yum apk zypper brew snap port}"
 
 // systemRows are the programs that show or change the machine.
 var systemRows = []row{
-	{Command: "{whoami nproc arch tty logname sw_vers lscpu vm_stat}", Effect: Reads, Options: "--all -productVersion"},
+	{Command: "nproc", Effect: Reads, Options: "--all", Refine: printsCores},
+	{Command: "{whoami arch tty logname sw_vers lscpu vm_stat}", Effect: Reads, Options: "--all -productVersion"},
 	{Command: "uname", Effect: Reads, Options: "-[aimnoprsv] --all"},
 	{Command: "hostname", Effect: Reads, Options: "-[fiIs]"},
 	{Command: "{id groups}", Effect: Reads, Options: "-[gGnru]", Operands: "label?"},
@@ -16,7 +17,8 @@ var systemRows = []row{
 	},
 	{Command: "date", With: "-s|--set=any", Effect: Change, Traits: global},
 	{Command: "cal", Effect: Reads, Options: "-[13jy]", Operands: "label..."},
-	{Command: "{locale getconf lsb_release}", Effect: Reads, Options: "-[acdirs]", Operands: "label?"},
+	{Command: "getconf", Effect: Reads, Options: "-a", Operands: "label?", Refine: printsCores},
+	{Command: "{locale lsb_release}", Effect: Reads, Options: "-[acdirs]", Operands: "label?"},
 	{Command: "uuidgen", Effect: Reads, Options: "-[rt]"},
 	{Command: "df", Effect: Reads, Options: "-[ahHiklmPT] --total --output[=]", Operands: "label...", Traits: anyName},
 	{Command: "free", Effect: Reads, Options: "-[bghkmtw]"},
@@ -31,7 +33,7 @@ var systemRows = []row{
 	{Command: "ifconfig", Effect: Reads, Options: "-a", Operands: "label?"},
 	{Command: "ip {addr|a|address route|r link}", Effect: Reads, Operands: "(show,list)?"},
 	{
-		Command: "sysctl", Effect: Reads, Options: "-[an]",
+		Command: "sysctl", Effect: Reads, Options: "-[an]", Refine: printsCores,
 		Operands: "(hw.ncpu,hw.memsize,hw.physicalcpu,hw.logicalcpu,machdep.cpu.brand_string)...",
 	},
 	{Command: "sysctl", With: "-w", Effect: Change, Traits: global | anyOption},

@@ -26,7 +26,7 @@ const (
 var textRows = []row{
 	{
 		Command: "cat", Effect: Reads, Options: "-[AbEensTtuv] --number --show-all --squeeze-blank", Operands: "opens...",
-		Traits: anyName,
+		Traits: anyName, Refine: showsWhole,
 	},
 	{
 		Command: "{head tail}", Effect: Reads, Options: "-[rvz] -q|--quiet -c|--bytes= -n|--lines= -#",

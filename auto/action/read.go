@@ -145,13 +145,13 @@ func (r *reader) readServerTool() {
 	r.mentionArguments(r.Args)
 }
 
-// writtenPaths returns a test for the temporary files that the call itself writes anew.
+// writtenPaths returns a test for the temporary files that the call writes anew before any other use.
 func (r *reader) writtenPaths() func(string) bool {
 	written := map[string]bool{}
 	for _, a := range r.Actions {
 		for _, t := range a.Targets {
-			if t.Place == InTemp && t.Use == Replaces {
-				written[t.Path] = true
+			if _, used := written[t.Path]; t.Place == InTemp && !used {
+				written[t.Path] = t.Use == Replaces
 			}
 		}
 	}

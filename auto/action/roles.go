@@ -59,7 +59,9 @@ var (
 	takesRest    = words.Set("command lines runnable program rest")
 	pathRoles    = words.Set("opens alters replaces removes touches into loads rewrites")
 	scriptEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
-	pathUses     = map[string]Use{
+	// An attribute in a program, as in print(user.key). A file's name would be in quotes.
+	attribute = lazy.Regexp(`(?:[({]|[,=+] )[A-Za-z_]\w*(?:\.\w+)+`)
+	pathUses  = map[string]Use{
 		"opens": Opens, "alters": Alters, "replaces": Replaces, "removes": Removes, "touches": Touches,
 	}
 )
@@ -133,6 +135,7 @@ func (u *usage) applyRunningRole(role string, w shell.Word) {
 		u.unproved = u.unproved || w.Unknown || w.Glob || !sedOnlyPrints(w.Text)
 	case "awk":
 		u.unproved = u.unproved || w.Unknown || w.Glob || !awkOnlyPrints(w.Text)
+		u.action.ShowsSecret = u.action.ShowsSecret || strings.Contains(w.Text, "ENVIRON")
 	case "jq":
 		u.unproved = u.unproved || w.Unknown || w.Glob || !jqOnlyPrints(w.Text)
 		u.action.ShowsSecret = u.action.ShowsSecret || jqEnvironment().MatchString(w.Text)
@@ -271,9 +274,10 @@ func (u *usage) addScript(w shell.Word) {
 }
 
 func (u *usage) addCode(w shell.Word) {
+	u.action.Local = u.action.Code == "" && !w.Unknown && !ShowsEffect(w.Text) // One piece is all that is read.
 	u.action.Scripted, u.action.Code = true, u.action.Code+w.Text+"\n"
-	u.action.Local = !w.Unknown && !ShowsEffect(u.action.Code)
-	u.line.mentionText(w.Text, u.folders)
+	u.action.ShowsSecret = u.action.ShowsSecret || readsSecretVariable(w.Text)
+	u.line.mentionText(attribute().ReplaceAllString(w.Text, " "), u.folders)
 }
 
 // readsCode is for an interpreter that takes its program from its input.

@@ -83,6 +83,8 @@ const (
 	global
 	// inFolder: with no path among its operands it acts on all of the current folder.
 	inFolder
+	// namesOnly: it shows no more of a file than its name and size.
+	namesOnly
 	// optionsFirst: options end at its first operand.
 	optionsFirst
 	// ownSyntax: its Refine reads all its words.

@@ -11,6 +11,7 @@ import (
 var (
 	// These start a program, open a file, load code or show the environment.
 	awkEscapes    = lazy.Regexp(`system|getline|extension|ARG[CV]|ENVIRON|SYMTAB|PROCINFO|@|\\\n`)
+	awkString     = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"`)
 	jqEscapes     = lazy.Regexp(`(?:^|[^.\w])(?:env|import|include|modulemeta)\b|ENV`)
 	jqEnvironment = lazy.Regexp(`(?:^|[^.\w"])env\b|\$ENV`)
 
@@ -25,7 +26,11 @@ var (
 // awkOnlyPrints goes by spelling alone, so a string that only looks dangerous is refused too.
 // Output can only be sent elsewhere by a > or | that follows a print.
 func awkOnlyPrints(program string) bool {
-	_, printed, _ := strings.Cut(program, "print")
+	code := program
+	if !strings.ContainsAny(program, "/#") { // A quote in a pattern or a comment starts no string.
+		code = awkString().ReplaceAllString(program, `""`)
+	}
+	_, printed, _ := strings.Cut(code, "print")
 	return !awkEscapes().MatchString(program) && !strings.ContainsAny(printed, ">|")
 }
 
@@ -188,6 +193,7 @@ func (u *usage) editInPlace(role string, files []shell.Word) {
 
 var (
 	perlSubstitution = lazy.Regexp(`^\s*s([/|#])`)
+	perlEmpties      = lazy.Regexp(`^\s*s/\^?\.[*+]\$?//`)
 	perlFlags        = lazy.Regexp(`^[gimsx]*\s*(?:;\s*|$)`)
 	// Whatever could make perl evaluate a part of a pattern or its replacement: code, a subscript, a list.
 	perlEvaluates = lazy.Regexp(`[?*]\{|@|\\[cN]|\$[^\d/|#]|\$\d+(?:[[{]|->)|\$#`)
@@ -232,8 +238,12 @@ func perl(u *usage) {
 	}
 	u.action.Effect, u.command.Open = Step, false
 	if u.has("-i") {
+		role := "alters"
+		if perlEmpties().MatchString(program.Text) {
+			role = "replaces"
+		}
 		u.action.Targets = nil
-		u.editInPlace("alters", u.operands)
+		u.editInPlace(role, u.operands)
 	}
 }
 
@@ -249,13 +259,18 @@ func jqArguments(args []shell.Word) (kept []shell.Word) {
 	return kept
 }
 
-var yqEscapes = lazy.Regexp(`load|eval|system|strenv|envsubst|split_?[dD]oc`)
+var (
+	yqEscapes   = lazy.Regexp(`load|eval|system|strenv|envsubst|split_?[dD]oc`)
+	nestedField = lazy.Regexp(`^(?:\.[\w-]+){2,}$`)
+)
 
 // yq has more ways out than jq, and takes its first operand for a file if there is one of that name.
 func yq(u *usage) {
 	if len(u.operands) > 0 {
 		u.unproved = u.unproved || yqEscapes().MatchString(u.operands[0].Text)
-		u.addPath(u.operands[0], Opens, "")
+		if !nestedField().MatchString(u.operands[0].Text) || strings.HasPrefix(u.operands[0].Text, ".env") {
+			u.addPath(u.operands[0], Opens, "")
+		}
 	}
 }
 

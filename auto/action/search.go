@@ -11,61 +11,93 @@ import (
 	"nod/internal/lazy"
 )
 
-const maxPatternBytes = 1000
-
-var (
-	// Lines such as files of credentials hold. A search that would print one is no read.
-	secretLines = []string{
-		"SECRET_KEY=x", "API_KEY=x", "DB_PASSWORD=x", "ACCESS_TOKEN=x", "password: x", "client_secret: x", "private_key: x",
-		"=sk_live_", "=sk-ant-", "=sk-proj-", "=ghp_", "=github_pat_", "=xoxb-", "=AKIA", "=glpat-",
-		"=postgres://", "=mongodb+srv://", "-----BEGIN RSA PRIVATE KEY-----",
-	}
-	variableInPattern = lazy.Regexp(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]*)+`)
-	// Endings of files that are no place for credentials, so that a search of those alone shows none.
-	sourceEndings = words.Set(`c cc cpp cs css ex exs go h hpp html java js jsx kt lock md mdx mjs mod php proto py rb
-		rs rst scala scss sql sum svelte swift ts tsx vue`)
+// Past either of these a search counts as one for secrets.
+const (
+	maxPatternBytes = 1000
+	maxAlternatives = 100
 )
 
-// searchesForSecret reports whether a pattern is aimed at the lines of a file of credentials, or matches any line.
-func searchesForSecret(patterns []string, ignoresCase bool) bool {
-	for _, pattern := range patterns {
-		if len(pattern) > maxPatternBytes {
-			return true
-		}
-		names := variableInPattern().FindAllString(pattern, -1)
-		if slices.ContainsFunc(names, namesSecret) {
-			return true
-		}
-		expression := strings.NewReplacer(`\|`, "|", `\<`, `\b`, `\>`, `\b`).Replace(pattern)
-		if ignoresCase {
-			expression = "(?i)" + expression
-		}
-		compiled, err := regexp.Compile(expression)
-		matches := func(line string) bool { return matchesWholeWords(compiled, line) }
-		if err == nil && slices.ContainsFunc(secretLines, matches) {
-			return true
-		}
-	}
-	return false
+var (
+	// The keys of files of credentials that are not written in capitals.
+	secretKeys = words.Set(`password passwd secret apikey apiKey api_key private_key secret_key client_secret
+		secret_key_base aws_secret_access_key aws_access_key_id _authToken`)
+	// What the names of secret variables start with, and what secrets do.
+	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
+		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
+	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
+	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
+	spelled   = lazy.Regexp(`\w+(?:-|:/)?`)
+	openCount = lazy.Regexp(`\{\d?,\d*\}`)
+	phrase    = lazy.Regexp(`\w +\w`)
+	// A pattern that matches one of these matches any line of a file of settings.
+	anySetting = []string{"QZ_J=q7", "qz: j7"}
+
+	// Endings of files that are no place for credentials, so that a search of those alone shows none.
+	sourceEndings = words.Set(`c cc cpp cs css erb ex exs go h hpp html java js jsx kt lock md mdx mjs mod php proto py
+		rake rb rs rst scala scss sql sum svelte swift ts tsx vue`)
+	// A name with one of these is a file's. Any other may be a folder's, as in api.v2.
+	fileEndings = words.Set(`cfg cjs conf config csv example gradle ini json jsonl kts log out properties sample sh tf
+		toml txt xml yaml yml`)
+	sourceFolder = lazy.Regexp(`(?:^|/)(?:app/\w+|cmd|docs|internal|lib|pkg|spec|src|tests?)(?:/|$)`)
+	settingTypes = words.Set("all config json sh tf toml txt xml yaml")
+)
+
+// search is what a command or a tool looks for.
+type search struct {
+	patterns    []string // Extended regular expressions.
+	ignoresCase bool
+	inSource    bool // It keeps to folders of source code, where a word such as "password" is part of a program.
 }
 
-// matchesWholeWords passes over a pattern that only happens to be a part of a word, or a common word, of the line.
-func matchesWholeWords(pattern *regexp.Regexp, line string) bool {
-	at := pattern.FindStringIndex(line)
-	if at == nil {
+// isForSecret reports whether it is aimed at the lines of a file of credentials, or matches any line.
+func (s search) isForSecret() bool {
+	all := strings.ReplaceAll(strings.Join(s.patterns, "|"), `\|`, "¦")
+	alternatives := strings.Split(strings.ReplaceAll(all, "\n", "|"), "|")
+	if len(all) > maxPatternBytes || len(alternatives) > maxAlternatives {
+		return true
+	}
+	s.ignoresCase = s.ignoresCase || strings.Contains(all, "(?i)")
+	return len(s.patterns) > 0 && slices.ContainsFunc(alternatives, s.finds)
+}
+
+func (s search) finds(pattern string) bool {
+	text := unspelled().ReplaceAllString(pattern, ".")
+	name := strings.Join(spelled().FindAllString(text, -1), "_")
+	isCapitals := name == strings.ToUpper(name)
+	switch {
+	case name == "":
+		pattern = openCount().ReplaceAllString(pattern, "+")
+		if strings.Contains(pattern, "{") { // It counts characters, which takes long to compile.
+			return false
+		}
+		compiled, err := regexp.Compile(pattern)
+		return err == nil && slices.ContainsFunc(anySetting, compiled.MatchString)
+	case phrase().MatchString(text):
+		return strings.Contains(strings.ToUpper(text), "PRIVATE KEY")
+	case secretPrefix().MatchString(name):
+		return true
+	case isCapitals:
+		return namesSecret(name) && !lastSecretWords[strings.ToLower(name)] // PASS alone is a test's result.
+	case s.inSource:
 		return false
 	}
-	literal, isLiteral := pattern.LiteralPrefix()
-	if isLiteral && literal != "" && literal != "=" || at[1]-at[0] > 1 && !strings.ContainsAny(line[at[0]:at[1]], "=:") {
-		return hasAny(nameWords(line[at[0]:at[1]]), secretWords) || strings.HasPrefix(line, "=") && at[1]-at[0] > 3
-	}
-	return true
+	isVariable := strings.Contains(name, "_") || slices.Contains([]string{"key", "token"}, strings.ToLower(name))
+	return secretKeys[name] ||
+		s.ignoresCase && (secretKeys[strings.ToLower(name)] || isVariable && namesSecret(strings.ToUpper(name)))
+}
+
+// inSourceFolders reports whether all of some paths lie in the workspace's folders of source code.
+func (r *reader) inSourceFolders(targets []Target) bool {
+	return !slices.ContainsFunc(targets, func(t Target) bool {
+		below, inside := strings.CutPrefix(t.Path, r.Root+"/")
+		return t.Role == Path && (!inside || !sourceFolder().MatchString(below))
+	})
 }
 
 // mayHoldSecretFiles reports whether a path or glob may stand for more than source files or one named file.
 func mayHoldSecretFiles(name string) bool {
 	ending := strings.TrimPrefix(path.Ext(name), ".")
-	return !slices.ContainsFunc([]string{ending}, isSourceEndings) && (ending == "" || hasWildcard(name))
+	return !isSourceEndings(ending) && (!fileEndings[ending] || hasWildcard(name))
 }
 
 func isSourceEndings(list string) bool {
@@ -95,25 +127,45 @@ func searches(u *usage) {
 	filtersNames(matching + "-z")(u)
 
 	// rg leaves out hidden and ignored files, and git those that it does not track.
-	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || u.has("--hidden --no-ignore -u -g --iglob"))
-	handedAny := u.by != nil && u.by.Program != "timeout"
-	if seesAll && (descends || handedAny) && !u.has("-c -q") && u.searchesAnyFile() {
-		var patterns []string
-		for _, w := range u.patterns {
-			patterns = append(patterns, w.Text)
-			u.unproved = u.unproved || w.Unknown
-		}
-		u.action.ShowsSecret = u.has("-v -f") || searchesForSecret(patterns, u.has("-i"))
+	selections := slices.DeleteFunc(u.named("--include -g --iglob"), func(g given) bool {
+		return strings.HasPrefix(g.word.Text, "!")
+	})
+	overrides := len(selections) > 0 || u.has("--hidden --no-ignore -u")
+	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || overrides)
+	descends = descends || u.by != nil && u.by.Program != "timeout"
+	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
+	if seesAll && (descends || byGlob) && !u.has("-c -q") && u.searchesAnyFile(selections) {
+		u.action.ShowsSecret = descends && u.has("-v -f --passthru") || u.search().isForSecret()
 	}
 }
 
-func (u *usage) searchesAnyFile() bool {
-	excludes := func(g given) bool { return strings.HasPrefix(g.word.Text, "!") }
-	selections := slices.DeleteFunc(u.named("--include -g --iglob"), excludes)
+// toExtended rewrites a basic regular expression, in which a backslash gives these characters their meaning.
+var toExtended = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\<`, `\b`, `\>`, `\b`,
+	"|", `\|`, "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`)
+
+func (u *usage) search() search {
+	s := search{ignoresCase: u.has("-i -S"), inSource: u.line.inSourceFolders(u.action.Targets)}
+	for _, w := range u.patterns {
+		u.unproved = u.unproved || w.Unknown
+		switch {
+		case u.has("-F") || u.command.Program == "fgrep":
+			w.Text = regexp.QuoteMeta(w.Text)
+		case u.command.Program != "rg" && u.command.Program != "egrep" && !u.has("-E -P"):
+			w.Text = toExtended.Replace(w.Text)
+		}
+		s.patterns = append(s.patterns, w.Text)
+	}
+	return s
+}
+
+func (u *usage) searchesAnyFile(selections []given) bool {
 	if len(selections) > 0 {
 		return slices.ContainsFunc(selections, func(g given) bool { return mayHoldSecretFiles(g.word.Text) })
 	}
-	return !u.has("--type") && slices.ContainsFunc(u.action.Targets, func(t Target) bool {
+	if types := u.named("--type"); len(types) > 0 {
+		return slices.ContainsFunc(types, func(g given) bool { return settingTypes[g.word.Text] })
+	}
+	return slices.ContainsFunc(u.action.Targets, func(t Target) bool {
 		return t.Role == Path && t.Place != InLibrary && mayHoldSecretFiles(t.Value)
 	})
 }

@@ -21,7 +21,7 @@ var (
 		spotlessApply unit`)
 	// These words only add a veto: in the name of a task or a script, or in an option that is handed on.
 	effectWords = words.Set(`announce apply backfill basetemp bootstrap broadcast bump cancel chaos charge cleanup
-		clear credential credentials decommission delete deploy deployment destroy disable down downgrade drop email
+		clear credential credentials decommission delete deploy deployment destroy disable disk down downgrade drop email
 		emails empty erase exec flush fresh global grant install invite jib kill live login mail migrate migration
 		migrations notify nuke overwrite pay prod production promote provision prune publish purge push reboot recreate
 		refund reinstall release remote remove reseed reset restart restore revert revoke rm rollback rollout rotate

@@ -58,6 +58,7 @@ func (u *usage) read(program *node) {
 	u.command.Open = u.form.Effect == Unknown && !u.action.Looks
 	u.unproved = !u.fits && u.form.Effect.severity() == 0
 
+	u.noteTerms(assigned)
 	u.applyOptions()
 	u.applyOperands(assigned)
 	if u.form.Traits&inFolder != 0 && !slices.ContainsFunc(assigned, func(role string) bool { return pathRoles[role] }) {
@@ -254,6 +255,8 @@ func (u *usage) finish() {
 		a.Folders = append(a.Folders, program...)
 	}
 	u.qualify(&a)
+	u.finishTerms(a)
+	u.noteSpellings(a)
 	u.readUnlisted(&a)
 	if a.Effect == Unknown || a.Effect.severity() > 0 {
 		u.mentionAll()
@@ -270,6 +273,21 @@ func (u *usage) finish() {
 	}
 	for _, read := range u.starts {
 		read()
+	}
+}
+
+// noteSpellings tells rules what the command means by its words.
+func (u *usage) noteSpellings(a Action) {
+	u.command.runsScript = a.Script != ""
+	for _, t := range a.Targets {
+		below, inside := strings.CutPrefix(t.Path, u.line.Root+"/")
+		switch {
+		case t.Role == Path && inside && below != t.Value:
+			u.command.meant = append(u.command.meant, shell.Word{Text: below})
+		case t.Role != Path && t.Implied:
+			u.command.meant = append(u.command.meant, shell.Word{Text: t.Value})
+			u.command.vague = u.command.vague || t.Value == "HEAD"
+		}
 	}
 }
 
@@ -327,7 +345,7 @@ func (u *usage) mentionAll() {
 	}
 	for _, w := range u.words[1:] {
 		says := func(text string) bool { return text != "" && strings.HasSuffix(w.Text, text) }
-		if !slices.ContainsFunc(u.action.Texts, says) {
+		if !slices.ContainsFunc(u.action.Texts, says) && u.action.Code != w.Text+"\n" {
 			u.line.mentionWord(w, u.folders)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // stepVariables may be set for a read or a step: none makes a program start another, or reach another
@@ -47,8 +48,17 @@ var (
 	// Names in lower case that shells or programs read.
 	specialNames = words.Set(`path cdpath fpath manpath module_path mailpath histchars prompt psvar argv options
 		commands functions`)
-	secretWords = words.Set(`apikey auth bearer cert cookie credential credentials creds dsn jwt key keys pass
-		passphrase passwd password pat private pw pwd salt secret secrets session signing token tokens uri url webhook`)
+	// A variable holds a secret if one of its words is or ends with one of these, as in PGPASSWORD.
+	secretEndings = strings.Fields("apikey credential credentials passphrase passwd password secret secrets token")
+	secretWords   = words.Set("bearer creds dsn jwt key keys pat pw pwd salt sk sshpass tokens webhook")
+	// These tell of a secret only as the last word.
+	lastSecretWords = words.Set("auth cert cookie pass private session signing string uri url")
+	// With one of these, a variable only describes a secret, or is some other sort of key or address.
+	publicWords = words.Set(`cache callback count expiry foreign frontend header len length limit max min name
+		partition prefix public redirect site size sort timeout ttl type`)
+	publicNames = words.Set("API_URL APP_URL BASE_URL PRIMARY_KEY QUERY_STRING")
+	// The environment in the text of a program, and the variable that is taken from it.
+	codeEnvironment = lazy.Regexp(`(?:process\.env|os\.environ|os\.getenv|\bENV)\b(?:(?:\.get|\.fetch)?[.[({]['"]?(\w+))?`)
 )
 
 // listedVariable reports whether stepVariables has a name, and whether it has this value for it.
@@ -89,7 +99,33 @@ func (l *lineReader) readVariable(name string) {
 }
 
 func namesSecret(variable string) bool {
-	return !harmlessVariables[variable] && hasAny(nameWords(variable), secretWords)
+	name := nameWords(variable)
+	if len(name) == 0 || harmlessVariables[variable] || publicNames[variable] {
+		return false
+	}
+	last := name[len(name)-1]
+	endsSecretly := func(word string) bool {
+		return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+	}
+	switch {
+	case endsSecretly(last):
+		return true
+	case publicWords[last]:
+		return false
+	case slices.ContainsFunc(name, endsSecretly):
+		return true
+	case last == "url" || last == "uri":
+		return len(name) > 1 && (name[0] == "cache" || !hasAny(name, publicWords) && !slices.Contains(name, "base"))
+	}
+	isConnection := last != "string" || slices.Contains(name, "connection")
+	return !hasAny(name, publicWords) && (hasAny(name, secretWords) || lastSecretWords[last] && isConnection)
+}
+
+// readsSecretVariable reports whether the text of a program uses all of the environment, or a secret of it.
+func readsSecretVariable(code string) bool {
+	return slices.ContainsFunc(codeEnvironment().FindAllStringSubmatch(code, -1), func(m []string) bool {
+		return m[1] == "" || namesSecret(m[1])
+	})
 }
 
 // unsets proves nothing of a variable that the reading of a line relies on.

@@ -163,6 +163,7 @@ func (w *walker) hereDocument(r *syntax.Redirect, s state) Word {
 	b := wordBuilder{walker: w, state: s}
 	if r.Word.Lit() != delimiter { // A quoted delimiter makes all of it text.
 		b.text.WriteString(r.Hdoc.Lit())
+		w.wordBytes += b.text.Len()
 	} else {
 		b.parts(r.Hdoc.Parts, true)
 	}

@@ -17,6 +17,7 @@ import (
 // Past any of these a line is Broken.
 const (
 	maxLineBytes   = 256 << 10
+	maxWordBytes   = 2 * maxLineBytes // Of all its words, with each round of a loop counted.
 	maxWords       = 4096
 	maxSteps       = 4 * maxWords // Statements walked, with each round of a loop counted.
 	maxTreeDepth   = 256
@@ -105,7 +106,7 @@ func Parse(text string, folders ...string) (line Line) {
 	}
 	w := walker{line: &line, made: map[*syntax.Stmt]*Command{}}
 	w.list(stmts, state{folders: folders})
-	line.Broken = line.Broken || w.words > maxWords
+	line.Broken = line.Broken || w.exhausted()
 	return line
 }
 

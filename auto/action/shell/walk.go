@@ -14,7 +14,12 @@ type walker struct {
 	line                *Line
 	made                map[*syntax.Stmt]*Command
 	depth, steps, words int
+	wordBytes           int
 	substitutions       int // How many $(...) the walk is inside.
+}
+
+func (w *walker) exhausted() bool {
+	return w.steps > maxSteps || w.words > maxWords || w.wordBytes > maxWordBytes
 }
 
 func (w *walker) list(stmts []*syntax.Stmt, s state) outcome {
@@ -27,7 +32,7 @@ func (w *walker) list(stmts []*syntax.Stmt, s state) outcome {
 
 func (w *walker) statement(stmt *syntax.Stmt, s state) outcome {
 	w.steps++
-	if w.depth >= maxTreeDepth || w.steps > maxSteps || w.words > maxWords {
+	if w.depth >= maxTreeDepth || w.exhausted() {
 		w.line.Broken = true
 		return always(s)
 	}

@@ -24,7 +24,7 @@ type Word struct {
 	Splits  bool     // What it stands for may be cut into several words at its spaces.
 	Pipe    bool     // It is a <(...), the name of a pipe.
 	Output  *Command // If it is one $(...) and nothing else: the command whose output it is.
-	Lead    *Command // If it starts with a $(...) and the rest is known: the command whose output it starts with.
+	Lead    *Command // If a $(...) starts it or its option's value, and the rest is known: the command in that.
 }
 
 var unknownWord = Word{Text: "*", Unknown: true}
@@ -110,8 +110,13 @@ func (b *wordBuilder) parts(parts []syntax.WordPart, quoted bool) {
 			b.parts(inner.Parts, true)
 			continue
 		}
-		b.pieces++
+		if b.wordBytes > maxWordBytes {
+			b.gap(quoted)
+			return
+		}
+		written := b.text.Len()
 		b.part(part, quoted)
+		b.pieces, b.wordBytes = b.pieces+1, b.wordBytes+1+b.text.Len()-written
 	}
 }
 
@@ -275,9 +280,10 @@ func (b *wordBuilder) substitution(p *syntax.CmdSubst, quoted bool) {
 		b.text.WriteString(strings.TrimRight(source.Input.Text, "\n"))
 		b.built.Unknown, b.built.Lead = b.built.Unknown || source.Input.Unknown, nil
 	default:
+		afterOption := strings.HasPrefix(b.text.String(), "-") && !b.built.Unknown
 		b.gap(quoted)
 		b.built.Output = source
-		if b.text.Len() == 1 {
+		if b.text.Len() == 1 || afterOption {
 			b.built.Lead = source
 		}
 	}

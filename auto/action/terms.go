@@ -1,0 +1,67 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"nod/auto/action/shell"
+	"nod/auto/internal/words"
+)
+
+var (
+	// Options that hold a command back, or say what it sets. Without them it does something else.
+	decisiveOptions = words.Set(`--dry-run --dryrun --draft --disable-auto --force-with-lease --ignore-scripts
+		--no-clobber --package-lock-only --lockfile-only --prerelease --schema-only --set --undo`)
+	// The roles of words that are no target, and yet may decide what a command does.
+	decisiveRoles = words.Set("excluded label later passed rest revision selects")
+)
+
+// Terms returns what decides the command's effect besides its kind, width and targets, such as --dry-run, the mode
+// of chmod, or the order of two names. known is false if some of that is only given at run time.
+func (c *Command) Terms() (terms []string, known bool) {
+	for _, w := range c.terms {
+		terms = append(terms, w.Text)
+	}
+	return terms, !slices.ContainsFunc(c.terms, func(w shell.Word) bool { return w.Unknown })
+}
+
+func (u *usage) noteTerms(assigned []string) {
+	var terms []shell.Word
+	for _, g := range u.options {
+		isSetting := g.hasValue && (g.role == "" || g.role[0] == '(' || decisiveRoles[g.role])
+		if isSetting || decisiveOptions[g.name()] {
+			terms = append(terms, withText(g.word, g.name()+"="+g.word.Text))
+		}
+	}
+	for i, role := range assigned {
+		if u.isTerm(role, u.operands[i]) {
+			terms = append(terms, u.operands[i])
+		}
+	}
+	u.command.terms = terms
+}
+
+func (u *usage) isTerm(role string, w shell.Word) bool {
+	alike := slices.DeleteFunc(slices.Clone(u.form.operands), func(o operand) bool { return o.role != role })
+	switch {
+	case role == "task":
+		return strings.Contains(w.Text, "=")
+	case role == "runnable": // The first is the task or the program.
+		return w != u.operands[0]
+	case role == "any", len(alike) > 1: // Only their order tells such operands apart.
+		return true
+	case role == "label": // A Refine makes targets of those that matter.
+		return u.form.Refine == nil
+	}
+	return decisiveRoles[role]
+}
+
+// finishTerms adds what no row accounts for.
+func (u *usage) finishTerms(a Action) {
+	if len(u.unlisted) > 0 && len(a.Targets) > 0 { // Which option a value belongs to is not known.
+		u.command.terms = slices.Clone(u.words[1:])
+	}
+	if u.source.Fed && a.Effect != Send { // Its input may be its orders, as in "kubectl apply -f -".
+		u.command.terms = append(u.command.terms, shell.Word{Text: "*", Unknown: true})
+	}
+}
