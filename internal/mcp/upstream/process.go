@@ -100,7 +100,9 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 // pass gets past a line that is no message. Many servers print a banner or a log among their
 // messages. A broken message fails the request that it answers, or all of them if that is unclear.
 func (p *process) pass(bad *BadLineError) {
-	isBroken := bytes.Contains(bad.Line, []byte(`"jsonrpc"`)) || bytes.HasPrefix(bad.Line, []byte(`{"result"`))
+	has := func(key string) bool { return bytes.Contains(bad.Line, []byte(`"`+key+`"`)) }
+	logsRequest := has("method") && !has("result") && !has("error")
+	isBroken := has("jsonrpc") && !logsRequest || bytes.HasPrefix(bad.Line, []byte(`{"result"`))
 	if !isBroken && !errors.Is(bad.Cause, errTooLarge) {
 		_, _ = fmt.Fprintf(p.cmd.Stderr, "%s\n", bad.Line) // There is nowhere else to say it.
 		return
