@@ -37,6 +37,7 @@ const (
 	ShowsSecret     FindingKind = "shows a secret"
 	Protected       FindingKind = "protected path"
 	Unreadable      FindingKind = "unreadable"
+	TooManyLinks    FindingKind = "too_many_links"
 )
 
 // What guards find.

@@ -68,6 +68,8 @@ func (p *Policy) barFor(r *Reading) Finding {
 		return Finding{Kind: ShowsSecret}
 	case r.Unreadable:
 		return Finding{Kind: Unreadable}
+	case r.Call.Unchecked:
+		return Finding{Kind: TooManyLinks}
 	}
 	return Finding{}
 }

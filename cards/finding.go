@@ -34,7 +34,8 @@ var sentences = map[auto.FindingKind]sentence{
 		plain: "The call touches something protected: nod itself, an agent's settings, git's own files or a shell " +
 			"start-up file.",
 	},
-	auto.Unreadable: {plain: "nod could not make out all of this call."},
+	auto.TooManyLinks: {plain: "It has too many files or symbolic links to check where each leads."},
+	auto.Unreadable:   {plain: "nod could not make out all of this call."},
 
 	auto.MovesMoney:      {plain: "The call looks as if it moves money."},
 	auto.DeniedTool:      {plain: "You denied a call like this at {time}."},

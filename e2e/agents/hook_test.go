@@ -248,7 +248,11 @@ func TestACallWithTooManyLinksGetsACard(t *testing.T) {
 	}
 	s.ask(s.bash("ls bin/1?")).decides("allow")
 	hook := s.ask(s.bash("ls bin/*"))
-	s.allow(s.card(hook))
+	card := s.card(hook)
+	if contains(t, card.Text, "too many"); holding("Allow for session")(card) {
+		t.Error("a grant would cover links that nobody has looked at")
+	}
+	s.allow(card)
 	hook.decides("allow")
 }
 
