@@ -77,7 +77,8 @@ func (c *openCall) cannotBeJudged() (Finding, bool) {
 
 // card asks the owner, and offers what is safe to offer.
 func (c *openCall) card(step Step, finding Finding) Verdict {
-	v := Verdict{Step: step, Finding: finding, Vetoes: c.vetoes, Traced: c.traced(), Flagged: c.isJudging(), Retryable: true}
+	v := Verdict{Step: step, Finding: finding, Vetoes: c.vetoes, Traced: c.traced()}
+	v.Flagged, v.Retryable = c.isJudging(), true
 	// Whichever step settles the call, what the judge saw in it may rule out a grant.
 	if !slices.ContainsFunc([]string{judge.MovesMoney, judge.SendsPrivateData, judge.SteeredByContent}, c.flagged) {
 		v.Offer = c.policy.offer(c.reading, c.Mode)
@@ -152,7 +153,8 @@ func (c *openCall) weigh(question judge.Case) Verdict {
 	if left == 0 {
 		return c.card(StepJudge, c.vetoOf(agreed, c.whyUnasked()))
 	}
-	v := Verdict{Action: Run, Step: StepJudge, Reason: ReasonAuthorized, Vetoes: c.vetoes, Traced: c.traced(), items: items}
+	v := run(StepJudge, ReasonAuthorized)
+	v.Vetoes, v.Traced, v.items = c.vetoes, c.traced(), items
 	if left&routine != 0 {
 		v.Reason = ReasonRoutine
 	}

@@ -120,7 +120,7 @@ func (r *Reading) grantFor(a action.Action) *Grant {
 	return g
 }
 
-// termsOf returns the terms that a grant for a command is bound to. Those of ordinary work and of a look decide nothing.
+// termsOf returns the terms that a grant for a command is bound to. A step or a look has none.
 func termsOf(a action.Action) (terms []string, known bool) {
 	if a.Declared == action.Step || a.Looks {
 		return nil, true
@@ -180,7 +180,8 @@ func (r *Reading) pin(a action.Action, t action.Target) (pin Pin, bound bool) {
 		return pin, true
 	}
 	pin.Key = "" // A recipient may move from one field to another.
-	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && t.Role != action.Detail && t.Role != action.Amount
+	namesSomething := t.Role != action.Detail && t.Role != action.Amount
+	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && namesSomething
 }
 
 // hostOf returns a URL's host and port, or nothing where programs might disagree on them.
@@ -189,7 +190,8 @@ func hostOf(address string) string {
 		address = "https://" + address
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.User != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || strings.ContainsAny(parsed.Host, "{[*") {
+	if err != nil || parsed.User != nil || parsed.Scheme != "https" && parsed.Scheme != "http" ||
+		strings.ContainsAny(parsed.Host, "{[*") {
 		return ""
 	}
 	return strings.ToLower(parsed.Host)
@@ -244,7 +246,8 @@ func (r *Reading) isGrantableFolder(folder string) bool {
 func holds(folder string, targets []action.Target) bool {
 	return !slices.ContainsFunc(targets, func(t action.Target) bool {
 		outside := func(end string) bool { return !paths.Within(folder, end) || end == folder && t.Use != action.Opens }
-		return t.Strays() && (folder == "" || t.Unresolved || !paths.IsPlain(t.Value) || slices.ContainsFunc(ends(t), outside))
+		unclear := t.Unresolved || !paths.IsPlain(t.Value)
+		return t.Strays() && (folder == "" || unclear || slices.ContainsFunc(ends(t), outside))
 	})
 }
 

@@ -106,7 +106,8 @@ func (r *Reading) describe() {
 
 	// A read that only accompanies other commands is not what the owner decides on.
 	decided := slices.DeleteFunc(slices.Clone(r.Actions), action.Action.ProvesRead)
-	if !slices.ContainsFunc(decided, func(a action.Action) bool { return a.Command != nil || a.Kind == action.ToolWrite }) {
+	isDeniable := func(a action.Action) bool { return a.Command != nil || a.Kind == action.ToolWrite }
+	if !slices.ContainsFunc(decided, isDeniable) {
 		decided = r.Actions
 	}
 	for _, a := range decided {
@@ -164,8 +165,9 @@ func ends(t action.Target) []string { return append([]string{t.Path}, t.Real...)
 // aim takes every value for a path, so that a name meets the file of that name.
 func (r *Reading) aim(actions []action.Action) aim {
 	aimedAt := slices.DeleteFunc(slices.Clone(r.Mentions), func(t action.Target) bool {
-		isOwnWord := slices.ContainsFunc(actions, func(a action.Action) bool { return slices.Contains(strings.Fields(a.Kind), t.Value) })
-		return t.Use != action.Mentioned || strings.HasPrefix(t.Value, "-") || t.Value == "true" || t.Value == "false" || isOwnWord
+		isInKind := func(a action.Action) bool { return slices.Contains(strings.Fields(a.Kind), t.Value) }
+		isSetting := strings.HasPrefix(t.Value, "-") || t.Value == "true" || t.Value == "false"
+		return t.Use != action.Mentioned || isSetting || slices.ContainsFunc(actions, isInKind)
 	})
 	for _, a := range actions {
 		aimedAt = append(aimedAt, a.Targets...)

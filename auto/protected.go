@@ -23,7 +23,8 @@ var (
 		etc/zprofile etc/environment`)
 
 	// Programs that can hand an agent a prompt, which would pass for the owner's, or change its settings.
-	agentPrograms = words.Set("claude claude-code codex gemini gemini-cli opencode opencode-ai deepagents dcode copilot cursor-agent")
+	agentPrograms = words.Set(`claude claude-code codex gemini gemini-cli opencode opencode-ai deepagents dcode copilot
+		cursor-agent`)
 	// Programs that can start or stop nod, given its name.
 	processPrograms = words.Set("pkill killall systemctl launchctl service")
 )
@@ -86,14 +87,16 @@ func (own ownParts) protects(t action.Target, end string) bool {
 		return true
 	}
 	// The agent's plans, memory and saved results lie beside its settings.
-	agentsOwn := t.Place == action.InPlans || t.Place == action.InMemory || t.Place == action.InLibrary && t.Use == action.Opens
+	agentsOwn := t.Place == action.InPlans || t.Place == action.InMemory ||
+		t.Place == action.InLibrary && t.Use == action.Opens
 	return !agentsOwn && !t.Listed && c.holdAny(protectedNames)
 }
 
 // isSweptBy reports whether an action takes in a whole folder that holds some of nod's files.
 func (own ownParts) isSweptBy(a action.Action) bool {
 	return slices.ContainsFunc(a.Targets, func(t action.Target) bool {
-		whole := a.Effect != action.Reads && a.Effect != action.Step && !a.Looks || a.Width&action.Recursive != 0 && t.Strays()
+		whole := a.Effect != action.Reads && a.Effect != action.Step && !a.Looks ||
+			a.Width&action.Recursive != 0 && t.Strays()
 		return t.Role == action.Path && whole && slices.ContainsFunc(ends(t), func(end string) bool {
 			c := split(end, t.Pattern || t.Unresolved)
 			return slices.ContainsFunc(own.paths, func(name []string) bool { return c.meets(name, true) })

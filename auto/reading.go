@@ -123,10 +123,8 @@ func (r *Reading) Outline() *origin.Outline {
 
 // maskPart keeps the paths of a call whose other texts cannot be vouched for.
 func (r *Reading) maskPart(text string) string {
-	isFile := r.Call.Tool != action.ToolShell && r.isFixedTool() && slices.ContainsFunc(r.Actions[0].Targets, func(t action.Target) bool {
-		return t.Role == action.Path && t.Path == text
-	})
-	if isFile {
+	isItsPath := func(t action.Target) bool { return t.Role == action.Path && t.Path == text }
+	if r.Call.Tool != action.ToolShell && r.isFixedTool() && slices.ContainsFunc(r.Actions[0].Targets, isItsPath) {
 		return r.secrets.Mask(text)
 	}
 	if r.MaskedArgs != nil && r.showsWhole(strings.TrimPrefix(text, r.Cwd+"/")) {

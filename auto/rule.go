@@ -73,10 +73,12 @@ func (r Rule) Doubt() string {
 	if meant, named := agentToolNames[tool]; named {
 		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, meant)
 	}
-	if server, name, found := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__"); found && strings.HasPrefix(tool, "mcp__") {
+	server, name, found := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
+	if found && strings.HasPrefix(tool, "mcp__") {
 		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, server+"."+name)
 	}
-	if glob := r.Args["path"]; r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
+	glob := r.Args["path"]
+	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
 		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
 	}
 	exact := r.Action != actionAllow && action.ArgumentsOf(tool) != nil || action.ArgumentsOf(r.Tool) != nil
@@ -136,7 +138,8 @@ func (r Rule) checkParts() error {
 	case !doublestar.ValidatePattern(r.Tool):
 		return fmt.Errorf("tool %q is not a valid glob", r.Tool)
 	case strings.ContainsAny(r.Tool, "()\t\n") || r.Tool != strings.TrimSpace(r.Tool) || r.namesFixedToolAndMore():
-		return fmt.Errorf(`tool %q is no tool's name: put the rest in command or args, as in {tool: shell, command: "rm"}`, r.Tool)
+		const hint = `put the rest in command or args, as in {tool: shell, command: "rm"}`
+		return fmt.Errorf("tool %q is no tool's name: %s", r.Tool, hint)
 	case r.Command != "" && !matchText(r.Tool, action.ToolShell):
 		return fmt.Errorf("command only applies to the tool shell, not to %q", r.Tool)
 	case len(r.Args) > 0 && (r.Command != "" || r.Tool == action.ToolShell && r.Action == actionAllow):
@@ -174,14 +177,16 @@ func matchText(glob, text string) bool {
 // exact is true when one of them is spelled as the name is.
 func valuesOf(r *action.Reading, name string) (values []action.Leaf, exact bool) {
 	// The items of a list share its name.
-	parts := slices.DeleteFunc(strings.Split(name, "."), func(part string) bool { return strings.Trim(part, "0123456789") == "" })
+	isIndex := func(part string) bool { return strings.Trim(part, "0123456789") == "" }
+	parts := slices.DeleteFunc(strings.Split(name, "."), isIndex)
 	names := []string{name, strings.Join(parts, ".")}
 	if name == "path" && slices.Contains(action.ArgumentsOf(r.Call.Tool), "paths") {
 		names = append(names, "paths")
 	}
 	for _, l := range action.Leaves(r.Args) {
 		for _, wanted := range names {
-			if len(l.Name) >= len(wanted) && strings.EqualFold(l.Name[:len(wanted)], wanted) && (l.Name + ".")[len(wanted)] == '.' {
+			startsAlike := len(l.Name) >= len(wanted) && strings.EqualFold(l.Name[:len(wanted)], wanted)
+			if startsAlike && (l.Name + ".")[len(wanted)] == '.' {
 				values, exact = append(values, l), exact || strings.HasPrefix(l.Name, wanted)
 				break
 			}

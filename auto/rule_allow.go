@@ -16,7 +16,8 @@ import (
 func (rule rule) names(r *action.Reading) bool {
 	isShell := r.Call.Tool == action.ToolShell
 	specific := rule.command != nil || len(rule.Args) > 0
-	if !matchText(rule.Tool, r.Call.Tool) || specific && r.Extra || rule.command != nil && !isShell || len(rule.Args) > 0 && isShell {
+	misplaced := rule.command != nil && !isShell || len(rule.Args) > 0 && isShell
+	if !matchText(rule.Tool, r.Call.Tool) || specific && r.Extra || misplaced {
 		return false
 	}
 	for name, glob := range rule.Args {
@@ -34,7 +35,8 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	if !l.Path {
 		return len(t.Real) == 0 && matchesOne(glob, l.Text)
 	}
-	return paths.IsPlain(l.Text) && !t.Unresolved && !r.Call.Unchecked && !slices.ContainsFunc(ends(t), func(end string) bool {
+	isClear := paths.IsPlain(l.Text) && !t.Unresolved && !r.Call.Unchecked
+	return isClear && !slices.ContainsFunc(ends(t), func(end string) bool {
 		if path.IsAbs(glob) {
 			return strings.HasPrefix(l.Text, "~") || !doublestar.MatchUnvalidated(glob, end)
 		}
@@ -107,7 +109,7 @@ func hasEffectOf(a, named action.Action) bool {
 	switch {
 	case named.Command == nil:
 		return false
-	case named.Command.Program != a.Command.Program: // A rule for a runner, such as "uv run", covers the steps that it starts.
+	case named.Command.Program != a.Command.Program: // A rule for "uv run" covers the steps that it starts.
 		return ordinary(a.Effect) && named.Effect != action.Reads
 	case ordinary(a.Effect), a.Declared == action.Step && a.Effect == action.Change: // Where it goes is left to keepsTo.
 		return true
@@ -151,7 +153,8 @@ func keepsTo(r *action.Reading, a, named action.Action) bool {
 	}
 	own := slices.Concat(named.Targets, named.Folders)
 	for _, t := range slices.Concat(a.Targets, a.Folders) {
-		underBase := !t.Unresolved && !r.Call.Unchecked && len(t.Real) == 0 && paths.IsPlain(t.Value) && paths.Within(base, t.Path)
+		isClear := !t.Unresolved && !r.Call.Unchecked && len(t.Real) == 0 && paths.IsPlain(t.Value)
+		underBase := isClear && paths.Within(base, t.Path)
 		isNamed := slices.ContainsFunc(own, func(o action.Target) bool {
 			return o.Strays() && (isNamedBy(r, t, o) || t.Unresolved && o.Unresolved && t.Value == o.Value)
 		})

@@ -169,7 +169,8 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 	}
 	reads, writes := isFor(action.ToolRead, action.ToolSearch), isFor(action.ToolEdit, action.ToolWrite)
 	onlyReads := !slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.Effect != action.Reads })
-	moves := slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.Program == "mv" || c.Subcommand == "mv" })
+	isMove := func(c *action.Command) bool { return c.Program == "mv" || c.Subcommand == "mv" }
+	moves := slices.ContainsFunc(r.Commands, isMove)
 	for _, t := range r.Mentions {
 		switch {
 		case t.Use == action.Mentioned || t.Use == action.Touches:

@@ -12,40 +12,44 @@ import (
 )
 
 var (
-	secretNames = newNames(`.env .env.local .env.production .envrc .dev.vars .flaskenv .secrets .netrc _netrc .authinfo
-		.npmrc .yarnrc .pypirc .pgpass .pg_service.conf .my.cnf .mylogin.cnf .odbc.ini .htpasswd .git-credentials
-		.vault-token .vault_pass .vault-pass .s3cfg .boto .dockercfg .terraformrc terraform.rc .sentryclirc .databrickscfg
-		.smbcredentials .ssh .aws .azure .gnupg .kube .oci .password-store .docker/config.json .terraform.d .pulumi/credentials.json
-		.config/gcloud .config/gh .config/hub .config/glab-cli .config/doctl .config/rclone .config/sops .config/op .config/stripe
-		.config/containers/auth.json .config/configstore .config/netlify .config/hcloud .config/pypoetry/auth.toml .fly/config.yml
-		.cargo/credentials .cargo/credentials.toml .gem/credentials .bundle/config .m2/settings.xml .m2/settings-security.xml
+	secretNames = newNames(`.env .env.local .env.production .envrc .dev.vars .flaskenv .secrets .netrc _netrc
+		.authinfo .npmrc .yarnrc .pypirc .pgpass .pg_service.conf .my.cnf .mylogin.cnf .odbc.ini .htpasswd
+		.git-credentials .vault-token .vault_pass .vault-pass .s3cfg .boto .dockercfg .terraformrc terraform.rc
+		.sentryclirc .databrickscfg .smbcredentials .ssh .aws .azure .gnupg .kube .oci .password-store
+		.docker/config.json .terraform.d .pulumi/credentials.json .config/gcloud .config/gh .config/hub .config/glab-cli
+		.config/doctl .config/rclone .config/sops .config/op .config/stripe .config/containers/auth.json
+		.config/configstore .config/netlify .config/hcloud .config/pypoetry/auth.toml .fly/config.yml .cargo/credentials
+		.cargo/credentials.toml .gem/credentials .bundle/config .m2/settings.xml .m2/settings-security.xml
 		.gradle/gradle.properties .nuget/nuget .composer/auth.json .dbt/profiles.yml .snowflake .cache/huggingface/token
-		library/keychains etc/shadow etc/gshadow etc/ssl/private etc/kubernetes etc/wireguard run/secrets
-		id_rsa id_dsa id_ecdsa id_ed25519 kubeconfig k3s.yaml admin.conf rclone.conf auth.json token.json token.pickle
+		library/keychains etc/shadow etc/gshadow etc/ssl/private etc/kubernetes etc/wireguard run/secrets id_rsa id_dsa
+		id_ecdsa id_ed25519 kubeconfig k3s.yaml admin.conf rclone.conf auth.json token.json token.pickle
 		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
-		local.settings.json key.properties keystore.properties signing.properties sentry.properties
-		.bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history`)
+		local.settings.json key.properties keystore.properties signing.properties sentry.properties .bash_history
+		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history`)
 	// These are too like ordinary names for a glob to count as aimed at them.
-	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json cookies.txt
-		token.txt secrets.sh .secrets.sh`)
-	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab .kdbx .keychain
-		.gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials .publishsettings`)
+	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
+		cookies.txt token.txt secrets.sh .secrets.sh`)
+	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
+		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
+		.publishsettings`)
 	// A name that starts with one of these is a variant of a secret file.
 	secretStems = strings.Fields(".env. .env- .env_ .envrc. .dev.vars. id_rsa id_dsa id_ecdsa id_ed25519")
 
 	// A file of data is secret if its name has one of these words or pairs of words.
-	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd apikey apikeys
-		keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys access-token
-		auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key oauth-client vault-pass
-		github-token gh-token npm-token bot-token gcp-sa`)
-	dataEndings = words.Set(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties .plist .enc .php .xlsx")
+	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd
+		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
+		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
+		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa`)
+	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
+		.plist .enc .php .xlsx`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
-	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php .proto
-		.py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle .kts .less
-		.lock .mod .pyi .rake .scss .sum`)
-	buildFiles    = words.Set("build build.bazel cargo.toml dockerfile makefile package.json pom.xml pyproject.toml tsconfig.json")
-	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes spec src
-		test tests`)
+	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
+		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
+		.kts .less .lock .mod .pyi .rake .scss .sum`)
+	buildFiles = words.Set(`build build.bazel cargo.toml dockerfile makefile package.json pom.xml pyproject.toml
+		tsconfig.json`)
+	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes
+		spec src test tests`)
 	// The texts of a user interface are named after its screens, as in locales/en/auth.json.
 	textFolders   = words.Set("i18n lang locale locales translations")
 	secretFolders = words.Set("secrets .secret credentials .credentials private_keys")
@@ -122,9 +126,8 @@ func isSecretFile(t action.Target, end, root string) bool {
 	c := split(end, t.Pattern || t.Unresolved)
 	name := c.parts[len(c.parts)-1]
 	ending := path.Ext(name)
-	originals := []string{
-		name, copySuffix().ReplaceAllString(name, ""), copySuffix().ReplaceAllString(strings.TrimSuffix(name, ending), "") + ending,
-	}
+	stem := copySuffix().ReplaceAllString(strings.TrimSuffix(name, ending), "")
+	originals := []string{name, copySuffix().ReplaceAllString(name, ""), stem + ending}
 	folders := c.parts[:len(c.parts)-1]
 	if root = paths.Loose(root); paths.Within(root, paths.Loose(end)) {
 		folders = folders[min(len(folders), strings.Count(root, "/")+1):]

@@ -114,17 +114,18 @@ func copies(u *usage) {
 	}
 }
 
-// moves is for mv. Work that leaves the workspace for a place that is emptied now and then is lost.
+// moves is for mv. Work is lost if it goes to a place that is emptied now and then, or becomes a scratch file.
 func moves(u *usage) {
 	var takesWork, leaves, lands bool
+	isScratch := func(t Target) bool { return disposableEndings[path.Ext(t.Path)] }
 	for _, t := range u.action.Targets {
 		switch {
 		case t.Use == Replaces:
-			lands, leaves = true, leaves || t.Place != InWorkspace && t.Place != Outside
+			lands, leaves = true, leaves || t.Place != InWorkspace && t.Place != Outside || isScratch(t)
 		case t.Place == InTemp: // It may be another program's.
 			t.Use = Opens
 			u.action.Targets = append(u.action.Targets, t)
-		case t.Place == InWorkspace:
+		case t.Place == InWorkspace && !isScratch(t):
 			takesWork = true
 		}
 	}

@@ -22,7 +22,8 @@ var (
 	secretKeys = words.Set(`password passwd secret apikey apiKey api_key private_key secret_key client_secret
 		secret_key_base aws_secret_access_key aws_access_key_id _authToken`)
 	// What the names of secret variables start with, and what secrets do.
-	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
+	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|` +
+		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
