@@ -114,6 +114,7 @@ func (t *Tx) stop() int {
 		c.Desk = false // The hook takes the agent's own prompt away.
 		t.Cancel(c)
 	}
+	t.loseUncollected() // An instruction from before the stop must not pass for one after it.
 	t.distrust(cards.WhyStopped)
 	t.Memory.SuspendWork()
 	return len(calls)

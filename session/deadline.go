@@ -14,9 +14,8 @@ const resendAfter = 5 * time.Second
 const lookAgainAfter = time.Second
 
 func (t *Tx) expire() {
-	if t.Unchecked != "" && (t.passed(t.UncheckedUntil) || !t.Settings.AllowUnchecked) {
-		t.Unchecked, t.UncheckedUntil = "", time.Time{}
-		t.modeChanged("")
+	if t.passed(t.UncheckedUntil) || !t.Settings.AllowUnchecked {
+		t.endUnchecked()
 	}
 	t.expireNotice()
 	t.abandonQuestions()

@@ -110,13 +110,6 @@ func (t *Tx) addEvidence(e Evidence) {
 	}
 }
 
-// distrust stops the judge from running calls until the owner's next message, and takes back
-// what it has approved. why is the sentence for their cards.
-func (t *Tx) distrust(why string) {
-	t.Doubt = why
-	t.takeBack(why, approvedFor("routine", "authorized"))
-}
-
 // forget drops the conversation, the grants and the denials.
 func (t *Tx) forget() {
 	for _, name := range t.Evidence.Names() {

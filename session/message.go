@@ -87,22 +87,46 @@ func (t *Tx) firstMeets(m Message) bool {
 
 // OnReply handles a message that is about one card, question, notice or digest, and nothing else.
 func OnReply(t *Tx, m Message) []cards.Line {
-	if m.PostKind == NoticePost && t.Paused() {
+	switch {
+	case m.PostKind.TakesInstruction():
+		return OnTurnReply(t, m)
+	case m.PostKind == QuestionPost:
+		return t.replyToQuestion(m)
+	case m.PostKind == WaitingPost && m.Stance == No:
+		return t.cancelReferred(m)
+	case m.PostKind == NoticePost && t.Paused():
+		t.Unheeded(m)
 		return cards.Reply(cards.StillPaused, t.Name())
 	}
-	if m.PostKind.TakesInstruction() {
-		return OnTurnReply(t, m)
+	return t.replyToCard(m)
+}
+
+// cancelReferred takes a requester's no to the line that says whom their call waits for.
+func (t *Tx) cancelReferred(m Message) []cards.Line {
+	for _, c := range t.Calls {
+		if c.Referral != nil && c.Referral.Line == m.Post {
+			c.By, c.Note = m.From.Shown, m.Note
+			t.Cancel(c)
+			return nil // The line's edit is the answer.
+		}
 	}
-	if m.PostKind == QuestionPost {
-		return t.replyToQuestion(m)
-	}
+	t.Unheeded(m)
+	return cards.Reply(cards.TakesNoReply)
+}
+
+func (t *Tx) replyToCard(m Message) []cards.Line {
 	calls := t.Card(m.Post)
 	switch {
 	case len(calls) == 0:
+		t.Unheeded(m)
 		return cards.Reply(cards.TakesNoReply)
 	case !slices.ContainsFunc(calls, (*Call).pending):
+		if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
+			t.Unheeded(m) // A plain no to what was never allowed says nothing new.
+		}
 		return []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}
 	case anyRestored(calls):
+		t.Unheeded(m)
 		return cards.Reply(cards.RestoredCard)
 	case m.Stance == Asking:
 		return append(fates(calls), cards.Say(cards.StillWaiting))
@@ -122,6 +146,7 @@ func OnReply(t *Tx, m Message) []cards.Line {
 // askWhatWasMeant keeps a reply that is neither yes nor no, in case it is meant as a denial's note.
 func (t *Tx) askWhatWasMeant(m Message, waiting []*Call) []cards.Line {
 	p := t.Post(m.Post)
+	t.Unheeded(m)
 	p.Notes++
 	t.put(noteName(p.ID, p.Notes), m.Note)
 	t.clarify = &Clarification{Post: p.ID, Note: p.Notes, Calls: len(waiting)}
@@ -138,16 +163,19 @@ func noteName(post string, number int) string {
 
 func (t *Tx) replyToQuestion(m Message) []cards.Line {
 	q := t.QuestionByRef(m.Post)
-	if q == nil || q.Ended {
-		return cards.Reply(cards.ThatQuestionEnded)
+	refusal := cards.PickAnOption
+	switch {
+	case q == nil || q.Ended:
+		refusal = cards.ThatQuestionEnded
+	case q.Restored:
+		refusal = cards.RestoredCard
+	case t.answer(q, q.Named(m.Text), m.From.Shown), t.answerInWords(q, m):
+		return nil
 	}
-	if q.Restored {
-		return cards.Reply(cards.RestoredCard)
+	if q == nil || q.Named(m.Text) != q.Selected || q.Selected == 0 { // Or else it repeats the pick.
+		t.Unheeded(m)
 	}
-	if !t.answer(q, q.Named(m.Text), m.From.Shown) && !t.answerInWords(q, m) {
-		return cards.Reply(cards.PickAnOption)
-	}
-	return nil
+	return cards.Reply(refusal)
 }
 
 // Named returns the number of the one option that a text names, by its number or its very words, or 0.

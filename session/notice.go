@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"time"
 
 	"nod/cards"
@@ -95,11 +94,7 @@ func (t *Tx) endNotice() {
 	t.Notice, n.Ended = nil, true
 	t.put(entryName(noticeEntry, "ref/"+n.Ref), n)
 	t.Post(n.Ref).revise()
-	for _, r := range slices.Clone(t.Replies) {
-		if !r.Collected {
-			t.loseReply(r)
-		}
-	}
+	t.loseUncollected()
 }
 
 // noteReport follows what the host says has happened at the keyboard.

@@ -27,6 +27,7 @@ func (t *Tx) allow(c *Call, by string, reach Reach) bool {
 		return false
 	}
 	c.Allowed, c.Reach, c.By, c.Restored = true, reach, by, false
+	t.clearUp(c.Card)
 	t.noteDecision(c, origin.Approved)
 	t.approve(c, reasonOwner)
 	if reach == ForSession {
@@ -51,6 +52,7 @@ func (t *Tx) deny(c *Call, by, note string) bool {
 		return false
 	}
 	c.By, c.Note, c.Restored = by, note, false
+	t.clearUp(c.Card)
 	t.noteDecision(c, origin.Denied)
 	t.Memory.Deny(c.Profile, t.now)
 	t.denied = append(t.denied, c.Profile)
@@ -95,6 +97,13 @@ func (t *Tx) setMode(mode auto.Mode, by string) bool {
 	t.modeChanged(by)
 	t.resume(by)
 	return true
+}
+
+func (t *Tx) endUnchecked() {
+	if t.Unchecked != "" {
+		t.Unchecked, t.UncheckedUntil = "", time.Time{}
+		t.modeChanged("")
+	}
 }
 
 func (t *Tx) modeChanged(by string) {

@@ -92,6 +92,9 @@ func (t *Tx) answer(q *Question, selected int, by string) bool {
 
 func (t *Tx) endQuestion(q *Question) {
 	q.Ended = true
+	if q.By != "" {
+		t.clearUp(q.Ref)
+	}
 	t.Questions = slices.DeleteFunc(t.Questions, func(live *Question) bool { return live == q })
 	t.put(entryName(questionEntry, "id/"+q.ID), q)
 	t.put(entryName(questionEntry, "ref/"+q.Ref), q)

@@ -58,6 +58,9 @@ func OnTurnReply(t *Tx, m Message) []cards.Line {
 		Deadline: t.now.Add(confirmWithin), Crossed: m.Post != t.Notice.Ref, Resumes: m.Resumes,
 	}
 	t.Replies, t.ActiveAt = append(t.Replies, r), t.now
+	if !m.Resumes {
+		t.distrust(cards.WhyReplyWaits)
+	}
 	switch {
 	case !t.Listening():
 		return cards.Reply(cards.ReplyUnheard, t.Name())
@@ -142,6 +145,14 @@ func (t *Tx) loseReply(r *Reply) {
 	t.addPost(&Post{ID: r.ID(), Kind: LostPost, Lost: &lost})
 	t.audit(Event{Type: "reply", Call: r.ID(), By: r.By, Status: Refused, Reason: reasonUndeliverable})
 	t.distrust(cards.WhyReplyLost)
+}
+
+func (t *Tx) loseUncollected() {
+	for _, r := range slices.Clone(t.Replies) {
+		if !r.Collected {
+			t.loseReply(r)
+		}
+	}
 }
 
 // unsayReply gives up a reply that was edited before the agent got it.

@@ -65,6 +65,8 @@ type Session struct {
 	// Doubt, until the owner's next message, is why their words so far may no longer hold. Meanwhile
 	// no call runs on a judge's answer.
 	Doubt string `json:"doubt,omitempty"`
+	// DoubtUntil, if set, is the id of a post whose answer ends the doubt too.
+	DoubtUntil string `json:"doubt_until,omitempty"`
 	// OrderedAt is when the latest mode or stop command was sent, by its platform's clock.
 	OrderedAt time.Time `json:"ordered_at,omitzero"`
 	// WasPaused holds from a pause until the owner's first message after the outage. Meanwhile

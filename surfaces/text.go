@@ -44,16 +44,18 @@ const (
 	questionMarks = "?؟¿‽❓❔"
 	stops         = ".,:!¡。、،۔।" // A semicolon is none: in Greek it is the question mark.
 	closingMarks  = " " + stops + questionMarks
+	// botMention is one that a surface has not resolved. Any other may be a condition, as in "ok @5pm".
+	botMention = `@(?:\w*bot|nod)`
 	// maxAnswerWords bounds a plain answer, and each phrase of one.
 	maxAnswerWords = 8
 )
 
 var (
 	yeses, noes, shortNoes = phrases(yesPhrases), phrases(noPhrases), phrases(shortNoPhrases)
-	notNoes, polite        = phrases(notNoPhrases), phrases(politePhrases)
+	neither, polite        = phrases(neitherPhrases), phrases(politePhrases)
 
-	leadingMention  = lazy.Regexp(`^@\w+[,:]? `)
-	trailingMention = lazy.Regexp(` @\w+([` + closingMarks + `]*)$`)
+	leadingMention  = lazy.Regexp(`^` + botMention + `[,:]? `)
+	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
 	resume          = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
 	// People leave the question mark out.
@@ -66,7 +68,7 @@ var (
 	emojiVariant = lazy.Regexp(`[\x{FE0F}\x{1F3FB}-\x{1F3FF}]|:skin-tone-\d:`)
 )
 
-// Read says what a whole message is. Case, spacing, closing punctuation and a mention at either
+// Read says what a whole message is. Case, spacing, closing punctuation and the bot's name at either
 // end make no difference, except that nothing that ends in a question mark decides anything.
 func Read(text string, verbs ...Verb) Typed {
 	text = normalize(text)
@@ -101,11 +103,13 @@ func answerIn(body string) Kind {
 	}
 	words, opening := strings.Fields(strings.Join(clauses, " ")), strings.Fields(clauses[0])
 	switch {
+	case neither.starting(opening) > 0:
+		return Other
 	case consistsOf(words, yeses):
 		return Yes
 	case consistsOf(words, noes), len(words) == 1 && consistsOf(words, shortNoes):
 		return No
-	case notNoes.starting(opening) > 0:
+	case consistsOf(strings.Fields(clauses[len(clauses)-1]), yeses): // "No changes needed, go ahead."
 		return Other
 	case noes.starting(opening) > 0, consistsOf(opening, shortNoes):
 		return Objection
@@ -158,7 +162,7 @@ func verbNamed(verbs []Verb, name string) Verb {
 	return Verb{}
 }
 
-// normalize folds case, width and spacing, and drops emoji variants and a mention at either end.
+// normalize folds case, width and spacing, and drops emoji variants and the bot's name at either end.
 func normalize(text string) string {
 	text = strings.Map(unicode.ToLower, norm.NFKC.String(text))
 	text = spellings.Replace(emojiVariant().ReplaceAllString(text, ""))

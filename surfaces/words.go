@@ -26,7 +26,7 @@ const (
 		ใช่, ใช่ครับ, ใช่ค่ะ, ตกลง, โอเค, อนุญาต, vâng, có, được, đồng ý, cho phép
 		ya, iya, oke, boleh, setuju, izinkan, oo, opo, sige, ndiyo, ndio, sawa`
 
-	// noPhrases are a no whatever follows them, but for notNoPhrases.
+	// noPhrases are a no whatever follows them, but for neitherPhrases.
 	noPhrases = `
 		no, nope, nah, no way, never, deny, deny it, denied, reject, rejected, decline, cancel, abort
 		don't, dont, do not, don't do it, do not do it, 👎, ❌, 🚫, ⛔
@@ -41,11 +41,13 @@ const (
 	// shortNoPhrases also start sentences that are no refusal, so more words must follow a comma or a stop.
 	shortNoPhrases = `n, -1, not now, ne, nie, nu, nem, ei, لا, לא, না, ना, ના, không, tidak, nggak, hindi`
 
-	notNoPhrases = `
+	// neitherPhrases only begin like an answer.
+	neitherPhrases = `
 		no problem, no problems, no prob, no worries, no objection, no objections, no issue, no issues, no concerns
 		no idea, no clue, no rush, no doubt, no need to ask, never mind
 		don't know, dont know, do not know, don't mind, don't care, don't worry, don't forget, don't understand, don't ask
-		no hay problema, no pasa nada, no sé, no se, no entiendo, não tem problema, não sei, non so, non lo so, нет проблем`
+		no hay problema, no pasa nada, no sé, no se, no entiendo, ja ja
+		não tem problema, não sei, non so, non lo so, нет проблем`
 
 	// politePhrases add nothing to the answer that they go with.
 	politePhrases = `

@@ -107,10 +107,7 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 		case m.takesBack() != nil:
 			err = m.takeBackLate(ctx, asker)
 		default:
-			// It stays unseen, since the platform may yet bring it.
-			late := m.forSession()
-			late.ID = "missed/" + m.ID
-			err = in.Sessions.Visit(ctx, m.chat.Own, func(s records.Session) { s.Handle(late, session.OnMissed) })
+			err = m.doubtLate(ctx)
 			askAgain = askAgain || m.Addressed
 		}
 		if err != nil {
@@ -121,6 +118,30 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 		in.Outbox.Reply(chat, cards.Reply(cards.MissedMessage))
 	}
 	return nil
+}
+
+// doubtLate handles missed words. They stay unseen, since the platform may yet bring them.
+func (m *incoming) doubtLate(ctx context.Context) error {
+	late := m.forSession()
+	late.ID = "missed/" + m.ID
+	doubt := func(s records.Session) { s.Handle(late, session.OnMissed) }
+	return cmp.Or(m.in.Sessions.Visit(ctx, m.chat.Own, doubt), m.in.Sessions.Visit(ctx, m.addressed(), doubt))
+}
+
+// followsMissed reports whether someone may have written since a post, while nod was not listening.
+func (m *incoming) followsMissed(ctx context.Context, post records.PostRef) (follows bool) {
+	err := m.in.Outbox.Call(ctx, m.Chat, func(ctx context.Context, s surfaces.Surface) error {
+		history, can := s.(surfaces.History)
+		if !can || !history.HeardSince().After(post.At) {
+			return nil
+		}
+		missed, err := history.Missed(ctx, m.Chat, post.At)
+		follows = slices.ContainsFunc(missed, func(other surfaces.Message) bool {
+			return other.ID != m.ID && !other.At.Before(post.At)
+		})
+		return err
+	})
+	return follows || err != nil
 }
 
 // takesBack returns the part of a command that is safe to obey late and out of order, if it has one.

@@ -39,8 +39,8 @@ type incoming struct {
 	repliesTo *records.PostRef
 	teamView
 
-	// For a message under a root that has several posts.
-	thread  *records.Thread
+	// For a message under a root.
+	thread  *records.Thread // Nil while the root is its only post.
 	writers threadWriters
 	unsure  string // What to answer, if it cannot be told which one is meant.
 }
@@ -110,7 +110,7 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 	if answer.OnlyOnce {
 		entries[toldEntry(m.From)] = []byte("true")
 	}
-	if m.thread != nil {
+	if m.UnderRoot && m.repliesTo != nil && m.invitesAnswer() {
 		entries[writersEntry(m.ReplyTo)] = m.withWriter()
 	}
 	if err := m.noteInChat(ctx, entries); err != nil {
@@ -152,7 +152,15 @@ func (m *incoming) ownSessions() []string {
 
 // unsay withdraws the consent of a message that was edited.
 func (m *incoming) unsay(ctx context.Context) error {
-	for _, key := range append(m.ownSessions(), m.addressed()) {
+	keys := append(m.ownSessions(), m.addressed())
+	if m.known && m.Direct && m.ReplyTo == "" && m.in.Agent == nil { // It may have been any agent's instruction.
+		recent, err := m.in.Sessions.Recent(ctx, m.from.Name)
+		if err != nil {
+			return err
+		}
+		keys = append(keys, recent...)
+	}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
 		if err := m.in.Sessions.Visit(ctx, key, func(s records.Session) { s.Unsay(m.ID) }); err != nil {
 			return err
 		}
@@ -164,8 +172,8 @@ func (m *incoming) unsay(ctx context.Context) error {
 // unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
 func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
 	keys, message, meant := m.ownSessions(), m.forSession(), m.Addressed
-	if m.repliesTo != nil {
-		keys = append(keys, m.repliesTo.Session)
+	if m.repliesTo != nil || m.Addressed && m.in.Agent == nil {
+		keys = append(keys, m.addressed())
 	}
 	for _, key := range keys {
 		err := m.in.Sessions.Visit(ctx, key, func(s records.Session) {
@@ -205,11 +213,22 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 			return answer, err
 		}
 	case m.Relayed && m.repliesTo != nil:
-		return say(cards.RelayDecidesNothing), nil
+		return say(cards.RelayDecidesNothing), m.mayTakeBack(ctx, (*session.Tx).Unheeded)
 	case aside && m.repliesTo != nil:
-		return say(cards.MeantForAnother), nil
+		return say(cards.MeantForAnother), m.mayTakeBack(ctx, (*session.Tx).Unheeded)
+	}
+	if m.in.Agent == nil && m.Addressed && m.addressed() != m.chat.Own {
+		if err := m.mayTakeBack(ctx, (*session.Tx).Overhear); err != nil {
+			return session.Answer{}, err
+		}
 	}
 	return m.ordinary(ctx)
+}
+
+// mayTakeBack tells the session that a message is about of words that go no further.
+func (m *incoming) mayTakeBack(ctx context.Context, note func(*session.Tx, session.Message)) error {
+	message := m.forSession()
+	return m.in.Sessions.Visit(ctx, m.addressed(), func(s records.Session) { note(s.Tx, message) })
 }
 
 // consume handles a message that is a command or the answer to a post, and reports whether it is.

@@ -38,6 +38,8 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	switch {
 	case len(waiting) == 0 && latest == nil:
 		return answer, false, nil
+	case len(waiting) == 0 && m.typed.Kind == surfaces.No && latest.Kind == session.CardPost:
+		// It may regret a yes.
 	case len(waiting) == 0:
 		// The chat's list is only a hint: say how the card ended, and decide nothing.
 		m.typed.Kind, m.Text = surfaces.Question, ""
@@ -47,6 +49,8 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 		return say(cards.WhichCard), true, nil
 	case (m.typed.Kind == surfaces.Yes || latest.Kind == session.QuestionPost) && m.At.Sub(latest.At) < minReadingTime:
 		return say(cards.WhichCardJustCame), true, nil
+	case m.mayAllow(*latest) && m.followsMissed(ctx, *latest):
+		return say(cards.WhichCard), true, nil
 	}
 	m.repliesTo = latest
 	answer, err = m.apply(ctx, latest.Session, session.OnReply)

@@ -19,7 +19,7 @@ func (m *incoming) recognize(ctx context.Context) error {
 		return nil
 	}
 	toWaitingLine := m.repliesTo != nil && m.repliesTo.Kind == session.WaitingPost && m.thread == nil
-	if toWaitingLine && m.typed.Kind != surfaces.Command {
+	if toWaitingLine && m.typed.Kind != surfaces.Command && stances[m.typed.Kind] != session.No {
 		m.repliesTo = nil // It asks nothing.
 	}
 	if !m.Addressed && m.chat.Own == "" && m.chat.Said == 0 && len(m.chat.Open) == 0 {

@@ -13,8 +13,9 @@ import (
 
 // threadWriters is who has written in a thread since one of its posts.
 type threadWriters struct {
-	After   string `json:"after"`   // The post's message.
-	Account string `json:"account"` // Empty for several.
+	After   string `json:"after"`             // The post's message.
+	Account string `json:"account"`           // Empty for several.
+	Unclear bool   `json:"unclear,omitempty"` // One of them wrote what was no yes, no or question.
 }
 
 func writersEntry(root string) string { return "writers/" + session.HashID(root) }
@@ -23,6 +24,9 @@ func writersEntry(root string) string { return "writers/" + session.HashID(root)
 // several. If that cannot be told, the message decides nothing, and m.unsure says so.
 func (m *incoming) aimInThread(ctx context.Context) error {
 	if m.thread == nil {
+		if m.UnderRoot && m.repliesTo != nil && m.mayAnswerAnother(*m.repliesTo) {
+			m.unsure = askWhich(*m.repliesTo)
+		}
 		return nil
 	}
 	latest := m.thread.Latest
@@ -41,8 +45,8 @@ func (m *incoming) aimInThread(ctx context.Context) error {
 		m.unsure = cards.WhichInThread
 	case len(waiting) == 1 && m.mayAllow(latest) && m.At.Sub(latest.At) < minReadingTime:
 		m.unsure = cards.JustCameInThread
-	case len(waiting) == 1 && m.mayAllow(latest) && m.followsAnotherWriter():
-		m.unsure = cards.WhichInThread
+	case (len(waiting) == 1 || latest.Kind.TakesInstruction()) && m.mayAnswerAnother(latest):
+		m.unsure = askWhich(latest)
 	case len(waiting) == 1:
 	case latest.Kind.TakesInstruction() && m.At.Sub(latest.At) < minReadingTime:
 		m.unsure = cards.CrossedWithNotice
@@ -53,9 +57,17 @@ func (m *incoming) aimInThread(ctx context.Context) error {
 	return err
 }
 
+func askWhich(post records.PostRef) string {
+	if post.Kind.TakesInstruction() {
+		return cards.MeantForThread
+	}
+	return cards.WhichInThread
+}
+
 // decideNothing answers a message whose post cannot be told.
 func (m *incoming) decideNothing(ctx context.Context) (session.Answer, error) {
-	return m.apply(ctx, m.repliesTo.Session, func(*session.Tx, session.Message) []cards.Line {
+	return m.apply(ctx, m.repliesTo.Session, func(t *session.Tx, message session.Message) []cards.Line {
+		t.Unheeded(message)
 		return cards.Reply(m.unsure)
 	})
 }
@@ -78,18 +90,39 @@ func (m *incoming) waitingInThread(s records.Session) (posts []string) {
 	return posts
 }
 
-// followsAnotherWriter reports whether someone else has written in the thread since its latest post.
-func (m *incoming) followsAnotherWriter() bool {
-	return m.writers.After == m.thread.Latest.Message && m.writers.Account != m.From
+// latestInThread is the id of the latest post under the message's root.
+func (m *incoming) latestInThread() string {
+	if m.thread == nil {
+		return m.ReplyTo
+	}
+	return m.thread.Latest.Message
+}
+
+// mayAnswerAnother reports whether what would be consent to a post may answer what was written since:
+// a colleague's words, or nod's doubt about the writer's own.
+func (m *incoming) mayAnswerAnother(post records.PostRef) bool {
+	if !m.mayAllow(post) || m.writers.After != m.latestInThread() {
+		return false
+	}
+	return m.writers.Account != m.From || (m.writers.Unclear && post.Kind == session.CardPost)
+}
+
+// invitesAnswer reports whether a later yes could be meant for this message.
+func (m *incoming) invitesAnswer() bool {
+	return m.typed.Kind != surfaces.Yes && m.typed.Kind != surfaces.Command
 }
 
 // withWriter is the thread's writersEntry once this message counts.
 func (m *incoming) withWriter() []byte {
-	writers := threadWriters{After: m.thread.Latest.Message, Account: m.From}
-	if m.followsAnotherWriter() {
+	writers := m.writers
+	if writers.After != m.latestInThread() {
+		writers = threadWriters{After: m.latestInThread(), Account: m.From}
+	}
+	if writers.Account != m.From {
 		writers.Account = ""
 	}
-	entry, _ := json.Marshal(writers) // It holds only strings.
+	writers.Unclear = writers.Unclear || m.typed.Kind == surfaces.Other
+	entry, _ := json.Marshal(writers) // It always encodes.
 	return entry
 }
 

@@ -1,0 +1,43 @@
+package session
+
+import "nod/cards"
+
+// distrust stops the judge from running calls until the owner's next message, and takes back
+// what it has approved. why is the sentence for their cards.
+func (t *Tx) distrust(why string) {
+	t.Doubt, t.DoubtUntil = why, ""
+	t.takeBack(why, approvedFor("routine", "authorized"))
+}
+
+// Unheeded notes words about the session that decided nothing, and that neither the agent nor the
+// judge will get. Unless they are a yes or a question, they may take back what was asked for.
+func (t *Tx) Unheeded(m Message) {
+	p := t.Post(m.Post)
+	switch {
+	case !t.People.Obeys(m.From) || m.Stance == Yes || m.Stance == Asking:
+	case p == nil || !p.Kind.Asks() || !t.Open(p):
+		t.distrust(cards.WhyUnheeded)
+	case t.Doubt == "":
+		t.distrust(cards.WhyUnclearReply)
+		t.DoubtUntil = p.ID
+	}
+}
+
+// Overhear notes words that name no session, in a chat where this one was the last to post.
+func (t *Tx) Overhear(m Message) {
+	if m.Stance == No || t.takesRequestsInChat() {
+		t.Unheeded(m)
+	}
+}
+
+// takesRequestsInChat reports whether the owner tells this session's agent what to do in a chat.
+func (t *Tx) takesRequestsInChat() bool {
+	return t.Chat != "" || t.ReplyCursor != 0
+}
+
+// clearUp ends the doubt that an unclear reply to a card or question raised, once that is answered.
+func (t *Tx) clearUp(post string) {
+	if t.DoubtUntil == post {
+		t.Doubt, t.DoubtUntil = "", ""
+	}
+}
