@@ -175,7 +175,7 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	a := open[0]
 	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
 	if a.Command == nil {
-		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || a.Effect == action.Change)
+		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Effect == action.Unknown || a.Effect == action.Change)
 	}
 	terms, _ := termsOf(a)
 	switch {

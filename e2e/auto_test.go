@@ -140,6 +140,6 @@ func TestRuleOfNoGrantForACompoundCommand(t *testing.T) {
 	c.runsOnceAllowed("mkdir out && rm a.txt")
 	contains(t, w.tell("grants"), "Grants: 0")
 
-	equal(t, "a simple command offers a grant", s.shell("mkdir logs").asks("mkdir logs").has("Allow for session"), true)
+	equal(t, "a simple command offers a grant", s.shell("rm c.txt").asks("rm c.txt").has("Allow for session"), true)
 	s.shell("rm b.txt").asks("rm b.txt")
 }

@@ -40,7 +40,7 @@ func replyWithAMentionAtEitherEndApproves(_ *testing.T, w *world) {
 
 func replyYesWithNothingPendingIsAnOrdinaryMessage(t *testing.T, w *world) {
 	contains(t, w.tell("Yes"), "decides no card")
-	w.chatSession().needsJudge().asks("files.empty_trash")
+	w.chatSession().call("files.count", nil).asks("files.count")
 	equal(t, "the owner's messages", strings.Join(w.lastJudged().Evidence.OwnerMessages, "|"), "Yes")
 }
 

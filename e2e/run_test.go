@@ -89,7 +89,7 @@ func TestRunWithoutNodRunsNothing(t *testing.T) {
 
 func TestRunPassesOnTheExitStatus(t *testing.T) {
 	w, dir := start(t), t.TempDir()
-	for script, status := range map[string]int{"exit 42": 42, "kill -TERM $$": 128 + 15} {
+	for script, status := range map[string]int{"touch a; exit 42": 42, "kill -TERM $$": 128 + 15} {
 		p := w.run(dir, "sh", "-c", script)
 		w.allow(script)
 		p.exits(status)
@@ -134,12 +134,12 @@ func TestRunInterruptedWithdrawsItsCard(t *testing.T) {
 
 func TestRunOutlastsARestart(t *testing.T) {
 	w, dir := start(t), t.TempDir()
-	p := w.run(dir, "sh", "-c", "echo once")
+	p := w.run(dir, "sh", "-c", "touch a; echo once")
 	p.prints("on Telegram")
-	w.card("echo once")
+	w.card("touch a; echo once")
 	w.stop()
 	w.serve()
-	w.allow("echo once")
+	w.allow("touch a; echo once")
 	equal(t, "the output", p.exits(0).stdout.String(), "once\n")
 }
 

@@ -97,7 +97,7 @@ func TestNoSecretLeaks(t *testing.T) {
 
 		// Errors may quote what they were sent.
 		w.judge.Raw(500, `{"error": {"message": "`+all+`"}}`)
-		s.needsJudge().isRefused("model_down")
+		s.call("files.count", nil).isRefused("model_down")
 		w.message("Paused")
 		w.tell("status")
 

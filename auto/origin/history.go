@@ -78,8 +78,12 @@ func (h *History) planBefore(message int) (texts []string) {
 	}
 	told := between(h.told, from, to)
 	// What it said before its last result was a remark on its work, unless it has said nothing since.
+	kept := 1
+	if len(told) > 0 && isSignOff(told[len(told)-1]) {
+		kept = 2
+	}
 	for _, e := range between(h.content, from, to) {
-		for len(told) > 1 && told[0].Seq < e.Seq && e.Type == Result {
+		for len(told) > kept && told[0].Seq < e.Seq && e.Type == Result {
 			told = told[1:]
 		}
 	}
@@ -96,6 +100,12 @@ func (h *History) planBefore(message int) (texts []string) {
 		return nil
 	}
 	return texts
+}
+
+// isSignOff reports whether the agent's message is too short to be a plan, and asks nothing.
+func isSignOff(e stored) bool {
+	const maxSignOffBytes = 24
+	return e.Type == Agent && len(e.Text) <= maxSignOffBytes && !strings.ContainsAny(e.Text, "?？")
 }
 
 func between(events []stored, afterSeq, beforeSeq int) []stored {

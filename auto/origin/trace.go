@@ -202,9 +202,30 @@ func (t *Tracing) isNextInSeries(v value, s Source) bool {
 			}
 		}
 	}
+	if t.isListedBesideApproved() {
+		return true
+	}
 	unseen := s.Origin == FromNowhere && !t.history.lostContent
 	return unseen && v.Role != action.Path && v.Role != action.Address &&
 		v.forms[0].Stems().Shared(joined(t.recent).Describing()) > 0
+}
+
+// isListedBesideApproved reports whether a whole result is a heading and some names, as in "Stale: fix-1 fix-2",
+// among which are the next item and one that the owner approved.
+func (t *Tracing) isListedBesideApproved() bool {
+	isApproved := func(name string) bool {
+		return slices.ContainsFunc(t.approvals(t.since), func(o *Outline) bool {
+			return slices.Contains(o.Values, comparable(name))
+		})
+	}
+	return slices.ContainsFunc(t.results, func(r *result) bool {
+		_, list, _ := strings.Cut(strings.TrimSpace(r.Text), ": ")
+		names := strings.Fields(strings.ReplaceAll(list, ",", " "))
+		onlyNames := !strings.Contains(list, "\n") && !slices.ContainsFunc(names, func(name string) bool {
+			return !prose.IsName(name)
+		})
+		return r.Type == Result && onlyNames && slices.Contains(names, t.next) && slices.ContainsFunc(names, isApproved)
+	})
 }
 
 // Dictated reports whether the owner wrote, or agreed to, the very line that the call runs.

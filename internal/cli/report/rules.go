@@ -33,9 +33,12 @@ var (
 // suggest finds rules for the counted calls that nothing among all the calls speaks against.
 func suggest(ctx context.Context, from Server, counted, all []*call) ([]Suggestion, error) {
 	allowed := slices.DeleteFunc(slices.Clone(counted), func(c *call) bool { return c.answer != reasonOwner })
-	found, byRule := []Suggestion{}, groupBy(allowed, func(c *call) string { return asYAML(c.narrowRule()) })
-	for _, written := range largestFirst(byRule, size) {
-		calls := byRule[written]
+	found, byRule := []Suggestion{}, groupBy(allowed, func(c *call) string {
+		rule := c.narrowRule()
+		return rule.Tool + " " + rule.Command
+	})
+	for _, name := range largestFirst(byRule, size) {
+		calls := byRule[name]
 		if len(calls) < minAllowed || len(found) == maxRows {
 			break
 		}
