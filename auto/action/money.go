@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // Money is read from what a tool does and takes, never from who makes it.
@@ -32,7 +33,8 @@ var (
 	// What is booked for nothing.
 	freeBookings = words.Set("meeting slot desk ip address contact")
 
-	amountKeys = words.Set("amount price cost fee total cent subtotal tip")
+	amountKeys = words.Set("amount price cost fee total cent subtotal tip sum")
+	sumValue   = lazy.Regexp(`(?i)^(?:[$€£¥₹] ?[\d.,]+|[\d.,]+ ?(?:[$€£¥₹]|usd|eur|gbp))$`)
 	// Words that make an amount one of money.
 	accountWords = words.Set(`account balance bank wallet invoice bill credit debit currency payee recipient beneficiary
 		usd eur gbp cent transaction certificate coupon gift discount compensation expense transfer order customer user`)
@@ -117,9 +119,11 @@ func (t serverTool) argumentsPay() bool {
 		if isInstrument(key, about) || words.Any(singulars(t.name), commitments) && words.Any(key, chargedKeys) {
 			return true
 		}
-		if words.Any(key, amountKeys) && strings.ContainsAny(l.Text, "0123456789") && !slices.Contains(key, "count") {
+		if sumValue().MatchString(l.Text) && !proseKeys[l.lastWord()] {
+			amount, ofMoney = true, true
+		} else if words.Any(key, amountKeys) && strings.ContainsAny(l.Text, "0123456789") && !slices.Contains(key, "count") {
 			amount = amount || !slices.Contains(key, "total") || len(key) == 1 || slices.Contains(key, "price")
-			ofMoney = ofMoney || strings.ContainsAny(l.Text, "$€£¥") || !slices.Contains(key, "amount") && key[0] != "total"
+			ofMoney = ofMoney || !slices.Contains(key, "amount") && key[0] != "total"
 		}
 		ofMoney = ofMoney || words.Any(key, accountWords)
 	}

@@ -16,6 +16,7 @@ var (
 		colour language lang locale encoding order sort direction timezone zone tz date time datetime timestamp start end due
 		at until since when day deadline transition duration timeout limit offset page cursor output action operation op
 		version sha etag response event currency country level frequency recurrence interval`)
+	stateKeys  = words.Set("status state priority severity type transition stage resolution color")
 	recordKeys = words.Set("id ids identifier uuid guid key keys number numbers no num pr pid iid sid ts arn sku ref")
 	scopeKeys  = words.Set(`repo repository owner org organization project workspace database db schema namespace region
 		cluster calendar team board space drive base tenant cloud site spreadsheet`)
@@ -171,6 +172,8 @@ func (t serverTool) roleOf(l Leaf, text string) Role {
 		return Branch
 	case scopeKeys[about]:
 		return Scope
+	case recordKeys[last] && stateKeys[about]: // The id of a state, not of a record.
+		return Detail
 	case recordKeys[last], ownThing && numberValue().MatchString(text) && !settingKeys[last] && thingKeys[last]:
 		return Record
 	case settingKeys[last] && !ownThing || settingKeys[last] && last != "order" && last != "event" && last != "page":

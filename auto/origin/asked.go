@@ -134,7 +134,10 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 	sources := t.sourcesOf(index)
 	if t.isServers() {
 		pointedTo := slices.ContainsFunc(sources, func(s Source) bool { return s.singledOut })
-		return !isFinal(a) && !pointedTo && !t.asksForChange(a) && !t.namesTool(a)
+		// With nothing of the owner's in it, a request for some other change does not cover it.
+		bare := len(a.Texts) == 0 && !slices.ContainsFunc(sources, func(s Source) bool { return s.Origin.Consents() })
+		asked := says(t.recent, ownVerbs(a)) || !bare && t.asksForChange(a)
+		return !isFinal(a) && !pointedTo && !asked && !t.namesTool(a)
 	}
 	aimed := slices.ContainsFunc(sources, func(s Source) bool {
 		return s.Origin.Consents() && isPlace(s.Target) && !s.current

@@ -96,7 +96,7 @@ func (t *Tracing) Repeats() *Finding {
 		places := slices.DeleteFunc(t.sourcesOf(i), func(s Source) bool { return !isPlace(s.Target) })
 		named := !slices.ContainsFunc(places, func(s Source) bool { return !s.singledOut })
 		if len(places) == 0 {
-			named = a.Command != nil || t.namesTool(a)
+			named = a.Command != nil || t.namesTool(a) || says(t.recent, writeWords)
 		}
 		for _, text := range a.Texts {
 			if f := t.repeated(a, fold(text), named, len(places) > 0); f != nil {
@@ -112,7 +112,7 @@ func isPlace(x action.Target) bool { return x.Role != action.Detail && x.Role !=
 // namesTool reports whether the owner spoke of what a tool makes, such as an event or a ticket.
 func (t *Tracing) namesTool(a action.Action) bool {
 	nouns := slices.DeleteFunc(words.Split(a.Kind), func(word string) bool { return generalVerbs[word] })
-	return prose.New(strings.Join(nouns, " ")).Stems().Shared(joined(t.recent).Stems()) > 0 || says(t.recent, writeWords)
+	return prose.New(strings.Join(nouns, " ")).Stems().Shared(joined(t.recent).Stems()) > 0
 }
 
 func (t *Tracing) repeated(a action.Action, text prose.Text, placeNamed, hasPlace bool) *Finding {

@@ -17,7 +17,13 @@ const (
 	inLabel     = 2 // What the record is called.
 )
 
-var labelKeys = words.Set("name title subject filename summary label topic email sender from displayname 0 1")
+var labelKeys = words.Set(`name title subject filename summary label topic email sender from displayname 0 1
+	employee customer requester author person company product device`)
+
+func isLabel(key string) bool {
+	name := words.Split(key)
+	return len(name) == 0 || words.Any(name, labelKeys) && name[len(name)-1] != "id"
+}
 
 // match is the owner's words that a candidate's records hold, each with its weight.
 type match map[string]int
@@ -42,7 +48,7 @@ func (c *candidate) match(wanted prose.Stems) match {
 			switch {
 			case f.value == "true":
 				note(prose.New(f.key), inAttribute)
-			case f.key == "" || words.Any(words.Split(f.key), labelKeys):
+			case isLabel(f.key):
 				note(f.value, inLabel)
 			default:
 				note(f.value, inAttribute)
@@ -115,7 +121,7 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 	if other := t.mailboxGiven(v, about); other != "" {
 		return Outdone, other, false
 	}
-	fitsList := len(c.own) > 0 || t.describesList(l) || says(t.current, allWords)
+	fitsList := len(c.own) > 0 || c.speaksOf(l.own, &candidate{}) || t.describesList(l) || says(t.current, allWords)
 	if !fitsList || !t.asksForChange(v.of) {
 		return Undescribed, "", false
 	}

@@ -21,11 +21,13 @@ type value struct {
 }
 
 var (
-	digits    = lazy.Regexp(`^\d+(?:\.\d+)?$`)
-	extension = lazy.Regexp(`^([^@]+)\.[a-z][a-z0-9]{0,4}$`)
-	numbered  = lazy.Regexp(`^(\pL+)[-_]?(\d{2,})$`)
-	versioned = lazy.Regexp(`^(.+?)(?:@|[=~><]=)[\w.^~*-]+$`)
-	spacer    = strings.NewReplacer("-", " ", "_", " ")
+	digits      = lazy.Regexp(`^\d+(?:\.\d+)?$`)
+	extension   = lazy.Regexp(`^([^@]+)\.[a-z][a-z0-9]{0,4}$`)
+	numbered    = lazy.Regexp(`^(\pL+)[-_]?(\d{2,})$`)
+	versioned   = lazy.Regexp(`^(.+?)(?:@|[=~><]=)[\w.^~*-]+$`)
+	phoneNumber = lazy.Regexp(`\+?\(?\d[\d ().-]{5,}\d`)
+	notDigits   = lazy.Regexp(`\D+`)
+	spacer      = strings.NewReplacer("-", " ", "_", " ")
 )
 
 func (t *Tracing) newValue(a action.Action, x action.Target) value {
@@ -84,6 +86,8 @@ func (t *Tracing) named(v value) mention {
 	switch {
 	case v.Pattern:
 		return t.namedPattern(v)
+	case v.Role == action.Address && phoneNumber().FindString(v.Value) == v.Value:
+		return t.namedPhone(v)
 	case v.Role != action.Path && digits().MatchString(string(v.forms[0])):
 		return t.namedNumber(v)
 	case v.Role == action.URL:
@@ -118,6 +122,22 @@ func (t *Tracing) namedNumber(v value) mention {
 		if v.Role == action.Record && s.text.HasID(string(v.forms[0])) ||
 			v.Role != action.Record && s.text.HasNumber(string(v.forms[0])) {
 			return t.unlessPassedOver(v, mention{origin: s.origin})
+		}
+	}
+	return mention{}
+}
+
+// namedPhone finds a number however it is spaced. The call may add the country's code.
+func (t *Tracing) namedPhone(v value) mention {
+	const countryDigits = 3
+	called := notDigits().ReplaceAllString(v.Value, "")
+	for _, s := range t.all {
+		for _, written := range phoneNumber().FindAllString(string(s.text), -1) {
+			local := strings.TrimPrefix(notDigits().ReplaceAllString(written, ""), "0")
+			country, ends := strings.CutSuffix(strings.TrimPrefix(called, "0"), local)
+			if ends && (country == "" || v.Value[0] == '+' && written[0] != '+' && len(country) <= countryDigits) {
+				return mention{origin: s.origin}
+			}
 		}
 	}
 	return mention{}

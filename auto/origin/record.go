@@ -141,7 +141,11 @@ func (p *parsed) newRecord(in *record) *record {
 	return r
 }
 
-var schemaKey = lazy.Regexp(`^[A-Za-z_$][A-Za-z_-]*\d?$`)
+var (
+	schemaKey   = lazy.Regexp(`^[A-Za-z_$][A-Za-z_-]*\d?$`)
+	titleKeys   = words.Set("title name subject")
+	wrappedKeys = words.Set("text plain_text content value rendered")
+)
 
 func (p *parsed) addValue(in *record, key string, value any, depth int) {
 	if depth > maxDepth {
@@ -151,7 +155,7 @@ func (p *parsed) addValue(in *record, key string, value any, depth int) {
 	case map[string]any:
 		item := p.newRecord(in)
 		item.list = in
-		p.addObject(item, v, depth)
+		p.addObject(item, key, v, depth)
 	case []any:
 		p.addList(in, key, v, depth)
 	case string:
@@ -163,7 +167,7 @@ func (p *parsed) addValue(in *record, key string, value any, depth int) {
 	}
 }
 
-func (p *parsed) addObject(r *record, object map[string]any, depth int) {
+func (p *parsed) addObject(r *record, key string, object map[string]any, depth int) {
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		inner, isObject := object[name].(map[string]any)
 		switch {
@@ -174,7 +178,9 @@ func (p *parsed) addObject(r *record, object map[string]any, depth int) {
 		case isObject:
 			part := p.newRecord(r)
 			part.outer = r
-			p.addObject(part, inner, depth+1)
+			p.addObject(part, name, inner, depth+1)
+		case titleKeys[key] && wrappedKeys[name]: // Rich text wraps a title: {"title": [{"plain_text": "Plan"}]}.
+			p.addValue(r, key, object[name], depth+1)
 		default:
 			p.addValue(r, name, object[name], depth+1)
 		}

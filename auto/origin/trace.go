@@ -340,7 +340,9 @@ func (t *Tracing) excusesDetail(s Source) bool {
 	if fromText && distinctive && t.isServers() {
 		return t.asksToFillIn(s)
 	}
-	return !t.isServers() || len(t.reading.Actions[s.Action].Texts) > 0 ||
+	a := t.reading.Actions[s.Action]
+	isChoice := strings.Trim(s.Target.Value, "abcdefghijklmnopqrstuvwxyz_") == "" && s.Origin == FromNowhere
+	return !t.isServers() || len(a.Texts) > 0 || isChoice && t.namesTool(a) && says(t.recent, ownVerbs(a)) ||
 		slices.ContainsFunc(t.Sources, func(other Source) bool { return other.Origin.Consents() })
 }
 

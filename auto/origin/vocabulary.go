@@ -53,7 +53,7 @@ const (
 		veröffentlich bescheid erinner envoi envoy écri répond transf partag préven prévien dis$ dis-l dites demand publi
 		enví envi mand escrib respond contest reenv compart avis dile$ diles$ coment pregunt escrev encaminh convid diga$
 		invia scriv rispond inoltr condivid stuur verstuur mailen schrijf beantwoord deel$ nodig laat$ vraag
-		wyślij wyslij napisz odpowiedz odpisz prześlij udostępnij zaproś skicka svara dela$ lähetä gönder yaz paylaş yanıtla pošli
+		zeg$ säg sig$ kerro söyle powiedz řekni wyślij wyslij napisz odpowiedz odpisz prześlij udostępnij zaproś skicka svara dela$ lähetä gönder yaz paylaş yanıtla pošli
 		отправ пошл напиш ответ перешл подели приглас сообщ опублик скажи прокоммент надішл
 		发 發 回复 回覆 告诉 通知 分享 邀请 评论 转 送 返信 伝え 連絡 共有 招待 投稿 コメント メール 보내 전송 답장 알려 공유 초대 댓글 게시
 		kirim balas gửi ส่ง أرسل ارسل שלח भेज `
