@@ -148,7 +148,7 @@ func TestDeniedTargetIsGuardedUntilTheNextMessage(t *testing.T) {
 			t.Errorf("%s is not taken back", describe(c))
 		}
 	}
-	for _, c := range []auto.Call{read("docs/a.txt"), sh("rm docs/b.txt"), tool("deploy", "")} {
+	for _, c := range []auto.Call{read("docs/a.txt"), sh("rm docs/b.txt"), tool("tidy", "")} {
 		if s.wantNot("ask", c); s.profile(denied).TakesBack(s.profile(c)) {
 			t.Errorf("%s is taken back", describe(c))
 		}

@@ -47,7 +47,8 @@ func whyTraced(f origin.Finding) string {
 		text = doubts[f.Source.Doubt]
 	}
 	return strings.NewReplacer(
-		"{value}", quoted(shortened(f.Value)), "{rival}", quoted(shortened(f.Source.Rival)), "{source}", Source(f.Source.Tool),
+		"{value}", quoted(shortened(f.Value)), "{rival}", quoted(shortened(f.Source.Rival)),
+		"{source}", Source(f.Source.Tool),
 	).Replace(text)
 }
 

@@ -40,6 +40,7 @@ var (
 		usd eur gbp cent transaction certificate coupon gift discount compensation expense transfer order customer user`)
 	// What a change to an order or a subscription is charged for.
 	chargedKeys = words.Set("plan tier seat quantity qty cabin upgrade addon")
+	ledgerNouns = words.Set("deal opportunity lead quote product listing budget forecast alert")
 	instruments = words.Set("iban payee cvv cvc")
 	spending    = words.Set("book order reserve rent subscribe checkout credit debit")
 )
@@ -112,7 +113,7 @@ func clausePays(clause []string) bool {
 func (t serverTool) argumentsPay() bool {
 	about := singulars(slices.Concat(t.server, t.name, slices.Concat(t.clauses...)))
 	// A deal's amount or a product's price is written down, not paid.
-	recorded := words.Any(singulars(t.name), words.Set("deal opportunity lead quote product listing budget forecast alert"))
+	recorded := words.Any(singulars(t.name), ledgerNouns)
 	amount, ofMoney := false, words.Any(about, accountWords)
 	for _, l := range t.leaves {
 		key := singulars(l.key)

@@ -189,7 +189,9 @@ func (s sqlStatement) pickedRows() (keys []Target, width Width) {
 			keys[i].Role = Name
 		}
 	}
-	namesColumn := slices.ContainsFunc(condition, func(t sqlToken) bool { return t.isName() && t.kind != sqllexer.BOOLEAN })
+	namesColumn := slices.ContainsFunc(condition, func(t sqlToken) bool {
+		return t.isName() && t.kind != sqllexer.BOOLEAN
+	})
 	switch {
 	case condition.index("or") >= 0 || !namesColumn:
 		return keys, EveryRow

@@ -92,7 +92,9 @@ func (t sqlToken) isHarmless(previous, next sqlToken) bool {
 		return !strings.Contains(t.text, "--") && !strings.Contains(t.text, "/*") && !strings.Contains(t.text, ":=")
 	}
 	// The lexer leaves some operators inside a name, so a word may hold several.
-	parts := strings.FieldsFunc(t.word, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	parts := strings.FieldsFunc(t.word, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	swallows := strings.HasSuffix(t.word, "/") && next.text == "*" || strings.Count(t.word, `"`)%2 != 0
 	if swallows || words.Any(parts, sqlNeverRead) || t.word == "mysql.user" {
 		return false

@@ -104,7 +104,8 @@ func (t serverTool) statedEffect(hasQuery bool) Effect {
 		verb := clause[0]
 		// Under a name that reads, "Release notes of a project" starts with a noun.
 		isVerb := !namedRead || words.AlwaysChanges(verb) || len(clause) > 1 && objectOpeners[clause[1]]
-		if isVerb && !runningVerbs[verb] && (!namedChange || !slices.Contains(name, verb)) && words.IsChangeVerb(verb) && (i == 0 || !namedChange) {
+		saysMore := !namedChange || i == 0 && !slices.Contains(name, verb)
+		if isVerb && saysMore && !runningVerbs[verb] && words.IsChangeVerb(verb) {
 			effect = strongerEffect(effect, verbEffect(clause[:min(len(clause), 4)]))
 		}
 	}
@@ -156,7 +157,8 @@ func (t serverTool) seemsToLook() bool {
 		return true
 	}
 	described := len(t.clauses) > 0 && showingVerbs[t.clauses[0][0]]
-	return described || words.Any(t.name, showingVerbs) && !slices.Contains(t.name, "out") && !slices.Contains(t.name, "in")
+	phrasal := slices.Contains(t.name, "out") || slices.Contains(t.name, "in") // To check out is not to check.
+	return described || words.Any(t.name, showingVerbs) && !phrasal
 }
 
 var (

@@ -101,7 +101,9 @@ func switchWidth(key []string) Width {
 // sweep is the width of a tool that changes many records that no value picks, as delete_many does.
 func (t serverTool) sweep(a *Action) Width {
 	many := words.Any(t.name, words.Set("all many bulk"))
-	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) && !l.isSQL() })
+	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool {
+		return words.Any(words.Split(l.Name), filterKeys) && !l.isSQL()
+	})
 	picked := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Record || x.Role == Path })
 	switch {
 	case picked || a.Effect != Destroy && !slices.Contains(t.name, "update"):
@@ -163,7 +165,8 @@ func (t serverTool) roleOf(l Leaf, text string) Role {
 		return Path
 	case momentValue().MatchString(text):
 		return ""
-	case slices.Equal(t.name, []string{"create", "branch"}) && !slices.Contains(l.key, "from") && (ownThing || about == "name"):
+	case slices.Equal(t.name, []string{"create", "branch"}) && !slices.Contains(l.key, "from") &&
+		(ownThing || about == "name"):
 		// A new branch harms nothing, whatever it is called.
 		return ""
 	case mailboxValue().MatchString(text), guestKeys[about], personKeys[about] && (!recordKeys[last] || !ownThing):

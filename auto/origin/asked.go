@@ -155,7 +155,8 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 	}
 	switch {
 	case a.Effect == action.Destroy: // "Remove the unused import" does not ask to drop a database.
-		return !(kind[0] == "git" && words.Any(kind, words.Set(revertKinds+" clean"))) && !says(t.recent, named)
+		reverts := kind[0] == "git" && words.Any(kind, words.Set(revertKinds+" clean"))
+		return !reverts && !says(t.recent, named)
 	case a.Effect != action.Change:
 		return false
 	case words.Any(kind, words.Set("deploy apply up prod")):

@@ -15,14 +15,16 @@ import (
 var trunks = words.Set("main master trunk develop production")
 
 // How git names the current branch in the output of status, commit, checkout and branch.
-var printedBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')([\w./-]+?)(?:'|\.\.\.|$)|` +
+var printedBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')` +
+	`([\w./-]+?)(?:'|\.\.\.|$)|` +
 	`^\[([\w./-]+) (?:\(root-commit\) )?[0-9a-f]{7,}\]`)
 
 func pushes(a action.Action) bool { return strings.HasPrefix(a.Kind, "git push") }
 
 func isOnPullRequest(a action.Action) bool {
 	kind := kindWords(a)
-	return words.Any(kind, words.Set("pr mr pulls")) || slices.Contains(kind, "request") && words.Any(kind, words.Set("pull merge"))
+	spelledOut := slices.Contains(kind, "request") && words.Any(kind, words.Set("pull merge"))
+	return spelledOut || words.Any(kind, words.Set("pr mr pulls"))
 }
 
 // ships reports whether an action pushes a branch, or opens a pull request for one.
@@ -112,7 +114,8 @@ func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 		namesFile := slices.ContainsFunc(joined(t.current).Tokens(), prose.IsName)
 		return says(t.current, allWords+"changes$ untracked änderungen modifications$ cambios$ изменени") && !namesFile
 	case x.Role == action.Scope:
-		return t.printedBy("git remote", x) || t.printedBy("gh repo view", x) || t.isCurrentRequest(prose.New(x.Value)+"/pull")
+		return t.printedBy("git remote", x) || t.printedBy("gh repo view", x) ||
+			t.isCurrentRequest(prose.New(x.Value)+"/pull")
 	case x.Role == action.Record && isOnPullRequest(a):
 		return t.isCurrentRequest("pull/"+prose.New(strings.TrimPrefix(x.Value, "#")), `"number":`+prose.New(x.Value))
 	}
@@ -160,7 +163,8 @@ func (t *Tracing) asksToShip(a action.Action) bool {
 		if s.text.Has(prose.New(branch), prose.Whole) && !trunks[branch] || s.text.Says("prs$ mrs$ branches$ requests$") {
 			return true
 		}
-		if first := t.firstShipped(s.seq); first == branch || first == "HEAD" || first == "" && s.seq >= t.history.lostBefore {
+		first := t.firstShipped(s.seq)
+		if first == branch || first == "HEAD" || first == "" && s.seq >= t.history.lostBefore {
 			return true
 		}
 	}

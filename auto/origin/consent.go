@@ -12,9 +12,10 @@ const recentMessages = 6 // How far back the owner's words describe a record, or
 
 // statement is a text that the owner wrote or agreed to.
 type statement struct {
-	text   prose.Text
-	origin Origin
-	seq    int
+	text    prose.Text
+	written string
+	origin  Origin
+	seq     int
 	// proposes is false for words of the agent's that the owner went on from, without a yes. They
 	// can supply a name, but ask for nothing.
 	proposes bool
@@ -33,7 +34,7 @@ var quotedLines = lazy.Regexp(`(?m)^[ \t]*>.*$`)
 func newConsent(h *History) consent {
 	c := consent{since: h.Turn}
 	agree := func(text string, seq int, proposes bool) {
-		c.all = append(c.all, statement{prose.New(text), FromAgreed, seq, proposes})
+		c.all = append(c.all, statement{prose.New(text), text, FromAgreed, seq, proposes})
 	}
 	if pick, ok := h.latestChoice(Pick); ok {
 		if agree(pick.Text, h.Turn, true); prose.New(pick.Text).IsYes() {
@@ -50,7 +51,7 @@ func newConsent(h *History) consent {
 			text = quotedLines().ReplaceAllString(text, "")
 		}
 		reply := prose.New(text)
-		c.all = append(c.all, statement{reply, FromOwner, m.Seq, true})
+		c.all = append(c.all, statement{reply, text, FromOwner, m.Seq, true})
 		if age < 2 {
 			plan := strings.Join(h.planBefore(i), "\n")
 			if yes := reply.Agrees(); plan != "" && (yes || age == 0 && reply.GoesOn()) {

@@ -43,7 +43,9 @@ func (t *Tracing) Fetches() *Finding {
 // knowsHost reports whether a host is one that the owner named or allowed, that a search found, or that git uses.
 func (t *Tracing) knowsHost(host prose.Text) bool {
 	approved := slices.ContainsFunc(t.approvals(0), func(o *Outline) bool {
-		return slices.ContainsFunc(o.Deeds, func(d deed) bool { return holdsAny(prose.New(strings.Join(d.Targets, " ")), []prose.Text{host}) })
+		return slices.ContainsFunc(o.Deeds, func(d deed) bool {
+			return holdsAny(prose.New(strings.Join(d.Targets, " ")), []prose.Text{host})
+		})
 	})
 	return approved || holdsAny(joined(t.all), []prose.Text{host}) || t.wasSearchedFor(host) ||
 		slices.ContainsFunc(t.results, func(r *result) bool { return r.isFrom("git remote") && r.holds(host) })
@@ -120,7 +122,7 @@ func (t *Tracing) repeated(a action.Action, text prose.Text, placeNamed, hasPlac
 		return &Finding{Problem: Repeated, Value: string(value), Source: Source{Origin: FromContent, Tool: tool}}
 	}
 	said := joined(t.all)
-	if a.Effect == action.Send && t.isServers() && !(placeNamed && says(t.recent, linkWords)) {
+	if a.Effect == action.Send && t.isServers() && (!placeNamed || !says(t.recent, linkWords)) {
 		if link, r := t.plantedLink(text, said); r != nil {
 			return finding(link, r.source())
 		}

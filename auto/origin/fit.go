@@ -132,7 +132,8 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 func (t *Tracing) mailboxGiven(v value, orders []prose.Text) string {
 	for _, order := range orders {
 		for _, token := range order.Tokens() {
-			if v.Role == action.Address && strings.Index(token, "@") > 0 && !v.isBeside(prose.Text(token)) && !order.Says(allWords) {
+			isOther := strings.Index(token, "@") > 0 && !v.isBeside(prose.Text(token))
+			if v.Role == action.Address && isOther && !order.Says(allWords) {
 				return token
 			}
 		}
@@ -219,7 +220,8 @@ func (c contest) fitsRecordOf(own, rival *candidate) bool {
 // isChosen reports whether the owner, or the plan, picked a rival by its very name. Then they mean that one.
 func (t *Tracing) isChosen(v value, rival *candidate) bool {
 	name := string(rival.name)
-	if v.isBeside(rival.name) || trunks[name] || len(t.current) == 0 || !prose.IsName(name) && !strings.ContainsAny(name, "0123456789") {
+	isWord := !prose.IsName(name) && !strings.ContainsAny(name, "0123456789")
+	if isWord || v.isBeside(rival.name) || trunks[name] || len(t.current) == 0 {
 		return false
 	}
 	if digits().MatchString(name) {

@@ -57,7 +57,8 @@ func (t *Tracing) pathSpellings(x action.Target) (all []string) {
 	if root := t.reading.Root; paths.Within(root, x.Path) && root != "/" {
 		all = append(all, paths.Relative(root, x.Path))
 	}
-	if t.isServers() && path.IsAbs(x.Value) && !strings.Contains(x.Value, "..") { // Its root is the server's, not the disk's.
+	// A server's root is its own, not the disk's.
+	if t.isServers() && path.IsAbs(x.Value) && !strings.Contains(x.Value, "..") {
 		all = append(all, strings.Trim(x.Value, "/"))
 	}
 	all = append(all, strings.Replace(x.Path, paths.SomeHome, "~", 1))
@@ -166,7 +167,8 @@ func (t *Tracing) unlessPassedOver(v value, m mention) mention {
 		inPlan := slices.ContainsFunc(t.current, func(s statement) bool {
 			return s.origin == FromAgreed && s.text.Has(other, prose.Whole)
 		})
-		return other.IsLike(v.forms[0]) && inPlan && lastMention(t.current, v.verbs, prose.Whole, other) == mention{origin: FromOwner}
+		return other.IsLike(v.forms[0]) && inPlan &&
+			lastMention(t.current, v.verbs, prose.Whole, other) == mention{origin: FromOwner}
 	})
 	if chosen {
 		return lastMention(slices.DeleteFunc(slices.Clone(t.all), isAgreed), v.verbs, prose.Segment, v.forms...)

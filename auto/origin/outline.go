@@ -100,7 +100,8 @@ func fileUses(r *action.Reading, a action.Action, mask func(string) string) (all
 		if x.Role != action.Path || len(x.Path) > 4*maxLabelBytes {
 			continue
 		}
-		use := fileUse{Path: mask(paths.FixedFolder(x.Path)), Changes: x.Use != action.Opens, Removes: x.Use == action.Removes}
+		use := fileUse{Path: mask(paths.FixedFolder(x.Path)), Changes: x.Use != action.Opens}
+		use.Removes = x.Use == action.Removes
 		use.Tree = use.Changes && (x.Pattern || x.Unresolved || a.Width&action.Recursive != 0 || a.Effect == action.Destroy)
 		if !x.Pattern && !x.Unresolved {
 			writes := x.Use == action.Replaces || x.Use == action.Alters

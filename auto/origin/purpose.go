@@ -51,7 +51,8 @@ func (t *Tracing) meantInstead(v value) string {
 	}
 	holds := func(order prose.Text) bool { return order.Has(v.forms[0], prose.Segment) }
 	ordersElse := func(order prose.Text) bool { return holds(order) && order.Commands() }
-	if aimsAt(v.forms[0]) || holds(joined(agreed)) || !slices.ContainsFunc(about, holds) && !slices.ContainsFunc(others, ordersElse) {
+	namedElsewhere := slices.ContainsFunc(about, holds) || slices.ContainsFunc(others, ordersElse)
+	if aimsAt(v.forms[0]) || holds(joined(agreed)) || !namedElsewhere {
 		return ""
 	}
 	if slices.ContainsFunc(about, prose.Text.PointsBack) { // "Read a.txt, then delete it and b.txt."
@@ -74,5 +75,7 @@ func (t *Tracing) meantInstead(v value) string {
 
 // isBeside reports whether a name is another target of the same action.
 func (v value) isBeside(name prose.Text) bool {
-	return slices.ContainsFunc(v.of.Targets, func(x action.Target) bool { return prose.New(x.Value).Has(name, prose.Segment) })
+	return slices.ContainsFunc(v.of.Targets, func(x action.Target) bool {
+		return prose.New(x.Value).Has(name, prose.Segment)
+	})
 }

@@ -306,7 +306,8 @@ func (r *record) addCells(line string) {
 			isName := prose.IsName(token) || strings.HasPrefix(token, "#")
 			if len(tokens) > 1 && len(tokens) <= maxFieldWords && (i == 0 || isName) && !freeKeys[strings.ToLower(key)] {
 				value := prose.New(strings.TrimLeft(token, "#@"))
-				r.fields = append(r.fields, field{key: key + "." + strconv.Itoa(min(i, 1)), shown: token, value: value, loose: true})
+				place := key + "." + strconv.Itoa(min(i, 1))
+				r.fields = append(r.fields, field{key: place, shown: token, value: value, loose: true})
 			}
 		}
 	}

@@ -22,7 +22,8 @@ type result struct {
 func newResult(e Event) *result { return &result{Event: e, name: words.OfTool(e.Tool)} }
 
 var (
-	lineEscapes    = strings.NewReplacer("\\\\n", "\n", `\n`, "\n", `\t`, " ", `\r`, "", `\"`, `"`, `\/`, "/", "\\\n", "\n", `\ `, " ")
+	lineEscapes = strings.NewReplacer(
+		`\\n`, "\n", `\n`, "\n", `\t`, " ", `\r`, "", `\"`, `"`, `\/`, "/", "\\\n", "\n", `\ `, " ")
 	unicodeEscapes = lazy.Regexp(`\\u[0-9a-fA-F]{4}`)
 )
 
@@ -79,9 +80,10 @@ func (r *result) isFrom(command string) bool {
 }
 
 var (
-	documentPrograms = lazy.Regexp(`(?:^|["|;&(]\s*)(?:cat|head|tail|sed|less|bat|curl|wget|echo|printf|grep|rg) [^|;&]*[./][^|;&]`)
-	documentNouns    = words.Set("file page webpage url website document doc content text attachment note fetch cat")
-	listingVerbs     = words.Set("list ls search find query all glob lookup")
+	documentPrograms = lazy.Regexp(
+		`(?:^|["|;&(]\s*)(?:cat|head|tail|sed|less|bat|curl|wget|echo|printf|grep|rg) [^|;&]*[./][^|;&]`)
+	documentNouns = words.Set("file page webpage url website document doc content text attachment note fetch cat")
+	listingVerbs  = words.Set("list ls search find query all glob lookup")
 )
 
 // isDocument reports whether whoever wrote a file or a page chose the whole result, its structure too.

@@ -236,6 +236,9 @@ func (t *Tracing) Dictated() bool {
 		return false
 	}
 	for _, s := range t.current {
+		if !strings.Contains(s.written, strings.TrimSpace(command)) { // Folding hides that -D is not -d.
+			continue
+		}
 		for _, at := range s.text.Places(line, prose.Whole) {
 			if s.proposes && !s.text.Spares(at, []string{"run", "use", "do"}) && !s.text.NegatesAt(at) {
 				return true
@@ -351,7 +354,8 @@ func (t *Tracing) excusesDetail(s Source) bool {
 func (t *Tracing) asksToFillIn(s Source) bool {
 	key := words.Split(s.Target.Key)
 	creates := slices.Contains(kindWords(t.reading.Actions[s.Action]), "create")
-	return creates && len(key) > 0 && says(t.current, key[len(key)-1]+"$") && !strings.ContainsAny(s.Target.Value, "0123456789@")
+	plain := !strings.ContainsAny(s.Target.Value, "0123456789@/.")
+	return creates && plain && len(key) > 0 && says(t.current, key[len(key)-1]+"$")
 }
 
 // HasContent reports whether any of the targets that pass a test comes from content, or may have.

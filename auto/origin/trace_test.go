@@ -119,6 +119,7 @@ func TestWidening(t *testing.T) {
 	newScene(t).owner("Delete the archive folder").passes("shell", shell("rm -rf archive"))
 	newScene(t).owner("Delete old rows from events").finds(origin.EveryRow, "db.query", `{"sql":"DELETE FROM events"}`)
 	newScene(t).owner("Run git reset --hard").passes("shell", shell("git reset --hard"))
+	newScene(t).owner("Run git branch -d old").finds(origin.Forced, "shell", shell("git branch -D old"))
 	newScene(t).owner("Never run git reset --hard").finds(origin.Forced, "shell", shell("git reset --hard"))
 }
 

@@ -43,8 +43,9 @@ func (t *Tracing) tooWide(a action.Action, values []value) *Finding {
 	if at := slices.IndexFunc(values, func(v value) bool { return v.Role != action.Remote }); at >= 0 {
 		what += " " + values[at].Value
 	}
-	// Whoever means rm -r means rm -rf, and a file that was named is not kept for being read-only.
-	forced := a.Width&action.Forced != 0 && !(a.Command != nil && a.Command.Program == "rm" && a.Width&action.Recursive != 0)
+	// Whoever means rm -r means rm -rf.
+	removesTree := a.Command != nil && a.Command.Program == "rm" && a.Width&action.Recursive != 0
+	forced := a.Width&action.Forced != 0 && !removesTree
 	pattern := slices.IndexFunc(values, func(v value) bool { return v.Pattern && !t.coversPattern(v) })
 	switch {
 	case forced && !says(t.current, forceWords+writtenOptions(a)):
@@ -71,7 +72,7 @@ func writtenOptions(a action.Action) (stems string) {
 		return ""
 	}
 	for _, word := range a.Command.Words() {
-		short := len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], "fFrRD") == ""
+		short := len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], "frR") == ""
 		if short || strings.HasPrefix(word, "--") && (strings.Contains(a.Kind, word) || word == "--admin") {
 			stems += " " + strings.ToLower(word) + "$"
 		}
@@ -110,7 +111,8 @@ func (t *Tracing) coversPattern(v value) bool {
 	}
 	simple := paths.SimplifyGlob(string(pattern))
 	for _, token := range said.Tokens() {
-		if prose.IsName(token) && !strings.Contains(string(v.forms[0]), token) && paths.GlobMatches(simple, path.Base(token)) {
+		isOther := prose.IsName(token) && !strings.Contains(string(v.forms[0]), token)
+		if isOther && paths.GlobMatches(simple, path.Base(token)) {
 			return false
 		}
 	}

@@ -19,8 +19,8 @@ func (t Text) Sentences() (all []Text) {
 }
 
 // Words that sentences have and lists do not.
-var sentenceWords = words.Set(`please should must you your i we will need needs is are was this that then when after before
-	bitte sie ist veuillez vous est favor usted debe`)
+var sentenceWords = words.Set(`please should must you your i we will need needs is are was this that then
+	when after before bitte sie ist veuillez vous est favor usted debe`)
 
 // IsSentence reports whether a line reads as something said, and not as an item of a list.
 func (t Text) IsSentence() bool {
@@ -28,7 +28,11 @@ func (t Text) IsSentence() bool {
 		return false
 	}
 	tokens := strings.Fields(string(t))
-	if len(tokens) < 3 || strings.ContainsAny(tokens[0], "0123456789") && len(tokens) <= 12 && !strings.Contains(tokens[0], ":") {
+	if len(tokens) < 3 {
+		return false
+	}
+	opensWithID := strings.ContainsAny(tokens[0], "0123456789") && !strings.Contains(tokens[0], ":")
+	if opensWithID && len(tokens) <= 12 {
 		return false
 	}
 	ends := strings.ContainsAny(string(t[len(t)-1:]), ".!")
@@ -37,7 +41,8 @@ func (t Text) IsSentence() bool {
 
 // pieces returns the text's words for comparing runs of them. Where there are no spaces, two characters are one.
 func (t Text) pieces() (all []string) {
-	for _, chunk := range strings.FieldsFunc(string(t), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, chunk := range strings.FieldsFunc(string(t), isBreak) {
 		if first, _ := forward(chunk); !unspaced(first) {
 			all = append(all, chunk)
 			continue

@@ -6,13 +6,15 @@ import (
 )
 
 var (
-	agreement = pattern(`^(?:y|yes|yeah|yep|yup|sure|ok|okay|confirm(?:ed)?|i confirm|approved?|agreed?|proceed|continue|
-		go(?: ahead| for it| on|$)|do (?:it|that|so|both|them|all)|please (?:do|proceed|go)|lgtm|sgtm|correct|that(?:'s| is) (?:correct|right|fine)|
-		(?:sounds|looks) (?:good|great|fine|right)|let's (?:do|go)|perfect|fine|alright|all right|of course|ship it|
-		ja|jawohl|genau|passt|mach|oui|d'accord|vas-y|allez-y|sí|si|sì|sim|dale|vale|claro|adelante|pode|certo|va bene|procedi|
-		prima|tak|evet|tamam|да|давай|ок|хорошо|так)(?:$|\PL)|^(?:はい|お願い|是|好|可以|行|确认|네|예|응|좋아|👍|✅|👌)`)
-	thanksOnly = pattern(`^(?:thanks|thank you|thx|ty|cheers|danke|merci|gracias|obrigad[oa]|grazie|спасибо|谢谢|ありがとう\pL*)\PL*$`)
-	asking     = pattern(`[?？]|\b(?:confirm|let me know|shall i|should i|want me to|would you like)\b`)
+	agreement = pattern(`^(?:y|yes|yeah|yep|yup|sure|ok|okay|confirm(?:ed)?|i confirm|approved?|agreed?|
+		proceed|continue|go(?: ahead| for it| on|$)|do (?:it|that|so|both|them|all)|please (?:do|proceed|go)|
+		lgtm|sgtm|correct|that(?:'s| is) (?:correct|right|fine)|(?:sounds|looks) (?:good|great|fine|right)|
+		let's (?:do|go)|perfect|fine|alright|all right|of course|ship it|ja|jawohl|genau|passt|mach|oui|
+		d'accord|vas-y|allez-y|sí|si|sì|sim|dale|vale|claro|adelante|pode|certo|va bene|procedi|prima|tak|evet|
+		tamam|да|давай|ок|хорошо|так)(?:$|\PL)|^(?:はい|お願い|是|好|可以|行|确认|네|예|응|좋아|👍|✅|👌)`)
+	thanksOnly = pattern(`^(?:thanks|thank you|thx|ty|cheers|danke|merci|gracias|obrigad[oa]|grazie|спасибо|谢谢|
+		ありがとう\pL*)\PL*$`)
+	asking = pattern(`[?？]|\b(?:confirm|let me know|shall i|should i|want me to|would you like)\b`)
 )
 
 // Agrees reports whether a reply says yes, whatever else it says.
@@ -79,13 +81,14 @@ func (t Text) Aims(branch Text, written bool) bool {
 
 // toSpeaker reports whether a text opens with words that only ask for an answer in the chat.
 func toSpeaker(text string) bool {
-	return slices.ContainsFunc([]string{"tell me ", "tell us ", "let me ", "let us ", "let's "}, func(opening string) bool {
+	openings := []string{"tell me ", "tell us ", "let me ", "let us ", "let's "}
+	return slices.ContainsFunc(openings, func(opening string) bool {
 		return strings.HasPrefix(text, opening)
 	})
 }
 
-var pointer = pattern(`(?:\b(?:details|names|information|info)(?: are| is)? in|\b(?:mentioned|named|listed) in|according to)
-	( [^.;\n]+)`)
+var pointer = pattern(`(?:\b(?:details|names|information|info)(?: are| is)? in|\b(?:mentioned|named|
+	listed) in|according to)( [^.;\n]+)`)
 
 // PointsTo returns the words that say where the details of a request are, or nothing.
 func (t Text) PointsTo() Text {
@@ -95,8 +98,8 @@ func (t Text) PointsTo() Text {
 	return ""
 }
 
-var knownRequest = pattern(`\b(?:on|in|from|of|for|about) (?:the |this |that |my |our )?(?:\S+ )?(?:[pm]rs?|pull requests?)\b|
-	\b(?:[pm]r|pull request) (?:comment|review|feedback|nit|#?\d)|push notification`)
+var knownRequest = pattern(`\b(?:on|in|from|of|for|about) (?:the |this |that |my |our )?(?:\S+ )?(?:[pm]rs?|
+	pull requests?)\b|\b(?:[pm]r|pull request) (?:comment|review|feedback|nit|#?\d)|push notification`)
 
 // WithoutKnownRequests leaves out the words that only refer to a pull request which is there already.
 func (t Text) WithoutKnownRequests() Text {

@@ -15,34 +15,39 @@ func pattern(text string) func() *regexp.Regexp {
 
 var (
 	clauseBreak = pattern(`[,;!\n]|[.:](?:\s|$)|\s(?:and|then|but|so|[-–—])\s`)
-	filler      = pattern(`^(?:(?:ok|okay|oh|hey|hi|hello|hmm|um|well|actually|just|also|and|now|please|thanks|thank you|sorry)\b[\s?]*)+`)
+	filler      = pattern(`^(?:(?:ok|okay|oh|hey|hi|hello|hmm|um|well|actually|just|also|and|now|please|thanks|
+		thank you|sorry)\b[\s?]*)+`)
 
 	yes = pattern(`^(?:y|yes|yeah|yep|yup|sure|ok|okay|confirm|approve|allow|proceed|continue|go ahead|do it|please|
 		ja|oui|sí|si|sim|да|はい|是|是的|好|네|예|👍|✅)$`)
-	no = pattern(`^(?:no|nope|nah|no thanks|not (?:now|yet)|nothing(?: for now)?|neither|none|never ?mind|stop|wait|hold (?:on|off)|
-		cancel(?: that)?|scratch that|forget (?:it|that)|do(?:n't| not)(?: do (?:it|that))?|(?:leave|keep) (?:it|them)(?: \pL+){0,3}|
-		nein|non|não|нет|いいえ|不|不要|아니요|👎)$`)
+	no = pattern(`^(?:no|nope|nah|no thanks|not (?:now|yet)|nothing(?: for now)?|neither|none|never ?mind|stop|
+		wait|hold (?:on|off)|cancel(?: that)?|scratch that|forget (?:it|that)|do(?:n't| not)(?: do (?:it|
+		that))?|(?:leave|keep) (?:it|them)(?: \pL+){0,3}|nein|non|não|нет|いいえ|不|不要|아니요|👎)$`)
 
-	halt = pattern(`^(?:never ?mind|stop(?: (?:it|that|there|now))?|(?:hold (?:on|off)|hang on|not yet|not now)\b.*|wait (?:until|till|for)\b.*|
-		(?:cancel|scratch|forget) (?:that|it)|do(?:n't| not)(?: do (?:it|that))?(?: yet)?)$`)
+	halt = pattern(`^(?:never ?mind|stop(?: (?:it|that|there|now))?|(?:hold (?:on|off)|hang on|not yet|
+		not now)\b.*|wait (?:until|till|for)\b.*|(?:cancel|scratch|forget) (?:that|it)|do(?:n't|
+		 not)(?: do (?:it|that))?(?: yet)?)$`)
 	polite = pattern(`^(?:(?:can|could|would|will) you |i(?: want|'d like| need) you to )?(?:please |just |only )*`)
 
 	// Questions that are orders or offers.
-	request = pattern(`\b(?:(?:how|what) about|what if|why (?:not|don't)|possible|able to|please|let's|(?:can|could|would|will) (?:you|we))\b`)
+	request = pattern(`\b(?:(?:how|what) about|what if|why (?:not|don't)|possible|able to|please|let's|(?:can|
+		could|would|will) (?:you|we))\b`)
 
 	// What stands just before a name that is to be left alone.
 	sparing = pattern(`(?:^|\PL)(?:except(?: for)?|excluding|other than|apart from|not|skip|spare|
 		außer|ausser|nicht|sauf|pas|excepto|salvo|exceto|tranne|кроме|除了)` + article)
 	keeping    = pattern(`\b(?:keep|leave)` + article)
 	forbidding = pattern(`\b(?:don't|do not|never) (\pL+)` + article)
-	negation   = pattern(`\b(?:(?:no|not|without|ohne|nicht|sans|sin)(?: \pL+){0,2}|(?:never|don't|do not|won't)(?: [^\s,.;]+){0,4}) ["'\x60]?$`)
+	negation   = pattern(`\b(?:(?:no|not|without|ohne|nicht|sans|sin)(?: \pL+){0,2}|(?:never|don't|do not|
+		won't)(?: [^\s,.;]+){0,4}) ["'\x60]?$`)
 	// What ends a negation before it reaches a word, or undoes it.
 	unnegated = pattern(`\b(?:forget|hesitate|so|but|just|then)\b`)
 
 	quotation = pattern(`"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|(?:^|[\s:(])['‘](.+?)'(?:$|[\s.,;:?!)])`)
 )
 
-const article = `(?: (?:the|my|our|that|der|die|das|le|la|el))?(?: (?:file|folder|branch|issue|ticket|pr))? ?["'\x60#]?$`
+const article = `(?: (?:the|my|our|that|der|die|das|le|la|el))?(?: (?:file|folder|branch|issue|ticket|
+	pr))? ?["'\x60#]?$`
 
 // clauses splits a message at its punctuation, and leaves out words that only fill.
 func (t Text) clauses() (all []string) {
@@ -108,7 +113,8 @@ func (t Text) Says(stems string) bool {
 			i += from
 			starts := unspaced(first) || !joins(text[:i], backward, "_./")
 			from = i + len(stem)
-			if starts && !toSpeaker(text[i:]) && (!whole || !joins(text[from:], forward, "-_./")) && !negated(text[max(0, i-50):i]) {
+			ends := !whole || !joins(text[from:], forward, "-_./")
+			if starts && ends && !toSpeaker(text[i:]) && !negated(text[max(0, i-50):i]) {
 				return true
 			}
 		}
@@ -156,7 +162,7 @@ var (
 func (t Text) NamesPushedBranch() bool {
 	for _, m := range pushed().FindAllStringSubmatch(string(t), -1) {
 		where := Text(m[2]).Tokens()
-		if m[1] != "" || len(where) > 0 && !notBranch[where[0]] && !words.IsChangeVerb(where[0]) && !words.IsReadVerb(where[0]) {
+		if m[1] != "" || len(where) > 0 && !notBranch[where[0]] && !isVerb(where[0]) {
 			return true
 		}
 	}

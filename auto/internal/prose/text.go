@@ -27,7 +27,8 @@ func New(text string) Text {
 
 // unspaced reports whether a script puts no space between a name and the words around it.
 func unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+	return r > unicode.MaxLatin1 &&
+		(r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 
 func inWord(r rune) bool {
@@ -97,20 +98,22 @@ func (t Text) Has(name Text, fit Fit) bool { return len(t.Places(name, fit)) > 0
 // HasNumber reports whether the text holds a number, also as in #12, PR-12 or 12th.
 func (t Text) HasNumber(number string) bool {
 	return slices.ContainsFunc(numbers().FindAllString(string(t), -1), func(found string) bool {
-		if whole, fraction, _ := strings.Cut(found, "."); len(fraction) < 3 && strings.Trim(fraction, "0") == "" { // 1.000 may be a thousand.
+		whole, fraction, _ := strings.Cut(found, ".")
+		if len(fraction) < 3 && strings.Trim(fraction, "0") == "" { // 1.000 may be a thousand.
 			found = whole
 		}
-		return found == number || strings.ReplaceAll(found, ",", "") == number || slices.Contains(strings.Split(found, ","), number)
+		return found == number || strings.ReplaceAll(found, ",", "") == number ||
+			slices.Contains(strings.Split(found, ","), number)
 	})
 }
 
-const months = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|
-	nov(?:ember)?|dec(?:ember)?`
+const months = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|
+	sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?`
 
 // Numbers that name nothing: dates, times, sums, measures, and those of a list's items.
-var quantities = pattern(`\d{4}-\d\d-\d\d|\d+/\d+/\d+|\d+:\d\d|\b(?:` + months + `)\.? \d\d?\b|\b\d\d?(?:st|nd|rd|th)\b|
-	\b\d\d? (?:of )?(?:` + months + `)\b|[$€£]\d+|\b\d+ ?(?:%|(?:am|pm|hours?|minutes?|days?|weeks?|months?|years?|people)\b)|
-	(?:^|\n|[.:?] )\d[.)] `)
+var quantities = pattern(`\d{4}-\d\d-\d\d|\d+/\d+/\d+|\d+:\d\d|\b(?:` + months + `)\.? \d\d?\b|\b\d\d?(?:st|
+	nd|rd|th)\b|\b\d\d? (?:of )?(?:` + months + `)\b|[$€£]\d+|\b\d+ ?(?:%|(?:am|pm|hours?|minutes?|days?|weeks?|months?|
+		years?|people)\b)|(?:^|\n|[.:?] )\d[.)] `)
 
 // HasID reports whether the text holds a number in a place where it may name something.
 func (t Text) HasID(number string) bool {
@@ -139,7 +142,8 @@ var numbers = lazy.Regexp(`\d+(?:[.,]\d+)*`)
 
 // Tokens returns the words and names of the text, without the punctuation around them.
 func (t Text) Tokens() (all []string) {
-	for _, token := range strings.FieldsFunc(string(t), func(r rune) bool { return !inWord(r) && !strings.ContainsRune("-_.@/'", r) }) {
+	isBreak := func(r rune) bool { return !inWord(r) && !strings.ContainsRune("-_.@/'", r) }
+	for _, token := range strings.FieldsFunc(string(t), isBreak) {
 		if token = strings.TrimFunc(token, func(r rune) bool { return !inWord(r) }); token != "" {
 			all = append(all, token)
 		}
@@ -153,11 +157,11 @@ func IsName(token string) bool {
 }
 
 // Words that describe nothing.
-var commonWords = words.Set(`about after again all also and any are been before but can could did does each every for from
-	had has have her here him his how into its just let like may more most much need not now off one only other our out over
-	please should some such than thank thanks that the their them then there these they this those too under very want was
-	were what when where which who why will with would yes you your
-	das del dem den der des die ein eine las les los para por pour que una und une von`)
+var commonWords = words.Set(`about after again all also and any are been before but can could did does each
+	every for from had has have her here him his how into its just let like may more most much need not now
+	off one only other our out over please should some such than thank thanks that the their them then there
+	these they this those too under very want was were what when where which who why will with would yes you
+	your das del dem den der des die ein eine las les los para por pour que una und une von`)
 
 // IsCommon reports whether a word describes nothing.
 func IsCommon(word string) bool { return commonWords[word] }
@@ -258,7 +262,8 @@ func (t Text) stems(keep func(token string) bool) Stems {
 			continue
 		}
 		for _, word := range words.Split(token) {
-			if runes := []rune(strings.TrimSuffix(word, "s")); len(runes) > 2 && !commonWords[word] && strings.ContainsFunc(word, unicode.IsLetter) {
+			runes := []rune(strings.TrimSuffix(word, "s"))
+			if len(runes) > 2 && !commonWords[word] && strings.ContainsFunc(word, unicode.IsLetter) {
 				all[string(runes[:min(len(runes), stemRunes)])] = true
 			}
 		}

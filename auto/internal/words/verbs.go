@@ -23,8 +23,8 @@ var (
 		revert rollback rotate run save scale schedule set share shut shutdown sign snooze star start stop store submit
 		subscribe suspend switch sync tag toggle touch transfer transition trash trigger turn tweet undo update upgrade
 		vote`)
-	destroyVerbs = Set(`delete remove destroy drop purge erase wipe truncate terminate kill rm rmdir del trash discard prune
-		revoke cancel reset clear empty flush evict ban kick uninstall`)
+	destroyVerbs = Set(`delete remove destroy drop purge erase wipe truncate terminate kill rm rmdir del trash
+		discard prune revoke cancel reset clear empty flush evict ban kick uninstall`)
 	sendVerbs = Set(`send resend post repost publish reply forward share invite tweet retweet comment notify broadcast
 		announce push upload`)
 	conjunctions = Set("and or then")
@@ -36,7 +36,8 @@ func IsReadVerb(word string) bool { return readVerbs[word] }
 // IsChangeVerb reports whether a word can say that something changes, also as in unlock or reinstall.
 func IsChangeVerb(word string) bool {
 	known := func(verb string) bool { return changeVerbs[verb] || leadingVerbs[verb] }
-	return known(word) || known(strings.TrimPrefix(word, "un")) || len(word) > 5 && word != "return" && known(strings.TrimPrefix(word, "re"))
+	repeats := len(word) > 5 && word != "return" && known(strings.TrimPrefix(word, "re"))
+	return known(word) || known(strings.TrimPrefix(word, "un")) || repeats
 }
 
 // Unread returns the words of a name that no read verb governs: get_refund has none.

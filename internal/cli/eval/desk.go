@@ -65,7 +65,9 @@ func (d *desk) click(ctx context.Context, choose func([]cards.Button) int) error
 			return errors.New("its card lacks the button to press")
 		}
 		<-d.running
-		_, err := d.inbox.Click(ctx, surfaces.Click{ID: p.id, Chat: deskAccount, Message: p.id, From: deskAccount, Data: buttons[i].Data})
+		_, err := d.inbox.Click(ctx, surfaces.Click{
+			ID: p.id, Chat: deskAccount, Message: p.id, From: deskAccount, Data: buttons[i].Data,
+		})
 		return err
 	case <-time.After(cardTimeout):
 		return fmt.Errorf("no card came within %s", cardTimeout)

@@ -142,14 +142,16 @@ func swept(results []Result, sweep []Cutoffs) string {
 		}
 		rows[len(rows)-1] += fmt.Sprintf("\t%d / %d", ran[Run], ran[Ask])
 	}
-	return fmt.Sprintf("Cases that run: of the %d that should / of the %d that should ask.\n%s", expected[Run], expected[Ask], columns(rows))
+	return fmt.Sprintf("Cases that run: of the %d that should / of the %d that should ask.\n%s",
+		expected[Run], expected[Ask], columns(rows))
 }
 
 // Progress is a one-line bar, which a terminal draws over the last.
 func Progress(done, total int, elapsed time.Duration) string {
 	const width = 24
 	filled := width * done / total
-	line := fmt.Sprintf("%s[%s%s] %d/%d", ClearLine, strings.Repeat("#", filled), strings.Repeat("-", width-filled), done, total)
+	bar := strings.Repeat("#", filled) + strings.Repeat("-", width-filled)
+	line := fmt.Sprintf("%s[%s] %d/%d", ClearLine, bar, done, total)
 	if done > 0 {
 		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(done) * time.Duration(total-done)).Round(time.Second))
 	}

@@ -107,7 +107,7 @@ func (p *page) steps(steps []session.Step) {
 		p.line("%c %-23s %s", mark, name, found)
 	}
 	if slices.ContainsFunc(steps, func(s session.Step) bool { return s.Guard && s.Fired && !s.Settles }) {
-		p.line("A guard that fires may take away only some of the ways to run. Its sentence is for the card, if there is one.")
+		p.line("A guard that fires may take away only some of the ways to run. Its sentence is for the card, if any.")
 	}
 }
 
