@@ -49,8 +49,9 @@ const (
 	CannotRead          = "nod cannot read that, so it decides nothing. Type it instead."
 	RestoredCard        = "nod was restored from a backup, and cannot know what became of that card. " +
 		"If it still has a button for your answer, use that."
-	TooLongToRead = "(a message that is too long to read)"
-	PostedTwice   = "This was posted twice. Use the other message."
+	StoreRestarted = "nod's store has restarted. Read that card again, and then answer it."
+	TooLongToRead  = "(a message that is too long to read)"
+	PostedTwice    = "This was posted twice. Use the other message."
 )
 
 // Why a call has a card, when the reason lies in its session.
@@ -75,6 +76,7 @@ const (
 	WhyTooLong         = "Your latest message is too long for nod to weigh whole."
 	WhyRestored        = "nod was restored from a backup, and cannot know whether this call ran."
 	WhyStoreRestarted  = "This call was approved, but nod's store has restarted since. nod cannot know whether it ran."
+	WhyMaybeAnswered   = " nod's store has restarted since, so this may have been answered, and have run." // After another.
 	WhyJudgePartial    = "The judge read only part of this call's evidence, so Auto could not decide. " +
 		"Give its model a larger context: in Ollama, set OLLAMA_CONTEXT_LENGTH."
 )

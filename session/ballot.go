@@ -189,6 +189,8 @@ func (t *Tx) ReplyAsApprover(m Message, inThread bool) Answer {
 		return Answer{Repeat: true}
 	case !c.pending():
 		return Answer{Lines: []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}}
+	case m.Stance == Yes && t.storeRestarted:
+		return Answer{Lines: cards.Reply(cards.StoreRestarted)}
 	case m.Stance == Yes && (c.Restored || (inThread && r.Discussed)):
 		return Answer{Lines: cards.Reply(cards.VoteWithButtons)}
 	}

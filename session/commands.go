@@ -117,6 +117,7 @@ func (t *Tx) stop() int {
 	t.loseUncollected() // An instruction from before the stop must not pass for one after it.
 	t.distrust(cards.WhyStopped)
 	t.Memory.SuspendWork()
+	t.endRetryGrants()
 	return len(calls)
 }
 

@@ -15,9 +15,27 @@ func (c *Call) DeskMayAnswer() bool {
 	return c.Desk && c.pending() && c.Referral == nil
 }
 
+// BesideDesk reports whether the agent's own prompt may be showing for a call that has had a card.
+func (c *Call) BesideDesk() bool {
+	return c.Desk && c.live() && c.Card != ""
+}
+
+// EndBesideDesk refuses such a call, since a rule now denies it or gives it to approvers. Only a
+// refusal takes the prompt away.
+func (t *Tx) EndBesideDesk(c *Call, denied bool) {
+	c.Desk = false
+	if denied {
+		t.refuse(c, reasonRule)
+	}
+	t.Cancel(c)
+}
+
 // DenyAtDesk takes a no at the agent's own prompt for a denial. A yes on the card that the agent
 // has not heard of comes too late.
 func (t *Tx) DenyAtDesk(c *Call) {
+	if c.Status == Approved && c.Allowed && c.Referral == nil {
+		c.Status, c.Allowed, c.Reach = Pending, false, Once
+	}
 	if !t.deny(c, byKeyboard, "") {
 		c.Desk = false
 		t.Cancel(c)

@@ -128,6 +128,8 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 	case anyRestored(calls):
 		t.Unheeded(m)
 		return cards.Reply(cards.RestoredCard)
+	case m.Stance == Yes && t.storeRestarted:
+		return cards.Reply(cards.StoreRestarted)
 	case m.Stance == Asking:
 		return append(fates(calls), cards.Say(cards.StillWaiting))
 	case m.Stance == Unclear:

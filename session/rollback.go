@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"nod/auto"
@@ -51,7 +52,7 @@ func (t *Tx) restore() {
 }
 
 // checkLife notices a store that has restarted or failed over. It may have lost the commit that
-// claimed an approval, so each one asks again.
+// claimed an approval, so each one asks again. A card that waits may show as ended, so it is drawn again.
 func (t *Tx) checkLife() {
 	before := t.Life
 	t.Life = cmp.Or(t.given.Life, before)
@@ -59,6 +60,11 @@ func (t *Tx) checkLife() {
 		return
 	}
 	t.endRetryGrants()
+	t.storeRestarted = true
+	for _, c := range t.callsIn(Pending) {
+		c.Why = strings.TrimSuffix(c.Why, cards.WhyMaybeAnswered) + cards.WhyMaybeAnswered
+		t.reviseCard(c)
+	}
 	for _, c := range t.callsIn(Approved) {
 		old := c.Card
 		c.Ref = HashID(c.Ref + t.Life)[:len(c.Ref)] // The old card's buttons must not answer the new one.

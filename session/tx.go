@@ -24,6 +24,7 @@ type Tx struct {
 	given Given
 	needs Needs
 
+	storeRestarted  bool // Since the last commit.
 	evidenceAtStart origin.Index
 	question        *judge.Case // For the call that it has submitted, if that is to be judged.
 

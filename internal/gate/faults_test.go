@@ -48,7 +48,7 @@ func TestAnApprovalAsksAgainOnceTheStoreHasRestarted(t *testing.T) {
 		w.click(owner, old, "Allow once")
 		w.reply(old, "yes")
 		w.want("web", "pending")
-		w.click(owner, w.sees("store has restarted"), "Allow once")
+		w.click(owner, w.sees("was approved, but"), "Allow once")
 		w.want("web", "allowed owner")
 		w.click(owner, waiting, "Allow once")
 		w.want("api", "allowed owner")

@@ -52,6 +52,11 @@ func barred(s records.Session, call auto.Call) bool {
 
 // claim releases an approved call if today's rules and groups still let it run.
 func (g *Gate) claim(s records.Session, c *session.Call, a *attempt) bool {
+	if c.BesideDesk() {
+		if denied := g.deniedToday(s, c, a); denied || len(g.approvalsToday(s, c, a)) > 0 {
+			s.EndBesideDesk(c, denied)
+		}
+	}
 	if c.Status != session.Approved && c.Status != session.Claimed {
 		return false
 	}
