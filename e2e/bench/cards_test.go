@@ -22,18 +22,15 @@ func (s server) park(b *testing.B, sessions []session, released chan<- release) 
 	const step = 200 // More at once would overflow the listener's backlog.
 	for i, waiter := range sessions {
 		go func() {
-			_, err := waiter.run(asks)
+			_, err := waiter.run(asking)
 			released <- release{time.Now(), err}
 		}()
-		for began := time.Now(); ((i+1)%step == 0 || i+1 == len(sessions)) && len(clicks) <= i; time.Sleep(20 * time.Millisecond) {
+		endsStep := (i+1)%step == 0 || i+1 == len(sessions)
+		for began := time.Now(); endsStep && len(clicks) <= i; time.Sleep(20 * time.Millisecond) {
 			if time.Since(began) > time.Minute {
 				b.Fatalf("%d calls have %d cards", i+1, len(clicks))
 			}
-			answer, err := s.send(http.MethodPost, "/cards", nil)
-			must(b, err)
-			var posted []json.RawMessage
-			must(b, json.Unmarshal(answer, &posted))
-			clicks = append(clicks, posted...)
+			clicks = append(clicks, s.cards(b)...)
 		}
 	}
 	return clicks
@@ -41,7 +38,7 @@ func (s server) park(b *testing.B, sessions []session, released chan<- release) 
 
 func BenchmarkClick(b *testing.B) {
 	nod, bare := startGate(b), startBare(b)
-	sessions, bareOne := nod.open(b, owners, ownerName), bare.open(b, 1, nil)
+	sessions, bareOne := converse(b, nod.open(b, owners, ownerName)), bare.open(b, 1, nil)
 	released := make(chan release, len(sessions))
 	var ours, base []time.Duration
 	// Both sides start from rest, as a click does.
@@ -59,7 +56,8 @@ func BenchmarkClick(b *testing.B) {
 			base = append(base, reads(b, bareOne, 1)...)
 		}
 	}
-	report("Click to release, p99, against bare's p99", percentile(ours, 0.99), percentile(base, 0.99), "ms", target{atMost: 10})
+	report("Click to release, p99, against bare's p99", percentile(ours, 0.99), percentile(base, 0.99), "ms",
+		target{atMost: 10})
 }
 
 func BenchmarkCycles(b *testing.B) {
@@ -68,10 +66,10 @@ func BenchmarkCycles(b *testing.B) {
 		b.Skip("NOD_BENCH_PYTHON must name a Python that has LangGraph; make bench sets it")
 	}
 	// A card gathers calls for 300 ms before it is posted, so it takes many clients to keep nod busy.
-	sessions := startGate(b).open(b, 1000, ownerName)
+	sessions := converse(b, startGate(b).open(b, 1000, ownerName))
 	var ours, base []float64
 	for range 3 {
-		ours = append(ours, rate(b, sessions, clickAtOnce, 8*time.Second))
+		ours = append(ours, rate(b, sessions, allowedAtOnce, 8*time.Second))
 		time.Sleep(2 * time.Second) // The last cards are being edited.
 		script := exec.Command(python, "cycles.py", b.TempDir())
 		script.Env, script.Stderr = []string{}, os.Stderr
@@ -97,5 +95,5 @@ func BenchmarkWaiting(b *testing.B) {
 	if len(released) > 0 {
 		b.Fatalf("a call stopped waiting: %v", (<-released).err)
 	}
-	fmt.Printf("%-52s %6.2f  (KB; %s)\n", "Memory for each of 10,000 waiting calls", each, target{atMost: 50}.judge(each))
+	state("Memory for each of 10,000 waiting calls, in KB", each, target{atMost: 50})
 }

@@ -66,8 +66,11 @@ func newCall(tool string, size int) []byte {
 	n := serial.Add(1)
 	args := fmt.Sprintf(`{"path":"src/orders/page%d.go","pattern":"`, n)
 	args += strings.Repeat(prose, size/len(prose)+1)[:size-len(args)-2] + `"}`
-	return fmt.Appendf(nil, `{"id":"call-%d","claim":"attempt-%d","tool":%q,"args":%s}`, n, n, tool, args)
+	return callBody(n, tool, args)
 }
+
+func asking() []byte        { return newCall(asks, 200) }
+func allowedAtOnce() []byte { return newCall(clickAtOnce, 200) }
 
 // post submits a call, checks its status, and returns how long that took.
 func (s session) post(body []byte, wait, status string) (time.Duration, error) {
@@ -80,20 +83,21 @@ func (s session) post(body []byte, wait, status string) (time.Duration, error) {
 	return took, err
 }
 
-// run makes a call with 200 bytes of arguments, and waits until it is allowed.
-func (s session) run(tool string) (time.Duration, error) {
-	return s.post(newCall(tool, 200), "60s", "allowed")
+// run makes a call, and waits until it is allowed.
+func (s session) run(call func() []byte) (time.Duration, error) {
+	return s.post(call(), "60s", "allowed")
 }
 
 // rate gives each session a client that makes calls for this long, and returns the calls a second.
-func rate(b *testing.B, sessions []session, tool string, length time.Duration) float64 {
+func rate(b *testing.B, sessions []session, call func() []byte, length time.Duration) float64 {
 	var group errgroup.Group
 	var calls atomic.Int64
 	began := time.Now()
 	for _, s := range sessions {
 		group.Go(func() (err error) {
-			for ; err == nil && time.Since(began) < length; calls.Add(1) {
-				_, err = s.run(tool)
+			for again := true; again; again = err == nil && time.Since(began) < length {
+				_, err = s.run(call)
+				calls.Add(1)
 			}
 			return err
 		})
@@ -102,10 +106,14 @@ func rate(b *testing.B, sessions []session, tool string, length time.Duration) f
 	return float64(calls.Load()) / time.Since(began).Seconds()
 }
 
-// reads makes n calls that need no judge, one at a time and in one session after the other.
-func reads(b *testing.B, sessions []session, n int) (times []time.Duration) {
+func reads(b *testing.B, sessions []session, n int) []time.Duration {
+	return timed(b, sessions, aRead, n)
+}
+
+// timed makes n calls, one at a time and in one session after the other.
+func timed(b *testing.B, sessions []session, call func() []byte, n int) (times []time.Duration) {
 	for range n {
-		took, err := sessions[int(serial.Load())%len(sessions)].run(aRead)
+		took, err := sessions[int(serial.Load())%len(sessions)].run(call)
 		must(b, err)
 		times = append(times, took)
 	}

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	goredis "github.com/redis/go-redis/v9"
+
 	"nod/internal/testkit/testbuild"
 	"nod/internal/testkit/testredis"
 )
@@ -33,10 +35,11 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// server is a process with a Redis of its own.
+// server is a process and its Redis.
 type server struct {
-	url string
-	pid int
+	url   string
+	pid   int
+	redis *goredis.Client
 }
 
 func startBare(b *testing.B) server { return start(b, os.Args[0], roleVariable+"=bare") }
@@ -54,9 +57,12 @@ func startNod(b *testing.B) server {
 var address = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 func start(b *testing.B, program string, env ...string) server {
+	return startOn(b, testredis.StartReal(b, "appendonly no"), program, env...)
+}
+
+func startOn(b *testing.B, redis *testredis.Server, program string, env ...string) server {
 	program, err := filepath.Abs(program)
 	must(b, err)
-	redis := testredis.StartReal(b, "appendonly no")
 	cmd := exec.Command(program, "serve")
 	cmd.Dir, cmd.Stderr = b.TempDir(), os.Stderr
 	cmd.Env = append([]string{"HOME=" + b.TempDir(), "REDIS_URL=" + redis.URL(), "NOD_REDIS_ALLOW_VOLATILE=true"}, env...)
@@ -68,7 +74,7 @@ func start(b *testing.B, program string, env ...string) server {
 	b.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if url := address.FindString(lines.Text()); url != "" {
-			return server{url, cmd.Process.Pid}
+			return server{url, cmd.Process.Pid, goredis.NewClient(&goredis.Options{Addr: redis.Addr()})}
 		}
 	}
 	b.Fatalf("%s never said where it listens", program)
@@ -116,6 +122,10 @@ func (t target) judge(figure float64) string {
 		return fmt.Sprintf("met: at least %g", t.atLeast)
 	}
 	return fmt.Sprintf("MISSED: at least %g", t.atLeast)
+}
+
+func state(measure string, figure float64, t target) {
+	fmt.Printf("%-52s %6.2f  (%s)\n", measure, figure, t.judge(figure))
 }
 
 func report(measure string, ours, base float64, unit string, t target) {

@@ -78,6 +78,7 @@ func serveGate() error {
 	parts := serve.GateConfig(cfg, cfg.Listen)
 	parts.Store, parts.Replicated, parts.Meter, parts.Judge = state, true, metrics, literal.Judge{}
 	parts.Surfaces["instant"], parts.Log = platform, slog.New(slog.NewTextHandler(os.Stderr, nil))
+	parts.Exclusive = []string{"instant"} // As Telegram is.
 	for n := range owners {
 		parts.Owners = append(parts.Owners, team.Owner{Name: ownerName(n), Accounts: []string{ownerName(n)}})
 	}
@@ -91,7 +92,10 @@ func serveGate() error {
 	go serve.PaceCollector(ctx)
 	failed := make(chan error, 2)
 	go func() { failed <- g.Run(ctx) }()
-	<-platform.ready
+	select {
+	case <-platform.ready:
+	case <-time.After(time.Second): // Another replica receives.
+	}
 	mux := http.NewServeMux()
 	mux.Handle("/", api.New(g, []config.Token{{Value: token, Scope: config.ScopeAdmin}}, metrics, parts.Log))
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
