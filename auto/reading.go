@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxScanBytes        = 256 << 10
+	maxScanBytes        = action.MaxScanBytes
 	maxJudgeBytes       = 32 << 10 // Of a call's arguments and links, which are never cut for the judge.
 	maxDescriptionBytes = 1500
 )

@@ -130,12 +130,12 @@ func (t *Tx) keepEvidence(e Evidence) {
 
 // history loads the evidence.
 func (t *Tx) history() *origin.History {
-	return origin.Load(t.Evidence, t.get)
+	return origin.Load(t.Evidence, t.getEvidence)
 }
 
 // historyAtStart is the evidence as it was before this transition.
 func (t *Tx) historyAtStart() *origin.History {
-	return origin.Load(t.evidenceAtStart, t.get)
+	return origin.Load(t.evidenceAtStart, t.getEvidence)
 }
 
 // outline returns what later calls need to know of a call that did not run at once.

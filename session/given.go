@@ -31,6 +31,9 @@ type Given struct {
 	UpSince time.Time // Since when clients have been able to poll.
 	Life    string    // Names the run of the store that the record was loaded from.
 
+	MayGuess bool     // An entry that mostly does not exist may be taken not to. See Guessed.
+	Evidence *Decoded // Optional.
+
 	// These are loaded when a transition needs them.
 	Entries  map[string][]byte // Those that were asked of the store, with nil for each that does not exist.
 	Standing *Standing

@@ -137,9 +137,12 @@ func (t *Tx) NextUnsent(chat, sender string) *Post {
 	return nil
 }
 
-// Lease leaves a post in one chat to one sender, until Sent or for this long.
+// Lease leaves a post in one chat to one sender, until Sent or for at least this long.
 func (t *Tx) Lease(p *Post, chat, sender string, hold time.Duration) {
-	p.Copies[chat].Sender, p.Copies[chat].Until = sender, t.now.Add(hold)
+	const spare = 500 * time.Millisecond // To lease again so soon needs no commit.
+	if c := p.Copies[chat]; c.Sender != sender || c.Until.Before(t.now.Add(hold)) {
+		c.Sender, c.Until = sender, t.now.Add(hold+spare)
+	}
 }
 
 // Sent notes that sender made a message in chat show this version of a post. It reports false if

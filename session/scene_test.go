@@ -90,7 +90,7 @@ func (s *scene) do(apply func(*session.Tx)) {
 		tx.Recheck(presence.Present)
 		s.last, err = tx.End()
 		s.must(err)
-		if s.last.EndsGrants() {
+		if tx.EndsGrants() {
 			s.last.EndGrants(&s.standing)
 		}
 		s.data = s.last.Data

@@ -40,9 +40,9 @@ func (s *Standing) Keep(c *Call) bool {
 	return slices.ContainsFunc(s.Grants, c.Offer.Same)
 }
 
-// EndsGrants reports whether EndGrants must be applied to the standing grants before the change commits.
-func (c Change) EndsGrants() bool {
-	return c.revoked || len(c.denied) > 0
+// EndsGrants reports whether EndGrants must be applied to the standing grants before the transition commits.
+func (t *Tx) EndsGrants() bool {
+	return t.revoked || len(t.denied) > 0
 }
 
 // EndGrants removes the standing grants that the change's denials or revoke end.

@@ -50,7 +50,7 @@ func (t *Tx) waitingIn(post, tool string) Waiting {
 // MayForward reports whether a card has just been made that a delegate could answer.
 func (t *Tx) MayForward() bool {
 	isNew := func(c *Call) bool {
-		return c.pending() && c.Referral == nil && !slices.Contains(t.waiting, wait{c.Ref, Pending})
+		return c.pending() && c.Referral == nil && !slices.Contains(t.waiting, c.Wait())
 	}
 	return len(t.People.Delegates) > 0 && slices.ContainsFunc(t.Calls, isNew)
 }

@@ -84,6 +84,12 @@ type Store interface {
 	Close() error
 }
 
+// AbsenceChecker is a Store whose commit can stand in for a load, so that a new call takes one round trip.
+type AbsenceChecker interface {
+	// CommitIfAbsent is Commit, but it also returns ErrConflict if any of the named entries exists.
+	CommitIfAbsent(ctx context.Context, c Commit, entries []string) error
+}
+
 // Pager is a Store that can dump a large key without holding all of it in memory.
 type Pager interface {
 	// DumpPages hands use all that Dump would return, as of one instant. The first page has the

@@ -1,6 +1,10 @@
 package action
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+)
 
 // The tools with fixed names, whose arguments nod knows.
 const (
@@ -41,6 +45,11 @@ type Places struct {
 	Workspace string
 	Folders   []string // Further ones: added directories, the repository's worktrees.
 	Agent     AgentFolders
+}
+
+// Equal reports whether a call reads the same in both.
+func (p Places) Equal(q Places) bool {
+	return p.Workspace == q.Workspace && slices.Equal(p.Folders, q.Folders) && reflect.DeepEqual(p.Agent, q.Agent)
 }
 
 // AgentFolders are where an agent keeps files of its own, most of them beside its settings.

@@ -19,14 +19,29 @@ func Canonical(args []byte) ([]byte, error) {
 	return canonical, err
 }
 
-func decodeArgs(args []byte) (object map[string]any, canonical []byte, err error) {
+// CheckArgs returns the error that Canonical would, and decodes nothing.
+func CheckArgs(args []byte) error {
+	args = orEmptyObject(args)
+	err := checkStrictly(args)
+	if err == nil && args[0] != '{' {
+		return errors.New("args must be a JSON object")
+	}
+	return err
+}
+
+func orEmptyObject(args []byte) []byte {
 	args = bytes.Trim(args, " \t\r\n")
 	if len(args) == 0 || string(args) == "null" {
-		args = []byte("{}")
+		return []byte("{}")
 	}
-	if err := checkStrictly(args); err != nil {
+	return args
+}
+
+func decodeArgs(args []byte) (object map[string]any, canonical []byte, err error) {
+	if err := CheckArgs(args); err != nil {
 		return nil, nil, err
 	}
+	args = orEmptyObject(args)
 	decoder := json.NewDecoder(bytes.NewReader(args))
 	decoder.UseNumber()
 	if decoder.Decode(&object) != nil {

@@ -17,6 +17,11 @@ const (
 	maxToolBytes = 256
 	maxLinks     = 256
 	maxLinkBytes = 64 << 10
+
+	// MaxScanBytes of arguments are scanned for secrets. A larger call always asks, so its values
+	// are worth weighing only while they are few.
+	MaxScanBytes       = 256 << 10
+	maxUnscannedValues = 10_000
 )
 
 // Reading is what a call would do. It is not changed once it is made.
@@ -131,6 +136,11 @@ func (r *reader) readServerTool() {
 		r.OwnState, r.Actions = true, []Action{{Kind: r.Call.Tool, Effect: Reads}}
 		return
 	}
+	if len(r.Canonical) > MaxScanBytes && countValues(r.Args) > maxUnscannedValues {
+		r.Actions, r.Unreadable = readTool(r.Call, nil), true
+		r.mentionArguments(r.Args)
+		return
+	}
 	r.Actions = readTool(r.Call, r.Args)
 	for i, a := range r.Actions {
 		for j, t := range a.Targets {
@@ -143,6 +153,20 @@ func (r *reader) readServerTool() {
 		r.Actions[i].Scripted = slices.ContainsFunc(Leaves(r.Args), func(l Leaf) bool { return l.Script })
 	}
 	r.mentionArguments(r.Args)
+}
+
+func countValues(value any) (count int) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			count += countValues(item)
+		}
+	case map[string]any:
+		for _, item := range v {
+			count += countValues(item)
+		}
+	}
+	return max(count, 1)
 }
 
 // writtenPaths returns a test for the temporary files that the call writes anew before any other use.

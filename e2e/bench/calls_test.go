@@ -28,7 +28,6 @@ func BenchmarkCalls(b *testing.B) {
 		target{atMost: 3})
 }
 
-// BenchmarkEvidence uses the built-in judge, which needs no network.
 func BenchmarkEvidence(b *testing.B) {
 	nod := startGate(b)
 	talked := converse(b, nod.open(b, 8, ownerName))

@@ -37,7 +37,7 @@ func (s server) usage(b *testing.B) (u usage) {
 		switch match[1] {
 		case "hset":
 			u.commits = calls
-		case "eval", "evalsha", "ping", "zrangebyscore":
+		case "eval", "evalsha", "ping", "zrange":
 			u.sent += calls
 		}
 	}
@@ -102,9 +102,11 @@ func BenchmarkCrowd(b *testing.B) {
 				waiters.Go(func() error { _, err := crowded.run(asking); return err })
 			}
 			time.Sleep(5 * time.Second)
-			for _, click := range nod.cards(b) {
-				_, err := nod.send(http.MethodPost, "/click", click)
-				must(b, err)
+			for clicks := nod.cards(b); len(clicks) > 0; clicks = nod.cards(b) {
+				for _, click := range clicks {
+					_, err := nod.send(http.MethodPost, "/click", click)
+					must(b, err)
+				}
 			}
 			must(b, waiters.Wait())
 			time.Sleep(200 * time.Millisecond)

@@ -17,6 +17,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
+	"nod/auto/judge"
 	"nod/auto/judge/literal"
 	"nod/cards"
 	"nod/internal/api"
@@ -76,7 +77,7 @@ func serveGate() error {
 	}
 	platform, metrics := &instant{ready: make(chan struct{})}, api.NewMetrics()
 	parts := serve.GateConfig(cfg, cfg.Listen)
-	parts.Store, parts.Replicated, parts.Meter, parts.Judge = state, true, metrics, literal.Judge{}
+	parts.Store, parts.Replicated, parts.Meter, parts.Judge = state, true, metrics, editsAreOrdinary{}
 	parts.Surfaces["instant"], parts.Log = platform, slog.New(slog.NewTextHandler(os.Stderr, nil))
 	parts.Exclusive = []string{"instant"} // As Telegram is.
 	for n := range owners {
@@ -104,6 +105,19 @@ func serveGate() error {
 	mux.HandleFunc("POST /click", platform.takeClick)
 	go func() { failed <- listenAndServe(mux) }()
 	return <-failed
+}
+
+// editsAreOrdinary is a judge that takes no time. Of any call but an edit it is the built-in one.
+type editsAreOrdinary struct{}
+
+func (editsAreOrdinary) Judge(ctx context.Context, r judge.Request) (judge.Answers, error) {
+	answers, err := literal.Judge{}.Judge(ctx, r)
+	for id := range answers.Values {
+		if r.Evidence.Call.Tool == "edit" && judge.Permits(id) {
+			answers.Values[id] = 1
+		}
+	}
+	return answers, err
 }
 
 // clickAtOnce, in a card, has the instant platform's owner allow it as soon as it is posted.

@@ -118,7 +118,7 @@ func checkTool(tool string, args json.RawMessage) error {
 	if tool == "" {
 		return badRequest("tool is missing")
 	}
-	if _, err := action.Canonical(args); err != nil {
+	if err := action.CheckArgs(args); err != nil {
 		return badRequest("args: %v", err)
 	}
 	return nil

@@ -28,8 +28,9 @@ type attempt struct {
 	claim  string // Hashed. A request without one gets its own, which no other can repeat.
 	hash   string
 
-	read    *session.Submission // Set from when the call is found to be new until that has committed.
-	started bool                // Whether the work that follows a first post has begun.
+	read    *session.Submission // Set from when the call seems to be new until that has committed.
+	readFor action.Places
+	started bool // Whether the work that follows a first post has begun.
 
 	caughtUp caughtUp // As of this post.
 
@@ -46,7 +47,7 @@ type pass struct {
 	owner        string
 
 	outcome Outcome
-	poll    time.Duration // How soon to make the next pass without a hint.
+	next    records.Next
 	consult *session.Consultation
 }
 
@@ -63,17 +64,17 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 	defer g.dismissWaiter(&a.place)
 
 	var outcome Outcome
-	err := g.db.Await(ctx, a.key, s.Wait, func() (time.Duration, error) {
+	err := g.db.Follow(ctx, a.key, s.Wait, func() (records.Next, error) {
 		p, err := g.post(ctx, a)
 		if err != nil {
-			return 0, err
+			return records.Next{}, err
 		}
 		outcome = p.outcome
 		outcome.ID = s.ID
 		if outcome.Status != Pending || outcome.Desk {
-			return 0, nil
+			return records.Next{}, nil
 		}
-		return p.poll, nil
+		return p.next, nil
 	})
 	if err != nil {
 		return Outcome{}, err
@@ -111,18 +112,15 @@ func (g *Gate) post(ctx context.Context, a *attempt) (pass, error) {
 	}
 	defer a.turn.release()
 	a.caughtUp = notChecked
+	done, err := g.admitLarge(ctx, a.Call.Args)
+	if err != nil {
+		return pass{}, err
+	}
+	defer done()
+	if seen := g.sessions.Glimpse(a.key); seen != nil && !a.started && !seen.IsLive(a.ID) {
+		_ = g.read(a, seen.Places) // A failure comes again, if the call is indeed new.
+	}
 	p, err := g.makePass(ctx, a)
-	if err == nil && p.needsReading {
-		if err = g.read(a, p.places); err == nil {
-			p, err = g.makePass(ctx, a)
-		}
-	}
-	if err == nil && p.needsTurn {
-		if !a.turn.await(ctx, judgeQueueFor) {
-			return p, errJudgeBusy
-		}
-		p, err = g.makePass(ctx, a)
-	}
 	if err != nil {
 		return p, err
 	}
@@ -141,9 +139,10 @@ func (g *Gate) post(ctx context.Context, a *attempt) (pass, error) {
 	return p, nil
 }
 
+// makePass runs the transition until that needs nothing more.
 func (g *Gate) makePass(ctx context.Context, a *attempt) (p pass, err error) {
 	err = g.run(ctx, a.caller, records.Transition{
-		Key: a.key, Entries: session.CallEntries(a.ID, a.hash),
+		Key: a.key, Brief: true, Entries: func() []string { return session.CallEntries(a.ID, a.hash) },
 		Apply: func(s records.Session) (err error) {
 			if p, err = g.advance(s, a); p.needsReading || p.needsTurn || p.needsChats != nil {
 				s.Discard()
@@ -151,11 +150,21 @@ func (g *Gate) makePass(ctx context.Context, a *attempt) (p pass, err error) {
 			return err
 		},
 	})
-	if err == nil && p.needsChats != nil {
+	switch {
+	case err != nil:
+	case p.needsReading:
+		err = g.read(a, p.places)
+	case p.needsChats != nil:
 		a.caughtUp = g.catchUp(ctx, inbox.Asker{Key: a.key, Owner: p.owner}, p.needsChats)
-		return g.makePass(ctx, a)
+	case !p.needsTurn:
+		return p, nil
+	case !a.turn.await(ctx, judgeQueueFor):
+		err = errJudgeBusy
 	}
-	return p, err
+	if err != nil {
+		return p, err
+	}
+	return g.makePass(ctx, a)
 }
 
 // advance submits the call if it is new, and claims it if it is approved.
@@ -166,7 +175,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 		err = g.checkSame(s, c, a)
 	case g.draining():
 		err = errStopping
-	case a.read == nil && len(a.Call.Args) > quickScanBytes:
+	case !a.isReadFor(s) && len(a.Call.Args) > quickScanBytes:
 		return pass{needsReading: true, places: s.Places()}, nil
 	default:
 		c, err = g.submit(s, a)
@@ -183,16 +192,29 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 		}
 		p.consult = s.Consult(c, *a.read)
 	}
-	if p.poll = g.pollEvery(); c.AbandonAfter > 0 {
-		p.poll = min(p.poll, c.AbandonAfter/4)
-	}
 	s.Poll(c)
 	released := g.claim(s, c, a)
 	if p.outcome = outcomeOf(s, c, released); p.outcome.Status == Pending {
 		p.outcome.Desk = a.Desk && c.DeskMayAnswer()
-		err = g.admitWaiter(&a.place, a.Wait)
+		p.next, err = g.nextPoll(c), g.admitWaiter(&a.place, a.Wait)
 	}
 	return p, err
+}
+
+func (g *Gate) nextPoll(c *session.Call) records.Next {
+	next := records.Next{After: g.pollEvery(), Own: c.AbandonAfter / 4}
+	if next.Own > 0 {
+		next.After = min(next.After, next.Own)
+	}
+	if c.Status != session.Approved { // What holds up its claim is not in the record.
+		next.Call = c.Wait()
+	}
+	return next
+}
+
+// isReadFor reports whether the call has been read for the folders that the session has now.
+func (a *attempt) isReadFor(s records.Session) bool {
+	return a.read != nil && a.readFor.Equal(s.Places())
 }
 
 // submitted reports whether this attempt made the call's first post.
@@ -201,7 +223,7 @@ func (a *attempt) submitted(c *session.Call) bool {
 }
 
 func (g *Gate) submit(s records.Session, a *attempt) (*session.Call, error) {
-	if a.read == nil {
+	if !a.isReadFor(s) {
 		if err := g.read(a, s.Places()); err != nil {
 			return nil, err
 		}

@@ -303,6 +303,7 @@ func TestARecordFromANewerVersionIsLeftAlone(t *testing.T) {
 			for key, r := range w.store.records {
 				if strings.HasPrefix(key, "session/") {
 					r.Data = []byte(strings.Replace(string(r.Data), `"format":2`, `"format":3`, 1))
+					r.Revision = "by the newer version"
 				}
 			}
 		})

@@ -29,8 +29,12 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 	if e.Type == "owner" && !c.Host {
 		return refusal{ErrForbidden, "only a host token may post the owner's words"}
 	}
-	evidence, err := g.evidence(e)
+	done, err := g.admitLarge(ctx, e.Args)
 	if err != nil {
+		return err
+	}
+	evidence, err := g.evidence(e)
+	if done(); err != nil {
 		return err
 	}
 	report := session.Report{
@@ -38,23 +42,25 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 		Name:    cmp.Or(e.ID, rand.Text()), // With a name, it knows itself when its commit is tried again.
 		Resumes: e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume,
 	}
-	var speaker string
-	var recorded records.Session
-	err = g.update(ctx, c, records.SessionKey(id), func(s records.Session) error {
-		recorded = s
+	var speaker, sharedIn string
+	key := records.SessionKey(id)
+	err = g.run(ctx, c, records.Transition{Key: key, Brief: true, Apply: func(s records.Session) error {
+		if speaker, sharedIn = "", ""; s.People.Team != nil {
+			sharedIn = s.Chat
+		}
 		s.Returned(e.Call, e.Failed)
 		if s.Record(report) && e.Type == "owner" {
 			speaker = s.People.Owner
 		}
 		return nil
-	})
+	}})
 	if err != nil {
 		return err
 	}
 	if speaker != "" {
 		g.team.NoteActivity(ctx, speaker)
 	}
-	return g.shareWords(ctx, recorded, report)
+	return g.shareWords(ctx, key, sharedIn, report)
 }
 
 // evidence checks an event, then clips and masks it.

@@ -44,6 +44,8 @@ func (r *memRecord) clone() *memRecord {
 
 // memStore is a store that is quick on a fake clock, gives no hints, and fails on demand.
 type memStore struct {
+	loads int // Of any key.
+
 	mu      sync.Mutex
 	records map[string]*memRecord
 	commits int   // Of sessions.
@@ -65,6 +67,7 @@ func (m *memStore) set(change func()) {
 type connection struct {
 	*memStore
 	dead atomic.Bool
+	held atomic.Pointer[chan struct{}] // If set, commits wait for it to close.
 }
 
 func (c *connection) use(work func() error) error {
@@ -78,6 +81,7 @@ func (c *connection) use(work func() error) error {
 
 func (c *connection) Load(_ context.Context, key string, entries ...string) (r store.Record, err error) {
 	err = c.use(func() error {
+		c.loads++
 		if stored := c.records[key]; stored != nil {
 			r = store.Record{Revision: stored.Revision, Data: stored.Data, Life: c.life, Entries: map[string][]byte{}}
 			for _, name := range entries {
@@ -91,13 +95,23 @@ func (c *connection) Load(_ context.Context, key string, entries ...string) (r s
 	return r, err
 }
 
-func (c *connection) Commit(_ context.Context, commit store.Commit) error {
+func (c *connection) Commit(ctx context.Context, commit store.Commit) error {
+	return c.CommitIfAbsent(ctx, commit, nil)
+}
+
+func (c *connection) CommitIfAbsent(_ context.Context, commit store.Commit, absent []string) error {
+	if held := c.held.Load(); held != nil {
+		<-*held
+	}
 	return c.use(func() error {
 		r := c.records[commit.Key]
 		if r == nil {
 			r = &memRecord{Record: store.Record{Entries: map[string][]byte{}}}
 		}
 		if r.Revision != commit.Expect || (commit.Life != "" && commit.Life != c.life) {
+			return store.ErrConflict
+		}
+		if slices.ContainsFunc(absent, func(name string) bool { return r.Entries[name] != nil }) {
 			return store.ErrConflict
 		}
 		if c.roomBytes > 0 && len(commit.Data) > c.roomBytes {

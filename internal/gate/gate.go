@@ -34,6 +34,7 @@ type Gate struct {
 	outbox   *outbox.Sender
 	judge    *judgeClient
 	waiters  slots
+	large    slots
 
 	console atomic.Pointer[string] // The key of the terminal's own session.
 	latest  atomic.Pointer[string] // The key of the session that had the latest call.
@@ -47,7 +48,7 @@ func New(ctx context.Context, cfg Config) (*Gate, error) {
 	if cfg.Meter == nil {
 		cfg.Meter = noMeter{}
 	}
-	g := &Gate{cfg: cfg, tasks: work.NewGroup(cfg.Log), waiters: newSlots(cfg.WaitingCalls)}
+	g := &Gate{cfg: cfg, tasks: work.NewGroup(cfg.Log), waiters: newSlots(cfg.WaitingCalls), large: newSlots(1)}
 	policy, err := auto.NewPolicy(cfg.Policy)
 	if err != nil {
 		return nil, err

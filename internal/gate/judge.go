@@ -36,7 +36,8 @@ func (g *Gate) consult(ctx context.Context, key string, next *session.Consultati
 		// When nod is stopping, this commit gives the call its card without that wait.
 		commitCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), records.CommitTimeout)
 		next = nil
-		err := g.sessions.Visit(commitCtx, key, func(s records.Session) { next = s.Judged(asked, answers, failure) })
+		judged := func(s records.Session) { next = s.Judged(asked, answers, failure) }
+		err := g.sessions.VisitBriefly(commitCtx, key, judged)
 		cancel()
 		if err != nil {
 			g.tasks.Warn("record a verdict", err)

@@ -11,6 +11,7 @@ const judgeQueueFor = 2 * time.Second
 var (
 	errJudgeBusy = refusal{ErrBusy, "the judge has as many requests as limits.judge_requests allows" + sendAgain}
 	errTooMany   = refusal{ErrBusy, "as many calls are waiting as limits.waiting_calls allows" + sendAgain}
+	errTooLarge  = refusal{ErrBusy, "too many large calls are being read" + sendAgain}
 	errStopping  = refusal{ErrStopping, "nod is stopping" + sendAgain}
 )
 
@@ -25,6 +26,24 @@ const (
 
 func (g *Gate) pollEvery() time.Duration {
 	return min(max(slowPoll, time.Duration(len(g.waiters))*time.Second/pollsASecond), slowestPoll)
+}
+
+// Decoded, arguments can take thirty times their size, so large ones are read one at a time.
+const (
+	largeArgsBytes = 256 << 10
+	largeQueueFor  = 10 * time.Second
+)
+
+// admitLarge returns when it is the turn of these arguments to be decoded.
+func (g *Gate) admitLarge(ctx context.Context, args []byte) (done func(), err error) {
+	if len(args) <= largeArgsBytes {
+		return func() {}, nil
+	}
+	turn := &slot{of: g.large}
+	if !turn.await(ctx, largeQueueFor) {
+		return nil, errTooLarge
+	}
+	return turn.release, nil
 }
 
 // slots bounds how much of something goes on at once. Nil sets no bound.

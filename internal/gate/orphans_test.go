@@ -50,6 +50,7 @@ func TestACardPostedAsTheStoreWentIsStillEnded(t *testing.T) {
 func TestAStalledEditThatTimedOutDoesNotOutlastALaterOne(t *testing.T) {
 	var platform distant
 	story(t, func(w *world) {
+		w.pass(outOfStep)
 		w.replica(func(c *gate.Config) { c.Surfaces["telegram"] = w.chat })
 		card := w.asks("deploy", "v1")
 		resume := platform.hang()

@@ -16,7 +16,7 @@ const (
 	maxShownPartBytes = 600
 )
 
-// read makes the one reading of the attempt's call.
+// read makes the reading of the attempt's call.
 func (g *Gate) read(a *attempt, places action.Places) error {
 	policy := g.policy.Load()
 	in, err := policy.Read(a.Call, places, g.masker)
@@ -43,7 +43,7 @@ func (g *Gate) read(a *attempt, places action.Places) error {
 	for from, to := range a.Call.Links {
 		shown.Links[g.masker.Mask(from)] = g.masker.Mask(to)
 	}
-	a.hash = in.Profile.Hash
+	a.hash, a.readFor = in.Profile.Hash, places
 	a.read = &session.Submission{
 		ID: a.ID, Ref: records.NewRef(), Policy: policy, Reading: in, Preview: preview.String(), Shown: shown,
 		Cwd: cwd, Batch: a.Batch, AbandonAfter: a.AbandonAfter, Desk: a.Desk,
@@ -52,16 +52,20 @@ func (g *Gate) read(a *attempt, places action.Places) error {
 }
 
 // checkSame fails unless the attempt's call is the one that has its id.
-func (g *Gate) checkSame(s records.Session, c *session.Call, a *attempt) (err error) {
-	if a.hash == "" {
-		a.Call.Cwd = cmp.Or(a.Call.Cwd, c.Cwd) // The first post fixed it.
-		if a.hash, err = auto.Fingerprint(a.Call, s.Workspace, g.masker); err != nil {
-			return badRequest("%v", err)
-		}
+func (g *Gate) checkSame(s records.Session, c *session.Call, a *attempt) error {
+	if a.hash == c.Profile.Hash {
+		return nil
 	}
-	if a.hash != c.Profile.Hash {
+	call := a.Call
+	call.Cwd = cmp.Or(call.Cwd, c.Cwd) // The first post fixed it.
+	hash, err := auto.Fingerprint(call, s.Workspace, g.masker)
+	if err != nil {
+		return badRequest("%v", err)
+	}
+	if hash != c.Profile.Hash {
 		return refusal{ErrConflict, "this id belongs to a call with another tool, other arguments or another cwd"}
 	}
+	a.Call, a.hash = call, hash
 	return nil
 }
 

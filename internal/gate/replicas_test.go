@@ -7,10 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"nod/cards"
 	"nod/internal/gate"
+	"nod/internal/records"
 	"nod/surfaces"
 )
 
@@ -28,6 +30,9 @@ func (w *world) replica(options ...func(*gate.Config)) *world {
 	w.replicas = append(w.replicas, &other)
 	return &other
 }
+
+// outOfStep starts a replica so that its sweep is mostly the one to find a session due.
+const outOfStep = 400 * time.Millisecond
 
 // tap is one process's connection to a surface.
 type tap struct {
@@ -94,7 +99,9 @@ func TestOneReplicaReceivesAndAnotherTakesOver(t *testing.T) {
 
 		w.replica(func(c *gate.Config) { third.memSurface = w.chat; third.use("telegram")(c) })
 		b.gate.Drain(context.Background())
-		w.pass(time.Second)
+		synctest.Wait()
+		w.check(!second.receiving.Load(), "a replica that stops still receives")
+		w.pass(records.LeaseTTL) // This store gives no hints.
 		w.check(third.receiving.Load() && !second.receiving.Load(), "a clean stop did not hand over")
 	}, first.use("telegram"))
 }
@@ -122,6 +129,7 @@ func TestALoneProcessNeedsNoLease(t *testing.T) {
 func TestAStalledEditDoesNotOutlastALaterOne(t *testing.T) {
 	var slow tap
 	story(t, func(w *world) {
+		w.pass(outOfStep)
 		w.replica(func(c *gate.Config) { c.Surfaces["telegram"] = w.chat; c.Exclusive = []string{"telegram"} })
 		card := w.asks("deploy", "v1")
 		resume := slow.hang()
@@ -138,11 +146,11 @@ func TestAStalledEditDoesNotOutlastALaterOne(t *testing.T) {
 func TestAStalledPostIsMarkedAsARepeat(t *testing.T) {
 	var slow tap
 	story(t, func(w *world) {
-		w.pass(400 * time.Millisecond) // So that the other replica's sweep is the one to find the session due.
+		w.pass(outOfStep)
 		w.replica(func(c *gate.Config) { c.Surfaces["telegram"] = w.chat })
 		resume := slow.hang()
 		id := w.submit("deploy", "v1")
-		w.pass(15 * time.Second)
+		w.pass(90 * time.Second)
 		card := w.sees("v1")
 		resume()
 		w.pass(time.Second)

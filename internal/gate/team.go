@@ -118,10 +118,10 @@ func (g *Gate) Offers(ctx context.Context, sessionID string) (offers func(tool s
 }
 
 // shareWords keeps what the chat agent has said for the other sessions of its thread.
-func (g *Gate) shareWords(ctx context.Context, s records.Session, r session.Report) error {
-	if r.Type != "agent" || s.Chat == "" || s.People.Team == nil {
+func (g *Gate) shareWords(ctx context.Context, key, chat string, r session.Report) error {
+	if r.Type != "agent" || chat == "" {
 		return nil
 	}
-	said := records.Said{ID: session.HashID(r.Name), Text: r.Text, Session: s.Key}
-	return g.db.AddSaid(ctx, g.db.Local(s.Chat), said)
+	said := records.Said{ID: session.HashID(r.Name), Text: r.Text, Session: key}
+	return g.db.AddSaid(ctx, g.db.Local(chat), said)
 }

@@ -28,8 +28,14 @@ func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (string, error
 
 	var s records.Session
 	voted := session.Voted{Answer: cards.UnknownButton}
-	err = in.Sessions.Visit(ctx, key, func(loaded records.Session) {
+	err = in.Sessions.VisitBriefly(ctx, key, func(loaded records.Session) {
 		s, voted = loaded, loaded.Vote(vote)
+		if voted.Fresh {
+			in.Outbox.LeaseEdit(s, vote.Chat)
+		}
+		if voted.Always != nil || voted.Whole != nil || voted.Text != "" {
+			s.Keep()
+		}
 	})
 	if err != nil {
 		return "", err

@@ -130,7 +130,7 @@ func (o *Sender) noteDelivery(ctx context.Context, d *delivery) error {
 		}
 	}
 	var stray *cards.Card
-	err := o.Sessions.Visit(ctx, d.ref.Session, func(s records.Session) { stray = o.delivered(s, d) })
+	err := o.Sessions.VisitBriefly(ctx, d.ref.Session, func(s records.Session) { stray = o.delivered(s, d) })
 	if err == nil && stray != nil {
 		o.enqueue(d.chat, job{send: func(ctx context.Context) error { return o.edit(ctx, d.chat, d.ref.Message, *stray) }})
 	}
@@ -161,7 +161,7 @@ func (o *Sender) delivered(s records.Session, d *delivery) *cards.Card {
 // committed here, before any chat has it.
 func (o *Sender) nextDelivery(ctx context.Context, key, chat string) (d *delivery, err error) {
 	var wait time.Duration
-	err = o.Sessions.Visit(ctx, key, func(s records.Session) {
+	err = o.Sessions.VisitBriefly(ctx, key, func(s records.Session) {
 		d, wait = nil, 0
 		p := s.NextUnsent(chat, o.DB.Process)
 		if p == nil {
@@ -190,6 +190,13 @@ func (o *Sender) nextDelivery(ctx context.Context, key, chat string) (d *deliver
 		})
 	}
 	return d, err
+}
+
+// LeaseEdit takes the edit that a transition has made due in a chat, so that it needs no commit of its own.
+func (o *Sender) LeaseEdit(s records.Session, chat string) {
+	if p := s.NextUnsent(chat, o.DB.Process); p != nil && p.Copies[chat].Message != "" {
+		s.Lease(p, chat, o.DB.Process, sendLease)
+	}
 }
 
 // Mend queues an edit that makes a message show its post as that stands when the edit is sent.

@@ -21,7 +21,7 @@ import (
 const (
 	sendTimeout = 8 * time.Second
 	// sendLease is how long other processes leave a post to the one that is sending it.
-	sendLease = sendTimeout + time.Second
+	sendLease = sendTimeout + 500*time.Millisecond
 	// sendGrace is how long a send that is under way may go on once nod is stopping.
 	sendGrace = time.Second
 	sendTries = 5

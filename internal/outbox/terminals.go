@@ -39,7 +39,7 @@ func (o *Sender) noteTerminal(ctx context.Context, until time.Time) (terminals, 
 // outage, each has time to say that it has not.
 func (o *Sender) gone(known terminals, chat string) bool {
 	until := known[chat]
-	lapsed := time.Now().After(until) && time.Since(o.DB.UpSince()) > records.LeaseTTL/2
+	lapsed := time.Now().After(until) && time.Since(o.DB.UpSince()) > records.LeaseRenew+time.Second
 	return !o.DB.Replicated || until.IsZero() || lapsed
 }
 

@@ -44,7 +44,13 @@ func (db *DB) UpSince() time.Time {
 	return h.upSince
 }
 
-func (h *health) markUp() {
+// noteUnreachable is for a store that did not answer. Nobody can poll then, so that time does not
+// count towards abandon_after.
+func (db *DB) noteUnreachable(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	h := &db.health
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.upSince = time.Now()

@@ -10,11 +10,11 @@ import (
 // A lease lasts for the first of these, and its holder renews it after the second.
 const (
 	LeaseTTL   = 6 * time.Second
-	LeaseRenew = 2 * time.Second
+	LeaseRenew = 3 * time.Second
 )
 
-// leasePoll is how often a replica looks at another's lease. A hint tells it sooner.
-const leasePoll = 500 * time.Millisecond
+// leaseRetry is how soon a lease is tried again when the store fails.
+const leaseRetry = 500 * time.Millisecond
 
 // lease gives a job, such as a surface, to one replica. It only saves duplicate work: a message
 // or click that reaches two replicas is still handled once.
@@ -60,16 +60,21 @@ func (db *DB) awaitLease(ctx context.Context, key string) (until time.Time, ok b
 		}
 		return !time.Now().Before(l.Until) || time.Since(seenAt) >= LeaseTTL
 	}
-	changed, unsubscribe := db.hints.subscribe(key)
-	defer unsubscribe()
+	w := db.hints.subscribe(key)
+	defer w.leave()
 	for ctx.Err() == nil {
 		// The sweep reports a store that is down.
-		if until, mine, err := db.takeLease(ctx, key, free); err == nil && mine {
+		until, mine, err := db.takeLease(ctx, key, free)
+		if err == nil && mine {
 			return until, true
 		}
+		wait := leaseRetry
+		if err == nil { // A hint tells of a lease that is given up.
+			wait = max(min(time.Until(seen.Until), LeaseTTL-time.Since(seenAt)), leaseRetry)
+		}
 		select {
-		case <-changed:
-		case <-time.After(leasePoll):
+		case <-w.changed:
+		case <-time.After(wait):
 		case <-ctx.Done():
 		}
 	}
@@ -84,7 +89,7 @@ func (db *DB) keepLease(ctx context.Context, key string, until time.Time, lose f
 		until, mine, err := db.takeLease(ctx, key, func(lease) bool { return false })
 		switch {
 		case err != nil:
-			wait = leasePoll
+			wait = leaseRetry
 		case mine:
 			expiry.Reset(time.Until(until))
 			wait = LeaseRenew

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -49,7 +48,10 @@ type DB struct {
 
 	tasks     *work.Group
 	retention time.Duration
+	absence   store.AbsenceChecker // The store, if it is one.
 	locks     locks
+	queues    queues
+	cache     cache
 	hints     hints
 	health    health
 
@@ -67,6 +69,7 @@ func Open(
 		Store: s, Process: NewRef(), Replicated: replicated, Terminal: surfaces.Console,
 		tasks: tasks, retention: retention, sweepNow: make(chan struct{}, 1),
 	}
+	db.absence, _ = s.(store.AbsenceChecker)
 	if replicated {
 		db.Terminal += ":" + db.Process
 	}
@@ -107,13 +110,21 @@ func (db *DB) retryOnConflict(ctx context.Context, key string, attempt func() er
 }
 
 // commit does not give up when its caller does, which would leave the outcome unknown.
-func (db *DB) commit(ctx context.Context, c store.Commit) error {
+// The commit holds only if none of the absent entries exists.
+func (db *DB) commit(ctx context.Context, from *cached, c store.Commit, absent []string) (err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), CommitTimeout)
 	defer cancel()
 	c.Revision = rand.Text()
-	err := db.Store.Commit(ctx, c)
-	if err != nil && !errors.Is(err, store.ErrConflict) {
+	if len(absent) > 0 {
+		err = db.absence.CommitIfAbsent(ctx, c, absent)
+	} else {
+		err = db.Store.Commit(ctx, c)
+	}
+	if err == nil {
+		from.revision, from.data = c.Revision, c.Data
+	} else if !errors.Is(err, store.ErrConflict) {
 		db.health.setFailed(sizeOf(c))
+		from.forget()
 	}
 	return err
 }
@@ -131,22 +142,32 @@ func Load[T any](ctx context.Context, db *DB, key string) (T, error) {
 }
 
 // loadWith is Load that also reads entries.
-func loadWith[T any](ctx context.Context, from store.Store, key string, entries ...string) (T, store.Record, error) {
+func loadWith[T any](
+	ctx context.Context, from store.Store, key string, entries ...string,
+) (value T, stored store.Record, err error) {
+	if stored, err = from.Load(ctx, key, entries...); err != nil {
+		return value, stored, fmt.Errorf("load %s: %w", key, err)
+	}
+	value, err = decode[T](key, stored.Data)
+	return value, stored, err
+}
+
+func decode[T any](key string, data []byte) (value T, err error) {
 	var r record[T]
-	stored, err := from.Load(ctx, key, entries...)
-	if err == nil && stored.Revision != "" {
-		err = json.Unmarshal(stored.Data, &r)
+	if len(data) > 0 {
+		err = json.Unmarshal(data, &r)
 	}
 	if r.Format > recordFormat {
 		err = fmt.Errorf("it has format %d and this nod knows %d: upgrade nod", r.Format, recordFormat)
 	}
 	if err != nil {
-		return r.Value, stored, fmt.Errorf("load %s: %w", key, err)
+		return r.Value, fmt.Errorf("load %s: %w", key, err)
 	}
-	return r.Value, stored, nil
+	return r.Value, nil
 }
 
-// Change edits a small record and returns its new value. edit may run more than once.
+// Change edits a small record and returns its new value. edit may run more than once, and at first
+// on a value that is out of date.
 func Change[T any](ctx context.Context, db *DB, key string, edit func(*T)) (T, error) {
 	return changeWith(ctx, db, key, nil, edit)
 }
@@ -154,18 +175,37 @@ func Change[T any](ctx context.Context, db *DB, key string, edit func(*T)) (T, e
 // changeWith is Change that also writes entries.
 func changeWith[T any](ctx context.Context, db *DB, key string, entries map[string][]byte, edit func(*T)) (T, error) {
 	var value T
-	err := db.retryOnConflict(ctx, key, func() (err error) {
-		var stored store.Record
-		if value, stored, err = loadWith[T](ctx, db.Store, key); err != nil {
-			return err
+	mustLoad := false
+	err := db.retryOnConflict(ctx, key, func() error {
+		kept := db.cache.get(key)
+		defer db.cache.put(kept)
+		apply := func() (changed bool, err error) {
+			if value, err = decode[T](key, kept.data); err != nil {
+				return false, err
+			}
+			edit(&value)
+			data, err := json.Marshal(record[T]{recordFormat, value})
+			if err != nil || (len(entries) == 0 && bytes.Equal(data, kept.data)) {
+				return false, err
+			}
+			l, isLease := any(value).(lease)
+			awaited := isLease && l.Holder == ""
+			c := store.Commit{Key: key, Expect: kept.revision, Data: data, Entries: entries, Quiet: !awaited}
+			return true, db.commit(ctx, kept, c, nil)
 		}
-		edit(&value)
-		data, err := json.Marshal(record[T]{recordFormat, value})
-		if err != nil || (len(entries) == 0 && bytes.Equal(data, stored.Data)) {
-			return err
+		if !mustLoad && kept.likelyCurrent() && ctx.Err() == nil {
+			mustLoad = true
+			if changed, err := apply(); changed {
+				return err
+			}
 		}
-		awaited := strings.HasPrefix(key, leasePrefix)
-		return db.commit(ctx, store.Commit{Key: key, Expect: stored.Revision, Data: data, Entries: entries, Quiet: !awaited})
+		stored, err := db.Store.Load(ctx, key)
+		if err != nil {
+			return fmt.Errorf("load %s: %w", key, err)
+		}
+		kept.refresh(stored)
+		_, err = apply()
+		return err
 	})
 	return value, err
 }

@@ -1,18 +1,13 @@
 package records
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"nod/auto"
 	"nod/presence"
 	"nod/session"
-	"nod/store"
 )
 
 const maxRecentSessions = 20
@@ -41,15 +36,25 @@ type Sessions struct {
 type Session struct {
 	*session.Tx
 	Key string
+
+	kept *bool
+}
+
+// Keep lets the caller of a brief transition use the session after Apply has returned.
+func (s Session) Keep() {
+	*s.kept = true
 }
 
 // Transition is one change to a session.
 type Transition struct {
 	Key     string
-	Entries []string                         // Those that Apply is known to read.
+	Entries func() []string                  // If set, names those that Apply is known to read.
 	Create  func() (*session.Session, error) // If set, makes the session when there is none.
 	// Apply does no I/O. It may run more than once, each time on a fresh copy. If it fails, nothing commits.
 	Apply func(Session) error
+	// Brief saves a load, and lets transitions share a commit. Apply may then first run on a session that is long
+	// out of date, so only its last run may count. Nothing that it reached through the session may be used later.
+	Brief bool
 
 	trimBefore time.Time // If set, the audit events from before it go.
 }
@@ -66,145 +71,36 @@ func (ss *Sessions) Update(ctx context.Context, key string, apply func(Session) 
 
 // Visit is Update for a key from a hint, whose session may not exist.
 func (ss *Sessions) Visit(ctx context.Context, key string, apply func(Session)) error {
-	if key == "" {
+	return ss.visit(ctx, Transition{Key: key}, apply)
+}
+
+// VisitBriefly is Visit with a brief transition.
+func (ss *Sessions) VisitBriefly(ctx context.Context, key string, apply func(Session)) error {
+	return ss.visit(ctx, Transition{Key: key, Brief: true}, apply)
+}
+
+func (ss *Sessions) visit(ctx context.Context, tr Transition, apply func(Session)) error {
+	if tr.Key == "" {
 		return nil
 	}
-	err := ss.Update(ctx, key, func(s Session) error {
+	tr.Apply = func(s Session) error {
 		apply(s)
 		return nil
-	})
-	if errors.Is(err, ErrNoSession) {
-		return nil
 	}
-	return err
+	if err := ss.Run(ctx, tr); !errors.Is(err, ErrNoSession) {
+		return err
+	}
+	return nil
 }
 
 // Run applies a transition to the stored session until its commit meets no conflict.
 func (ss *Sessions) Run(ctx context.Context, tr Transition) error {
-	attempts := 0
-	return ss.DB.retryOnConflict(ctx, tr.Key, func() error {
-		attempts++
-		s, stored, err := ss.apply(ctx, &tr)
-		if err != nil || s.Discarded() {
-			return err
-		}
-		if s.Rechecking() {
-			s.Recheck(ss.Directory.Locate(ctx, s.People.Owner))
-		}
-		if s.MayForward() {
-			s.Forward(ss.Directory.StandIns(ctx, s.People.Owner))
-		}
-		change, err := s.End()
-		if err != nil {
-			return err
-		}
-		ss.DB.watch(s)
-		trim, err := ss.DB.lastEventBefore(ctx, tr.Key, tr.trimBefore, trimPage)
-		if err != nil {
-			return err
-		}
-		changed := len(change.Entries) > 0 || trim > 0 || !bytes.Equal(change.Data, stored.Data)
-		if changed {
-			err = ss.commit(ctx, s, change, store.Commit{Expect: stored.Revision, Life: stored.Life, Trim: trim})
-		}
-		// An earlier attempt may have met its own commit, whose reply was lost.
-		if err == nil && (changed || attempts > 1) {
-			ss.Committed(s, change)
-		}
-		return err
-	})
+	return ss.DB.queues.await(&job{Transition: tr, ctx: ctx, done: make(chan struct{})}, ss.runBatch)
 }
 
-// apply runs the transition again until it has been given all that it needs.
-func (ss *Sessions) apply(ctx context.Context, tr *Transition) (s Session, stored store.Record, err error) {
-	given := session.Given{Seats: map[session.Seat]session.Membership{}}
-	for {
-		if given.Entries == nil {
-			if stored, err = ss.DB.Store.Load(ctx, tr.Key, tr.Entries...); err != nil {
-				return s, stored, fmt.Errorf("load session: %w", err)
-			}
-			// Standing grants are read after the session, so that none outlasts a denial that it shows.
-			given = session.Given{Entries: make(map[string][]byte, len(tr.Entries)), Seats: given.Seats}
-			for _, name := range tr.Entries {
-				given.Entries[name] = stored.Entries[name]
-			}
-		}
-		if s, err = ss.begin(ctx, tr, stored, given); err != nil {
-			return s, stored, err
-		}
-		err = tr.Apply(s)
-		switch needs := s.Needs(); {
-		case len(needs.Entries) > 0:
-			tr.Entries = slices.Concat(tr.Entries, needs.Entries)
-			given.Entries = nil
-		case len(needs.Seats) > 0:
-			for _, seat := range needs.Seats {
-				given.Seats[seat] = ss.Directory.Belongs(ctx, seat)
-			}
-		case needs.Standing:
-			standing, err := Load[session.Standing](ctx, ss.DB, standingKey(s))
-			if err != nil {
-				return s, stored, err
-			}
-			given.Standing = &standing
-		default:
-			return s, stored, err
-		}
-	}
-}
-
-func (ss *Sessions) begin(
-	ctx context.Context, tr *Transition, stored store.Record, given session.Given,
-) (Session, error) {
-	record, err := ss.decode(ctx, tr, stored)
-	if err != nil {
-		return Session{}, err
-	}
-	if given.People, err = ss.Directory.People(ctx, record); err != nil {
-		return Session{}, err
-	}
-	now := time.Now()
-	given.UpSince, given.Life = ss.DB.UpSince(), stored.Life
-	return Session{record.Begin(ss.Settings, given, now), tr.Key}, nil
-}
-
-func (ss *Sessions) decode(ctx context.Context, tr *Transition, stored store.Record) (*session.Session, error) {
-	switch {
-	case stored.Revision != "":
-		return session.Decode(stored.Data)
-	case tr.Create != nil:
-		record, err := tr.Create()
-		if err == nil {
-			record.Checked, err = Load[auto.Mode](ctx, ss.DB, modeKey(tr.Key))
-		}
-		return record, err
-	}
-	ss.DB.watched.Delete(tr.Key)
-	return nil, ErrNoSession
-}
-
-func (ss *Sessions) commit(ctx context.Context, s Session, change session.Change, c store.Commit) error {
-	c.Key, c.Data, c.Entries, c.WakeAt, c.Quiet = s.Key, change.Data, change.Entries, change.WakeAt, !change.News
-	for _, e := range change.Events {
-		line, err := json.Marshal(e)
-		if err != nil {
-			return fmt.Errorf("encode audit event: %w", err)
-		}
-		c.Events = append(c.Events, line)
-	}
-	// This comes first, so that no standing grant outlasts a denial or a revoke.
-	if change.EndsGrants() && s.Workspace != "" {
-		if _, err := Change(ctx, ss.DB, standingKey(s), change.EndGrants); err != nil {
-			return err
-		}
-	}
-	if err := ss.DB.commit(ctx, c); err != nil {
-		return fmt.Errorf("commit session: %w", err)
-	}
-	if change.News {
-		ss.DB.hints.notify(s.Key)
-	}
-	return nil
+// Glimpse returns a session as this process last saw it, which may be long ago, or nil.
+func (ss *Sessions) Glimpse(key string) *session.Glimpse {
+	return ss.DB.cache.get(key).glimpse.Load()
 }
 
 // standingKey is the record of what "Always allow here" has given for the session's owner and workspace.

@@ -2,6 +2,7 @@ package records
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -20,15 +21,16 @@ func (db *DB) Sweep(ctx context.Context, wake func(ctx context.Context, key stri
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
 	for failing := false; ctx.Err() == nil; {
-		db.UpSince() // Each look at the clock shows that the process runs.
-		due, err := db.Store.Due(ctx, time.Now(), sweepHold, sweepBatch)
+		db.UpSince()                           // Each look at the clock shows that the process runs.
+		hold := sweepHold - rand.N(sweepEvery) // Or it would always come back to the same replica.
+		due, err := db.Store.Due(ctx, time.Now(), hold, sweepBatch)
 		if err != nil && !failing {
 			db.tasks.Warn("reach the store; calls get an error until it is back", err)
 		} else if err == nil && failing {
 			db.tasks.Log.Info("the store is back")
 		}
 		if failing = err != nil; failing {
-			db.health.markUp() // Nobody can poll now, so this time does not count towards abandon_after.
+			db.noteUnreachable(ctx)
 		} else {
 			for _, key := range slices.Concat(due, db.watchedKeys()) {
 				if ctx.Err() == nil {

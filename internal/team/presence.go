@@ -10,9 +10,18 @@ import (
 	"nod/surfaces"
 )
 
+// Signs of life that are closer together than this part of the window are not worth a commit each.
+const presenceGrains = 100
+
 // Note changes what is known of a person's presence.
 func (d *Directory) Note(ctx context.Context, name string, note func(*presence.Person, time.Time)) error {
-	_, err := records.Change(ctx, d.DB, presenceKey(name), func(p *presence.Person) { note(p, time.Now().UTC()) })
+	_, err := records.Change(ctx, d.DB, presenceKey(name), func(p *presence.Person) {
+		before := *p
+		note(p, time.Now().UTC())
+		if later := p.SeenAt.Sub(before.SeenAt); later > 0 && later < d.PresenceWindow/presenceGrains {
+			p.SeenAt = before.SeenAt
+		}
+	})
 	d.DB.WakeWatched()
 	return err
 }

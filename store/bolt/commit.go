@@ -3,6 +3,7 @@ package bolt
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"go.etcd.io/bbolt"
 
@@ -13,10 +14,15 @@ import (
 // group is the commits that arrived while an earlier transaction was being written. They share
 // the next one, and its fsync. A lone commit is a group of one and waits for nothing.
 type group struct {
-	commits  []store.Commit
+	commits  []commit
 	done     chan struct{} // Closed once the fields below are final.
 	outcomes []outcome     // One for each commit, when err is nil.
 	err      error
+}
+
+type commit struct {
+	store.Commit
+	absent []string // Entries that must not exist.
 }
 
 type outcome int
@@ -29,10 +35,15 @@ const (
 
 // Commit implements [store.Store]. It returns once the commit is on disk.
 func (s *Store) Commit(ctx context.Context, c store.Commit) error {
+	return s.CommitIfAbsent(ctx, c, nil)
+}
+
+// CommitIfAbsent implements [store.AbsenceChecker].
+func (s *Store) CommitIfAbsent(ctx context.Context, c store.Commit, entries []string) error {
 	if err := errors.Join(ctx.Err(), check.Commit(c)); err != nil {
 		return failed("commit", err)
 	}
-	g, place := s.join(c)
+	g, place := s.join(commit{c, entries})
 	if place == 0 {
 		s.lead(g)
 	}
@@ -48,7 +59,7 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	return nil
 }
 
-func (s *Store) join(c store.Commit) (g *group, place int) {
+func (s *Store) join(c commit) (g *group, place int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting == nil {
@@ -83,7 +94,7 @@ func (g *group) write(tx *bbolt.Tx) error {
 			continue
 		}
 		changed = true
-		if err := apply(tx, c); err != nil {
+		if err := apply(tx, c.Commit); err != nil {
 			return err
 		}
 	}
@@ -93,15 +104,16 @@ func (g *group) write(tx *bbolt.Tx) error {
 	return tx.Commit()
 }
 
-func compare(tx *bbolt.Tx, c store.Commit) outcome {
-	stored := ""
-	if b := bucketOf(tx, c.Key); b != nil {
+func compare(tx *bbolt.Tx, c commit) outcome {
+	stored, b := "", bucketOf(tx, c.Key)
+	if b != nil {
 		stored = string(b.Get(revisionField))
 	}
-	switch stored {
-	case c.Revision:
+	exists := func(entry string) bool { return b != nil && b.Bucket(entriesBucket).Get([]byte(entry)) != nil }
+	switch {
+	case stored == c.Revision:
 		return resent
-	case c.Expect:
+	case stored == c.Expect && !slices.ContainsFunc(c.absent, exists):
 		return applied
 	default:
 		return conflict

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -22,7 +21,7 @@ for _, key in ipairs(keys) do redis.call('ZADD', KEYS[1], ARGV[2], key) end
 return keys
 `
 
-// Due implements [store.Store]. When nothing is due it is one round trip, and writes nothing.
+// Due implements [store.Store]. When nothing is due it is one round trip at most, and writes nothing.
 func (s *Store) Due(ctx context.Context, now time.Time, hold time.Duration, limit int) ([]string, error) {
 	if limit <= 0 {
 		return nil, nil
@@ -46,20 +45,27 @@ func (s *Store) dueShares(ctx context.Context, now time.Time, limit int) (map[sh
 		shard shard
 		at    float64
 	}
-	span := &goredis.ZRangeBy{Min: "-inf", Max: strconv.FormatInt(now.UnixMilli(), 10), Count: int64(limit)}
+	shards := s.horizon.toLookAt(now)
 	pipe := s.conn.client.Pipeline()
-	var pages [shardCount]*goredis.ZSliceCmd
-	for i, shard := range s.layout.shards {
-		pages[i] = pipe.ZRangeByScoreWithScores(ctx, shard.due(), span)
+	var pages []*goredis.ZSliceCmd
+	for _, i := range shards {
+		pages = append(pages, pipe.ZRangeWithScores(ctx, s.layout.shards[i].due(), 0, int64(limit)-1))
 	}
-	if _, err := pipe.Exec(ctx); err != nil {
-		return nil, err
-	}
+	_, err := pipe.Exec(ctx) // An empty pipeline sends nothing.
 	var wakes []wake
-	for i, page := range pages {
-		for _, member := range page.Val() {
+	for n, i := range shards {
+		if err != nil {
+			s.horizon.expect(i, 0)
+		}
+		for _, member := range pages[n].Val() {
+			if s.horizon.expect(i, int64(member.Score)); member.Score > float64(now.UnixMilli()) {
+				break
+			}
 			wakes = append(wakes, wake{s.layout.shards[i], member.Score})
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(wakes, func(a, b wake) int { return cmp.Compare(a.at, b.at) })
 	shares := map[shard]int{}
@@ -76,7 +82,7 @@ func (s *Store) take(ctx context.Context, shares map[shard]int, now, until time.
 		reply := pipe.Eval(ctx, takeScript, []string{shard.due()}, now.UnixMilli(), until.UnixMilli(), count)
 		replies = append(replies, reply)
 	}
-	if _, err := pipe.Exec(ctx); err != nil { // An empty pipeline sends nothing.
+	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
 	}
 	var keys []string

@@ -13,7 +13,7 @@ import (
 //	PREFIX:{SHARD}:keys        sorted set: KEY, scored 0, so that it sorts by bytes
 //	PREFIX:{SHARD}:life        string: a random token, only where scripts cannot call INFO
 //	PREFIX:{SHARD}:copy:ID:…   a large key's hash and list while a backup reads them; they expire
-//	PREFIX:changed             channel: the KEY of each commit
+//	PREFIX:changed             channel: the KEY of each commit, or the name of a due set that has a new first member
 //
 // A key owns its hash, its list and one member of each set. The hash tag puts them in one slot.
 const (
@@ -43,16 +43,22 @@ func (s shard) all(key string) []string {
 type layout struct {
 	shards  [shardCount]shard
 	channel string
+	dueSets map[string]int // The number of each one's shard.
 }
 
 func newLayout(prefix string) layout {
-	l := layout{channel: prefix + ":changed"}
+	l := layout{channel: prefix + ":changed", dueSets: map[string]int{}}
 	for i := range l.shards {
 		l.shards[i] = shard(prefix + ":{" + strconv.Itoa(i) + "}")
+		l.dueSets[l.shards[i].due()] = i
 	}
 	return l
 }
 
 func (l *layout) shardOf(key string) shard {
-	return l.shards[crc32.ChecksumIEEE([]byte(key))%shardCount]
+	return l.shards[shardNumber(key)]
+}
+
+func shardNumber(key string) int {
+	return int(crc32.ChecksumIEEE([]byte(key)) % shardCount)
 }

@@ -27,6 +27,7 @@ type Store struct {
 	conn    connection
 	patient connection // For dumps, whose replies can be long. It dials only if one is made.
 	layout  layout
+	horizon horizon
 	lives   sync.Map // A lifeScript for each shard whose life is a token.
 
 	allowVolatile bool

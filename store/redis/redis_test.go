@@ -168,7 +168,7 @@ func TestLoadIsOneScriptAndIdleDueOnlyReads(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	if want := []string{"eval:calls=1", "evalsha:calls=1", "hmget:calls=1", "info:calls=1", "zrangebylex:calls=16", "zrangebyscore:calls=16"}; !slices.Equal(got, want) {
+	if want := []string{"eval:calls=1", "evalsha:calls=1", "hmget:calls=1", "info:calls=1", "zrange:calls=16", "zrangebylex:calls=16"}; !slices.Equal(got, want) {
 		t.Errorf("Redis ran %q, want %q", got, want)
 	}
 }

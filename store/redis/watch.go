@@ -36,18 +36,34 @@ func (s *Store) listen(ctx context.Context, changed func(key string)) {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)() // Cancelling alone does not interrupt a read.
 
+	subscriptions := 0
+	defer func() { s.horizon.listening(-subscriptions) }()
 	for pinged := false; ctx.Err() == nil; {
 		reply, err := sub.ReceiveTimeout(ctx, quietPeriod)
 		switch {
 		case err == nil:
 			pinged = false
-			if hint, ok := reply.(*goredis.Message); ok {
-				changed(hint.Payload)
+			s.hear(reply, changed)
+			if _, confirmed := reply.(*goredis.Subscription); confirmed {
+				s.horizon.listening(1)
+				subscriptions++
 			}
 		case errors.Is(err, os.ErrDeadlineExceeded) && !pinged && sub.Ping(ctx) == nil:
 			pinged = true
 		default:
 			return
 		}
+	}
+}
+
+func (s *Store) hear(reply any, changed func(key string)) {
+	hint, ok := reply.(*goredis.Message)
+	if !ok {
+		return
+	}
+	if shard, isDueSet := s.layout.dueSets[hint.Payload]; isDueSet {
+		s.horizon.expect(shard, 0)
+	} else {
+		changed(hint.Payload)
 	}
 }

@@ -16,7 +16,8 @@ import (
 // function that open returns connects to that storage, and is called again after a Close.
 // The suite closes the stores that it is given.
 func Run(t *testing.T, open func(t *testing.T) (connect func() (store.Store, error))) {
-	for _, c := range slices.Concat(recordCases, listCases, dueCases, wholeCases, concurrentCases, watchCases) {
+	all := slices.Concat(recordCases, absenceCases, listCases, dueCases, wholeCases, concurrentCases, watchCases)
+	for _, c := range all {
 		t.Run(c.name, func(t *testing.T) {
 			s := &scene{T: t, connect: open(t)}
 			s.open()
