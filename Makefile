@@ -31,8 +31,8 @@ test: ## Run the tests; RACE=1 adds the race detector
 
 CALLS ?= 10000
 SEED ?= 0
-chaos: ## Check three replicas on Redis under faults; needs redis-server. CALLS=700 SEED=1 is a short run
-	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED)
+chaos: ## Check three replicas on Redis under faults; needs redis-server. CALLS=700 SEED=1 is a short run, CLUSTER=1 on a Cluster
+	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED) $(if $(CLUSTER),-cluster)
 
 # Go fuzzes one target at a time. The budget is a count, because Go 1.26 can fail a sound target as its time runs out.
 FUZZ_INPUTS ?= 5000

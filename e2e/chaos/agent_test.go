@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,13 +33,15 @@ type call struct {
 	cards  chan card // Its first, and then one for each time that it asks again.
 	latest card      // Only watchChats sets it.
 	again  bool      // It has asked again.
+
+	playing atomic.Bool // From its first post on.
 }
 
 func (w *world) plan(n int) *call {
 	id := fmt.Sprint("call-", n)
 	dice := w.dice(id)
 	session := w.dice(fmt.Sprint("pair-", n/2)).IntN(sessionCount) // Calls come in pairs, so that some share a card.
-	c := &call{subject: subject{id: id}, session: session, claims: []string{"a", "b"}, cards: make(chan card, 16)}
+	c := &call{subject: subject{id: id}, session: session, claims: []string{"a", "b"}, cards: make(chan card, maxFaults)}
 	c.mayExpire = c.session < hastySessions
 	switch throw := dice.IntN(100); {
 	case throw < 3:
@@ -71,7 +74,8 @@ func (w *world) plan(n int) *call {
 	return c
 }
 
-func sessionPath(n int) string { return fmt.Sprint("/v1/sessions/session-", n) }
+func sessionID(n int) string   { return fmt.Sprint("session-", n) }
+func sessionPath(n int) string { return "/v1/sessions/" + sessionID(n) }
 
 func (w *world) openSessions() {
 	dice := w.dice("sessions")
@@ -89,6 +93,7 @@ func (w *world) openSessions() {
 func (w *world) play(c *call) {
 	ctx, cancel := context.WithTimeout(w.ctx, patience)
 	defer cancel()
+	c.playing.Store(true)
 	var agents, answers sync.WaitGroup
 	ended := make(chan struct{})
 	for _, value := range c.claims {

@@ -1,4 +1,4 @@
-// Package chaos runs three nod processes on one Redis under faults, and checks all that agents
+// Package chaos runs three nod processes on Redis under faults, and checks all that agents
 // and owners were told. Run it with `make chaos`; docs/replicas.md has the method.
 package chaos
 
@@ -23,12 +23,14 @@ import (
 
 var (
 	callCount = flag.Int("calls", 0, "how many calls the chaos run makes; with none it is skipped")
+	onCluster = flag.Bool("cluster", false, "run on a Redis Cluster of three masters")
 	seedFlag  = flag.Uint64("seed", 0, "fixes the calls, clicks and faults, though not their timing; 0 picks one")
 )
 
 const (
 	callsAtOnce   = 64
 	callsPerFault = 250
+	maxFaults     = 40
 	// settleFor outlasts a dead sender's lease and the wait before another replica sends for it.
 	settleFor = 45 * time.Second
 	maxShown  = 5
@@ -75,7 +77,7 @@ func (w *world) storm(calls []*call) {
 			sleep(w.ctx, 5*time.Millisecond) // Spread out, they are at every stage when the fault comes.
 		}
 	}
-	dice, rounds := w.dice("faults"), max(len(faults), len(calls)/callsPerFault)
+	dice, rounds := w.dice("faults"), min(max(len(faults), len(calls)/callsPerFault), maxFaults)
 	for i, f := range schedule(dice, rounds) {
 		round := calls[i*len(calls)/rounds : (i+1)*len(calls)/rounds]
 		before := int(float64(len(round)) * (0.4 + 0.4*dice.Float64()))

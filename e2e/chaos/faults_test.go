@@ -2,7 +2,6 @@ package chaos
 
 import (
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"syscall"
 	"time"
@@ -23,6 +22,8 @@ type fault struct {
 	name   string
 	strike func(*world, *rand.Rand)
 }
+
+const lostFromRedis = "lost replies from Redis"
 
 var faults = []fault{
 	{"kill -9 of the lease holder", func(w *world, _ *rand.Rand) {
@@ -52,36 +53,19 @@ var faults = []fault{
 		}
 		r.start()
 	}},
-	{"lost replies from Redis", func(w *world, _ *rand.Rand) { w.loseReplies(w.toRedis) }},
+	{lostFromRedis, func(w *world, _ *rand.Rand) { w.loseReplies(w.toRedis) }},
 	{"lost replies from nod", func(w *world, _ *rand.Rand) { w.loseReplies(w.toNod) }},
-	{"kill -9 of Redis", func(w *world, dice *rand.Rand) {
-		stopped := w.history.now()
-		w.restarted.Store(true)
-		w.redis.Stop()
-		back := time.Now().Add(upTo(dice, 10*time.Second))
-		for _, r := range w.replicas {
-			if status, _ := r.get("/readyz"); status != http.StatusServiceUnavailable {
-				w.t.Errorf("/readyz is %d while Redis is gone", status)
-			}
-		}
-		time.Sleep(time.Until(back))
-		w.redis.Restart()
-		for _, c := range w.calls {
-			if c.route == asks || c.route == routine || c.route == voted {
-				w.history.add(request{c.subject, restart, ""}, reply{}, stopped, w.history.now())
-			}
-		}
-		for _, r := range w.replicas {
-			eventually(w.t, "a replica to be ready again", r.ready)
-		}
-	}},
+	{"kill -9 of Redis", killRedis},
+	{"failover of Redis", failRedisOver},
 }
 
 // schedule orders n faults so that each kind comes once before any comes again.
 func schedule(dice *rand.Rand, n int) (list []fault) {
 	for len(list) < n {
 		for _, i := range dice.Perm(len(faults)) {
-			list = append(list, faults[i])
+			if !*onCluster || faults[i].name != lostFromRedis { // No proxy stands before a Cluster.
+				list = append(list, faults[i])
+			}
 		}
 	}
 	return list[:n]

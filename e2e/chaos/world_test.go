@@ -18,7 +18,6 @@ import (
 	"nod/internal/testkit/fakejudge"
 	"nod/internal/testkit/faketelegram"
 	"nod/internal/testkit/testbuild"
-	"nod/internal/testkit/testredis"
 )
 
 const (
@@ -47,7 +46,7 @@ type world struct {
 	ctx    context.Context
 	giveUp context.CancelCauseFunc
 
-	redis          *testredis.Server
+	redis          *storage
 	telegram       *faketelegram.Server
 	chats          []*faketelegram.Chat
 	replicas       []*replica
@@ -66,11 +65,16 @@ type world struct {
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, seed: seed, history: newHistory(), calls: map[string]*call{}, counts: map[string]int{},
-		redis: testredis.StartReal(t, "appendfsync always"), telegram: faketelegram.New(t),
-		client: &http.Client{Timeout: pollWait + 3*time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * callsAtOnce}},
+		telegram: faketelegram.New(t),
+		client:   &http.Client{Timeout: pollWait + 3*time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * callsAtOnce}},
 	}
 	w.ctx, w.giveUp = context.WithCancelCause(t.Context())
 	w.toRedis, w.toNod = &lossy{dice: w.dice("redis")}, &lossy{dice: w.dice("api")}
+	if *onCluster {
+		w.redis = startCluster(t)
+	} else {
+		w.redis = startPair(t, w.toRedis)
+	}
 	var owners []string
 	for i := range ownerCount {
 		owners = append(owners, account(i))
@@ -88,7 +92,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	})
 	env := []string{
 		"NOD_LISTEN=127.0.0.1:0", "NOD_API_TOKEN=" + token, "NOD_OWNERS=" + strings.Join(owners, ","),
-		"REDIS_URL=redis://" + newProxy(t, w.toRedis, w.redis.Addr()).addr,
+		w.redis.setting(),
 		"TELEGRAM_BOT_TOKEN=" + w.telegram.Token, "NOD_TELEGRAM_API_URL=" + w.telegram.URL,
 		"NOD_JUDGE_KIND=decisions", "NOD_JUDGE_URL=" + model.DecisionsURL(), "NOD_JUDGE_MODEL=" + fakejudge.Model, "NOD_JUDGE_TIMEOUT=2s",
 	}
