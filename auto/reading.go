@@ -84,6 +84,9 @@ func (p *Policy) isRead(r *Reading, a action.Action) bool {
 	return a.ProvesRead() && (r.OwnState || r.isFixedTool() || strings.TrimSpace(p.Guidance) == "")
 }
 
+// IsPlainRead reports whether the call is a provable read that meets no rule, and so gets no card.
+func (r *Reading) IsPlainRead() bool { return r.Profile.Read && len(r.rulings) == 0 }
+
 func (r *Reading) isFixedTool() bool { return action.ArgumentsOf(r.Call.Tool) != nil }
 
 // Show returns a part of the call as it may be stored or shown: masked and short. Where the call

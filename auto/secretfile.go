@@ -67,14 +67,28 @@ var (
 	generalGlob = lazy.Regexp(`^[a-z]?\*+(?:\.(?:\*|jsonc?|y[a*?]*ml|toml|xml|ini|conf|properties|php))?$`)
 )
 
+func withoutCopySuffix(name string) string {
+	if !strings.ContainsAny(name, "~ ._-") {
+		return name
+	}
+	return copySuffix().ReplaceAllString(name, "")
+}
+
 // names are runs of whole path components, in lower case. A path that holds one anywhere matches.
 type names [][]string
 
-func newNames(list string) (all names) {
-	for run := range strings.FieldsSeq(list) {
-		all = append(all, strings.Split(run, "/"))
+type nameIndex struct {
+	all     names
+	byFirst map[string]names
+}
+
+func newNames(list string) nameIndex {
+	index := nameIndex{byFirst: map[string]names{}}
+	for name := range strings.FieldsSeq(list) {
+		run := strings.Split(name, "/")
+		index.all, index.byFirst[run[0]] = append(index.all, run), append(index.byFirst[run[0]], run)
 	}
-	return all
+	return index
 }
 
 // components is a path in the form that the guards compare.
@@ -99,9 +113,13 @@ func (c components) matches(i int, name string) bool {
 	return c.parts[i] == name || c.globs[i] && paths.GlobMatches(c.parts[i], name)
 }
 
-func (c components) holdAny(all names) bool {
-	for start := range c.parts {
-		for _, run := range all {
+func (c components) holdAny(index nameIndex) bool {
+	for start, part := range c.parts {
+		candidates := index.byFirst[part]
+		if c.globs[start] {
+			candidates = index.all
+		}
+		for _, run := range candidates {
 			n, aimed := 0, false
 			for n < len(run) && start+n < len(c.parts) && c.matches(start+n, run[n]) {
 				aimed = aimed || !c.globs[start+n] || !generalGlob().MatchString(c.parts[start+n])
@@ -126,8 +144,8 @@ func isSecretFile(t action.Target, end, root string) bool {
 	c := split(end, t.Pattern || t.Unresolved)
 	name := c.parts[len(c.parts)-1]
 	ending := path.Ext(name)
-	stem := copySuffix().ReplaceAllString(strings.TrimSuffix(name, ending), "")
-	originals := []string{name, copySuffix().ReplaceAllString(name, ""), stem + ending}
+	stem := withoutCopySuffix(strings.TrimSuffix(name, ending))
+	originals := []string{name, withoutCopySuffix(name), stem + ending}
 	folders := c.parts[:len(c.parts)-1]
 	if root = paths.Loose(root); paths.Within(root, paths.Loose(end)) {
 		folders = folders[min(len(folders), strings.Count(root, "/")+1):]

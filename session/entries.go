@@ -119,7 +119,7 @@ func (t *Tx) getEvidence(name string, into any) bool {
 			kept.entries = map[string]decoded{}
 		}
 		kept.entries[name] = decoded{data, reflect.ValueOf(value.Interface())}
-		kept.bytes += len(data) - len(earlier.from)
+		kept.bytes += 2 * (len(data) - len(earlier.from)) // Its text, and that folded.
 	}
 	return true
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"nod/auto/internal/prose"
-	"nod/internal/lazy"
 )
 
 const recentMessages = 6 // How far back the owner's words describe a record, or ask for a kind of action.
@@ -29,8 +28,6 @@ type consent struct {
 	since   int // The event that current starts at.
 }
 
-var quotedLines = lazy.Regexp(`(?m)^[ \t]*>.*$`)
-
 func newConsent(h *History) consent {
 	c := consent{since: h.Turn}
 	agree := func(text string, seq int, proposes bool) {
@@ -46,15 +43,11 @@ func newConsent(h *History) consent {
 	}
 	current, recent, goesOn := len(c.all), len(c.all), true
 	for i, m := range slices.Backward(h.messages) {
-		age, text := len(h.messages)-1-i, m.Text
-		if strings.Contains(text, ">") {
-			text = quotedLines().ReplaceAllString(text, "")
-		}
-		reply := prose.New(text)
-		c.all = append(c.all, statement{reply, text, FromOwner, m.Seq, true})
+		age, reply := len(h.messages)-1-i, m.reply()
+		c.all = append(c.all, statement{reply, m.unquoted(), FromOwner, m.Seq, true})
 		if age < 2 {
 			plan := strings.Join(h.planBefore(i), "\n")
-			if yes := reply.Agrees(); plan != "" && (yes || age == 0 && reply.GoesOn()) {
+			if yes := m.agrees(); plan != "" && (yes || age == 0 && m.goesOn()) {
 				agree(plan, m.Seq, yes || prose.New(plan).EndsInQuestion())
 			}
 		}

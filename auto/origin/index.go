@@ -52,6 +52,8 @@ type stored struct {
 	Event
 	Seq int `json:"seq"` // Among all events.
 	Nth int `json:"nth"` // In its ring.
+
+	folding *folding // Whoever keeps the decoded entry keeps this too.
 }
 
 // Add notes an event, and returns the entry to store with the index. An event from which nothing can
@@ -73,7 +75,7 @@ func (x *Index) Add(e Event) Entry {
 		r, limits = &x.Done, doneLimits
 	}
 	x.Events++
-	entry := stored{Event: e, Seq: x.Events, Nth: r.Added}
+	entry := stored{Event: e, Seq: x.Events, Nth: r.Added, folding: new(folding)}
 	encoded, _ := json.Marshal(entry) // It holds only strings, numbers and booleans.
 	r.add(len(encoded), limits)
 	return Entry{Name: limits.nameOf(entry.Nth), Value: entry}
@@ -112,7 +114,7 @@ func (x Index) Names() []string {
 // load returns a ring's events since the last one that is missing, and whether those are all that it ever had.
 func (r ring) load(limits ringLimits, get func(name string, into any) bool) (events []stored, whole bool) {
 	for nth := r.first(); nth < r.Added; nth++ {
-		var entry stored
+		entry := stored{folding: new(folding)}
 		if get(limits.nameOf(nth), &entry) && entry.Nth == nth {
 			events = append(events, entry)
 		} else {

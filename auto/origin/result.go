@@ -13,13 +13,12 @@ import (
 
 // result is something that the agent read. It is folded and parsed only if a call needs that.
 type result struct {
-	Event
-	name       []string // The words of its tool's own name.
-	text, args prose.Text
-	parsed     *parsed
+	stored
+	name   []string // The words of its tool's own name.
+	parsed *parsed
 }
 
-func newResult(e Event) *result { return &result{Event: e, name: words.OfTool(e.Tool)} }
+func newResult(e stored) *result { return &result{stored: e, name: slices.Clip(e.toolWords())} }
 
 var (
 	lineEscapes = strings.NewReplacer(
@@ -39,20 +38,6 @@ func fold(text string) prose.Text {
 		text = lineEscapes.Replace(text)
 	}
 	return prose.New(text)
-}
-
-func (r *result) folded() prose.Text {
-	if r.text == "" {
-		r.text = fold(r.Text)
-	}
-	return r.text
-}
-
-func (r *result) foldedArgs() prose.Text {
-	if r.args == "" {
-		r.args = fold(r.Args)
-	}
-	return r.args
 }
 
 // source is what a Source calls the result.

@@ -30,7 +30,7 @@ type Tracing struct {
 func Trace(r *action.Reading, h *History) *Tracing {
 	t := &Tracing{reading: r, history: h, consent: newConsent(h)}
 	for _, e := range h.content {
-		t.results = append(t.results, newResult(e.Event))
+		t.results = append(t.results, newResult(e))
 	}
 	t.next = t.nextItem()
 	for i, a := range r.Actions {

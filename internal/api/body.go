@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"nod/auto/action"
 	"nod/internal/config"
 	"nod/internal/lazy"
@@ -48,8 +50,8 @@ func (r request) decode(into fields, required ...string) error {
 
 // decode reads an object that is part of a body, whose structure was checked with it.
 func (o object) decode(into fields, required ...string) error {
-	var given map[string]json.RawMessage
-	if json.Unmarshal(o, &given) != nil || given == nil {
+	given, ok := splitObject(o)
+	if !ok {
 		return badRequest("it must be a JSON object")
 	}
 	return into.fill(given, "it", required)
@@ -93,24 +95,45 @@ func (r request) read() ([]byte, error) {
 }
 
 func parseObject(body []byte) (map[string]json.RawMessage, error) {
+	if given, ok := splitObject(body); ok {
+		return given, nil
+	}
 	if err := checkStructure(body); err != nil {
 		return nil, err
 	}
-	var given map[string]json.RawMessage
-	err := json.Unmarshal(body, &given)
+	err := json.Unmarshal(body, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		if syntax.Offset > 0 && json.Valid(body[:syntax.Offset-1]) {
 			return nil, badRequest("the body has trailing data after its JSON, at byte %d", syntax.Offset)
 		}
 		return nil, badRequest("the body is not valid JSON: %s, at byte %d", syntax, syntax.Offset)
 	}
-	if err != nil || given == nil {
-		return nil, badRequest("the body must be a JSON object")
-	}
-	return given, nil
+	return nil, badRequest("the body must be a JSON object")
 }
 
-// checkStructure finds what encoding/json lets through: deep nesting, and a key that is there
+// splitObject returns the members of a body as parts of it, if it is one object with nothing wrong.
+func splitObject(body []byte) (given map[string]json.RawMessage, ok bool) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowInvalidUTF8(true))
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return nil, false
+	}
+	given = map[string]json.RawMessage{}
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return given, err == nil && len(bytes.Trim(body[decoder.InputOffset():], " \t\r\n")) == 0
+		}
+		name, start := token.String(), decoder.InputOffset()
+		for inside := true; inside; inside = decoder.StackDepth() > 1 {
+			if _, err := decoder.ReadToken(); err != nil || decoder.StackDepth() > maxDepth {
+				return nil, false
+			}
+		}
+		given[name] = bytes.TrimLeft(body[start:decoder.InputOffset()], ": \t\r\n")
+	}
+}
+
+// checkStructure names what encoding/json lets through: deep nesting, and a key that is there
 // twice, which two readers may read differently. It leaves syntax errors to that package.
 func checkStructure(body []byte) error {
 	var open []map[string]bool // The keys of each open object or array.

@@ -25,8 +25,8 @@ func (g *Gate) read(a *attempt, places action.Places) error {
 	}
 	shown := cards.Call{Tool: in.Profile.Tool, Args: in.MaskedArgs, Subagent: a.Call.Subagent, Masked: in.Profile.Masked}
 	show := func(text string) string { return in.Show(text, maxShownPartBytes) }
-	shown.Describe(in.Reading, cards.Sight{Show: show, SawDisk: a.caller.Host && !a.Call.Unchecked})
-	if a.Says != "" {
+	if !in.IsPlainRead() {
+		shown.Describe(in.Reading, cards.Sight{Show: show, SawDisk: a.caller.Host && !a.Call.Unchecked})
 		shown.Says = show(a.Says)
 	}
 	preview := cards.Clip(string(in.MaskedArgs), maxPreviewUnits)

@@ -16,14 +16,15 @@ import (
 
 // Past any of these a line is Broken.
 const (
-	maxLineBytes   = 256 << 10
-	maxWordBytes   = 2 * maxLineBytes // Of all its words, with each round of a loop counted.
-	maxWords       = 4096
-	maxSteps       = 4 * maxWords // Statements walked, with each round of a loop counted.
-	maxTreeDepth   = 256
-	maxStackFrames = 4096
-	maxFolders     = 16
-	maxFolderBytes = 4096
+	maxLineBytes    = 256 << 10
+	maxWordBytes    = 2 * maxLineBytes // Of all its words, with each round of a loop counted.
+	maxWords        = 4096
+	maxSteps        = 4 * maxWords // Statements walked, with each round of a loop counted.
+	maxTreeDepth    = 256
+	maxStackFrames  = 4096
+	maxShallowBytes = 256 // So short a line cannot nest deep enough to matter.
+	maxFolders      = 16
+	maxFolderBytes  = 4096
 )
 
 // UnknownFolder is a folder that is only known at run time.
@@ -94,7 +95,11 @@ func Parse(text string, folders ...string) (line Line) {
 	// afterwards, because a here-document is filled in after its statement is handed out.
 	var stmts []*syntax.Stmt
 	bash := syntax.NewParser(syntax.Variant(syntax.LangBash))
-	for stmt, err := range bash.StmtsSeq(shallowReader{strings.NewReader(text)}) {
+	source := io.Reader(strings.NewReader(text))
+	if len(text) > maxShallowBytes {
+		source = shallowReader{source}
+	}
+	for stmt, err := range bash.StmtsSeq(source) {
 		if err != nil || len(stmts) > maxWords {
 			line.Broken = true
 			break
