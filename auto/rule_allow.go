@@ -177,14 +177,13 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	if a.Command == nil {
 		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Effect == action.Unknown || a.Effect == action.Change)
 	}
-	terms, _ := termsOf(a)
 	switch {
-	case a.Effect == action.Step || len(g.Pins)+len(terms) == 0 && a.Effect == action.Unknown:
+	case a.Effect == action.Unknown: // More words could follow, and change what it does.
+	case a.Effect == action.Step:
 		rule.Command = a.Kind
 	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
 		rule.Command = strings.Join(a.Command.Words(), " ")
 	}
-	// More words could follow those of a program that nod does not know, and change what it does.
 	compiled, err := rule.compile()
-	return rule, err == nil && rule.Command != "" && !a.Command.Open && compiled.allows(r.Reading, a)
+	return rule, err == nil && rule.Command != "" && compiled.allows(r.Reading, a)
 }

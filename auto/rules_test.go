@@ -222,7 +222,7 @@ func TestAnAllowRuleCoversOnlyWhatItsWordsDo(t *testing.T) {
 func TestASuggestedRuleIsNoWiderThanAGrant(t *testing.T) {
 	s := newScene(t)
 	for line, want := range map[string]string{
-		"go test ./a": "go test", "npm run storybook": "npm run storybook", "git push origin a": "git push origin a", "git stash": "git stash",
+		"go test ./a": "go test", "npm run storybook": "", "git push origin a": "git push origin a", "git stash": "git stash",
 		"git push": "", "rm -rf build": "", "./deploy.sh": "", "deploy web": "", "python a.py": "", "git add . && git push origin a": "",
 	} {
 		rule, ok := s.policy().NarrowRule(s.read(sh(line)))

@@ -92,7 +92,7 @@ var textRows = []row{
 	{Command: "shuf", Effect: Reads, Options: "-z -n|--head-count= -i|--input-range=", Operands: "opens?"},
 	{Command: "cmp", Effect: Reads, Options: "-[bl] -s|--silent|--quiet -n=", Operands: "opens...", Traits: anyName},
 	{
-		Command: "{diff colordiff}", Effect: Reads, Operands: "opens...",
+		Command: "{diff colordiff}", Effect: Reads, Operands: "opens...", Refine: diff,
 		Options: `-[acdeEptTuZ] -b|--ignore-space-change -B|--ignore-blank-lines -i|--ignore-case -N|--new-file
 			-q|--brief -r|--recursive -s|--report-identical-files -w|--ignore-all-space -y|--side-by-side -C= -U= -I=label
 			-W|--width= -x|--exclude=excluded --unified[=] --color[=] --suppress-common-lines --strip-trailing-cr

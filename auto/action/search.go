@@ -25,6 +25,7 @@ var (
 	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|` +
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
+	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
 	spelled   = lazy.Regexp(`\w+(?:-|:/)?`)
@@ -83,7 +84,7 @@ func (s search) finds(pattern string) bool {
 		return false
 	}
 	isVariable := strings.Contains(name, "_") || slices.Contains([]string{"key", "token"}, strings.ToLower(name))
-	return secretKeys[name] ||
+	return secretKeys[name] || secretSetting().MatchString(name) ||
 		s.ignoresCase && (secretKeys[strings.ToLower(name)] || isVariable && namesSecret(strings.ToUpper(name)))
 }
 
@@ -181,4 +182,11 @@ func namesMatching(pattern string) shell.Word {
 		text += "*"
 	}
 	return shell.Word{Text: text, Glob: true}
+}
+
+// diff prints whole files of a folder when it takes those that the other lacks for empty.
+func diff(u *usage) {
+	isFolder := func(t Target) bool { return mayHoldSecretFiles(t.Value) }
+	u.action.ShowsSecret = u.has("-N") && !u.has("-q") && slices.ContainsFunc(u.action.Targets, isFolder) &&
+		!u.line.inSourceFolders(u.action.Targets)
 }
