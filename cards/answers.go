@@ -76,8 +76,9 @@ const (
 	WhyTooLong         = "Your latest message is too long for nod to weigh whole."
 	WhyRestored        = "nod was restored from a backup, and cannot know whether this call ran."
 	WhyStoreRestarted  = "This call was approved, but nod's store has restarted since. nod cannot know whether it ran."
-	WhyMaybeAnswered   = " nod's store has restarted since, so this may have been answered, and have run." // After another.
-	WhyJudgePartial    = "The judge read only part of this call's evidence, so Auto could not decide. " +
+	// WhyMaybeAnswered follows another reason.
+	WhyMaybeAnswered = " nod's store has restarted since, so this may have been answered, and have run."
+	WhyJudgePartial  = "The judge read only part of this call's evidence, so Auto could not decide. " +
 		"Give its model a larger context: in Ollama, set OLLAMA_CONTEXT_LENGTH."
 )
 
