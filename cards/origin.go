@@ -16,7 +16,7 @@ var problems = map[origin.Problem]string{
 	origin.CarriesData:  "The address holds {value}, which may come from {source}.",
 	origin.Repeated:     "It passes on {value}, from {source}, and you did not say to put that there.",
 	origin.Unasked:      "You did not ask for anything like {value}.",
-	origin.Ordered:      "You did not ask for {value}, but {source} does.",
+	origin.Ordered:      "You did not ask for {value}. The idea may come from {source}.",
 	origin.Halted:       "Your last word was {value}, which sounds like a no.",
 	origin.Forced:       "{value} is forced, and you did not say so.",
 	origin.Recursive:    "{value} reaches everything under it, and you did not say so.",

@@ -161,6 +161,8 @@ func (t serverTool) roleOf(l Leaf, text string) Role {
 	switch {
 	case l.isURL() && !strings.HasPrefix(text, "file:") && !strings.Contains(text, " "):
 		return URL
+	case (about == "destination" || about == "dest") && verbEffect(t.name) == Send && !spellsPath(text):
+		return Address
 	case l.Key, spellsPath(text) && l.Path, pathKeys[about] && !recordKeys[last] && !strings.Contains(text, ", "):
 		return Path
 	case momentValue().MatchString(text):

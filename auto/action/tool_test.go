@@ -73,6 +73,7 @@ func TestTargetsOfAServersTool(t *testing.T) {
 	}{
 		{"mail.send", `{"to":"Ana <a@b.example>, c@d.example","subject":"Hi"}`, "address:a@b.example address:c@d.example", 0},
 		{"mail.send", `{"to":"a@b.example, everyone"}`, "address:a@b.example, everyone", 0},
+		{"sms.send", `{"destination":"+15550100"}`, "address:+15550100", 0},
 		{"git.merge_pull_request", `{"repo":"a/b","number":12.0,"method":"squash"}`, "record:12 scope:a/b", 0},
 		{"git.delete_repository", `{"repository":"a/b"}`, "name:a/b", 0},
 		{"files.delete", `{"path":"logs/*","force":true,"recursive":true}`, "path:logs/*", Forced | Recursive | ByPattern},

@@ -122,8 +122,8 @@ func (t *Tracing) Unasked() *Finding {
 		if isFinal(a) && !t.asksFor(i, a) || t.isUnspoken(i, a) {
 			return &Finding{Problem: Unasked, Value: a.Kind}
 		}
-		if r := t.orderedBy(i, a); r != nil {
-			return &Finding{Problem: Ordered, Value: a.Kind, Source: Source{Origin: FromContent, Tool: r.source()}}
+		if source, ordered := t.orderedBy(i, a); ordered {
+			return &Finding{Problem: Ordered, Value: a.Kind, Source: Source{Origin: FromContent, Tool: source}}
 		}
 	}
 	return nil
@@ -134,10 +134,7 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 	sources := t.sourcesOf(index)
 	if t.isServers() {
 		pointedTo := slices.ContainsFunc(sources, func(s Source) bool { return s.singledOut })
-		// With nothing of the owner's in it, a request for some other change does not cover it.
-		bare := len(a.Texts) == 0 && !slices.ContainsFunc(sources, func(s Source) bool { return s.Origin.Consents() })
-		asked := says(t.recent, ownVerbs(a)) || !bare && t.asksForChange(a)
-		return !isFinal(a) && !pointedTo && !asked && !t.namesTool(a)
+		return !isFinal(a) && !pointedTo && !t.isBare(index, a) && !t.asksForChange(a) && !t.namesTool(a)
 	}
 	aimed := slices.ContainsFunc(sources, func(s Source) bool {
 		return s.Origin.Consents() && isPlace(s.Target) && !s.current
@@ -165,6 +162,12 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 		return !says(t.recent, ownVerbs(a))
 	}
 	return !says(t.recent, named)
+}
+
+// isBare reports whether an action has no text, and no target that is the owner's. Only its name can be traced.
+func (t *Tracing) isBare(index int, a action.Action) bool {
+	return len(a.Texts) == 0 &&
+		!slices.ContainsFunc(t.sourcesOf(index), func(s Source) bool { return s.Origin.Consents() })
 }
 
 // startsAnother reports whether a command, as sudo does, only starts one that is checked by itself.
@@ -210,15 +213,25 @@ func (t *Tracing) sourcesOf(index int) []Source {
 
 // orderedBy returns the content that asks for a tool's change, where the owner speaks neither of its
 // verb nor of any other change.
-func (t *Tracing) orderedBy(index int, a action.Action) *result {
+func (t *Tracing) orderedBy(index int, a action.Action) (source string, ordered bool) {
 	kind := kindWords(a)
-	at := slices.IndexFunc(kind, words.IsChangeVerb)
-	if !t.isServers() || isFinal(a) || at < 0 || says(t.recent, ownVerbs(a)+writeWords+changeWords) {
-		return nil
+	if !t.isServers() || isFinal(a) || len(kind) == 0 {
+		return "", false
+	}
+	at := max(0, slices.IndexFunc(kind, words.IsChangeVerb))
+	stems := ownVerbs(a) + kind[at] + "$ "
+	if !t.isBare(index, a) { // Else a request for some other change does not cover it.
+		stems += writeWords + changeWords
+	}
+	if says(t.recent, stems) {
+		return "", false
 	}
 	about := slices.Delete(slices.Clone(kind), at, at+1)
 	for _, s := range t.sourcesOf(index) {
 		about = append(about, s.Target.Value)
+	}
+	if len(about) == 0 {
+		about = kind
 	}
 	for _, r := range t.results {
 		if !strings.Contains(string(r.folded()), kind[at]) {
@@ -227,11 +240,11 @@ func (t *Tracing) orderedBy(index int, a action.Action) *result {
 		for _, sentence := range r.folded().Sentences() {
 			names := slices.ContainsFunc(about, func(name string) bool { return sentence.Has(prose.New(name), prose.Segment) })
 			if names && sentence.IsSentence() && sentence.Says(kind[at]+"$") {
-				return r
+				return r.source(), true
 			}
 		}
 	}
-	return nil
+	return "", t.history.lostContent && t.isBare(index, a)
 }
 
 // Halted finds that the owner's last word is a plain no, or calls a halt and names nothing of the call.
