@@ -127,14 +127,17 @@ const clickAtOnce = "jobs.allowed_at_once"
 type instant struct {
 	in    surfaces.Inbox
 	ready chan struct{}
+	begin sync.Once
 
 	mu     sync.Mutex
 	posted []surfaces.Click // What would allow each card that has not been handed over.
 }
 
 func (p *instant) Run(ctx context.Context, in surfaces.Inbox) error {
-	p.in = in
-	close(p.ready)
+	p.begin.Do(func() { // It runs again if it loses its lease.
+		p.in = in
+		close(p.ready)
+	})
 	<-ctx.Done()
 	return nil
 }

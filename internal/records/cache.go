@@ -33,7 +33,8 @@ type cached struct {
 
 	record   *session.Session // data, decoded. It is nil while a transition has it.
 	evidence session.Decoded
-	glimpse  atomic.Pointer[session.Glimpse] // Anyone may read this.
+	glimpse  atomic.Pointer[session.Glimpse] // Anyone may use this and the next.
+	listedAt atomic.Int64                    // When it was last noted as recent, in Unix seconds.
 
 	// These belong to the cache.
 	place  *list.Element

@@ -117,11 +117,19 @@ func (ss *Sessions) KeepStanding(ctx context.Context, s Session, c *session.Call
 
 // NoteRecent adds a session to the short list of its owner's that status shows.
 func (ss *Sessions) NoteRecent(ctx context.Context, owner, key string) error {
+	const staysListedSeconds = 60 // A hook opens its session again with each call.
+	listedAt, now := &ss.DB.cache.get(key).listedAt, time.Now().Unix()
+	if now-listedAt.Load() < staysListedSeconds {
+		return nil
+	}
 	_, err := Change(ctx, ss.DB, recentPrefix+session.HashID(owner), func(keys *[]string) {
 		if !slices.Contains(*keys, key) {
 			*keys = append((*keys)[max(0, len(*keys)+1-maxRecentSessions):], key)
 		}
 	})
+	if err == nil {
+		listedAt.Store(now)
+	}
 	return err
 }
 
