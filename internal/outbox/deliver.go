@@ -76,7 +76,7 @@ func (o *Sender) deliver(ctx context.Context, key, chat string) error {
 	err = work.Retry(ctx, sendTries, func() error {
 		err := o.noteDelivery(ctx, d)
 		if err != nil {
-			o.awaitStore(ctx, chat)
+			o.awaitStore(ctx, d)
 		}
 		return err
 	})
@@ -105,10 +105,14 @@ func (o *Sender) postInThread(ctx context.Context, d *delivery) error {
 	return err
 }
 
-// awaitStore returns when the store answers for a chat. Until then, nothing can be posted there anyway.
-func (o *Sender) awaitStore(ctx context.Context, chat string) {
+// awaitStore returns when the store answers for a delivery's chat and its session, which a Cluster may keep apart.
+func (o *Sender) awaitStore(ctx context.Context, d *delivery) {
 	for {
-		if _, _, err := o.DB.LoadChat(ctx, chat); err == nil || !work.Sleep(ctx, work.FirstRetry) {
+		_, _, err := o.DB.LoadChat(ctx, d.chat)
+		if err == nil {
+			_, err = o.DB.Exists(ctx, d.ref.Session)
+		}
+		if err == nil || !work.Sleep(ctx, work.FirstRetry) {
 			return
 		}
 	}
