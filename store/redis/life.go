@@ -64,12 +64,14 @@ func (s *Store) runInLife(ctx context.Context, key string, args []any) (*goredis
 	shard := s.layout.shardOf(key)
 	keys := append(shard.all(key), shard.life())
 	for {
-		script, run := withoutToken, withoutToken.Run
+		script := withoutToken
 		if known, ok := s.lives.Load(shard); ok {
 			script = known.(lifeScript)
-			run = script.EvalSha
 		}
-		reply := run(ctx, s.conn.client, keys, args...)
+		reply := s.evalSha(ctx, script.Script, keys, args)
+		if script.token == "" && isUncached(reply.Err()) {
+			reply = script.Eval(ctx, s.conn.client, keys, args...)
+		}
 		if err := reply.Err(); !goredis.HasErrorPrefix(err, "NOLIFE") && !isUncached(err) {
 			return reply, err
 		}
@@ -79,6 +81,13 @@ func (s *Store) runInLife(ctx context.Context, key string, args []any) (*goredis
 		}
 		s.lives.Store(shard, next)
 	}
+}
+
+func (s *Store) evalSha(ctx context.Context, script *goredis.Script, keys []string, args []any) *goredis.Cmd {
+	if s.convoys.client == nil {
+		return script.EvalSha(ctx, s.conn.client, keys, args...)
+	}
+	return s.convoys.evalSha(ctx, script, keys, args)
 }
 
 func isUncached(err error) bool {

@@ -28,6 +28,7 @@ type Store struct {
 	patient connection // For dumps, whose replies can be long. It dials only if one is made.
 	layout  layout
 	horizon horizon
+	convoys convoys  // Unused on a Cluster, where one node that hangs would hold up the others' commands.
 	lives   sync.Map // A lifeScript for each shard whose life is a token.
 
 	allowVolatile bool
@@ -48,6 +49,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	}
 	patient, _ := o.connection(dumpTimeout) // The same settings.
 	s := &Store{conn: conn, patient: patient, layout: newLayout(cmp.Or(o.Prefix, "nod")), allowVolatile: o.AllowVolatile}
+	s.convoys.client, _ = conn.client.(*goredis.Client)
 	// Unlike a PING, reading every shard finds a missing permission, or a Cluster node given as a URL.
 	err = s.do(ctx, "connect", func(ctx context.Context) error {
 		_, err := s.keysFrom(ctx, "", 1)
