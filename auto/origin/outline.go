@@ -70,6 +70,9 @@ func NewOutline(r *action.Reading, mask func(string) string) *Outline {
 	if len(o.Files) > maxOutlined || r.Unreadable {
 		o.Files = []fileUse{{Path: "/", Tree: true, Changes: true}}
 	}
+	if len(r.Canonical) > action.MaxScanBytes { // It is no part of a series: every such call asks.
+		return o
+	}
 	if frame, values := takeApart(r); len(values) <= maxOutlined && len(o.Deeds) > 0 {
 		o.Frame = digest(mask(frame))
 		for _, value := range values {

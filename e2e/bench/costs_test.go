@@ -123,7 +123,13 @@ func BenchmarkLargeCalls(b *testing.B) {
 	args := `{"items":[` + strings.Repeat(item, 4_000_000/len(item)) + `{}]}`
 	var group errgroup.Group
 	for _, s := range nod.open(b, 16, ownerName) {
-		group.Go(func() error { _, err := s.post(callBody(serial.Add(1), asks, args), "5s", "pending"); return err })
+		group.Go(func() error {
+			for body := callBody(serial.Add(1), asks, args); ; {
+				if _, err := s.post(body, "5s", "pending"); err == nil || !strings.Contains(err.Error(), "status 429") {
+					return err
+				}
+			}
+		})
 	}
 	must(b, group.Wait())
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", nod.pid))

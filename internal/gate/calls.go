@@ -109,17 +109,17 @@ func (g *Gate) post(ctx context.Context, a *attempt) (pass, error) {
 	if !a.started {
 		// Until its judging has begun, draining must wait for a call that it let in.
 		defer g.tasks.Hold()()
+		done, err := g.admitLarge(ctx, a.Call.Args)
+		if err != nil {
+			return pass{}, err
+		}
+		defer done()
+		if seen := g.sessions.Glimpse(a.key); seen != nil && !seen.IsLive(a.ID) {
+			_ = g.read(a, seen.Places) // A failure comes again, if the call is indeed new.
+		}
 	}
 	defer a.turn.release()
 	a.caughtUp = notChecked
-	done, err := g.admitLarge(ctx, a.Call.Args)
-	if err != nil {
-		return pass{}, err
-	}
-	defer done()
-	if seen := g.sessions.Glimpse(a.key); seen != nil && !a.started && !seen.IsLive(a.ID) {
-		_ = g.read(a, seen.Places) // A failure comes again, if the call is indeed new.
-	}
 	p, err := g.makePass(ctx, a)
 	if err != nil {
 		return p, err
