@@ -43,7 +43,7 @@ func (c *candidate) match(wanted prose.Stems) match {
 		}
 	}
 	note(prose.Text(path.Base(string(c.name))), inLabel)
-	for _, r := range slices.Compact(c.records) {
+	for _, r := range slices.Compact(slices.Clone(c.records)) {
 		for _, f := range slices.Concat(r.allFields(), r.context()) {
 			switch {
 			case f.value == "true":
