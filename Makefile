@@ -51,6 +51,7 @@ test-telegram-api: ## Test against a third party's Bot API server; needs npm
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error telegram-test-api@4.2.1 && \
 	NOD_TEST_TELEGRAM_API="$$dir" go test -count=1 -run TestThirdPartyBotAPI ./e2e
 
+# The version must be exact: later ones under that name are an unrelated package.
 test-slack-api: ## Test against a third party's emulator of Slack; needs npm
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --loglevel=error emulate@0.12.2 && \
