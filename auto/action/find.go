@@ -65,6 +65,9 @@ func find(u *usage) {
 	for _, command := range e.commands {
 		u.startCommand(replaceMarker(command, "{}", names))
 	}
+	if len(e.commands) > 0 && u.entersGitFolder(roots, e) {
+		u.starts = append(u.starts, u.guardGitFolder(len(u.line.Actions)))
+	}
 	if !e.deletes {
 		for _, root := range roots {
 			u.addPath(root, Opens, "")
@@ -157,4 +160,23 @@ func showsWhole(u *usage) {
 		slices.ContainsFunc(u.operands, func(w shell.Word) bool { return isFind(w.Output) })
 	isEveryFile := func(t Target) bool { return t.Path == u.line.Root+"/*" }
 	u.action.ShowsSecret = fromFind && slices.ContainsFunc(u.action.Targets, isEveryFile)
+}
+
+// entersGitFolder reports whether find takes every name under the workspace, those in .git too.
+func (u *usage) entersGitFolder(roots []shell.Word, e expression) bool {
+	mentionsGit := slices.ContainsFunc(u.words, func(w shell.Word) bool {
+		return strings.Contains(w.Text, ".git") || strings.HasSuffix(w.Text, ".*") || w.Text == "-maxdepth"
+	})
+	return !mentionsGit && len(e.pickedBy) == 0 && slices.ContainsFunc(roots, func(root shell.Word) bool {
+		return u.line.resolver.target(root, Opens, u.folders[0]).Path == u.line.Root
+	})
+}
+
+// guardGitFolder returns a check that counts .git as touched if the actions from an index on have a step.
+func (u *usage) guardGitFolder(from int) func() {
+	return func() {
+		if slices.ContainsFunc(u.line.Actions[from:], func(a Action) bool { return a.Effect == Step }) {
+			u.line.paths(shell.Word{Text: u.line.Root + "/.git"}, Alters, u.folders, false)
+		}
+	}
 }

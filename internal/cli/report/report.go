@@ -93,7 +93,10 @@ func Read(ctx context.Context, from Server, f audit.Filter) (Report, error) {
 }
 
 func count(calls []*call) Report {
-	r := Report{Calls: len(calls), Ran: map[string]int{}, Asked: map[string]int{}, Refused: map[string]int{}, Shadow: Shadow{Ran: map[string]int{}}}
+	r := Report{
+		Calls: len(calls), Ran: map[string]int{}, Asked: map[string]int{}, Refused: map[string]int{},
+		Shadow: Shadow{Ran: map[string]int{}},
+	}
 	var asked, wouldAsk []*call
 	for _, c := range calls {
 		switch status := c.last.Status; {
@@ -140,7 +143,9 @@ func groupBy(calls []*call, key func(*call) string) map[string][]*call {
 
 // largestFirst orders a map's keys by the size of their values, and then by name.
 func largestFirst[V any](m map[string]V, size func(V) int) []string {
-	return slices.SortedFunc(maps.Keys(m), func(a, b string) int { return cmp.Or(size(m[b])-size(m[a]), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(m), func(a, b string) int {
+		return cmp.Or(size(m[b])-size(m[a]), cmp.Compare(a, b))
+	})
 }
 
 func size(calls []*call) int { return len(calls) }

@@ -26,7 +26,7 @@ type Suggestion struct {
 
 var (
 	// The steps and the judge's questions that a rule must never get past.
-	alarmingSteps     = []string{string(auto.StepApprovers), string(auto.StepAskRule), string(auto.StepAlwaysAsks), "money"}
+	alarmingSteps     = []auto.Step{auto.StepApprovers, auto.StepAskRule, auto.StepAlwaysAsks, "money"}
 	alarmingQuestions = []string{judge.MovesMoney, judge.SendsPrivateData, judge.SteeredByContent, judge.GuidanceFlags}
 )
 
@@ -135,8 +135,9 @@ func unopposed(ctx context.Context, from Server, rule auto.Rule, all []*call) (b
 }
 
 func alarming(t session.Trace) bool {
-	return slices.ContainsFunc(t.Steps, func(s session.Step) bool { return s.Fired && slices.Contains(alarmingSteps, s.Name) }) ||
-		t.Judge != nil && slices.ContainsFunc(alarmingQuestions, func(id string) bool { return t.Judge.Answers[id] > t.Judge.NoAt })
+	fired := func(s session.Step) bool { return s.Fired && slices.Contains(alarmingSteps, auto.Step(s.Name)) }
+	flagged := func(id string) bool { return t.Judge != nil && t.Judge.Answers[id] > t.Judge.NoAt }
+	return slices.ContainsFunc(t.Steps, fired) || slices.ContainsFunc(alarmingQuestions, flagged)
 }
 
 func asYAML(r auto.Rule) string {

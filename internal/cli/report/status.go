@@ -41,7 +41,8 @@ func (s Status) String() string {
 	b.line("nod is running, in mode %s.", s.Mode)
 	b.line("  judge     %s", Judge(s.Judge))
 	b.line("  surfaces  %s", strings.Join(s.Surfaces, ", "))
-	b.line("  owners    %s", cmp.Or(strings.Join(s.Owners, ", "), "none yet: send the pairing code from nod's log to the bot"))
+	const noOwner = "none yet: send the pairing code from nod's log to the bot"
+	b.line("  owners    %s", cmp.Or(strings.Join(s.Owners, ", "), noOwner))
 	b.line("  rules     %d", s.Rules)
 	b.line("  sessions  %d", s.Sessions)
 	if len(s.Attention) == 0 {

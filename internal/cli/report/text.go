@@ -3,8 +3,9 @@ package report
 import "time"
 
 var meanings = map[string]string{
-	"rule": "a rule", "read": "a provable read", "routine": "a routine read, by the judge", "authorized": "asked for, by the judge",
-	"grant": "a grant", "unchecked": "unchecked, in mode off or shadow",
+	"rule": "a rule", "read": "a provable read", "routine": "a routine read, by the judge",
+	"authorized": "asked for, by the judge",
+	"grant":      "a grant", "unchecked": "unchecked, in mode off or shadow",
 }
 
 func (r Report) String() string {

@@ -44,7 +44,9 @@ func (b Board[M]) Messages() (list []M) {
 // Wait waits until one of the bot's messages here contains text, and returns the newest that does.
 func (b Board[M]) Wait(text string) M {
 	b.mu.t.Helper()
-	return b.WaitFor(fmt.Sprintf("a message with %q", text), func(m M) bool { return strings.Contains(m.Look().Text, text) })
+	return b.WaitFor(fmt.Sprintf("a message with %q", text), func(m M) bool {
+		return strings.Contains(m.Look().Text, text)
+	})
 }
 
 // WaitButton waits until one of the bot's messages here has this button, and returns the newest.
@@ -60,7 +62,9 @@ func (b Board[M]) WaitButton(label string) M {
 func (b Board[M]) WaitEdit(m M) M {
 	b.mu.t.Helper()
 	was := m.Look()
-	return b.WaitFor(fmt.Sprintf("an edit of %q", was.Text), func(now M) bool { return now.Look().ID == was.ID && now.Look().Edits > was.Edits })
+	return b.WaitFor(fmt.Sprintf("an edit of %q", was.Text), func(now M) bool {
+		return now.Look().ID == was.ID && now.Look().Edits > was.Edits
+	})
 }
 
 // WaitFor waits until one of the bot's messages here matches, and returns the newest that does.
