@@ -31,8 +31,9 @@ test: ## Run the tests; RACE=1 adds the race detector
 
 CALLS ?= 10000
 SEED ?= 0
+AT_ONCE ?= 64
 chaos: ## Check three replicas on Redis under faults; needs redis-server. CALLS=700 SEED=1 is a short run, CLUSTER=1 on a Cluster
-	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED) $(if $(CLUSTER),-cluster)
+	go test $(if $(filter 1,$(RACE)),-race )./e2e/chaos -count=1 -v -timeout 0 -run TestChaos -calls $(CALLS) -seed $(SEED) -at-once $(AT_ONCE) $(if $(CLUSTER),-cluster)
 
 # Go fuzzes one target at a time. The budget is a count, because Go 1.26 can fail a sound target as its time runs out.
 FUZZ_INPUTS ?= 5000

@@ -23,14 +23,15 @@ import (
 
 var (
 	callCount = flag.Int("calls", 0, "how many calls the chaos run makes; with none it is skipped")
+	atOnce    = flag.Int("at-once", 64, "how many calls are under way at a time")
 	onCluster = flag.Bool("cluster", false, "run on a Redis Cluster of three masters")
 	seedFlag  = flag.Uint64("seed", 0, "fixes the calls, clicks and faults, though not their timing; 0 picks one")
 )
 
 const (
-	callsAtOnce   = 64
 	callsPerFault = 250
 	maxFaults     = 40
+	spreadOver    = 320 * time.Millisecond
 	// settleFor outlasts a dead sender's lease and the wait before another replica sends for it.
 	settleFor = 45 * time.Second
 	maxShown  = 5
@@ -70,11 +71,11 @@ func (w *world) storm(calls []*call) {
 	w.toRedis.setRate(usualLoss)
 	w.toNod.setRate(usualLoss)
 	var playing errgroup.Group
-	playing.SetLimit(callsAtOnce)
+	playing.SetLimit(*atOnce)
 	start := func(calls []*call) {
 		for _, c := range calls {
 			playing.Go(func() error { w.play(c); return nil })
-			sleep(w.ctx, 5*time.Millisecond) // Spread out, they are at every stage when the fault comes.
+			sleep(w.ctx, spreadOver/time.Duration(*atOnce)) // Spread out, they are at every stage when the fault comes.
 		}
 	}
 	dice, rounds := w.dice("faults"), min(max(len(faults), len(calls)/callsPerFault), maxFaults)

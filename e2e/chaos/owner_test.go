@@ -31,8 +31,8 @@ func (w *world) watchChats() {
 	read, shown := make([]int, len(w.chats)), map[string]bool{}
 	for sleep(w.ctx, glance) {
 		for owner, chat := range w.chats {
-			messages := chat.Messages()
-			for _, m := range messages[read[owner]:] {
+			messages := chat.MessagesAfter(read[owner])
+			for _, m := range messages {
 				ids := callsOn(m.Text)
 				for place, id := range ids {
 					k := card{m, owner, ids, place}
@@ -42,7 +42,7 @@ func (w *world) watchChats() {
 					}
 				}
 			}
-			read[owner] = len(messages)
+			read[owner] += len(messages)
 		}
 	}
 }

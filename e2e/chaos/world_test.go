@@ -66,7 +66,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, seed: seed, history: newHistory(), calls: map[string]*call{}, counts: map[string]int{},
 		telegram: faketelegram.New(t),
-		client:   &http.Client{Timeout: pollWait + 3*time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * callsAtOnce}},
+		client:   &http.Client{Timeout: pollWait + 3*time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * *atOnce}},
 	}
 	w.ctx, w.giveUp = context.WithCancelCause(t.Context())
 	w.toRedis, w.toNod = &lossy{dice: w.dice("redis")}, &lossy{dice: w.dice("api")}

@@ -32,10 +32,15 @@ func NewBoard[M Message](mu *Monitor, chat string, list func() []*M) Board[M] {
 }
 
 // Messages lists the bot's messages here, oldest first, as they are now.
-func (b Board[M]) Messages() (list []M) {
+func (b Board[M]) Messages() []M {
+	return b.MessagesAfter(0)
+}
+
+// MessagesAfter is Messages without the first few.
+func (b Board[M]) MessagesAfter(count int) (list []M) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, m := range b.list() {
+	for _, m := range b.list()[count:] {
 		list = append(list, *m)
 	}
 	return list
