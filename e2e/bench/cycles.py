@@ -27,12 +27,7 @@ def main(folder: Path) -> None:
     with SqliteSaver.from_conn_string(str(folder / "checkpoints.db")) as saver:
         # The Redis beside it waits for no disk either.
         saver.conn.execute("PRAGMA synchronous = OFF")
-        graph = (
-            StateGraph(Call)
-            .add_node(ask)
-            .add_edge(START, "ask")
-            .compile(checkpointer=saver)
-        )
+        graph = StateGraph(Call).add_node(ask).add_edge(START, "ask").compile(checkpointer=saver)
 
         def cycle(n: int) -> None:
             thread: RunnableConfig = {"configurable": {"thread_id": str(n)}}
