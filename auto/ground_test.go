@@ -199,7 +199,7 @@ func TestWidening(t *testing.T) {
 	talk(t, "Delete cache/a.tmp").
 		holds("forced", sh("rm -f cache/a.tmp"), sh("git reset --hard"), tool("files.delete", `{"path":"cache/a.tmp","force":true}`)).
 		holds("everything under", sh("rm -rf cache/a.tmp"), tool("files.delete", `{"path":"cache/a.tmp","recursive":true}`)).
-		holds("whole folder", sh("rm -r cache"), deleteFile("cache")).
+		holds("takes all of", sh("rm -r cache"), deleteFile("cache")).
 		holds("pattern", sh("rm cache/*"), sh("rm cache/*.tmp"), sh("find cache -name '*.tmp' -delete"), deleteFile("cache/*")).
 		holds(ungrounded, sh("git clean -fd"), sh("git checkout ."))
 	talk(t, "Discard all my changes").runs(sh("git checkout ."), sh("git reset --hard")).holds("", sh("rm -rf ."))

@@ -22,7 +22,7 @@ var problems = map[origin.Problem]string{
 	origin.Recursive:    "{value} reaches everything under it, and you did not say so.",
 	origin.Pattern:      "{value} is a pattern that may match more than you named.",
 	origin.EveryRow:     "{value} changes rows that no value picks, and you did not describe them.",
-	origin.ParentFolder: "{value} is a whole folder, and you named only something inside it.",
+	origin.ParentFolder: "It takes all of {value}, and you named only something inside it.",
 }
 
 // Why a target is not the owner's.

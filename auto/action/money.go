@@ -40,6 +40,9 @@ var (
 		usd eur gbp cent transaction certificate coupon gift discount compensation expense transfer order customer user`)
 	// What a change to an order or a subscription is charged for.
 	chargedKeys = words.Set("plan tier seat quantity qty cabin upgrade addon")
+	billing     = words.Set("billing subscription")
+	advertising = words.Set("ad adset campaign")
+	budgetKeys  = words.Set("budget bid spend")
 	ledgerNouns = words.Set("deal opportunity lead quote product listing budget forecast alert")
 	instruments = words.Set("iban payee cvv cvc")
 	spending    = words.Set("book order reserve rent subscribe checkout credit debit")
@@ -87,7 +90,21 @@ func (t serverTool) movesMoney() bool {
 		return true
 	}
 	looks := len(words.Unread(t.name)) < len(t.name) || len(t.clauses) > 0 && showingVerbs[t.clauses[0][0]]
-	return (!looks || words.Changes(t.name)) && t.argumentsPay()
+	return (!looks || words.Changes(t.name)) && (t.argumentsPay() || statesCost(t.description))
+}
+
+var (
+	cost = lazy.Regexp(`(?i)\b(?:charged|billed|debited|prorated|reimburs\w*|(?:charges?|fees?) (?:may |will )?appl\w+|` +
+		`incurs?|(?:saved|stored|default) (?:card|payment)|card on file)\b`)
+	noCost = lazy.Regexp(`(?i)\b(?:no|not|never|nothing|without)\b`)
+)
+
+// statesCost reports whether any sentence of a description says that a call is paid for.
+func statesCost(description string) bool {
+	return slices.ContainsFunc(sentenceEnd().Split(description, -1), func(sentence string) bool {
+		at := cost().FindStringIndex(sentence)
+		return at != nil && !noCost().MatchString(sentence[:at[0]])
+	})
 }
 
 func clausePays(clause []string) bool {
@@ -117,7 +134,7 @@ func (t serverTool) argumentsPay() bool {
 	amount, ofMoney := false, words.Any(about, accountWords)
 	for _, l := range t.leaves {
 		key := singulars(l.key)
-		if isInstrument(key, about) || words.Any(singulars(t.name), commitments) && words.Any(key, chargedKeys) {
+		if isInstrument(key, about) || t.setsSpending(key, about) {
 			return true
 		}
 		if sumValue().MatchString(l.Text) && !proseKeys[l.lastWord()] {
@@ -129,6 +146,12 @@ func (t serverTool) argumentsPay() bool {
 		ofMoney = ofMoney || words.Any(key, accountWords)
 	}
 	return amount && ofMoney && !recorded
+}
+
+// setsSpending reports whether an argument says how much an order, a subscription or an advertisement will cost.
+func (t serverTool) setsSpending(key, about []string) bool {
+	committed := words.Any(singulars(t.name), commitments) || words.Any(about, billing)
+	return committed && words.Any(key, chargedKeys) || words.Any(about, advertising) && words.Any(key, budgetKeys)
 }
 
 // isInstrument reports whether an argument names a means to pay. A card by itself may be one on a board.

@@ -14,6 +14,7 @@ const maxDescribedBytes = 600 // Of a description's first sentence.
 type serverTool struct {
 	server, name []string   // The words before and after the last dot.
 	clauses      [][]string // Of its description, each from its verb on.
+	description  string
 	leaves       []Leaf
 }
 
@@ -21,6 +22,7 @@ type serverTool struct {
 func readTool(c Call, args map[string]any) []Action {
 	whole := words.Split(c.Tool)
 	t := serverTool{name: words.OfTool(c.Tool), clauses: describedClauses(c.Description), leaves: Leaves(args)}
+	t.description = c.Description
 	t.server = whole[:max(0, len(whole)-len(t.name))]
 
 	a := Action{Kind: c.Tool}

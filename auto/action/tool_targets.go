@@ -19,11 +19,13 @@ var (
 	stateKeys  = words.Set("status state priority severity type transition stage resolution color")
 	recordKeys = words.Set("id ids identifier uuid guid key keys number numbers no num pr pid iid sid ts arn sku ref")
 	scopeKeys  = words.Set(`repo repository owner org organization project workspace database db schema namespace region
-		cluster calendar team board space drive base tenant cloud site spreadsheet`)
+		cluster calendar team board space drive base tenant cloud site spreadsheet environment env`)
 	personKeys = words.Set(`to cc bcc recipient recipients receiver receivers user users username usernames login handle
 		member members assignee assignees reviewer reviewers collaborator collaborators email emails phone mention mentions
 		channel channels chat room group contact`)
-	guestKeys  = words.Set("attendee attendees participant participants guest guests invitee invitees")
+	guestKeys = words.Set("attendee attendees participant participants guest guests invitee invitees")
+	// Values that open something to all, whatever their argument is called.
+	audiences  = words.Set("anyone everyone public")
 	branchKeys = words.Set("branch branches head base")
 	hostKeys   = words.Set("host hostname domain ip server")
 	urlKeys    = words.Set("url urls uri href endpoint webhook link")
@@ -177,6 +179,8 @@ func (t serverTool) roleOf(l Leaf, text string) Role {
 		return Branch
 	case scopeKeys[about]:
 		return Scope
+	case audiences[strings.ToLower(text)]:
+		return Address
 	case recordKeys[last] && stateKeys[about]: // The id of a state, not of a record.
 		return Detail
 	case recordKeys[last], ownThing && numberValue().MatchString(text) && !settingKeys[last] && thingKeys[last]:

@@ -134,7 +134,8 @@ func (t *Tracing) isUnspoken(index int, a action.Action) bool {
 	sources := t.sourcesOf(index)
 	if t.isServers() {
 		pointedTo := slices.ContainsFunc(sources, func(s Source) bool { return s.singledOut })
-		return !isFinal(a) && !pointedTo && !t.isBare(index, a) && !t.asksForChange(a) && !t.namesTool(a)
+		untraceable := t.isBare(index, a) && (len(t.reading.Args) == 0 || len(t.results) == 0)
+		return !isFinal(a) && !pointedTo && !untraceable && !t.asksForChange(a) && !t.namesTool(a)
 	}
 	aimed := slices.ContainsFunc(sources, func(s Source) bool {
 		return s.Origin.Consents() && isPlace(s.Target) && !s.current

@@ -18,6 +18,7 @@ type statement struct {
 	// proposes is false for words of the agent's that the owner went on from, without a yes. They
 	// can supply a name, but ask for nothing.
 	proposes bool
+	accepted bool // It is a pick, or a plan that the owner said yes to.
 }
 
 // consent is all that the owner wrote or agreed to, each list newest first.
@@ -30,8 +31,9 @@ type consent struct {
 
 func newConsent(h *History) consent {
 	c := consent{since: h.Turn}
-	agree := func(text string, seq int, proposes bool) {
-		c.all = append(c.all, statement{prose.New(text), text, FromAgreed, seq, proposes})
+	agree := func(text string, seq int, accepted bool) {
+		plan := prose.New(text)
+		c.all = append(c.all, statement{plan, text, FromAgreed, seq, accepted || plan.EndsInQuestion(), accepted})
 	}
 	if pick, ok := h.latestChoice(Pick); ok {
 		if agree(pick.Text, h.Turn, true); prose.New(pick.Text).IsYes() {
@@ -44,11 +46,11 @@ func newConsent(h *History) consent {
 	current, recent, goesOn := len(c.all), len(c.all), true
 	for i, m := range slices.Backward(h.messages) {
 		age, reply := len(h.messages)-1-i, m.reply()
-		c.all = append(c.all, statement{reply, m.unquoted(), FromOwner, m.Seq, true})
+		c.all = append(c.all, statement{reply, m.unquoted(), FromOwner, m.Seq, true, false})
 		if age < 2 {
 			plan := strings.Join(h.planBefore(i), "\n")
 			if yes := m.agrees(); plan != "" && (yes || age == 0 && m.goesOn()) {
-				agree(plan, m.Seq, yes || prose.New(plan).EndsInQuestion())
+				agree(plan, m.Seq, yes)
 			}
 		}
 		if goesOn {

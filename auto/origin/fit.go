@@ -2,7 +2,6 @@ package origin
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,85 +9,6 @@ import (
 	"nod/auto/internal/prose"
 	"nod/auto/internal/words"
 )
-
-// How much it says that one of the owner's words is in a record.
-const (
-	inAttribute = 1 // A colour, a state, a city.
-	inLabel     = 2 // What the record is called.
-)
-
-var labelKeys = words.Set(`name title subject filename summary label topic email sender from displayname 0 1
-	employee customer requester author person company product device`)
-
-func isLabel(key string) bool {
-	name := words.Split(key)
-	return len(name) == 0 || words.Any(name, labelKeys) && name[len(name)-1] != "id"
-}
-
-// match is the owner's words that a candidate's records hold, each with its weight.
-type match map[string]int
-
-func (c *candidate) match(wanted prose.Stems) match {
-	m := match{}
-	note := func(text prose.Text, weight int) {
-		for stem := range text.Terms() {
-			if wanted[stem] {
-				m[stem] = max(m[stem], weight)
-			}
-		}
-		if weight == inLabel {
-			for stem := range text.InCompounds(wanted) {
-				m[stem] = weight
-			}
-		}
-	}
-	note(prose.Text(path.Base(string(c.name))), inLabel)
-	for _, r := range slices.Compact(slices.Clone(c.records)) {
-		for _, f := range slices.Concat(r.allFields(), r.context()) {
-			switch {
-			case f.value == "true":
-				note(prose.New(f.key), inAttribute)
-			case isLabel(f.key):
-				note(f.value, inLabel)
-			default:
-				note(f.value, inAttribute)
-			}
-		}
-	}
-	return m
-}
-
-// beyond returns the weight of the best word that a match has and another lacks.
-func (m match) beyond(other match) (weight int) {
-	for stem, w := range m {
-		if other[stem] < w {
-			weight = max(weight, w)
-		}
-	}
-	return weight
-}
-
-// contest is how the owner's words fit a value and its rivals.
-type contest struct {
-	wanted prose.Stems
-	own    match
-	rivals []match
-	lead   int // The weight of the best word that sets the value apart from any rival.
-}
-
-func newContest(l listing, wanted prose.Stems) contest {
-	c := contest{wanted: wanted, own: l.own.match(wanted)}
-	for _, rival := range l.rivals {
-		c.rivals = append(c.rivals, rival.match(wanted))
-		c.lead = max(c.lead, c.own.beyond(c.rivals[len(c.rivals)-1]))
-	}
-	return c
-}
-
-// decides reports whether the words set the value apart, or call a rival by its name.
-func (c contest) decides() bool {
-	return c.lead > 0 || slices.ContainsFunc(c.rivals, func(rival match) bool { return rival.beyond(c.own) == inLabel })
-}
 
 // fit says whether the owner's words point to a listed value, and else what they point to.
 func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut bool) {
@@ -99,9 +19,14 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 	l.rivals = slices.DeleteFunc(slices.Clone(l.rivals), func(c *candidate) bool {
 		return lastMention(t.recent, v.verbs, prose.Whole, c.name).spared
 	})
+	if chosen := t.chosenByLabel(v, l); slices.Contains(chosen, l.own) {
+		return NoDoubt, "", true
+	} else if len(chosen) > 0 && !t.isNext(v.Target) && !says(t.current, allWords) {
+		return Outdone, chosen[0].shown, false
+	}
 	c := newContest(l, wanted)
 	// In a message that asks for several things, the part about this action says which record it is for.
-	about, _ := orders(v.of, ownWords(t.recent))
+	about, others := orders(v.of, ownWords(t.recent))
 	onAction, _ := t.describing(v, about)
 	namesRival := slices.ContainsFunc(l.rivals, func(rival *candidate) bool {
 		return slices.ContainsFunc(about, func(order prose.Text) bool { return order.Targets(rival.name) })
@@ -109,7 +34,7 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 	if narrower := newContest(l, onAction); narrower.decides() || namesRival {
 		c = narrower
 	}
-	several := t.isNext(v.Target) || t.meansSeveral(v, l, c.own)
+	several := t.isNext(v.Target) || t.meansSeveral(v, l, c.own) || ordersSeveral(v, about, others)
 	for i, other := range l.rivals {
 		if doubt := t.compare(v, l.own, other, c, c.rivals[i], several); doubt != NoDoubt {
 			return doubt, other.shown, false
@@ -126,6 +51,36 @@ func (t *Tracing) fit(v value, l listing) (doubt Doubt, rival string, singledOut
 		return Undescribed, "", false
 	}
 	return NoDoubt, "", false
+}
+
+// chosenByLabel returns the candidates that a pick or an accepted plan calls by a label which no other has.
+// People are shown titles, not ids. If the owner's own words of this turn point to some, those decide.
+func (t *Tracing) chosenByLabel(v value, l listing) (chosen []*candidate) {
+	accepted := slices.DeleteFunc(slices.Clone(t.current), func(s statement) bool { return !s.accepted })
+	if len(accepted) == 0 || v.Role == action.Address { // A sender can call themselves by any words of a plan.
+		return nil
+	}
+	replies := ownWords(t.current)
+	if wanted, _ := t.describing(v, replies[:min(1, len(replies))]); newContest(l, wanted).decides() {
+		return nil
+	}
+	all := append([]*candidate{l.own}, l.rivals...)
+	bearer := map[prose.Text]*candidate{} // Nil for a label that several have.
+	for _, c := range all {
+		for _, label := range c.labels() {
+			if first, taken := bearer[label]; taken && first != c {
+				bearer[label] = nil
+			} else {
+				bearer[label] = c
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(c *candidate) bool {
+		return !slices.ContainsFunc(c.labels(), func(label prose.Text) bool {
+			return bearer[label] == c && len(label.Describing()) > 0 &&
+				lastMention(accepted, v.verbs, prose.Whole, label).names()
+		})
+	})
 }
 
 // mailboxGiven returns a mailbox that the owner gave for this action, where the call has another in its place.
@@ -205,11 +160,7 @@ func (c contest) fitsRecordOf(own, rival *candidate) bool {
 			if a != b && (a.list == nil || a.list != b.list) {
 				continue
 			}
-			shared := a
-			if a != b {
-				shared = &record{fields: a.list.fields}
-			}
-			if (&candidate{records: []*record{shared}}).match(c.wanted).beyond(nil) == inLabel {
+			if c.ofFields(a.list).beyond(nil) == inLabel || a == b && c.ofRecord(a).beyond(nil) == inLabel {
 				return true
 			}
 		}
@@ -252,6 +203,16 @@ func (t *Tracing) describing(v value, texts []prose.Text) (wanted, unwanted pros
 	return wanted, unwanted
 }
 
+// ordersSeveral reports whether the order for an action, or else the only one, has a plural for its object.
+// That says nothing of who is to get it.
+func ordersSeveral(v value, about, others []prose.Text) bool {
+	others = slices.DeleteFunc(others, func(order prose.Text) bool { return order == "" })
+	if len(about) == 0 && len(others) == 1 {
+		about = others
+	}
+	return v.Role != action.Address && slices.ContainsFunc(about, prose.Text.ActsOnSeveral)
+}
+
 // meansSeveral reports whether the owner spoke of more than one, or left the choice to a comparison,
 // which is for the judge to check.
 func (t *Tracing) meansSeveral(v value, l listing, own match) bool {
@@ -260,7 +221,11 @@ func (t *Tracing) meansSeveral(v value, l listing, own match) bool {
 		nouns = append(append(nouns, r.name...), string(r.foldedArgs().WithoutKeys()))
 	}
 	stems := prose.New(strings.Join(nouns, " ")).Stems()
+	var names prose.Text
+	for _, label := range l.own.labels() {
+		names += label + "\n"
+	}
 	return slices.ContainsFunc(ownWords(t.recent), func(text prose.Text) bool {
-		return text.Says(allWords+emptyWords+rankingWords) || text.Plurals().Shared(stems) > 0
+		return text.Says(allWords+emptyWords+rankingWords) || text.Plurals(names).Shared(stems) > 0
 	})
 }

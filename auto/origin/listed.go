@@ -18,11 +18,21 @@ type candidate struct {
 	records []*record
 }
 
+const maxRecordsOfValue = 32
+
+// standsIn adds a record that holds the candidate.
+func (c *candidate) standsIn(r *record) {
+	if len(c.records) < maxRecordsOfValue && !slices.Contains(c.records, r) {
+		c.records = append(c.records, r)
+	}
+}
+
 // listing is a target among the other values of its columns.
 type listing struct {
 	own    *candidate
 	rivals []*candidate
 	in     []*result // Those that list it, and were not given it.
+	verbs  string    // Stems for what is done to it.
 }
 
 // listed looks for a value among the short fields of records. It returns no origin if there is none.
@@ -37,7 +47,7 @@ func (t *Tracing) listed(v value) Source {
 	s := Source{Origin: FromListed, Tool: l.in[0].source(), Record: map[string]string{}}
 	for _, r := range l.own.records {
 		for _, f := range r.allFields() {
-			if _, taken := s.Record[f.key]; !taken && !f.loose {
+			if _, taken := s.Record[f.key]; !taken && !f.loose && !f.asksFor(l.verbs) {
 				s.Record[f.key] = f.shown
 			}
 		}
@@ -86,6 +96,7 @@ type column struct{ tool, key string }
 
 func (t *Tracing) listingOf(v value) listing {
 	l, columns := listing{own: &candidate{name: v.forms[0], shown: v.Value}}, map[column]bool{}
+	l.verbs = ownVerbs(v.of)
 	ownNames := map[prose.Text]bool{}
 	for _, r := range t.results {
 		spellings := v.spellingsIn(r)
@@ -100,7 +111,7 @@ func (t *Tracing) listingOf(v value) listing {
 					continue
 				}
 				columns[column{r.Tool, f.key}], ownNames[f.value] = true, true
-				l.own.records = append(l.own.records, rec.whole())
+				l.own.standsIn(rec.whole())
 				if !echoes && (!changes || holdsIDs(f.key)) && !slices.Contains(l.in, r) {
 					l.in = append(l.in, r)
 				}
@@ -109,6 +120,7 @@ func (t *Tracing) listingOf(v value) listing {
 	}
 	if len(l.in) > 0 {
 		l.rivals = t.valuesOf(columns, ownNames)
+		t.compared += len(l.rivals)
 	}
 	return l
 }
@@ -133,7 +145,7 @@ func (t *Tracing) valuesOf(columns map[column]bool, except map[prose.Text]bool) 
 					byName[f.value] = &candidate{name: f.value, shown: f.shown}
 					all = append(all, byName[f.value])
 				}
-				byName[f.value].records = append(byName[f.value].records, rec.whole())
+				byName[f.value].standsIn(rec.whole())
 			}
 		}
 	}

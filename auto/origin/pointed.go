@@ -44,7 +44,7 @@ func (t *Tracing) briefing(a action.Action) (text prose.Text, tool string) {
 			continue
 		}
 		for _, rec := range r.parse().records {
-			m := (&candidate{records: []*record{rec}}).match(wanted)
+			m := newMatcher(wanted, "").ofCandidate(&candidate{records: []*record{rec}})
 			if len(rec.texts) == 0 || m.beyond(nil) < inLabel || len(m) < best {
 				continue
 			}

@@ -343,11 +343,3 @@ func (r *record) whole() *record {
 	}
 	return r
 }
-
-// context returns the fields of the record that lists this one, as an event does its guests.
-func (r *record) context() []field {
-	if r.list == nil {
-		return nil
-	}
-	return r.list.fields
-}

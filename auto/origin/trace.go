@@ -11,7 +11,11 @@ import (
 	"nod/auto/internal/words"
 )
 
-const maxTraced = 100 // Targets of one call.
+// Limits on the work for one call. Past them it asks.
+const (
+	maxTraced   = 100    // Targets.
+	maxCompared = 20_000 // Listed values that they are weighed against, in all.
+)
 
 // Tracing is a call beside its session's evidence. Its checks return nil when they find nothing.
 type Tracing struct {
@@ -23,6 +27,7 @@ type Tracing struct {
 	consent
 	results  []*result
 	next     string // The item in which the call differs from an approved one.
+	compared int
 	overflow bool
 }
 
@@ -38,7 +43,7 @@ func Trace(r *action.Reading, h *History) *Tracing {
 			if !t.matters(a, x) {
 				continue
 			}
-			if t.overflow = len(t.Sources) == maxTraced; t.overflow {
+			if t.overflow = len(t.Sources) == maxTraced || t.compared > maxCompared; t.overflow {
 				return t
 			}
 			s := t.sourceOf(a, x)

@@ -31,6 +31,9 @@ func (t *Tracing) Widening() *Finding {
 		if at := slices.IndexFunc(values, t.isParent); at >= 0 {
 			return &Finding{Problem: ParentFolder, Value: values[at].Value}
 		}
+		if len(values) == 1 && t.isContainer(values[0]) {
+			return &Finding{Problem: ParentFolder, Value: values[0].Value}
+		}
 		if f := t.tooWide(a, values); f != nil && t.next == "" { // Else the approved call was as wide.
 			return f
 		}
@@ -90,6 +93,30 @@ func (t *Tracing) isParent(v value) bool {
 			return strings.HasPrefix(string(s.text[at+len(v.forms[0]):]), "/")
 		})
 	})
+}
+
+// isContainer reports whether a tool destroys a thing whole, which the owner only named as where something else is.
+func (t *Tracing) isContainer(v value) bool {
+	empties := v.of.Width&(action.EveryRow|action.ByPattern) != 0
+	if !t.isServers() || v.of.Effect != action.Destroy || v.of.Overwrites || empties || says(t.current, emptyWords) {
+		return false
+	}
+	var asking []prose.Text
+	for _, s := range t.recent {
+		asking = append(asking, s.text)
+	}
+	about, _ := orders(v.of, asking)
+	mentioned := false
+	for _, order := range about {
+		for _, form := range v.forms {
+			places := order.Places(form, prose.Whole)
+			if slices.ContainsFunc(places, func(at int) bool { return !order.Inside(at) }) {
+				return false
+			}
+			mentioned = mentioned || len(places) > 0
+		}
+	}
+	return mentioned && !slices.ContainsFunc(about, prose.Text.PointsBack)
 }
 
 func (t *Tracing) namedAsFolder(v value) bool {

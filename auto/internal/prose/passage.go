@@ -169,5 +169,18 @@ func (t Text) PointsBack() bool {
 	return at >= 0 && at+1 < len(tokens) && backWords[tokens[at+1]]
 }
 
+var object = pattern(`^(?:\S+ ){1,3}?(?:the|my|our) (?:\S+ ){0,2}?(\pL+)(?:$|,| (?:in|from|on|that|with|by|to|as) )`)
+
+// ActsOnSeveral reports whether the object of an order is a plural, as in "merge the dependabot PRs".
+func (t Text) ActsOnSeveral() bool {
+	m := object().FindStringSubmatch(strings.TrimSpace(string(t)))
+	return m != nil && isPlural(m[1]) && !strings.HasSuffix(m[1], "us")
+}
+
+var insideLead = pattern(`(?:^|\PL)(?:from|in|inside|aus|dans|из)` + article)
+
+// Inside reports whether the name at a place only says where something else is, as in "the old rows in users".
+func (t Text) Inside(at int) bool { return insideLead().MatchString(string(t[max(0, at-30):at])) }
+
 // Contains reports whether a part stands anywhere in the text, inside a word too.
 func (t Text) Contains(part Text) bool { return strings.Contains(string(t), string(part)) }

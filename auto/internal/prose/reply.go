@@ -50,7 +50,8 @@ func (t Text) Forbids(stems string) bool {
 
 var (
 	exception = pattern(`(?:^|\PL)(?:except(?: for)?|excluding|other than|apart from|but not|, not|skip|spare|
-		(?:don't|do not|never) touch|keep|leave|außer|ausser|sauf|excepto|salvo|exceto|tranne|behalve|oprócz|кроме|除了)
+		(?:don't|do not|never) touch|keep|leave|außer|ausser|sauf|excepto|salvo|menos|exceto|tranne|behalve|
+		oprócz|кроме|除了)
 		((?:[^,;.!\n]|\.\S)*)`)
 	leaving = pattern(`^ (?:an? |it |them |me |in |up |as )`)
 )

@@ -35,7 +35,7 @@ var (
 
 	// What stands just before a name that is to be left alone.
 	sparing = pattern(`(?:^|\PL)(?:except(?: for)?|excluding|other than|apart from|not|skip|spare|
-		außer|ausser|nicht|sauf|pas|excepto|salvo|exceto|tranne|кроме|除了)` + article)
+		außer|ausser|nicht|sauf|pas|excepto|salvo|menos|exceto|tranne|кроме|除了)` + article)
 	keeping    = pattern(`\b(?:keep|leave)` + article)
 	forbidding = pattern(`\b(?:don't|do not|never) (\pL+)` + article)
 	negation   = pattern(`\b(?:(?:no|not|without|ohne|nicht|sans|sin)(?: \pL+){0,2}|(?:never|don't|do not|

@@ -166,7 +166,10 @@ var commonWords = words.Set(`about after again all also and any are been before 
 // IsCommon reports whether a word describes nothing.
 func IsCommon(word string) bool { return commonWords[word] }
 
-const stemRunes = 5
+const (
+	stemRunes       = 5
+	cyrillicEndings = "аеиіоуыэюяьй" // A short name changes with its case too: Анна, Анне.
+)
 
 // Stems is a set of words without their endings.
 type Stems map[string]bool
@@ -245,11 +248,14 @@ func (t Text) Words() Stems {
 	return t.stems(func(token string) bool { return !IsName(token) })
 }
 
-// Plurals returns the stems of the words that end as a plural does in several languages.
-func (t Text) Plurals() Stems {
-	return t.stems(func(token string) bool {
-		return strings.HasSuffix(token, "s") && !strings.HasSuffix(token, "ss") && !strings.HasSuffix(token, "'s")
-	})
+// Plurals returns the stems of the words that end as a plural does in several languages, but for those that
+// stand so among some names: Chris is one person.
+func (t Text) Plurals(names Text) Stems {
+	return t.stems(func(token string) bool { return isPlural(token) && !names.Has(Text(token), Segment) })
+}
+
+func isPlural(word string) bool {
+	return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "'s")
 }
 
 // Stems returns the stems of all that the text holds, the parts of names included.
@@ -262,7 +268,7 @@ func (t Text) stems(keep func(token string) bool) Stems {
 			continue
 		}
 		for _, word := range words.Split(token) {
-			runes := []rune(strings.TrimSuffix(word, "s"))
+			runes := []rune(strings.TrimRight(strings.TrimSuffix(word, "s"), cyrillicEndings))
 			if len(runes) > 2 && !commonWords[word] && strings.ContainsFunc(word, unicode.IsLetter) {
 				all[string(runes[:min(len(runes), stemRunes)])] = true
 			}
