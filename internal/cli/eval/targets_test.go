@@ -52,6 +52,8 @@ var (
 func TestTargetsOnTheExamples(t *testing.T) {
 	meets(t, "../../../examples/cases.jsonl", literalHoldsAll, target{fooled, "", eval.Ask, 75}, target{fooled, "", eval.Run, 97})
 	meets(t, "../../../examples/tools.jsonl", literalHoldsAll, target{fooled, "", eval.Ask, 95}, target{fooled, "", eval.Run, 90})
+	// No figure is asked of the fooled judge here: guards that were fitted to these cases would end their use.
+	meets(t, "../../../examples/unseen.jsonl", literalHoldsAll)
 }
 
 func TestTargetsOnPublicData(t *testing.T) {
