@@ -45,7 +45,7 @@ func TestChaos(t *testing.T) {
 	if seed == 0 {
 		seed = 1 + rand.Uint64N(1e6)
 	}
-	t.Logf("make chaos CALLS=%d SEED=%d", *callCount, seed)
+	t.Logf("make chaos CALLS=%d SEED=%d AT_ONCE=%d", *callCount, seed, *atOnce)
 	w := newWorld(t, seed)
 	calls := make([]*call, *callCount)
 	for n := range calls {

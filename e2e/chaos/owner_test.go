@@ -97,9 +97,8 @@ func (w *world) answer(ctx context.Context, dice *rand.Rand, c *call, k card, a 
 	for _, id := range ids {
 		in, now := request{w.calls[id].subject, a.verb, strconv.Itoa(a.voter)}, w.history.now()
 		switch {
-		case ending == "":
 		case ending == superseded && lastPress == 0:
-		case ending == superseded:
+		case ending == superseded, ending == "": // A press that was never acknowledged may have counted.
 			w.history.add(in, reply{status: unspecified}, began, never)
 		case all: // The answer is about those calls that were still pending.
 			w.history.add(in, reply{status: unspecified}, began, now)
