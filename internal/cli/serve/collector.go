@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// paceEvery is short, since one large call makes a small heap a large one.
+const paceEvery = 100 * time.Millisecond
+
 // PaceCollector sets the garbage collector's pace until ctx ends, unless GOGC does. Go's default
 // collects a small heap too often, and lets thousands of waiting calls take twice their size.
 func PaceCollector(ctx context.Context) {
@@ -15,7 +18,7 @@ func PaceCollector(ctx context.Context) {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for ticks, current := time.Tick(time.Second), 0; ; {
+	for ticks, current := time.Tick(paceEvery), 0; ; {
 		metrics.Read(live)
 		if percent := garbagePercent(live[0].Value.Uint64()); percent != current {
 			current = percent
