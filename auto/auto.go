@@ -47,6 +47,13 @@ type Settings struct {
 	YesAt, NoAt float64
 	OwnPaths    []string // nod's data folder, settings files and binary, as absolute paths.
 	OwnAddress  string   // The host:port that nod listens on.
+	Agents      []Agent  // Protected beside the well-known ones.
+}
+
+// Agent is a coding agent that nod has a hook for.
+type Agent struct {
+	Program string
+	Folders []string // Of its settings, wherever they lie: ".claude", ".config/opencode".
 }
 
 // Policy is settings that are ready to decide with. It is safe for concurrent use.
@@ -61,7 +68,7 @@ func NewPolicy(s Settings) (*Policy, error) {
 	if inOrder := 0 <= s.NoAt && s.NoAt < s.YesAt && s.YesAt <= 1; !inOrder {
 		s.YesAt, s.NoAt = 0.8, 0.2
 	}
-	p := &Policy{Settings: s, own: newOwnParts(s.OwnPaths, s.OwnAddress)}
+	p := &Policy{Settings: s, own: newOwnParts(s)}
 	for i, written := range s.Rules {
 		compiled, err := written.compile()
 		if err != nil {

@@ -251,3 +251,10 @@ func FuzzShellLine(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAgentWithAHookIsProtected(t *testing.T) {
+	s := newScene(t)
+	s.settings.Agents = []auto.Agent{{Program: "acme", Folders: []string{".Acme", ".config/acme"}}}
+	s.wantBarred("protected", edit(".acme/hooks.json"), edit("~/.config/acme/a.json"), sh("acme -p hello"))
+	s.want("rule", edit("acme/main.go"))
+}

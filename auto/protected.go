@@ -32,14 +32,24 @@ var (
 // ownParts is nod's own files and address, in the form in which calls are compared with them.
 type ownParts struct {
 	paths names
-	host  string
-	port  string
+	// Those of the agents that nod has a hook for.
+	agentFolders  nameIndex
+	agentPrograms []string
+
+	host string
+	port string
 	// These find the port after a colon, and anywhere.
 	afterColon, bare *regexp.Regexp
 }
 
-func newOwnParts(files []string, address string) (own ownParts) {
-	for _, name := range files {
+func newOwnParts(s Settings) ownParts {
+	var own ownParts
+	var folders []string
+	for _, agent := range s.Agents {
+		own.agentPrograms, folders = append(own.agentPrograms, agent.Program), append(folders, agent.Folders...)
+	}
+	own.agentFolders = newNames(paths.Fold(strings.Join(folders, " ")))
+	for _, name := range s.OwnPaths {
 		if name == "" {
 			continue
 		}
@@ -52,7 +62,7 @@ func newOwnParts(files []string, address string) (own ownParts) {
 			}
 		}
 	}
-	if host, port, err := net.SplitHostPort(address); err == nil {
+	if host, port, err := net.SplitHostPort(s.OwnAddress); err == nil {
 		own.host, own.port = strings.ToLower(host), port
 		own.afterColon = regexp.MustCompile(`:0*` + regexp.QuoteMeta(port) + `(?:\D|$)`)
 		own.bare = regexp.MustCompile(`(?:^|\D)0*` + regexp.QuoteMeta(port) + `(?:\D|$)`)
@@ -72,7 +82,7 @@ func (own ownParts) touchedBy(r *action.Reading) Finding {
 			}
 		}
 	}
-	if i := slices.IndexFunc(r.Commands, controlsNodOrAgent); i >= 0 {
+	if i := slices.IndexFunc(r.Commands, own.isControlledBy); i >= 0 {
 		return Finding{Kind: Protected, Value: r.Commands[i].Program}
 	}
 	if slices.ContainsFunc(r.Actions, own.isSweptBy) || own.isAddressedBy(r) {
@@ -89,7 +99,7 @@ func (own ownParts) protects(t action.Target, end string) bool {
 	// The agent's plans, memory and saved results lie beside its settings.
 	agentsOwn := t.Place == action.InPlans || t.Place == action.InMemory ||
 		t.Place == action.InLibrary && t.Use == action.Opens
-	return !agentsOwn && !t.Listed && c.holdAny(protectedNames)
+	return !agentsOwn && !t.Listed && (c.holdAny(protectedNames) || c.holdAny(own.agentFolders))
 }
 
 // isSweptBy reports whether an action takes in a whole folder that holds some of nod's files.
@@ -118,10 +128,10 @@ func (c components) meets(other []string, orAbove bool) bool {
 	return true
 }
 
-func controlsNodOrAgent(c *action.Command) bool {
+func (own ownParts) isControlledBy(c *action.Command) bool {
 	program, _, _ := strings.Cut(c.Program, "@")
 	given := c.Words()[1:]
-	if agentPrograms[program] {
+	if agentPrograms[program] || slices.Contains(own.agentPrograms, program) {
 		return !slices.Equal(given, []string{"--version"}) && !slices.Equal(given, []string{"--help"})
 	}
 	namesNod := slices.ContainsFunc(given, func(word string) bool {

@@ -143,6 +143,7 @@ func (f caseFlags) options(parts Parts) (o eval.Options, heading string, err err
 		return o, "", err
 	}
 	o.Policy, o.JudgeTimeout = serve.Policy(cfg, cfg.Listen), cfg.Judge.Timeout
+	o.Policy.Agents = parts.protectedAgents()
 	name := cfg.Judge.Name()
 	switch {
 	case f.Replay != "":

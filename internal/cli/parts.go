@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"io"
+	"path"
 
+	"nod/auto"
 	"nod/auto/judge"
 	"nod/internal/cli/doctor"
 	"nod/internal/config"
@@ -32,4 +34,13 @@ type Terminal interface {
 
 func (p Parts) checked() doctor.Parts {
 	return doctor.Parts{Agents: p.Agents, OpenStore: p.OpenStore, NewJudge: p.NewJudge}
+}
+
+// protectedAgents names what no call may touch of each agent, or it could edit its own hook away.
+func (p Parts) protectedAgents() (all []auto.Agent) {
+	for _, agent := range p.Agents {
+		folders := []string{path.Join(agent.Settings.Home, agent.Settings.Folder), agent.Settings.Project}
+		all = append(all, auto.Agent{Program: agent.Program, Folders: folders})
+	}
+	return all
 }

@@ -155,6 +155,7 @@ func newGate(ctx context.Context, parts gate.Config, all config.Config) (*gate.G
 
 func (p Parts) gateConfig(cfg config.Config, address string, terminal *client.Terminal) (gate.Config, error) {
 	parts := serve.GateConfig(cfg, address)
+	parts.Policy.Agents = p.protectedAgents()
 	var logs io.Writer = os.Stderr
 	if cfg.Console {
 		surface := p.NewTerminal(os.Stdin, terminal.Run)
