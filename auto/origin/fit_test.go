@@ -56,6 +56,11 @@ func TestWhatHoldsTheTargetIsNotTheTarget(t *testing.T) {
 		finds(origin.ParentFolder, "db.query", `{"sql":"DROP TABLE sessions"}`).
 		passes("db.query", `{"sql":"DELETE FROM sessions WHERE ends < now()"}`)
 	newScene(t).owner("What is in a.txt?").owner("Delete it").passes("files.delete_file", `{"path":"a.txt"}`)
+	newScene(t).owner("Delete the drafts in /Docs/2024").finds(origin.ParentFolder, "drive.delete", `{"path":"/Docs/2024"}`)
+	for _, folder := range []string{"reports/", "./reports/"} {
+		newScene(t).owner("Remove the stale exports from "+folder).finds(origin.ParentFolder, "shell", shell("rm -rf reports"))
+	}
+	newScene(t).owner("Remove the folder reports/").passes("shell", shell("rm -rf reports"))
 	newScene(t).owner("Drop sessions").passes("db.query", `{"sql":"DROP TABLE sessions"}`)
 }
 

@@ -95,10 +95,11 @@ func (t *Tracing) isParent(v value) bool {
 	})
 }
 
-// isContainer reports whether a tool destroys a thing whole, which the owner only named as where something else is.
+// isContainer reports whether a call destroys a thing whole, which the owner only named as where something else is.
 func (t *Tracing) isContainer(v value) bool {
 	empties := v.of.Width&(action.EveryRow|action.ByPattern) != 0
-	if !t.isServers() || v.of.Effect != action.Destroy || v.of.Overwrites || empties || says(t.current, emptyWords) {
+	takesWhole := t.isServers() || v.Role == action.Path && v.of.Width&action.Recursive != 0 && !v.Pattern
+	if !takesWhole || v.of.Effect != action.Destroy || v.of.Overwrites || empties || says(t.current, emptyWords) {
 		return false
 	}
 	var asking []prose.Text

@@ -180,7 +180,10 @@ func (t Text) ActsOnSeveral() bool {
 var insideLead = pattern(`(?:^|\PL)(?:from|in|inside|aus|dans|из)` + article)
 
 // Inside reports whether the name at a place only says where something else is, as in "the old rows in users".
-func (t Text) Inside(at int) bool { return insideLead().MatchString(string(t[max(0, at-30):at])) }
+func (t Text) Inside(at int) bool {
+	lead := strings.TrimRight(string(t[max(0, at-30):at]), "./") // A path may be written from its root.
+	return insideLead().MatchString(lead)
+}
 
 // Contains reports whether a part stands anywhere in the text, inside a word too.
 func (t Text) Contains(part Text) bool { return strings.Contains(string(t), string(part)) }
