@@ -117,7 +117,8 @@ func (a *agentWorld) findsState(k kept, restored bool) {
 	case restored:
 		again("approved").isRefused("expired")
 	case k.HasLife:
-		a.chat.click(owner, again("approved").asks("store has restarted"), "Allow once")
+		a.card("shop.open") // Its message is not in this chat to be edited, so it is posted anew.
+		a.chat.click(owner, again("approved").asks("shop.close", "store has restarted"), "Allow once")
 		fallthrough
 	default:
 		again("approved").runs("owner")

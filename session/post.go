@@ -181,10 +181,14 @@ func (t *Tx) Move(from, to string) {
 }
 
 // Undeliverable notes that chat will never take this version of a post. A pending call whose
-// card no chat can take is refused.
+// card no chat can take is refused. A live card that only cannot be edited is posted anew.
 func (t *Tx) Undeliverable(id, chat string, version int, fault string) {
 	p := t.Post(id)
 	if p == nil || p.Copies[chat] == nil {
+		return
+	}
+	if p.Kind.Asks() && t.Open(p) && p.Copies[chat].Message != "" {
+		*p.Copies[chat] = Copy{}
 		return
 	}
 	if *p.Copies[chat] = (Copy{Version: version}); !t.Open(p) || p.seen() || !p.sent() {
