@@ -18,8 +18,16 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// Discord's library takes a second to close a session, and for ever after op 7 in the handshake.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).CloseWithCode"))
+	// Discord's library never finishes closing a session after op 7 in the handshake.
+	goleak.VerifyTestMain(lingering{m}, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).CloseWithCode"))
+}
+
+// lingering waits out the second for which the library locks a closing session, and its heartbeat with it.
+type lingering struct{ *testing.M }
+
+func (m lingering) Run() int {
+	defer time.Sleep(time.Second)
+	return m.M.Run()
 }
 
 const (
