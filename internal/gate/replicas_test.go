@@ -13,6 +13,7 @@ import (
 	"nod/cards"
 	"nod/internal/gate"
 	"nod/internal/records"
+	"nod/internal/team"
 	"nod/surfaces"
 )
 
@@ -39,6 +40,7 @@ type tap struct {
 	*memSurface
 	receiving atomic.Bool
 	stall     atomic.Pointer[chan struct{}] // If set, the next send waits for it, whatever its context says.
+	stallsIn  string                        // If set, sends to other chats never wait.
 }
 
 func (t *tap) use(name string) func(*gate.Config) {
@@ -62,19 +64,22 @@ func (t *tap) hang() (resume func()) {
 	return func() { close(stall) }
 }
 
-func (t *tap) wait() {
+func (t *tap) wait(chat string) {
+	if t.stallsIn != "" && t.stallsIn != chat {
+		return
+	}
 	if stall := t.stall.Swap(nil); stall != nil {
 		<-*stall
 	}
 }
 
 func (t *tap) Post(ctx context.Context, chat string, c cards.Card) (surfaces.Posted, error) {
-	t.wait()
+	t.wait(chat)
 	return t.memSurface.Post(ctx, chat, c)
 }
 
 func (t *tap) Edit(ctx context.Context, chat, id string, c cards.Card) error {
-	t.wait()
+	t.wait(chat)
 	return t.memSurface.Edit(ctx, chat, id, c)
 }
 
@@ -141,6 +146,25 @@ func TestAStalledEditDoesNotOutlastALaterOne(t *testing.T) {
 		w.pass(time.Second)
 		w.check(w.sees("v1").Text() == final, "the card went back to:\n%s", w.sees("v1").Text())
 	}, slow.use("telegram"))
+}
+
+func TestAStalledEditDoesNotLeaveARequesterWaiting(t *testing.T) {
+	slow := tap{stallsIn: home}
+	story(t, func(w *world) {
+		w.pass(outOfStep)
+		w.replica(func(c *gate.Config) { c.Surfaces["telegram"] = w.chat; c.Exclusive = []string{"telegram"} })
+		approvers := teamWorld{world: w}
+		card := approvers.refund("r1")
+		resume := slow.hang()
+		approvers.counts(ana, card)
+		w.pass(w.cfg.CardTTL + 2*time.Minute)
+		w.count("waits for approval", 0)
+		resume()
+		w.pass(time.Second)
+		w.count("waits for approval", 0)
+	}, slow.use("telegram"), withRules(refunds()), func(c *gate.Config) {
+		c.Team.Groups = map[string]team.Group{"finance": {Members: []string{ana, bo}, Chat: financeChat}}
+	})
 }
 
 func TestAStalledPostIsMarkedAsARepeat(t *testing.T) {

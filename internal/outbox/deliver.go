@@ -35,6 +35,7 @@ func (o *Sender) queueDelivery(key, chat string) {
 type delivery struct {
 	chat    string
 	ref     records.PostRef
+	calls   []string // Of its post, which may have ended by the time that it arrives.
 	version int
 	open    bool
 	card    cards.Card
@@ -152,8 +153,8 @@ func (o *Sender) delivered(s records.Session, d *delivery) *cards.Card {
 	case s.Sent(d.ref.Post, d.chat, o.DB.Process, session.Copy{Message: d.ref.Message, Version: d.version}):
 	case p != nil:
 		return &cards.Card{Lines: cards.Reply(cards.PostedTwice)}
-	case d.ref.Kind.Asks() || d.ref.Kind == session.TurnPost || d.ref.Kind == session.VotePost:
-		final := render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind}, o.Surfaces.Fits(d.chat))
+	case d.ref.Kind.Asks() || d.ref.Kind == session.TurnPost || d.ref.Kind == session.VotePost || d.ref.Kind == session.WaitingPost:
+		final := render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind, Calls: d.calls}, o.Surfaces.Fits(d.chat))
 		if len(final.Lines) > 0 && final.Text() != d.card.Text() {
 			return &final
 		}
@@ -180,8 +181,8 @@ func (o *Sender) nextDelivery(ctx context.Context, key, chat string) (d *deliver
 		s.Lease(p, chat, o.DB.Process, sendLease)
 		d = &delivery{
 			chat: chat, version: p.Version, open: s.Open(p), card: renderIn(s, p, chat, o.Surfaces.Fits(chat)),
-			linked: wantsLink(s, p),
-			ref:    records.PostRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chat].Message},
+			linked: wantsLink(s, p), calls: slices.Clone(p.Calls),
+			ref: records.PostRef{Session: key, Post: p.ID, Kind: p.Kind, Message: p.Copies[chat].Message},
 			// A chat's own session is the conversation there.
 			threaded: p.Kind.Threads() && s.Chat == "" && !surfaces.IsTerminal(chat),
 		}
