@@ -199,6 +199,9 @@ func TestTeamApprovesNodRunAndPendingLinksToIt(t *testing.T) {
 		binary, "run", "--session", "ops", "--", "false").start()
 	card := w.finance.card("false", "Asked by root")
 	run.prints("waiting for approvers: finance")
+	eventually(t, "nod to note where the card is", func() bool {
+		return strings.Contains(string(w.session("ops").auditItems()), "https://")
+	})
 
 	direct := w.from(w.chat.direct(bo))
 	direct.chat.say(bo, "pending")

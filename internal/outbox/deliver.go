@@ -153,7 +153,8 @@ func (o *Sender) delivered(s records.Session, d *delivery) *cards.Card {
 	case s.Sent(d.ref.Post, d.chat, o.DB.Process, session.Copy{Message: d.ref.Message, Version: d.version}):
 	case p != nil:
 		return &cards.Card{Lines: cards.Reply(cards.PostedTwice)}
-	case d.ref.Kind.Asks() || d.ref.Kind == session.TurnPost || d.ref.Kind == session.VotePost || d.ref.Kind == session.WaitingPost:
+	case d.ref.Kind.Asks(),
+		d.ref.Kind == session.TurnPost, d.ref.Kind == session.VotePost, d.ref.Kind == session.WaitingPost:
 		final := render(s, &session.Post{ID: d.ref.Post, Kind: d.ref.Kind, Calls: d.calls}, o.Surfaces.Fits(d.chat))
 		if len(final.Lines) > 0 && final.Text() != d.card.Text() {
 			return &final
