@@ -11,6 +11,11 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"nod/internal/records"
+	"nod/store"
+	"nod/store/bolt"
+	"nod/store/redis"
 )
 
 var newFixture = flag.String("new-fixture", "", "a new folder in which TestWriteFixture stores today's format")
@@ -25,11 +30,12 @@ func TestStoredFormatsOpen(t *testing.T) {
 	for _, folder := range folders {
 		folder, err := filepath.Abs(folder)
 		must(t, err)
-		opens := func(name, story string, store option, put func(*world)) {
+		opens := func(name, story string, kind option, put func(*world)) {
 			t.Run(filepath.Base(folder)+"/"+name, func(t *testing.T) {
-				a := prepareToKeep(t, store)
+				a := prepareToKeep(t, kind)
 				put(a.world)
 				a.skipMessageIDs()
+				a.heardUntilNow()
 				var k kept
 				readJSON(t, filepath.Join(folder, story), &k)
 				a.findsState(k, name == "backup")
@@ -57,6 +63,35 @@ func (w *world) skipMessageIDs() {
 		w.chat.send(owner, "Long ago")
 	}
 	w.chat.pass(25 * time.Hour) // Telegram drops them undelivered.
+}
+
+// heardUntilNow makes it seem that the nod which wrote a fixture has only just stopped. After a
+// day in which it did not hear from Telegram, the grants would rightly end.
+func (w *world) heardUntilNow() {
+	w.t.Helper()
+	const key = "hearing/telegram"
+	ctx, state := w.t.Context(), w.openStore()
+	defer func() { must(w.t, state.Close()) }()
+	db, err := records.Open(ctx, state, false, 0, nil)
+	must(w.t, err)
+	stored, err := db.Exists(ctx, key)
+	must(w.t, err)
+	if stored {
+		_, err = records.Change(ctx, db, key, func(h *records.Hearing) { h.Until = time.Now() })
+		must(w.t, err)
+	}
+}
+
+func (w *world) openStore() (state store.Store) {
+	w.t.Helper()
+	var err error
+	if w.redis != nil {
+		state, err = redis.Open(w.t.Context(), redis.Options{URL: w.redis.URL()})
+	} else {
+		state, err = bolt.Open(filepath.Join(w.data, "nod.db"))
+	}
+	must(w.t, err)
+	return state
 }
 
 func (w *world) putRedisKeys(keys map[string]redisKey) {
