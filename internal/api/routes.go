@@ -54,7 +54,7 @@ func (s *Server) alive(context.Context, request) (any, error) {
 }
 
 func (s *Server) getMetrics(context.Context, request) (any, error) {
-	return s.metrics.handler, nil
+	return s.metrics, nil
 }
 
 func (s *Server) openSession(ctx context.Context, r request) (any, error) {

@@ -9,20 +9,18 @@ import (
 	"sync"
 	"text/tabwriter"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	table "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	table "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"nod/cards"
 )
 
 const maxIndentBytes = 40
 
-var converter = sync.OnceValue(func() goldmark.Markdown {
-	return goldmark.New(goldmark.WithExtensions(extension.Table))
+var withTables = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithExtensions(extension.NewTableParser()))
 })
 
 // Lines converts Markdown. HTML is shown as it was written, and a link shows where it leads.
@@ -30,7 +28,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 func Lines(markdown string, mask func(string) string) []cards.Line {
 	// Markup can both break up a secret and spell one out, so the text is masked before and after.
 	d := document(mask(strings.ReplaceAll(markdown, "\r\n", "\n")))
-	lines := d.blocks(converter().Parser().Parse(text.NewReader(d)), true, 0)
+	lines := d.blocks(withTables().Parse(d), true, 0)
 	for i, line := range lines {
 		lines[i] = defuse(line, mask)
 	}
@@ -56,7 +54,7 @@ func (d document) blocks(parent ast.Node, spaced bool, indent int) (lines []card
 
 func (d document) block(node ast.Node, indent int) []cards.Line {
 	switch n := node.(type) {
-	case *ast.Paragraph, *ast.TextBlock:
+	case *ast.Paragraph:
 		return breakLines(d.spans(n, cards.Plain))
 	case *ast.Heading:
 		return breakLines(d.spans(n, cards.Strong))
@@ -69,11 +67,13 @@ func (d document) block(node ast.Node, indent int) []cards.Line {
 	case *table.Table:
 		return verbatim(d.table(n))
 	case *ast.HTMLBlock:
-		if n.HasClosure() {
-			return verbatim(string(n.Lines().Value(d)) + string(n.ClosureLine.Value(d)))
-		}
+		return verbatim(n.Value.Str(d))
+	case *ast.CodeBlock:
+		return verbatim(n.Value.Str(d))
+	case *ast.LinkReferenceDefinition:
+		return verbatim(fmt.Sprintf("[%s]: %s", n.Label.Str(d), strings.TrimSpace(n.Destination.Str(d)+" "+n.Title.Str(d))))
 	}
-	return verbatim(string(node.Lines().Value(d)))
+	return nil
 }
 
 func verbatim(text string) []cards.Line {
@@ -118,7 +118,11 @@ func (d document) table(t *table.Table) string {
 	const maxAlignedBytes = 60 // One long cell would pad every row.
 	var out bytes.Buffer
 	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for row := t.FirstChild(); row != nil; row = row.NextSibling() {
+	rows := []ast.Node{t.FirstChild()}
+	if body, ok := t.LastChild().(*table.TableBody); ok {
+		rows = slices.AppendSeq(rows, body.Children())
+	}
+	for _, row := range rows {
 		var line string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			text := strings.Join(strings.Fields(textOf(d.spans(cell, cards.Plain))), " ")
@@ -144,34 +148,29 @@ func (d document) spans(parent ast.Node, style cards.Style) (line cards.Line) {
 func (d document) inline(node ast.Node, style cards.Style) cards.Line {
 	switch n := node.(type) {
 	case *ast.Text:
-		text := string(n.Value(d))
-		if style == cards.Code {
-			text = strings.ReplaceAll(text, "\n", " ")
-		} else if text = unescape(n.Value(d)); n.SoftLineBreak() || n.HardLineBreak() {
+		text := n.Value.Value(d)
+		if n.SoftLineBreak() || n.HardLineBreak() {
 			text += "\n" // In a chat, a line break is meant as one.
 		}
 		return cards.Line{{Text: text, Style: style}}
 	case *ast.CodeSpan:
-		return d.spans(n, cards.Code)
+		return cards.Line{{Text: n.Value.Value(d), Style: cards.Code}}
+	case *ast.Strong:
+		return d.spans(n, cards.Strong)
 	case *ast.Emphasis:
-		if n.Level > 1 || style == cards.Strong {
-			return d.spans(n, cards.Strong)
+		if style != cards.Strong {
+			return d.spans(n, cards.Emphasis)
 		}
-		return d.spans(n, cards.Emphasis)
 	case *ast.Link:
-		return linked(d.spans(n, style), unescape(n.Destination))
+		return linked(d.spans(n, style), n.Destination.Value(d))
 	case *ast.Image:
-		return linked(d.spans(n, style), unescape(n.Destination))
+		return linked(d.spans(n, style), n.Destination.Value(d))
 	case *ast.AutoLink:
-		return linked(nil, string(n.Label(d)))
+		return linked(nil, n.Label.Str(d))
 	case *ast.RawHTML:
-		return cards.Line{{Text: string(n.Segments.Value(d)), Style: style}}
+		return cards.Line{{Text: n.Value.Str(d), Style: style}}
 	}
 	return d.spans(node, style)
-}
-
-func unescape(text []byte) string {
-	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(text))))
 }
 
 func linked(label cards.Line, target string) cards.Line {
