@@ -793,6 +793,7 @@ components:
       properties:
         mode: {$ref: "#/components/schemas/Mode"}
         surfaces: {type: array, items: {type: string}}
+        not_receiving: {type: array, items: {type: string}, description: The surfaces from which no message or click arrives now.}
         owners: {type: array, items: {type: string}, description: Their names. A token that is tied to one sees only that one.}
         rules: {type: integer, description: How many are in force.}
         judge: {$ref: "#/components/schemas/JudgeStatus"}

@@ -54,11 +54,20 @@ func TestTelegramFallsBackToPlainText(t *testing.T) {
 	lacks(t, card.text+w.ended(card, "Allowed once").text, githubToken)
 }
 
-func TestTelegramWrongTokenStopsNod(t *testing.T) {
+func TestAWrongTokenIsNamedAndNodGoesOn(t *testing.T) {
 	token := "4242:" + strings.Repeat("revoked", 5)
-	p := prepare(t, setting("TELEGRAM_BOT_TOKEN", token)).serveCommand().start().exits(1)
-	contains(t, p.output(), "token was rejected")
-	lacks(t, p.output(), token)
+	w := start(t, setting("TELEGRAM_BOT_TOKEN", token))
+	w.nod.prints("token was rejected")
+	contains(t, w.ops("status").exits(0).output(), "not receiving from telegram")
+	w.open("tidy", "Tidy up").deleteFile("a.txt").isRefused("undeliverable")
+	lacks(t, w.nod.output(), token)
+}
+
+func TestATokenThatIsRejectedOnlyAtTheStart(t *testing.T) {
+	w := prepare(t)
+	w.telegram().Fail("getMe", 2, faketelegram.Unauthorized)
+	w.serve()
+	w.open("tidy", "Tidy up").deleteFile("a.txt").runsOnceAllowed("path: a.txt")
 }
 
 func TestTelegramPairing(t *testing.T) {

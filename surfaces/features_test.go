@@ -228,11 +228,10 @@ func TestARejectedTokenIsLoggedAndTriedAgain(t *testing.T) {
 	})
 }
 
-func TestATokenThatWasNeverAcceptedEndsRun(t *testing.T) {
+func TestATokenThatWasNeverAcceptedIsNamed(t *testing.T) {
 	conform(t, func(t *testing.T, s *scene) {
 		s.platform.Revoke()
-		if err := s.Run(t.Context(), s); err == nil || !strings.Contains(err.Error(), "token was rejected") {
-			t.Errorf("Run returned %v", err)
-		}
+		s.run()
+		eventually(t, "the cause in the log", s.rejected.Load)
 	})
 }

@@ -95,8 +95,8 @@ func (s *scene) wantNoToken(text string) {
 	}
 }
 
-// start runs the surface until the test ends, and returns once it receives.
-func (s *scene) start() {
+// run runs the surface until the test ends.
+func (s *scene) run() {
 	var running sync.WaitGroup
 	running.Go(func() {
 		if err := s.Run(s.t.Context(), s); err != nil {
@@ -104,6 +104,11 @@ func (s *scene) start() {
 		}
 	})
 	s.t.Cleanup(running.Wait)
+}
+
+// start is run, and returns once the surface receives.
+func (s *scene) start() {
+	s.run()
 	s.home.Send(owner, "hello")
 	s.wantTexts("hello")
 }
@@ -144,6 +149,10 @@ func (s *scene) Click(ctx context.Context, c surfaces.Click) (string, error) {
 	}
 	s.clicks <- c
 	return answer, nil
+}
+
+func (*scene) Commands() []surfaces.Verb {
+	return []surfaces.Verb{{Name: "help", Does: "these commands"}}
 }
 
 func (s *scene) Repost(context.Context, string) error {

@@ -26,7 +26,6 @@ type Surface interface {
 	// Run hands messages and clicks to in until ctx ends; then it returns nil. Those of one chat
 	// keep their order, and other chats' may be handled at the same time.
 	// When the platform fails, even by rejecting the token, it logs the cause and tries again.
-	// It returns an error only for a bot token that was rejected from the start.
 	Run(ctx context.Context, in Inbox) error
 	Post(ctx context.Context, chat string, c cards.Card) (Posted, error)
 	Edit(ctx context.Context, chat, message string, c cards.Card) error
@@ -93,6 +92,8 @@ type Inbox interface {
 	// Repost says that what was posted in chat can no longer be answered there, so that its open
 	// cards and notices are posted again, or found undeliverable.
 	Repost(ctx context.Context, chat string) error
+	// Commands lists the commands, for a platform that has a menu of them.
+	Commands() []Verb
 	// Offset returns what SetOffset last saved under name, or "".
 	Offset(ctx context.Context, name string) (string, error)
 	SetOffset(ctx context.Context, name, value string) error

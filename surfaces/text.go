@@ -36,6 +36,7 @@ type Typed struct {
 // Verb is a word that is a command even with no slash before it.
 type Verb struct {
 	Name     string
+	Does     string
 	Shows    bool // It changes nothing: "status?" asks for the status, but "stop?" is no order to stop.
 	TakesArg bool // One more word may follow it.
 }

@@ -15,6 +15,7 @@ import (
 	"nod/auto"
 	"nod/internal/agent/toolbox"
 	"nod/internal/gate"
+	"nod/internal/work"
 )
 
 const (
@@ -38,7 +39,7 @@ func (r *runner) runBatch(ctx context.Context, task string, calls []*call) error
 	for _, c := range open {
 		group.Go(func() error {
 			j := job{runner: r, call: c, batch: calls[0].ID, subagent: task != "", resultBytes: r.resultBytes(len(calls))}
-			if err := j.run(running); err != nil {
+			if err := work.Safely(running, r.cfg.Log, j.run); err != nil {
 				return err
 			}
 			if left.Add(-1) == 0 {

@@ -40,7 +40,7 @@ type runner struct {
 
 func (r *runner) run(ctx context.Context) {
 	group, working := errgroup.WithContext(ctx)
-	group.Go(func() error { return r.work(working) })
+	group.Go(func() error { return work.Safely(working, r.cfg.Log, r.work) })
 	group.Go(func() error { return r.renew(working) })
 	group.Go(func() error { r.showTyping(working); return nil })
 	err := group.Wait()

@@ -3,14 +3,12 @@ package gate_test
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"nod/internal/gate"
 	"nod/internal/records"
 	"nod/store"
-	"nod/surfaces"
 )
 
 // snapshot returns a way to put the sessions back as they are now.
@@ -104,32 +102,5 @@ func TestNotReadyWhileCommitsFail(t *testing.T) {
 		w.store.set(func() { w.store.roomBytes = 0 })
 		w.must(w.gate.Ready(context.Background()))
 		w.check(len(w.stored("lease/")) == 0, "the probe was left behind")
-	})
-}
-
-// failing is a surface whose first runs fail.
-type failing struct {
-	*memSurface
-	failures atomic.Int64
-}
-
-func (f *failing) Run(ctx context.Context, in surfaces.Inbox) error {
-	if f.failures.Add(-1) >= 0 {
-		return errors.New("401 Unauthorized")
-	}
-	return f.memSurface.Run(ctx, in)
-}
-
-func TestAPlatformThatFailsIsStartedAgain(t *testing.T) {
-	story(t, func(w *world) {
-		card := w.asks("deploy", "web")
-		platform := &failing{memSurface: w.chat}
-		platform.failures.Store(3)
-		w.cfg.Surfaces = surfaces.Set{"telegram": platform, "slack": &memSurface{}}
-		w.restart()
-		w.must(w.gate.Ready(context.Background()))
-		w.pass(5 * time.Second)
-		w.click(owner, card, "Allow once")
-		w.want("web", "allowed owner")
 	})
 }

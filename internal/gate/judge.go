@@ -102,7 +102,8 @@ func (j *judgeClient) ask(
 	ctx, stop := work.UntilEither(ctx, j.patience)
 	defer stop()
 	observe := func(err error, took time.Duration) { j.cfg.Meter.Judged(judgeResult(err), took) }
-	answers, err := send(ctx, judge.Retrying{Inner: j.cfg.Judge, Timeout: j.cfg.JudgeTimeout, Observe: observe})
+	inner := containedJudge{j.cfg.Judge, j.cfg.Log}
+	answers, err := send(ctx, judge.Retrying{Inner: inner, Timeout: j.cfg.JudgeTimeout, Observe: observe})
 	if ctx.Err() != nil {
 		return judge.Answers{}, session.ErrInterrupted
 	}

@@ -2,13 +2,14 @@ package gate
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"nod/auto/judge"
 	"nod/internal/records"
 	"nod/internal/work"
 	"nod/surfaces"
@@ -22,7 +23,7 @@ const (
 	drainPoll  = 10 * time.Millisecond
 )
 
-// Run serves the surfaces and keeps the deadlines until ctx ends, unless no surface can start.
+// Run serves the surfaces and keeps the deadlines until ctx ends.
 func (g *Gate) Run(ctx context.Context) error {
 	defer g.tasks.Stop()
 	defer g.stopServing()
@@ -45,37 +46,20 @@ func (g *Gate) Run(ctx context.Context) error {
 		background(func() { g.outbox.KeepTerminal(ctx) })
 	}
 
-	var failed atomic.Int64
 	for name, surface := range g.cfg.Surfaces {
 		if history, can := surface.(surfaces.History); can {
 			background(func() { g.inbox.KeepHearing(ctx, name, history) })
 		}
-		group.Go(func() error {
-			receive := func() error { return g.receive(ctx, serving, name, surface) }
-			// A surface fails only at its start. If all do, the settings are wrong and nobody can be asked.
-			if err := receive(); err == nil || failed.Add(1) == int64(len(g.cfg.Surfaces)) {
-				return err
-			}
-			_ = work.Retry(ctx, work.Forever, receive) // It gives up only with ctx.
-			return nil
-		})
+		if g.cfg.Replicated && slices.Contains(g.cfg.Exclusive, name) {
+			group.Go(func() error { return g.receiveLeased(serving, name, surface) })
+		} else {
+			group.Go(func() error { return surface.Run(ctx, g.inbox) })
+		}
 	}
 	return group.Wait()
 }
 
-func (g *Gate) receive(ctx, serving context.Context, name string, surface surfaces.Surface) (err error) {
-	if g.cfg.Replicated && slices.Contains(g.cfg.Exclusive, name) {
-		err = g.receiveLeased(serving, name, surface)
-	} else {
-		err = surface.Run(ctx, g.inbox)
-	}
-	if err != nil && len(g.cfg.Surfaces) > 1 {
-		g.cfg.Log.Error("a surface stopped; the others go on", "surface", name, "error", err)
-	}
-	return err
-}
-
-// receiveLeased runs a surface whenever this process has its lease, until ctx ends or it fails.
+// receiveLeased runs a surface whenever this process has its lease, until ctx ends.
 func (g *Gate) receiveLeased(ctx context.Context, name string, surface surfaces.Surface) error {
 	return g.db.WhileLeased(ctx, name, func(held context.Context) error {
 		g.cfg.Log.Info("this replica now receives from " + name)
@@ -91,6 +75,7 @@ func (g *Gate) receiveLeased(ctx context.Context, name string, surface surfaces.
 
 // wake visits a key that is due or watched.
 func (g *Gate) wake(ctx context.Context, key string) {
+	defer work.Recover(g.cfg.Log, nil)
 	if strings.HasPrefix(key, records.AgentPrefix) {
 		if g.cfg.Agent != nil {
 			g.tasks.Warn("wake the agent", g.cfg.Agent.Wake(ctx, key))
@@ -120,7 +105,7 @@ func (g *Gate) retain(ctx context.Context) {
 		// The terminal's session lasts while it is open.
 		err := g.sessions.Visit(ctx, deref(g.console.Load()), func(s records.Session) { s.Touch(grain) })
 		g.tasks.Warn("keep the terminal's session", err)
-		g.tasks.Warn("delete what is past retention", g.sessions.Retain(ctx))
+		g.tasks.Warn("delete what is past retention", work.Safely(ctx, g.cfg.Log, g.sessions.Retain))
 	}
 }
 
@@ -150,4 +135,16 @@ func (g *Gate) Drain(ctx context.Context) {
 
 func (g *Gate) draining() bool {
 	return g.serving.Err() != nil
+}
+
+// containedJudge turns a panic, which would be on a request's own goroutine, into a card.
+type containedJudge struct {
+	inner judge.Judge
+	log   *slog.Logger
+}
+
+func (j containedJudge) Judge(ctx context.Context, r judge.Request) (answers judge.Answers, err error) {
+	err = judge.ErrMalformed
+	defer work.Recover(j.log, nil)
+	return j.inner.Judge(ctx, r)
 }

@@ -11,11 +11,13 @@ import (
 
 // Status is how this process is doing.
 type Status struct {
-	Mode     auto.Mode   `json:"mode"`
-	Surfaces []string    `json:"surfaces"`
-	Owners   []string    `json:"owners"`
-	Rules    int         `json:"rules"`
-	Judge    JudgeStatus `json:"judge"`
+	Mode     auto.Mode `json:"mode"`
+	Surfaces []string  `json:"surfaces"`
+	// NotReceiving lists the surfaces from which no message or click arrives now.
+	NotReceiving []string    `json:"not_receiving,omitempty"`
+	Owners       []string    `json:"owners"`
+	Rules        int         `json:"rules"`
+	Judge        JudgeStatus `json:"judge"`
 }
 
 // JudgeStatus is what this process last heard from the judge.
@@ -34,6 +36,7 @@ func (g *Gate) Status(ctx context.Context, c Caller) (Status, error) {
 		Rules: len(g.policy.Load().Rules),
 		Judge: JudgeStatus{Name: health.Name, AskedAt: health.AskedAt.UTC(), Error: health.Failure},
 	}
+	status.NotReceiving = g.inbox.NotReceiving(ctx, g.cfg.Surfaces)
 	for _, o := range roster {
 		if c.mayActFor(o.Name, roster) {
 			status.Owners = append(status.Owners, o.Name)

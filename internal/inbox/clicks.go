@@ -6,12 +6,14 @@ import (
 	"nod/cards"
 	"nod/internal/outbox"
 	"nod/internal/records"
+	"nod/internal/work"
 	"nod/session"
 	"nod/surfaces"
 )
 
 // Click handles a press of a button, once.
-func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (string, error) {
+func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (_ string, err error) {
+	defer work.Recover(in.Tasks.Log, &err)
 	key, vote, ok := outbox.ReadButton(click.Data)
 	if !ok {
 		return cards.UnknownButton, nil

@@ -17,7 +17,7 @@ import (
 type command struct {
 	name  string
 	args  string // For help. With it, one word may follow the name.
-	does  string // For help, which leaves out a command that has none.
+	does  string // For help and menus.
 	shows bool   // It changes nothing unless it has an argument, so it may be asked as a question.
 
 	inSession session.Handler // Applies it to the session that it addresses.
@@ -40,13 +40,14 @@ func commands() []command {
 		{name: "stop", does: "cancel its waiting calls", inSession: session.OnStop, endsTurn: true},
 		{name: "new", does: "stop, and forget its messages, grants and denials", inSession: session.OnNew,
 			endsTurn: true, forgets: true},
-		{name: "help", shows: true, run: (*incoming).help},
+		{name: "help", does: "this list", shows: true, run: (*incoming).help},
 	}
 }
 
-func verbs() (all []surfaces.Verb) {
+// Commands lists the chat commands.
+func (*Inbox) Commands() (all []surfaces.Verb) {
 	for _, c := range commands() {
-		all = append(all, surfaces.Verb{Name: c.name, Shows: c.shows, TakesArg: c.args != ""})
+		all = append(all, surfaces.Verb{Name: c.name, Does: c.does, Shows: c.shows, TakesArg: c.args != ""})
 	}
 	return all
 }
@@ -104,9 +105,7 @@ func (m *incoming) stopAgent(ctx context.Context, key string, forget bool) error
 func (m *incoming) help(context.Context) (session.Answer, error) {
 	var usages []cards.Usage
 	for _, c := range commands() {
-		if c.does != "" {
-			usages = append(usages, cards.Usage{Typed: c.name + c.args, Does: c.does})
-		}
+		usages = append(usages, cards.Usage{Typed: c.name + c.args, Does: c.does})
 	}
 	return session.Answer{Lines: cards.Help(usages, surfaces.IsTerminal(m.Chat))}, nil
 }

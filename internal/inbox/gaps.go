@@ -81,18 +81,38 @@ func (in *Inbox) CatchUp(ctx context.Context, history surfaces.History, chat str
 // awaitHearing returns a surface's gaps, once some replica receives from it.
 func (in *Inbox) awaitHearing(ctx context.Context, name string, history surfaces.History) (records.Hearing, error) {
 	for giveUp := time.Now().Add(hearingPatience); ; {
-		since := history.HeardSince()
-		hearing, err := in.DB.NoteHearing(ctx, name, since)
-		if err != nil || !since.IsZero() {
-			return hearing, err
-		}
-		if heard, err := in.DB.HeardByHolder(ctx, name, hearing); heard || err != nil {
+		hearing, heard, err := in.hears(ctx, name, history)
+		if heard || err != nil {
 			return hearing, err
 		}
 		if time.Now().After(giveUp) || !work.Sleep(ctx, hearingPoll) {
 			return hearing, errNotHearing
 		}
 	}
+}
+
+// hears returns a surface's gaps, and whether some replica receives from it now.
+func (in *Inbox) hears(ctx context.Context, name string, history surfaces.History) (records.Hearing, bool, error) {
+	since := history.HeardSince()
+	hearing, err := in.DB.NoteHearing(ctx, name, since)
+	if err != nil || !since.IsZero() {
+		return hearing, true, err
+	}
+	heard, err := in.DB.HeardByHolder(ctx, name, hearing)
+	return hearing, heard, err
+}
+
+// NotReceiving names the surfaces from which no replica is known to receive.
+func (in *Inbox) NotReceiving(ctx context.Context, all surfaces.Set) (names []string) {
+	for name, surface := range all {
+		if history, can := surface.(surfaces.History); can {
+			if _, heard, err := in.hears(ctx, name, history); !heard && err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.Message, asker Asker) error {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"nod/cards"
 	"nod/internal/records"
 	"nod/internal/team"
+	"nod/internal/work"
 	"nod/session"
 	"nod/surfaces"
 )
@@ -48,6 +50,19 @@ type incoming struct {
 // Message handles what someone wrote, once.
 func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
 	message.Chat = in.DB.Local(message.Chat)
+	err := in.read(ctx, message)
+	if errors.Is(err, work.ErrPanicked) { // It would again, and hold up its chat for good.
+		message.Text, message.Files, message.Unreadable = "", nil, !message.Edited
+		err = in.read(ctx, message)
+	}
+	if errors.Is(err, work.ErrPanicked) {
+		return nil
+	}
+	return err
+}
+
+func (in *Inbox) read(ctx context.Context, message surfaces.Message) (err error) {
+	defer work.Recover(in.Tasks.Log, &err)
 	return in.inTurn(ctx, message.Chat, func() error {
 		m, seen, err := in.load(ctx, message)
 		switch {
@@ -68,7 +83,7 @@ func (in *Inbox) Message(ctx context.Context, message surfaces.Message) error {
 
 // load gathers what is known around a message, and returns its textHash if it was handled before.
 func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen []byte, err error) {
-	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, verbs()...)}
+	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, in.Commands()...)}
 	decoded := map[string]any{records.PostEntry(m.ReplyTo): &m.repliesTo}
 	if m.UnderRoot {
 		decoded[records.ThreadEntry(m.ReplyTo)], decoded[writersEntry(m.ReplyTo)] = &m.thread, &m.writers

@@ -82,7 +82,7 @@ func (o *Sender) enqueue(chat string, j job) {
 // empty sends all that is queued for a chat.
 func (o *Sender) empty(ctx context.Context, chat string) {
 	for j, ok := o.next(chat); ok && ctx.Err() == nil; j, ok = o.next(chat) {
-		err := persist(ctx, j.send)
+		err := work.Safely(ctx, o.Tasks.Log, func(ctx context.Context) error { return persist(ctx, j.send) })
 		o.Tasks.Warn("send a message to "+chat, err)
 		o.Backlog(-1)
 		j.end(err)

@@ -37,6 +37,7 @@ func (g *Group) Go(task func(context.Context)) {
 	release := g.Hold()
 	g.children.Go(func() {
 		defer release()
+		defer Recover(g.Log, nil)
 		task(g.life)
 	})
 }

@@ -63,14 +63,12 @@ type connection struct {
 }
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
-	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep})
 	g := &gateway{receiver: &receiver{surface: s, in: in, queue: queue}}
-	keeper := inbound.Connection{Platform: "Discord", Log: s.log, Sleep: s.sleep, Now: s.now}
-	err := keeper.Keep(ctx, func(working func(...any)) error { return g.serve(ctx, working) })
+	inbound.Connection{Platform: "Discord", Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep, Now: s.now}.Keep(ctx, g.serve)
 	g.setCurrent(nil)
-	s.Hear(time.Time{})
 	queue.Stop()
-	return err
+	return nil
 }
 
 func (g *gateway) setCurrent(c *connection) {
@@ -81,10 +79,7 @@ func (g *gateway) setCurrent(c *connection) {
 
 // serve makes one connection, and returns why it ended.
 func (g *gateway) serve(ctx context.Context, working func(...any)) error {
-	switch err := g.awaitQuota(ctx); {
-	case errors.Is(err, errBadToken) && g.bot.Load() == nil:
-		return inbound.Misconfigured(err)
-	case err != nil:
+	if err := g.awaitQuota(ctx); err != nil {
 		return err
 	}
 	c := &connection{working: working, closed: make(chan struct{}, 1)}
@@ -93,8 +88,7 @@ func (g *gateway) serve(ctx context.Context, working func(...any)) error {
 	g.setCurrent(c)
 	defer g.setCurrent(&connection{open: c.open, hangUp: c.hangUp})
 
-	err := g.listen(ctx, c)
-	g.Hear(time.Time{})
+	err := g.listen(c)
 	if c.ready.Load() || errors.Is(err, websocket.ErrBadHandshake) {
 		return err
 	}
@@ -108,13 +102,13 @@ func (g *gateway) serve(ctx context.Context, working func(...any)) error {
 	return errors.New(g.api.scrub(err.Error(), ""))
 }
 
-func (g *gateway) listen(ctx context.Context, c *connection) error {
+func (g *gateway) listen(c *connection) error {
 	if g.session == nil {
 		g.session = g.newSession()
 	}
 	session := g.session
 	session.Client = &http.Client{Transport: &trip{ctx: c.open, base: g.api.base}, CheckRedirect: inbound.NoRedirect}
-	session.Dialer = &websocket.Dialer{Proxy: g.proxy, NetDialContext: g.dialer(c)}
+	session.Dialer = &websocket.Dialer{Proxy: g.proxy, NetDialContext: g.dialer(c, session)}
 	patience := time.AfterFunc(g.handshakeTimeout, func() {
 		if !c.ready.Load() {
 			c.hangUp(errNotReady)
@@ -137,7 +131,7 @@ func (g *gateway) listen(ctx context.Context, c *connection) error {
 	// The library takes a second to close, which a stopping nod does not wait for.
 	select {
 	case <-c.closed:
-	case <-ctx.Done():
+	case <-g.queue.Stopping().Done():
 	}
 	c.hangUp(inbound.ErrClosed)
 	return context.Cause(c.open)
@@ -208,16 +202,17 @@ func (g *gateway) proxy(r *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(r)
 }
 
-// dialer makes sockets that end with c. Cutting one keeps the session, which the library's own
-// close would give up.
-func (g *gateway) dialer(c *connection) func(context.Context, string, string) (net.Conn, error) {
+// dialer makes sockets that end with c.
+func (g *gateway) dialer(
+	c *connection, session *discordgo.Session,
+) func(context.Context, string, string) (net.Conn, error) {
 	return func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(c.open, network, address)
 		if err != nil {
 			return nil, err
 		}
 		context.AfterFunc(c.open, func() { _ = conn.Close() }) // It may be closed already.
-		return &socket{Conn: conn, of: c, hearing: &g.Hearing, maxSilence: g.maxSilence}, nil
+		return &socket{Conn: conn, of: c, session: session, hearing: &g.Hearing, maxSilence: g.maxSilence}, nil
 	}
 }
 
@@ -225,6 +220,7 @@ func (g *gateway) dialer(c *connection) func(context.Context, string, string) (n
 type socket struct {
 	net.Conn
 	of         *connection
+	session    *discordgo.Session
 	hearing    *inbound.Hearing
 	maxSilence time.Duration
 	writes     atomic.Int64
@@ -234,16 +230,31 @@ func (s *socket) Read(p []byte) (int, error) {
 	_ = s.SetReadDeadline(time.Now().Add(s.maxSilence)) // If it fails, so does the read.
 	n, err := s.Conn.Read(p)
 	if err != nil && s.of.ready.Load() && s.of.open.Err() == nil {
-		s.hearing.Hear(time.Time{})
-		_ = s.Close() // Before the library can say goodbye.
+		s.cut()
 	}
 	return n, err
+}
+
+// cut keeps the library from saying goodbye. That would give up the session, and with it the
+// presses that Discord keeps until it is resumed.
+func (s *socket) cut() {
+	s.hearing.Hear(time.Time{})
+	_ = s.Close() // It may be closed already.
 }
 
 func (s *socket) Write(p []byte) (int, error) {
 	if s.writes.Add(1) > maxHandshakeWrites && !s.of.ready.Load() {
 		s.of.hangUp(errNotReady)
 		return 0, errNotReady
+	}
+	// TLS hides Discord's close frame and the goodbye that answers it. But once a session is ready,
+	// the goodbye is all that the library writes while it holds its lock.
+	if s.of.ready.Load() && s.of.open.Err() == nil {
+		if s.session.TryRLock() {
+			s.session.RUnlock()
+		} else {
+			s.cut()
+		}
 	}
 	return s.Conn.Write(p)
 }

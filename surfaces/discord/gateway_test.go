@@ -38,6 +38,19 @@ func TestADroppedSocketLosesNothing(t *testing.T) {
 	s.wantRequests(fakediscord.Identify, 1)
 }
 
+func TestAPressAfterACloseFrameIsNotLost(t *testing.T) {
+	s := newScene(t)
+	s.start()
+	card := s.post(homeChat, approval("ls"))
+	s.dc.WaitReceived()
+	s.dc.After(fakediscord.Failure{Code: 4000}, func() { s.dc.Press(owner, card, "d:1") })
+	s.home.Send(owner, "after")
+	if s.wantTexts("after"); len(s.clicks) != 1 {
+		t.Errorf("%d clicks", len(s.clicks))
+	}
+	s.wantRequests(fakediscord.Identify, 1)
+}
+
 func TestAnInterruptionIsResumedOrCountsAsAGap(t *testing.T) {
 	for name, c := range map[string]struct {
 		failure fakediscord.Failure
@@ -45,7 +58,7 @@ func TestAnInterruptionIsResumedOrCountsAsAGap(t *testing.T) {
 	}{
 		"op 7":          {fakediscord.Reconnect, false},
 		"op 9":          {fakediscord.InvalidSession, true},
-		"unknown error": {fakediscord.Failure{Code: 4000}, true},
+		"unknown error": {fakediscord.Failure{Code: 4000}, false},
 		"timed out":     {fakediscord.Failure{Code: 4009}, true},
 	} {
 		t.Run(name, func(t *testing.T) {

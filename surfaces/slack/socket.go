@@ -28,11 +28,11 @@ type receiver struct {
 }
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
-	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	queue := inbound.Start(ctx, inbound.Options{Inbox: in, Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep})
 	defer queue.Stop()
 	r := &receiver{surface: s, in: in, queue: queue}
-	connection := inbound.Connection{Platform: "Slack", Log: s.log, Sleep: s.sleep, Now: s.now}
-	return connection.Keep(ctx, func(working func(...any)) error { return r.serve(ctx, working) })
+	inbound.Connection{Platform: "Slack", Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep, Now: s.now}.Keep(ctx, r.serve)
+	return nil
 }
 
 func rejectedBotToken(err error) error {
@@ -42,7 +42,6 @@ func rejectedBotToken(err error) error {
 
 // serve connects, and returns why it could not or no longer receives.
 func (r *receiver) serve(ctx context.Context, working func(...any)) error {
-	defer r.Hear(time.Time{})
 	self, err := r.api.authenticate(ctx)
 	if err == nil {
 		err = r.listen(ctx, self, func() {
@@ -51,8 +50,6 @@ func (r *receiver) serve(ctx context.Context, working func(...any)) error {
 		})
 	}
 	switch f := failureOf(err); {
-	case f.badToken() && r.api.self.Load() == nil:
-		return inbound.Misconfigured(rejectedBotToken(err))
 	case f.badToken() && f.method == "auth.test":
 		return rejectedBotToken(err)
 	case f.badToken(), f.is("missing_scope"):

@@ -28,15 +28,15 @@ type heldUpdate struct {
 func isOpen(h *heldUpdate) bool { return !h.done.Load() }
 
 // dispatch queues what is new. An update for which there is no room waits, and so do those after it.
-func (p *poller) dispatch(ctx context.Context) {
+func (p *poller) dispatch() {
 	for _, h := range p.held {
-		if h.queued = h.queued || p.enqueue(ctx, h); !h.queued {
+		if h.queued = h.queued || p.enqueue(h); !h.queued {
 			return
 		}
 	}
 }
 
-func (p *poller) enqueue(ctx context.Context, h *heldUpdate) bool {
+func (p *poller) enqueue(h *heldUpdate) bool {
 	if m, ok := h.message(p.bot); ok {
 		offer := func(ctx context.Context, m surfaces.Message) error {
 			err := p.in.Message(ctx, m)
@@ -61,7 +61,7 @@ func (p *poller) enqueue(ctx context.Context, h *heldUpdate) bool {
 			p.answer(work, h.Click, stillWorking)
 		}
 		answer, taken := queued.Answer()
-		if !taken && ctx.Err() != nil {
+		if !taken && p.queue.Stopping().Err() != nil {
 			return // Unconfirmed, it is left for the next Run.
 		}
 		if !answered {

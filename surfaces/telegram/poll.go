@@ -25,20 +25,6 @@ const (
 	heldPoll = 500 * time.Millisecond
 )
 
-var menu = []tgbotapi.BotCommand{
-	{Command: "status", Description: "Show your sessions and what is waiting"},
-	{Command: "pending", Description: "List what waits for you"},
-	{Command: "mode", Description: "Show or set the mode: auto, ask, shadow or off"},
-	{Command: "away", Description: "Say that you are away"},
-	{Command: "back", Description: "Say that you are back"},
-	{Command: "why", Description: "Explain the last decision"},
-	{Command: "grants", Description: "List this session's grants and denials"},
-	{Command: "revoke", Description: "Take back this session's grants"},
-	{Command: "stop", Description: "Cancel every call that has not run"},
-	{Command: "new", Description: "Start this session afresh"},
-	{Command: "help", Description: "List the commands"},
-}
-
 // poller is the state of one Run. The library's own loop would confirm updates before they are handled.
 type poller struct {
 	*surface
@@ -55,28 +41,21 @@ type poller struct {
 
 func (s *surface) Run(ctx context.Context, in surfaces.Inbox) error {
 	p := &poller{surface: s, in: in, progress: make(chan struct{}, 1), unsaved: make(chan offset, 1)}
-	p.queue = inbound.Start(ctx, inbound.Options{Inbox: in, Log: s.log, Sleep: s.sleep})
+	p.queue = inbound.Start(ctx, inbound.Options{Inbox: in, Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep})
 	var saver sync.WaitGroup
 	saver.Go(func() { p.keepSaving(ctx) })
 
-	connection := inbound.Connection{Platform: "Telegram", Log: s.log, Sleep: s.sleep, Now: time.Now}
-	err := connection.Keep(ctx, func(working func(...any)) error {
-		err := p.receive(ctx, working)
-		if isBadToken(err) && !s.accepted.Load() {
-			return inbound.Misconfigured(explain(err))
-		}
-		return explain(err)
-	})
+	connection := inbound.Connection{Platform: "Telegram", Hearing: &s.Hearing, Log: s.log, Sleep: s.sleep, Now: time.Now}
+	connection.Keep(ctx, func(ctx context.Context, working func(...any)) error { return explain(p.receive(ctx, working)) })
 	p.queue.Stop()
 	p.advance()
 	close(p.unsaved)
 	saver.Wait()
-	return err
+	return nil
 }
 
 // receive polls until that fails.
 func (p *poller) receive(ctx context.Context, working func(...any)) error {
-	defer p.Hear(time.Time{})
 	if p.bot.ID == 0 {
 		if err := p.connect(ctx); err != nil {
 			return err
@@ -107,7 +86,6 @@ func (p *poller) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.accepted.Store(true)
 	loading, cancel := context.WithTimeout(ctx, inboxTimeout)
 	defer cancel()
 	saved, err := p.in.Offset(loading, account(bot.ID))
@@ -117,8 +95,14 @@ func (p *poller) connect(ctx context.Context) error {
 	if json.Unmarshal([]byte(saved), &p.saved) == nil { // With none, Telegram repeats what is unconfirmed.
 		p.offset = p.saved
 	}
-	if err := p.api.request(ctx, quickTimeout, tgbotapi.NewSetMyCommands(menu...), nil); err != nil {
-		p.log.Debug("Could not set the Telegram bot's command menu", "error", err)
+	var menu []tgbotapi.BotCommand
+	for _, c := range p.in.Commands() {
+		menu = append(menu, tgbotapi.BotCommand{Command: c.Name, Description: c.Does})
+	}
+	if len(menu) > 0 {
+		if err := p.api.request(ctx, quickTimeout, tgbotapi.NewSetMyCommands(menu...), nil); err != nil {
+			p.log.Debug("Could not set the Telegram bot's command menu", "error", err)
+		}
 	}
 	p.bot = bot
 	return nil
@@ -133,7 +117,7 @@ func (p *poller) poll(ctx context.Context) error {
 	if len(p.held) == 0 && !p.HeardSince().IsZero() { // Not every server holds a poll open.
 		p.sleep(ctx, emptyPoll-time.Since(began))
 	}
-	p.dispatch(ctx)
+	p.dispatch()
 	for again := time.After(heldPoll); slices.ContainsFunc(p.held, isOpen); {
 		select {
 		case <-p.progress:

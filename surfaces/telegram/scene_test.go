@@ -115,6 +115,10 @@ func (s *scene) Click(_ context.Context, c surfaces.Click) (string, error) {
 	return s.answer, nil
 }
 
+func (*scene) Commands() []surfaces.Verb {
+	return []surfaces.Verb{{Name: "help", Does: "these commands"}}
+}
+
 func (s *scene) Repost(context.Context, string) error {
 	s.t.Error("Telegram's cards stay answerable, and need no repost")
 	return nil

@@ -14,7 +14,6 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -41,8 +40,6 @@ type surface struct {
 	api   *client
 	log   *slog.Logger
 	sleep inbound.Sleeper
-
-	accepted atomic.Bool // Telegram has taken the token.
 }
 
 // New checks the options and makes no request, so Telegram need not be reachable yet.

@@ -41,6 +41,9 @@ func (s Status) String() string {
 	b.line("nod is running, in mode %s.", s.Mode)
 	b.line("  judge     %s", Judge(s.Judge))
 	b.line("  surfaces  %s", strings.Join(s.Surfaces, ", "))
+	for _, name := range s.NotReceiving {
+		b.line("            nod is not receiving from %s: its log and nod doctor say why", name)
+	}
 	const noOwner = "none yet: send the pairing code from nod's log to the bot"
 	b.line("  owners    %s", cmp.Or(strings.Join(s.Owners, ", "), noOwner))
 	b.line("  rules     %d", s.Rules)

@@ -119,6 +119,7 @@ func (*inbox) Click(context.Context, surfaces.Click) (string, error) {
 	return "nod is not running. Press again once it is.", nil
 }
 
+func (*inbox) Commands() []surfaces.Verb                       { return nil }
 func (*inbox) Repost(context.Context, string) error            { return nil }
 func (*inbox) Offset(context.Context, string) (string, error)  { return "", nil }
 func (*inbox) SetOffset(context.Context, string, string) error { return nil }

@@ -291,11 +291,22 @@ func (s *Server) Offline(meanwhile func()) {
 // Interrupt strikes the connected bot with Reconnect, InvalidSession, Silence or a close code.
 func (s *Server) Interrupt(f Failure) {
 	s.t.Helper()
+	s.After(f, func() {})
+}
+
+// After is Interrupt, and keeps the bot out while meanwhile runs.
+func (s *Server) After(f Failure, meanwhile func()) {
+	s.t.Helper()
 	s.lockConnected()
-	defer s.mu.UnlockChanged()
+	s.offline = true
 	for l := range s.links {
 		s.refuse(l, f)
 	}
+	s.mu.UnlockChanged()
+	meanwhile()
+	s.mu.Lock()
+	defer s.mu.UnlockChanged()
+	s.offline = false
 }
 
 // Revoke resets the token: sockets close with 4004, and requests get 401.

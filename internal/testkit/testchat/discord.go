@@ -43,13 +43,13 @@ func (Discord) Mention() string { return fake.Mention }
 
 // Direct implements Platform.
 func (p Discord) Direct(who Person) Chat {
-	return discordChat{p, p.Chat(p.Account(who)), p.Account(who)}
+	return discordChat{p, p.Chat(p.Account(who)), p.Account(who), who}
 }
 
 // Thread implements Platform.
 func (p Discord) Thread() Chat {
 	const name = "discord:9009"
-	return discordChat{p, p.Server.Thread(name), name}
+	return discordChat{p, p.Server.Thread(name), name, 0}
 }
 
 // Fail implements Platform.
@@ -77,6 +77,7 @@ type discordChat struct {
 	api  Discord
 	room *fake.Chat
 	name string
+	with Person // Someone who is in it.
 }
 
 func (c discordChat) Name() string     { return c.name }
@@ -84,7 +85,7 @@ func (c discordChat) Delete(m Message) { c.room.Delete(m.Native.(fake.Message)) 
 
 // WaitHandled clicks a button that does not exist, which waits its turn in the chat and changes
 // nothing. Discord itself never learns whether a message was handled.
-func (c discordChat) WaitHandled() { c.api.Answer(c.room.Press(discordID(0), "no such button")) }
+func (c discordChat) WaitHandled() { c.api.Answer(c.room.Press(discordID(c.with), "no such button")) }
 
 func (c discordChat) Send(from Person, text string, options ...Option) Event {
 	native := map[Option]fake.Option{Forwarded: fake.Forwarded(), FromBot: fake.FromBot(), Voice: fake.Voice()}
@@ -96,6 +97,10 @@ func (c discordChat) Upload(from Person, caption, name string, content []byte) E
 	return c.event(c.room.Send(discordID(from), caption, fake.Attach(name, anyFile, content)))
 }
 
+func (c discordChat) Quote(from Person, quoted, text string) Event {
+	return c.Send(from, "> "+quoted+"\n"+text)
+}
+
 func (c discordChat) Reply(from Person, to Message, text string) Event {
 	return c.event(c.room.Send(discordID(from), text, fake.ReplyTo(to.Native.(fake.Message).ID)))
 }
@@ -105,6 +110,7 @@ func (c discordChat) event(u fake.Update) Event {
 		ID:        strconv.Itoa(u.MessageID),
 		Redeliver: func() { c.api.Redeliver(u) },
 		Edit:      func(text string) { c.room.Edit(u, text) },
+		Unsend:    func() { c.room.Unsend(u) },
 	}
 }
 

@@ -87,6 +87,10 @@ func (c slackChat) Upload(from Person, caption, name string, content []byte) Eve
 	return c.event(c.room.Send(SlackID(from), caption, fake.Attach(name, anyFile, content)))
 }
 
+func (c slackChat) Quote(from Person, quoted, text string) Event {
+	return c.Send(from, "> "+quoted+"\n"+text)
+}
+
 func (c slackChat) Reply(from Person, to Message, text string) Event {
 	return c.event(c.room.Send(SlackID(from), text, fake.ReplyTo(to.ID)))
 }
@@ -96,6 +100,7 @@ func (c slackChat) event(u fake.Update) Event {
 		ID:        u.MessageID,
 		Redeliver: func() { c.api.Redeliver(u) },
 		Edit:      func(text string) { c.room.Edit(u, text) },
+		Unsend:    func() { c.room.Unsend(u) },
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	fake "nod/internal/testkit/faketelegram"
 )
@@ -82,6 +83,11 @@ func (c telegramChat) Send(from Person, text string, options ...Option) Event {
 
 func (c telegramChat) Upload(from Person, caption, name string, content []byte) Event {
 	return c.event(c.room.Send(TelegramID(from), caption, fake.Attach(name, anyFile, content)))
+}
+
+func (c telegramChat) Quote(from Person, quoted, text string) Event {
+	quotation := []fake.Entity{{Type: "blockquote", Length: len(utf16.Encode([]rune(quoted)))}}
+	return c.event(c.room.Send(TelegramID(from), quoted+"\n"+text, fake.With("entities", quotation)))
 }
 
 func (c telegramChat) Reply(from Person, to Message, text string) Event {

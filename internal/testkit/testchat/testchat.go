@@ -69,6 +69,8 @@ type Chat interface {
 	Send(from Person, text string, options ...Option) Event
 	// Upload sends a file, with a caption unless that is empty.
 	Upload(from Person, caption, name string, content []byte) Event
+	// Quote sends a quotation, and the writer's own text below it.
+	Quote(from Person, quoted, text string) Event
 	// Reply answers one of the bot's messages. A Slack thread has no such thing.
 	Reply(from Person, to Message, text string) Event
 	// Press clicks a button as the message showed it, even if it has since gone.
@@ -122,6 +124,7 @@ type Event struct {
 	ID        string
 	Redeliver func() // Hands it to the bot again.
 	Edit      func(text string)
+	Unsend    func() // Deletes it. It is nil on Telegram, which tells bots nothing of that.
 }
 
 // Click is a press of a button.

@@ -32,9 +32,10 @@ const (
 
 // Options configure a queue. All are required.
 type Options struct {
-	Inbox surfaces.Inbox
-	Log   *slog.Logger
-	Sleep Sleeper
+	Inbox   surfaces.Inbox
+	Hearing *Hearing
+	Log     *slog.Logger
+	Sleep   Sleeper
 }
 
 // Queue has a lane for each chat that has something waiting.
@@ -61,6 +62,7 @@ type item struct {
 	click   *Click
 	message surfaces.Message
 	offer   Offer
+	overdue bool // Hearing counts it.
 }
 
 // Offer makes one attempt to hand a message to the inbox. A surface does in it whatever must come
@@ -83,6 +85,9 @@ func (q *Queue) Stop() {
 	grace.Stop()
 	q.abandon()
 }
+
+// Stopping ends when the queue is to stop.
+func (q *Queue) Stopping() context.Context { return q.running }
 
 // Go runs a task that Stop waits for. Its context ends when Stop's patience does.
 func (q *Queue) Go(task func(context.Context)) {
@@ -115,9 +120,19 @@ func (q *Queue) push(name string, it item) bool {
 		l.overflowed = true
 		return false
 	}
+	if it.click == nil && q.options.Hearing.connectedSince().IsZero() { // The platform kept it for nod.
+		q.markOverdue(&it)
+	}
 	l.items = append(l.items, it)
 	q.waiting++
 	return true
+}
+
+func (q *Queue) markOverdue(it *item) {
+	if !it.overdue {
+		it.overdue = true
+		q.options.Hearing.overdue.Add(1)
+	}
 }
 
 func (q *Queue) pop(name string, l *lane) (it item, ok bool) {
@@ -141,15 +156,18 @@ func (q *Queue) drain(name string, l *lane) {
 			q.handClick(it.click)
 		case it.click != nil:
 			it.click.turnAway()
-		case !inOrder || !q.handMessage(l, it):
+		case !inOrder || !q.handMessage(l, &it):
 			inOrder = false
 			q.options.Log.Warn("Stopped before a message was recorded", "chat", name, "message", it.message.ID)
+		}
+		if it.overdue {
+			q.options.Hearing.overdue.Add(-1)
 		}
 	}
 }
 
 // handMessage fails only when the queue is stopping.
-func (q *Queue) handMessage(l *lane, it item) bool {
+func (q *Queue) handMessage(l *lane, it *item) bool {
 	waits := NewWaits(q.options.Sleep, maxInboxWait)
 	for tries := 1; q.work.Err() == nil; tries++ {
 		ctx, cancel := context.WithTimeout(q.work, inboxTimeout)
@@ -159,6 +177,7 @@ func (q *Queue) handMessage(l *lane, it item) bool {
 			return err == nil
 		}
 		if tries == 1 {
+			q.markOverdue(it)
 			q.options.Log.Warn("A message is held until nod can record it", "chat", it.message.Chat, "error", err)
 		}
 		if tries >= MaxTries {

@@ -28,7 +28,7 @@ type scene struct {
 func tell(t *testing.T, story func(*scene)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &scene{t: t}
-		s.queue = Start(t.Context(), Options{Inbox: s, Log: slog.New(slog.DiscardHandler), Sleep: Sleep})
+		s.queue = Start(t.Context(), Options{Inbox: s, Hearing: new(Hearing), Log: slog.New(slog.DiscardHandler), Sleep: Sleep})
 		defer s.queue.Stop()
 		story(s)
 	})

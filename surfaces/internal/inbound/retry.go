@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -71,30 +70,31 @@ var ErrClosed = errors.New("the connection was closed")
 // Connection is how a surface receives from its platform. All fields are required.
 type Connection struct {
 	Platform string
+	Hearing  *Hearing
 	Log      *slog.Logger
 	Sleep    Sleeper
 	Now      func() time.Time
 }
 
-// Keep calls serve again and again until ctx ends. serve calls working once it receives, and
-// returns why it no longer does. Each new kind of trouble is logged once. Only an error from
-// Misconfigured ends it sooner.
-func (c Connection) Keep(ctx context.Context, serve func(working func(about ...any)) error) error {
+// Serve receives over one connection. It calls working once it does, and returns why it no longer does.
+type Serve func(ctx context.Context, working func(about ...any)) error
+
+// Keep calls serve again and again until ctx ends. Each new kind of trouble is logged once.
+func (c Connection) Keep(ctx context.Context, serve Serve) {
 	waits := NewWaits(c.Sleep, MaxWait)
 	trouble := "not connected yet"
 	for ctx.Err() == nil {
 		var since time.Time
-		err := serve(func(about ...any) {
-			if trouble != "" {
-				c.Log.Info("Connected to "+c.Platform, about...)
-			}
-			since, trouble = c.Now(), ""
+		slept, err := c.Hearing.whileAwake(ctx, func(awake context.Context) error {
+			return serve(awake, func(about ...any) {
+				if trouble != "" {
+					c.Log.Info("Connected to "+c.Platform, about...)
+				}
+				since, trouble = c.Now(), ""
+			})
 		})
-		if ctx.Err() != nil {
-			break
-		}
-		if mistake, ok := errors.AsType[*backoff.PermanentError](err); ok {
-			return mistake.Err
+		if slept || ctx.Err() != nil {
+			continue
 		}
 		if !since.IsZero() && c.Now().Sub(since) >= SteadyAfter {
 			waits.Reset()
@@ -108,25 +108,4 @@ func (c Connection) Keep(ctx context.Context, serve func(working func(about ...a
 		}
 		waits.After(ctx, err)
 	}
-	return nil
 }
-
-// Misconfigured marks the rejection of a token that the platform has not accepted once since nod
-// started. That is a mistake in the settings, which whoever starts nod should see at once.
-func Misconfigured(err error) error { return backoff.Permanent(err) }
-
-// Hearing is the half of surfaces.History that every platform shares.
-type Hearing struct {
-	since atomic.Pointer[time.Time]
-}
-
-// HeardSince returns what was last given to Hear.
-func (h *Hearing) HeardSince() time.Time {
-	if since := h.since.Load(); since != nil {
-		return *since
-	}
-	return time.Time{}
-}
-
-// Hear says that all that is written from since on is received. Zero says that nothing is.
-func (h *Hearing) Hear(since time.Time) { h.since.Store(&since) }
