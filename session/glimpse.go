@@ -29,16 +29,17 @@ func (s *Session) waits() []Wait {
 	return append(all, Wait{ref: strconv.FormatInt(s.ReplyCursor, 10)})
 }
 
-func (t *Tx) hasNews() bool {
+// Moved returns what was waited for at the last commit, and has moved on since.
+func (t *Tx) Moved() (moved []Wait) {
 	still := t.waits()
 	for _, w := range t.committedWaits {
-		i := slices.Index(still, w)
-		if i < 0 {
-			return true
+		if i := slices.Index(still, w); i < 0 {
+			moved = append(moved, w)
+		} else {
+			still = still[i+1:] // They keep their order.
 		}
-		still = still[i+1:] // They keep their order.
 	}
-	return false
+	return moved
 }
 
 // Glimpse is what can be known of a session outside its turn. It never changes.

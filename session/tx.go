@@ -140,7 +140,7 @@ func (t *Tx) End() (Change, error) {
 		return Change{}, fmt.Errorf("encode session: %w", err)
 	}
 	return Change{
-		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), News: t.hasNews(),
+		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), News: len(t.Moved()) > 0,
 		Decisions: t.decisions, denied: t.denied, revoked: t.revoked,
 	}, nil
 }

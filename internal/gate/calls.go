@@ -74,12 +74,28 @@ func (g *Gate) Submit(ctx context.Context, c Caller, id string, s Submission) (O
 		if outcome.Status != Pending || outcome.Desk {
 			return records.Next{}, nil
 		}
+		p.next.Claim = g.claimFor(ctx, a)
 		return p.next, nil
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
 	return outcome, nil
+}
+
+// claimFor returns what claims the call in the commit that approves it. The request then learns of
+// that as of a claim whose reply was lost, so it must have a claim that it can repeat.
+func (g *Gate) claimFor(ctx context.Context, a *attempt) func(records.Session) {
+	if a.Claim == "" {
+		return nil
+	}
+	waiting := &attempt{Submission: a.Submission, claim: a.claim}
+	return func(s records.Session) {
+		c := s.Call(waiting.ID)
+		if ctx.Err() == nil && c != nil && c.Status == session.Approved && g.chatsToRead(s, c, notChecked) == nil {
+			g.claim(s, c, waiting)
+		}
+	}
 }
 
 func checkAbandonAfter(d time.Duration) error {

@@ -99,6 +99,11 @@ func (b *batch) applyJobs() (s Session, count int, err error) {
 			break
 		}
 	}
+	if s.Err() == nil && !s.Incomplete() {
+		for _, claim := range b.DB.hints.claimsOf(s) {
+			claim(s)
+		}
+	}
 	return s, count, s.Err()
 }
 

@@ -2,6 +2,7 @@ package records
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +21,9 @@ type Next struct {
 	// stands for a poll, unless it finds that the call has moved or Own has passed.
 	Call session.Wait
 	Own  time.Duration // Zero for never.
+	// Claim, if set, ends a transition of this process that moves Call, and commits with it.
+	// Like a brief Apply, it may run on a session that is never committed.
+	Claim func(Session)
 }
 
 // Await is Follow for one who waits for any news of a key.
@@ -70,6 +74,7 @@ type waiter struct {
 	room    *room
 	changed chan struct{}
 	call    session.Wait // Zero for any news.
+	claim   func(Session)
 }
 
 func (h *hints) subscribe(key string) *waiter {
@@ -98,7 +103,7 @@ func (w *waiter) leave() {
 
 // sleep reports whether it is time to poll, rather than to give up.
 func (w *waiter) sleep(ctx context.Context, next Next, giveUp time.Time) bool {
-	w.waitFor(next.Call)
+	w.waitFor(next)
 	polledAt := time.Now()
 	for rest := next.After; rest > 0; rest = w.restLeft(next, polledAt) {
 		select {
@@ -114,10 +119,11 @@ func (w *waiter) sleep(ctx context.Context, next Next, giveUp time.Time) bool {
 	return true
 }
 
-func (w *waiter) waitFor(call session.Wait) {
+func (w *waiter) waitFor(next Next) {
 	w.hints.mu.Lock()
 	defer w.hints.mu.Unlock()
-	if w.call = call; w.hasMoved() {
+	w.call, w.claim = next.Call, next.Claim
+	if w.hasMoved() {
 		nudge(w.changed)
 	}
 }
@@ -183,6 +189,22 @@ func (h *hints) notify(key string) {
 
 func (h *hints) expectEcho(key string)   { h.inRoom(key, func(r *room) { r.echoes++ }) }
 func (h *hints) forgetEchoes(key string) { h.inRoom(key, func(r *room) { r.echoes = 0 }) }
+
+// claimsOf returns the Claim of each waiter whose call has moved in a transition.
+func (h *hints) claimsOf(s Session) (claims []func(Session)) {
+	moved := s.Moved()
+	if len(moved) == 0 {
+		return nil
+	}
+	h.inRoom(s.Key, func(r *room) {
+		for w := range r.waiters {
+			if w.claim != nil && slices.Contains(moved, w.call) {
+				claims = append(claims, w.claim)
+			}
+		}
+	})
+	return claims
+}
 
 // settle tells of a session as the store has it now.
 func (h *hints) settle(key string, now *session.Glimpse, isNews bool) {
