@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Index says which entries hold a session's evidence. It is small, and meant to be stored as JSON.
@@ -96,7 +96,7 @@ func (r *ring) add(sizeBytes int, limits ringLimits) {
 
 func (r ring) first() int { return r.Added - len(r.Sizes) }
 
-func (l ringLimits) nameOf(nth int) string { return fmt.Sprintf("%s-%d", l.name, nth%l.entries) }
+func (l ringLimits) nameOf(nth int) string { return l.name + "-" + strconv.Itoa(nth%l.entries) }
 
 func (r ring) names(limits ringLimits) (all []string) {
 	for nth := r.first(); nth < r.Added; nth++ {
@@ -113,14 +113,16 @@ func (x Index) Names() []string {
 
 // load returns a ring's events since the last one that is missing, and whether those are all that it ever had.
 func (r ring) load(limits ringLimits, get func(name string, into any) bool) (events []stored, whole bool) {
-	for nth := r.first(); nth < r.Added; nth++ {
-		entry := stored{folding: new(folding)}
-		if get(limits.nameOf(nth), &entry) && entry.Nth == nth {
-			events = append(events, entry)
-		} else {
-			events = nil
+	events = make([]stored, len(r.Sizes))
+	from := 0
+	for i := range events {
+		nth, entry := r.first()+i, &events[i]
+		entry.folding = new(folding)
+		if !get(limits.nameOf(nth), entry) || entry.Nth != nth {
+			from = i + 1
 		}
 	}
+	events = events[from:]
 	return events, len(events) == r.Added
 }
 

@@ -237,7 +237,7 @@ func (t *Tracing) isOwnersWords(name prose.Text) bool {
 			return false
 		}
 	}
-	return len(stems) > 0 && stems.Shared(said.Words()) == len(stems)
+	return len(stems) > 0 && said.HasWords(stems)
 }
 
 var capitalised = lazy.Regexp(`\PL\p{Lu}\pL+`)

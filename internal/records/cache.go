@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxCacheBytes = 64 << 20
+	maxCacheBytes = 256 << 20
 	cacheFor      = 10 * time.Minute
 	// maxCallEntryBytes bounds what is kept of a session's entries, its evidence aside.
 	maxCallEntryBytes = 1 << 20

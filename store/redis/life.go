@@ -69,6 +69,9 @@ func (s *Store) runInLife(ctx context.Context, key string, args []any) (*goredis
 			script = known.(lifeScript)
 		}
 		reply := s.evalSha(ctx, script.Script, keys, args)
+		if reply.Err() == nil {
+			return reply, nil
+		}
 		if script.token == "" && isUncached(reply.Err()) {
 			reply = script.Eval(ctx, s.conn.client, keys, args...)
 		}

@@ -72,6 +72,10 @@ func (t Text) Places(name Text, fit Fit) (at []int) {
 	if fit == Segment {
 		joiners = "-_.@"
 	}
+	const quickBytes = 32 // strings.Index is several times slower with a longer name.
+	if len(name) > quickBytes && !strings.Contains(text, string(name[:quickBytes])) {
+		return nil
+	}
 	first, _ := forward(string(name))
 	last, _ := backward(string(name))
 	for from := 0; name != "" && len(at) < 16; {
@@ -246,6 +250,16 @@ func (t Text) InCompounds(stems Stems) Stems {
 // Words returns the stems of the words that stand by themselves in the text.
 func (t Text) Words() Stems {
 	return t.stems(func(token string) bool { return !IsName(token) })
+}
+
+// HasWords reports whether all of some stems are among the text's Words.
+func (t Text) HasWords(stems Stems) bool {
+	for stem := range stems {
+		if !strings.Contains(string(t), stem) { // This spares most texts being taken apart.
+			return false
+		}
+	}
+	return stems.Shared(t.Words()) == len(stems)
 }
 
 // Plurals returns the stems of the words that end as a plural does in several languages, but for those that
