@@ -70,10 +70,10 @@ func NewOutline(r *action.Reading, mask func(string) string) *Outline {
 	if len(o.Files) > maxOutlined || r.Unreadable {
 		o.Files = []fileUse{{Path: "/", Tree: true, Changes: true}}
 	}
-	if len(r.Canonical) > action.MaxScanBytes { // It is no part of a series: every such call asks.
+	if len(o.Deeds) == 0 || len(r.Canonical) > action.MaxScanBytes { // Neither is part of a series.
 		return o
 	}
-	if frame, values := takeApart(r); len(values) <= maxOutlined && len(o.Deeds) > 0 {
+	if frame, values := takeApart(r); len(values) <= maxOutlined {
 		o.Frame = digest(mask(frame))
 		for _, value := range values {
 			o.Values = append(o.Values, comparable(mask(value)))
@@ -103,18 +103,19 @@ func fileUses(r *action.Reading, a action.Action, mask func(string) string) (all
 		if x.Role != action.Path || len(x.Path) > 4*maxLabelBytes {
 			continue
 		}
-		use := fileUse{Path: mask(paths.FixedFolder(x.Path)), Changes: x.Use != action.Opens}
+		use := fileUse{Path: paths.FixedFolder(x.Path), Changes: x.Use != action.Opens}
 		use.Removes = x.Use == action.Removes
 		use.Tree = use.Changes && (x.Pattern || x.Unresolved || a.Width&action.Recursive != 0 || a.Effect == action.Destroy)
 		if !x.Pattern && !x.Unresolved {
 			writes := x.Use == action.Replaces || x.Use == action.Alters
-			use.Path = mask(x.Path)
+			use.Path = x.Path
 			use.MovedIn = writes && strings.HasSuffix(a.Kind, "mv")
 			use.Creates = x.Absent && writes && !use.MovedIn
 			use.Knows = showingKinds[a.Kind] || use.Creates || a.Kind == action.ToolWrite || a.Kind == action.ToolEdit
 			use.noteText(r, a, x, mask)
 		}
 		if use.Changes || use.Knows {
+			use.Path = mask(use.Path)
 			all = append(all, use)
 		}
 	}

@@ -12,10 +12,10 @@ import (
 	"nod/internal/gate"
 )
 
-// await posts a deploy, and gives the outcome that the request ends with.
-func (w *world) await(ctx context.Context, target, claim string) <-chan gate.Outcome {
-	w.calls[target] = auto.Call{Tool: "deploy", Args: json.RawMessage(`{"name":"` + target + `"}`)}
-	submission := gate.Submission{ID: target, Call: w.calls[target], Claim: claim, Wait: time.Minute}
+// await posts a deploy of web, and gives the outcome that the request ends with.
+func (w *world) await(ctx context.Context, claim string) <-chan gate.Outcome {
+	w.calls["web"] = auto.Call{Tool: "deploy", Args: json.RawMessage(`{"name":"web"}`)}
+	submission := gate.Submission{ID: "web", Call: w.calls["web"], Claim: claim, Wait: time.Minute}
 	ended := make(chan gate.Outcome, 1)
 	go func() {
 		outcome, _ := w.gate.Submit(ctx, host, "s", submission)
@@ -28,7 +28,7 @@ func (w *world) await(ctx context.Context, target, claim string) <-chan gate.Out
 func TestAClickAndItsClaimShareACommit(t *testing.T) {
 	for claim, wantCommits := range map[string]int{"mine": 2, "": 3} { // The last notes the card's edit.
 		story(t, func(w *world) {
-			ended := w.await(context.Background(), "web", claim)
+			ended := w.await(context.Background(), claim)
 			_, commits := w.cost(func() { w.click(owner, w.sees("name: web"), "Allow once") })
 			w.check(commits <= wantCommits, "with the claim %q it took %d commits", claim, commits)
 			w.is(<-ended, "allowed owner")
@@ -39,7 +39,7 @@ func TestAClickAndItsClaimShareACommit(t *testing.T) {
 
 func TestOfTwoThatWaitForACallOneGetsIt(t *testing.T) {
 	story(t, func(w *world) {
-		first, second := w.await(context.Background(), "web", "first"), w.await(context.Background(), "web", "second")
+		first, second := w.await(context.Background(), "first"), w.await(context.Background(), "second")
 		w.click(owner, w.sees("name: web"), "Allow once")
 		reasons := (<-first).Reason + " " + (<-second).Reason
 		w.check(reasons == "owner already_claimed" || reasons == "already_claimed owner", "they ended as %s", reasons)
@@ -49,7 +49,7 @@ func TestOfTwoThatWaitForACallOneGetsIt(t *testing.T) {
 func TestNothingIsClaimedForARequestThatHasGone(t *testing.T) {
 	story(t, func(w *world) {
 		ctx, cancel := context.WithCancel(context.Background())
-		ended := w.await(ctx, "web", "gone")
+		ended := w.await(ctx, "gone")
 		cancel()
 		w.click(owner, w.sees("name: web"), "Allow once")
 		w.is(<-ended, "pending")
@@ -59,7 +59,7 @@ func TestNothingIsClaimedForARequestThatHasGone(t *testing.T) {
 
 func TestAWaitingRequestMeetsTheRulesOfItsClaim(t *testing.T) {
 	story(t, func(w *world) {
-		ended := w.await(context.Background(), "web", "mine")
+		ended := w.await(context.Background(), "mine")
 		rules := []auto.Rule{{Tool: "deploy", Action: "deny"}}
 		w.must(w.gate.Reload(context.Background(), rules, "", w.cfg.Owners, w.cfg.Team))
 		w.click(owner, w.sees("name: web"), "Allow once")
@@ -74,7 +74,7 @@ func TestAWaitingRequestIsNotReleasedPastAGap(t *testing.T) {
 		w.steersByPhone("Deploy web")
 		platform.gap(w, "", "wait, leave web alone")
 		w.judge.think(askedFor, true)
-		ended := w.await(context.Background(), "web", "mine")
+		ended := w.await(context.Background(), "mine")
 		held, judged := w.judge.take(0)
 		w.check(judged, "the judge was not asked")
 		held.answer <- askedFor
