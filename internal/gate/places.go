@@ -3,6 +3,8 @@ package gate
 import (
 	"cmp"
 	"path"
+	"slices"
+	"strings"
 
 	"nod/auto"
 	"nod/session"
@@ -41,6 +43,20 @@ func checkFolders(o SessionOptions) error {
 		checkFolderList("agent_folders.memory", agent.Memory),
 		checkFolderList("agent_folders.library", agent.Library),
 	)
+}
+
+// checkNoSecretIn refuses a folder that holds a secret: paths are compared, so they are stored as they are.
+func (g *Gate) checkNoSecretIn(o SessionOptions) error {
+	agent := deref(o.AgentFolders)
+	folders := slices.Concat(deref(o.Folders), agent.Scratch, agent.Plans, agent.Memory, agent.Library)
+	for _, folder := range append(folders, deref(o.Workspace)) {
+		for word := range strings.FieldsSeq(folder) { // A name with spaces is no sentence.
+			if g.masker.Mask(word) != word {
+				return badRequest("the folder %s has a secret in its name: rename it", g.masker.Mask(folder))
+			}
+		}
+	}
+	return nil
 }
 
 func checkFolderList(field string, folders []string) error {

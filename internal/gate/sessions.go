@@ -25,6 +25,9 @@ func (g *Gate) Open(ctx context.Context, c Caller, id string, o SessionOptions) 
 	if err := checkOptions(id, o); err != nil {
 		return Session{}, err
 	}
+	if err := g.checkNoSecretIn(o); err != nil {
+		return Session{}, err
+	}
 	roster, err := g.team.Roster(ctx)
 	if err != nil {
 		return Session{}, err
