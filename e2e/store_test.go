@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -77,7 +78,8 @@ func TestNoSecretLeaks(t *testing.T) {
 	everywhere(t, func(t *testing.T, w *world) {
 		const marker = "marmalade" // Travels with the secrets, to show that each place was searched.
 		secrets := []string{githubToken, w.token, w.dataFile("host.token"), judgeKey, w.telegram().Token}
-		all := marker + " " + strings.Join(secrets, " ")
+		all := marker + " " + strings.Join(secrets, " ") + ". The password is swordfish, as in frob -u bob -p hunter2"
+		secrets = append(secrets, "swordfish", "hunter2")
 
 		w.tell("Mind these: " + all)
 		s := w.open("deploy", "Use "+all)
@@ -133,6 +135,13 @@ func TestNoSecretInAPathIsStored(t *testing.T) {
 	inLink := s.deleteFile("b.txt").with("links", object{"b.txt": workspace + "/link/" + githubToken})
 	inCwd.runsOnceAllowed("path: a.txt", "/cwd/[masked")
 	inLink.runsOnceAllowed("path: b.txt", "/link/[masked")
+	folder := "/work/" + githubToken
+	for _, options := range []object{
+		{"workspace": folder}, {"folders": []string{folder}}, {"agent_folders": object{"plans": []string{folder}}},
+	} {
+		w.fails(w.request(http.MethodPut, "/v1/sessions/other", options), http.StatusBadRequest, "bad_request", "/work/[masked")
+	}
+	s.set(object{"folders": []string{"/work/Password manager2"}})
 	w.stop()
 	for _, folder := range []string{"/cwd/", "/link/"} {
 		equal(t, "the store has "+folder, strings.Contains(w.stored(), folder), true)

@@ -8,10 +8,10 @@ import (
 // apply masks what a row says is a credential.
 func (sc *scan) apply(p *program, c command) {
 	c, ok := sc.match(p, c)
-	if !ok {
+	if !ok || p.Looks != nil && (sc.isPasswordless(c.at) || len(c.args) > 0 && listed("= :=", sc.str(c.args[0]))) {
 		return
 	}
-	operands := 0
+	var operands []word
 	for i := 0; i < len(c.args); i++ {
 		arg := sc.str(c.args[i])
 		if value, f, used := sc.optionValue(p, c.args[i:]); used > 0 {
@@ -29,14 +29,29 @@ func (sc *scan) apply(p *program, c command) {
 			continue
 		}
 		if strings.HasPrefix(arg, "-") {
+			if p.Looks != nil && p.Each != whole && !isSetting(arg) {
+				i++ // What the option takes is unknown.
+			}
 			continue
 		}
-		if operands++; operands == p.Operand && !isSetting(arg) && !sc.isProse(c, c.args[i]) {
-			sc.hideForm(p, c, c.args[i], whole)
-		}
+		operands = append(operands, c.args[i])
 		sc.hideForm(p, c, c.args[i], p.Each)
 	}
+	n := p.Operand
+	if n == last && len(operands) >= 2 && !sc.isSentence(c, operands) {
+		n = len(operands)
+	}
+	if n > 0 && n <= len(operands) && !isSetting(sc.str(operands[n-1])) && !sc.isProse(c, operands[n-1]) {
+		sc.hideForm(p, c, operands[n-1], whole)
+	}
 	sc.hideInput(p, c)
+}
+
+// isSentence reports whether a cue and the words after it may be prose: "fix login for user42".
+func (sc *scan) isSentence(c command, operands []word) bool {
+	before := sc.wordsBefore(c.at)
+	words := slices.Concat(before, strings.Fields(sc.joined(operands)))
+	return len(operands) > 3 || anyListed(commonWords, strings.Fields(strings.ToLower(strings.Join(words, " "))))
 }
 
 // isProse reports whether a word only follows a program's name in a sentence: "fix vault login redirect".
@@ -95,7 +110,7 @@ func valueOffset(arg, option string) int {
 		return len(option) + 1
 	case starts && short && (!isPlainWord(rest) || len(rest) >= 8 && !strings.Contains(rest, "-")):
 		return len(option) // But -port is no -p.
-	case short && len(arg) <= 5 && inCluster(arg, option[1]) && arg[len(arg)-1] == option[1]:
+	case short && (len(arg) <= 5 || !isPlainWord(arg)) && inCluster(arg, option[1]) && arg[len(arg)-1] == option[1]:
 		return len(arg)
 	}
 	return -1
@@ -107,7 +122,7 @@ func (sc *scan) hideInput(p *program, c command) {
 	for _, w := range c.input {
 		for line := range strings.SplitSeq(sc.str(w), `\n`) {
 			w.end = w.start + len(line)
-			if p.Wraps {
+			if p.Wraps || p.Looks != nil {
 				c.direct = never
 			}
 			if !p.Wraps || isPasswordLike(line) || !sc.mayRunInput(w) {
@@ -139,7 +154,8 @@ func (sc *scan) hideForm(p *program, c command, w word, f form) {
 	}
 	if f != whole {
 		i := strings.IndexAny(sc.str(w), p.separators(f))
-		if i < 0 || hasPrefix(sc.str(w), "-", "@") || hasPrefix(sc.str(w)[i+1:], "//", "@") {
+		if i < 0 || hasPrefix(sc.str(w), "-", "@") || hasPrefix(sc.str(w)[i+1:], "//", "@") ||
+			strings.HasSuffix(sc.str(w)[:i], "[masked") {
 			return
 		}
 		w = sc.skip(w, i+1)
@@ -148,7 +164,7 @@ func (sc *scan) hideForm(p *program, c command, w word, f form) {
 		w.end = w.start + at // Oracle's user/password@database.
 	}
 	value := sc.str(w)
-	if isPorts(value) || sc.mayBeArgument(c.at) && !isPasswordLike(value) {
+	if isPorts(value) || p.Looks != nil && !p.Looks(value) || sc.mayBeArgument(c.at) && !isPasswordLike(value) {
 		return
 	}
 	if !sc.hideDotted(w, func() bool { return c.sure && c.direct() }) {

@@ -22,16 +22,37 @@ var programsByName = sync.OnceValue(func() map[string][]*program {
 	return byName
 })
 
+// rowsOf returns the rows about a word. Of the programs that print their arguments, it knows none.
+func rowsOf(name string) (rows []*program, known bool) {
+	rows, known = programsByName()[name]
+	if len(name) < len("auth") || name[0] == '-' {
+		return rows, known
+	}
+	for _, cue := range cues {
+		if name[len(name)-1] == cue[len(cue)-1] && strings.HasSuffix(name, cue) {
+			return slices.Concat(rows, programsByName()["*"+cue]), true
+		}
+	}
+	return rows, known
+}
+
 // findCommands finds credentials by their place in a command, wherever its program is named.
 func (sc *scan) findCommands() {
-	byName, count, done := programsByName(), 0, 0
+	count, done := 0, 0
 	for at := 0; at < len(sc.text); at++ {
 		start := at
 		at = nameChars.end(sc.text, at)
-		if at == start || !hasPrefix(sc.text[at:], " ", "\t", `",`, `',`, `\",`) {
+		if at == start {
 			continue
 		}
-		rows, known := byName[strings.TrimSuffix(sc.text[start:at], ".exe")]
+		if start > 0 && sc.text[start-1] == '/' && sc.findGuessed(start-1, count) ||
+			sc.text[start] == '-' && sc.findGuessed(start, count) {
+			count++
+		}
+		if !hasPrefix(sc.text[at:], " ", "\t", `",`, `',`, `\",`) {
+			continue
+		}
+		rows, known := rowsOf(strings.TrimSuffix(sc.text[start:at], ".exe"))
 		if !known || count > maxCommands && start < done {
 			continue
 		}
@@ -47,13 +68,36 @@ func (sc *scan) findCommands() {
 	}
 }
 
-// findInArgv does the same for a command that is a list of strings.
+// findGuessed tries the word at text[at] as an option of any program, and reports whether it was one.
+func (sc *scan) findGuessed(at, count int) bool {
+	if count > maxCommands || !hasSuffix(sc.text[:at], " ", "\t") || !mayBeGuessed(sc.text[at:]) {
+		return false
+	}
+	c := sc.readCommand(at)
+	if len(c.args) == 0 {
+		return false
+	}
+	c.at, c.direct = at, never
+	sc.hideAskedInput(c)
+	if len(c.input) > 0 && listed(userOptions, sc.str(c.args[0])) && !sc.isPasswordless(at) {
+		sc.hideInput(&program{Stdin: whole, Looks: maybePassword}, c)
+	}
+	sc.guessOption(c, func() []string { return sc.wordsBefore(at) })
+	return true
+}
+
+// findInArgv finds credentials in a command that is a list of strings.
 func (sc *scan) findInArgv(argv []word) {
 	for i, w := range argv[:min(len(argv), maxCommandWords)] {
 		direct := func() bool { return launchers().MatchString(sc.joined(argv[:i])) }
 		c := command{at: w.start, args: argv[i+1 : min(len(argv), i+maxCommandWords)], direct: direct}
-		for _, p := range programsByName()[path.Base(sc.str(w))] {
+		rows, _ := rowsOf(path.Base(sc.str(w)))
+		for _, p := range rows {
 			sc.apply(p, c)
+		}
+		if mayBeGuessed(sc.str(w)) {
+			c.args, c.direct = argv[i:i+1+len(c.args)], never
+			sc.guessOption(c, func() []string { return strings.Fields(sc.joined(argv[:i])) })
 		}
 	}
 }
@@ -78,20 +122,25 @@ func (sc *scan) findPiped(echo command) {
 		})
 	}
 	for i, w := range words {
-		rows, known := programsByName()[path.Base(sc.str(w))]
-		if i > 0 && (!known || !launchers().MatchString(sc.joined(words[:i]))) {
-			continue
-		}
+		rows, known := rowsOf(path.Base(sc.str(w)))
+		launched := known && launchers().MatchString(sc.joined(words[:i]))
 		echo.args = words[i+1:]
-		if slices.ContainsFunc(echo.args, func(w word) bool { return listed(stdinOptions, sc.str(w)) }) {
-			// Any program may have such an option, and one that ignores it may run what it reads.
-			sc.hideInput(&program{Stdin: whole, Wraps: true}, echo)
-		}
 		for _, p := range rows {
-			if c, ok := sc.match(p, echo); ok {
+			c, ok := sc.match(p, echo)
+			if ok && (p.Looks == nil && launched || p.Looks != nil && !sc.isPasswordless(w.start)) {
 				sc.hideInput(p, c)
 			}
 		}
+	}
+	echo.args = words
+	sc.hideAskedInput(echo)
+}
+
+// hideAskedInput masks what a command reads if an option says that it is a credential. Any program may
+// have such an option, and one that ignores it may run what it reads.
+func (sc *scan) hideAskedInput(c command) {
+	if len(c.input) > 0 && stdinOption().MatchString(" "+sc.joined(c.args)) {
+		sc.hideInput(&program{Stdin: whole, Wraps: true}, c)
 	}
 }
 
@@ -114,11 +163,15 @@ func (sc *scan) receiver(at int) []word {
 	return words[2:]
 }
 
-const stdinOptions = "--password-stdin --passwd-on-stdin --token-stdin --stdin-password --stdinpass -stdinpass " +
-	"--passphrase-stdin --with-token --with-api-key"
+// stdinOption is like --password-stdin or --passphrase-file -.
+var stdinOption = lazyRegexp(`(?i) --?(?:[\w-]*(?:pass|pw|token|secret|api-?key)[\w-]*` +
+	`(?:stdin|[ =](?:-|/dev/stdin)|-fd[ =]0)|stdin-?pass\w*|with-token|with-api-key) `)
 
 // listed reports whether a list has word. A * at an end of an entry stands for any text.
 func listed(list, word string) bool {
+	if !strings.Contains(list, "*") && !strings.Contains(list, word) {
+		return false
+	}
 	for entry := range strings.FieldsSeq(list) {
 		prefix, open := strings.CutSuffix(entry, "*")
 		if entry == word || open && strings.HasPrefix(word, prefix) || entry[0] == '*' && strings.HasSuffix(word, entry[1:]) {

@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -39,6 +40,15 @@ func TestPasswordsInCommands(t *testing.T) {
 		}
 	}
 	wantMasked(t, m, "chpasswd <<EOF\nbob:swordfish\nEOF\nreboot", "chpasswd <<EOF\nbob:★\nEOF\nreboot")
+}
+
+// In these lines the value matters too, so each has its own, between « and ». A ⏎ is a line break.
+func TestPasswordsByContextAndLooks(t *testing.T) {
+	m, marked := newMasker(t), regexp.MustCompile(`«(.*?)»`)
+	for _, line := range lines(t, "marked.txt") {
+		line = strings.ReplaceAll(line, "⏎", "\n")
+		wantMasked(t, m, marked.ReplaceAllString(line, "$1"), marked.ReplaceAllString(line, "★"))
+	}
 }
 
 func TestOrdinaryCommandsStayInSight(t *testing.T) {

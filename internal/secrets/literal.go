@@ -10,6 +10,9 @@ import (
 // maxContextChecks bounds how often a scan reads a command line from its start.
 const maxContextChecks = 64
 
+// minPasswordBytes is the shortest value that is taken for a password by its looks.
+const minPasswordBytes = 6
+
 const (
 	plainQuotes = `'[^']*'|"(?:[^"\\$` + "`" + `]|\$\w)*"`
 	// launcher is what may stand before a program and hands on its arguments untouched.
@@ -73,7 +76,8 @@ func (sc *scan) hideDotted(w word, sure func() bool) bool {
 // hideLiteral masks a value with symbols in it, if they cannot be shell syntax, and reports whether it did.
 func (sc *scan) hideLiteral(w word, direct func() bool) bool {
 	value := sc.str(w)
-	if len(value) < 4 || len(value) > maxValueBytes || tokenChars.all(value) || !isData(w, value) {
+	if len(value) < 4 || len(value) > maxValueBytes || tokenChars.all(value) || !isData(w, value) ||
+		hasPrefix(sc.text[w.end-1:], "$(", "${") {
 		return false
 	}
 	switch {
@@ -137,6 +141,6 @@ func isPlainWord(value string) bool {
 func isPasswordLike(value string) bool {
 	m := mixOf(value)
 	inner := strings.TrimRight(value, ".!?*")
-	return len(value) >= 6 && m.letters() > 0 && !strings.Contains(value, " ") &&
+	return len(value) >= minPasswordBytes && m.letters() > 0 && !strings.Contains(value, " ") &&
 		(m.digits > 0 || strings.ContainsAny(inner, "@!#%^$"))
 }

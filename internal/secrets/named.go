@@ -17,6 +17,7 @@ type kind int
 const (
 	unnamed  kind = iota // Nothing.
 	harmless             // It is no credential: page_token, public_key.
+	possible             // It is one if it is long and random: APP_KEY, --account-key.
 	likely               // It is one if it looks random: token, secret.
 	probable             // It is one if it looks like a password: pass, auth.
 	certain              // Any literal is one: password, api_key.
@@ -33,9 +34,12 @@ func kindOf(name string) kind {
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
-		strings.HasPrefix(name, "--") && hasSuffix(name, "-pass", "-pwd", "-pw"):
+		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw"),
+		variable && isQualified(name):
 		return certain
-	case listed("pass pw psk auth _auth creds --token --auth -pass -pwd", lower), lower == "pwd" && !variable,
+	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
+		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
+		hasSuffix(name, "secret_value", "secretValue", "SecretString"),
 		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pass", "-pass", "_pw", "Pass", "Pwd", "DBPW"):
 		return probable
 	case strings.HasSuffix(flat, "secret"):
@@ -55,12 +59,21 @@ func kindOf(name string) kind {
 		"resume", "idempotency", "request", "cache", "public", "csrf", "xsrf", "partition", "sort", "object"):
 		return harmless
 	case hasSuffix(qualifier, "api", "access", "auth", "secret", "private", "refresh", "bearer", "bot",
-		"signing", "encryption"):
+		"signing", "encryption", "unseal"):
 		return certain
 	case isToken:
 		return likelyUnless(variable)
+	case hasSuffix(lower, "-key") || hasSuffix(name, "_KEY"):
+		return possible
 	}
 	return unnamed
+}
+
+// isQualified reports whether a variable is like DB_PASSWORD_PROD, and not like PASSWORD_FILE.
+func isQualified(name string) bool {
+	i := strings.LastIndexByte(name, '_')
+	return i > 0 && listed("PROD PRODUCTION STAGING STAGE DEV TEST LIVE OLD NEW ADMIN ROOT RO RW VALUE", name[i+1:]) &&
+		hasSuffix(name[:i], "PASSWORD", "_PASS", "SECRET", "TOKEN", "API_KEY")
 }
 
 // flatten spells api_key, API-KEY and apiKey alike.
@@ -81,19 +94,29 @@ func likelyUnless(variable bool) kind {
 	return likely
 }
 
+// nameParts are in every name and noun of a credential.
+var nameParts = []string{
+	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "senha", "contraseña", "kennwort", "пароль",
+}
+
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
 func (sc *scan) findNamed() {
-	for _, word := range []string{"pass", "pw", "psk", "secret", "token", "key", "cred", "auth"} {
+	for _, word := range nameParts {
 		done := 0
 		for at := range occurrences(sc.lower, word) {
 			if at < done {
 				continue
 			}
-			end := wordChars.end(sc.text, at)
-			name := sc.text[wordChars.start(sc.text, end):end]
-			done = end
-			if a, ok := sc.readAssignment(name, end); ok {
+			start, end := wordChars.start(sc.text, at), wordChars.end(sc.text, at+len(word))
+			if dotted := nameChars.start(sc.text, at); strings.HasPrefix(sc.text[dotted:], "--") {
+				start = dotted
+			}
+			start, done = max(start, end-maxNameBytes), end
+			if a, ok := sc.readAssignment(sc.text[start:end], end); ok {
 				done = max(end, sc.hideAssigned(a))
+			}
+			if done == end && hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
+				sc.findStated(start, end)
 			}
 		}
 	}
@@ -180,8 +203,14 @@ func (sc *scan) hideAssigned(a assignment) int {
 			return full.end
 		}
 	}
+	if hasSuffix(a.name, "_PIN", "-pin") && len(value) >= 4 && mixOf(value).digits == len(value) {
+		k = certain
+	}
 	if !k.admits(a.name, a.op, value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
 		return 0
+	}
+	if user, password, _ := strings.Cut(value, ":"); k == probable && isFlag(a.name) && password != "" {
+		a.value.start, value = a.value.start+len(user)+1, password
 	}
 	// To a shell, => writes a file, whose name must stay in sight.
 	redirects := strings.Contains(a.op, ">")
@@ -203,16 +232,22 @@ func (sc *scan) hideAssigned(a assignment) int {
 // admits reports whether a value is a credential under a name of this kind.
 func (k kind) admits(name, op, value string) bool {
 	switch {
-	case k < likely || echoesName(name, value):
+	case k < possible || echoesName(name, value):
 		return false
+	case k == possible:
+		value = strings.TrimPrefix(value, "base64:")
+		return isRandom(value) && mixOf(value).lower > 0 && !isUUID(value) || encoded(value) ||
+			len(value) == 32 && opaque(value) && mixOf(value).upper == 0 && !strings.ContainsAny(value, "-_")
 	case k == likely:
 		return looksRandom(value) && !strings.Contains(value, " ")
 	case k == probable && name == "PASS" && op != "=": // A test's result.
 		return false
 	case k == probable:
-		return isPasswordLike(value) || looksRandom(value) && !strings.Contains(value, " ") ||
-			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name)) ||
-			name == "pwd" && len(value) >= 6 && !strings.Contains(value, "/")
+		user, password, _ := strings.Cut(value, ":")
+		return isPasswordLike(value) || op != ": " && wordChars.all(user) && len(password) >= 4 && wordChars.all(password) ||
+			looksRandom(value) && !strings.Contains(value, " ") ||
+			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name)) && !strings.Contains(value, "/") ||
+			listed("pwd pass", name) && len(value) >= 6 && !strings.Contains(value, "/")
 	}
 	return true
 }
@@ -227,7 +262,7 @@ func cutOperator(text string, isOption bool) (op, quote, rest string) {
 	switch {
 	case hasPrefix(rest, "==", "::"):
 		return "", "", ""
-	case hasPrefix(rest, ":=", "=>"), spaced && strings.HasPrefix(rest, "is "):
+	case hasPrefix(rest, ":=", "=>"):
 		rest = rest[2:]
 	case hasPrefix(rest, "= ", "=\t") && !spaced:
 		return "", "", "" // To a shell, the next word is a command.
@@ -269,7 +304,8 @@ func isBareValue(name, op, value, after string) bool {
 	case isSelector(value), isKeyIdentifier(value):
 		return false
 	case op == "=":
-		return m.digits > 0 || !hasPrefix(after, ",", ")")
+		inList := len(after) > 1 && after[0] == ',' && isLower(after[1]) // Such as mount's options.
+		return m.digits > 0 || !hasPrefix(after, ",", ")") || inList && !isPredicate(value) && !isName(value)
 	case op == ": " && variable && strings.Contains(name, "_") && (after == "" || hasPrefix(after, "\n", "\r")):
 		return true
 	}

@@ -19,6 +19,19 @@ type program struct {
 
 	Stdin form // What it reads from a pipe, a here-string or a here-document.
 	Wraps bool // Its first operand starts another command, which gets the input that is left.
+
+	// Looks is set where Command starts with a word that any program may have. A value must pass it.
+	Looks func(string) bool
+}
+
+// last is the last of two or more operands.
+const last = -1
+
+// cues end the words that rows for any program start with, such as mega-login and set-password.
+var cues = []string{
+	"login", "logon", "signin", "auth", "authenticate", "password", "passwd", "pass", "passphrase", "crypt", "unlock",
+	"register", "-key", "user", "users", "admin", "admins", "account",
+	"secret", "secrets", "creds", "credential", "credentials",
 }
 
 // form is how a word holds a credential.
@@ -40,11 +53,24 @@ const (
 	ldapClients  = "ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|ldapcompare|ldapmodrdn|ldapexop|dsconf|dsidm"
 	sambaClients = "smbclient|rpcclient|smbget|smbcacls|smbtree|smbcquotas|net|samba-tool|winexe|wmic|ldbsearch"
 	imageTools   = "docker|podman|nerdctl|buildah|skopeo|oras|crane|regctl|helm|cosign|finch|apptainer|singularity"
+	secretStores = "*secret|*secrets|*creds|*credential|*credentials " +
+		"set|put|add|create|update|store|write|put-secret"
 	vaults       = "vault|bao"
 	vaultOptions = "-mount -address -namespace -format -field -method -path"
 )
 
 var programs = []program{
+	// Any program. A * stands for the start of a word: see cues.
+	{Command: "*login|*logon|*signin|*auth|*authenticate|*password|*passwd|*crypt|*unlock|*register|connect|attach|" +
+		"authorize|authorize-account", Each: whole, Looks: surelyPassword},
+	{Command: "*login|*logon|*signin|*auth|*authenticate|*password|*passwd|*crypt|*unlock|*-key|*pass|*passphrase",
+		Stdin: whole, Looks: maybePassword},
+	{Command: "*login|*password|*passwd|*user|*register", Operand: last, Looks: maybePassword},
+	{Command: "*user|*users|*admin|*admins|*account add|create|new", Operand: last, Looks: maybePassword},
+	{Command: secretStores, Options: "--value --string-value"},
+	{Command: secretStores, Options: "--data --body --text", Operand: last, Each: pair, Stdin: whole,
+		Looks: maybePassword},
+
 	// Their options name themselves. The row says that they do not read an argument as a command.
 	{Command: "wget|aria2c|svn|clickhouse-client|arangosh|flyway|liquibase|nats|govc|openstack|gpg|qpdf|yt-dlp"},
 	{Command: "helm repo add"},
@@ -60,7 +86,9 @@ var programs = []program{
 	{Command: "psql|pg_dump|pg_restore|createuser", With: "-W -P --password --pwprompt", Stdin: whole},
 	{Command: "sqlcmd|osql|bcp|tsql|isql|sqsh|mssql-cli|freebcp|vsql", Options: "-P -Z"},
 	{Command: "isql|iusql", With: "-v", Operand: 3},
-	{Command: "sqlplus|sqlldr|expdp|impdp|rman|dgmgrl|sqlcl", Each: login, Between: "/"},
+	{Command: "sqlplus|sqlldr|expdp|impdp|rman|dgmgrl|sqlcl|disql", Each: login, Between: "/"},
+	{Command: "gbak|gfix|gsec|isql-fb", Options: "-pas -pa"},
+	{Command: "rethinkdb", Options: "-a"},
 	{Command: "db2", After: "using"},
 	{Command: "cqlsh|ycqlsh|cypher-shell|beeline|hdbsql|couchbase-cli|cbq|cbimport|cbexport|cbbackupmgr", Options: "-p"},
 	{Command: "nodetool|sstableloader", Options: "-pw"},
@@ -77,6 +105,7 @@ var programs = []program{
 	{Command: "slappasswd", Options: "-s"},
 	{Command: "kinit|kpasswd|realm|adcli|ipa", Stdin: whole},
 	{Command: "kadmin|kadmin.local", Options: "-w -pw"},
+	{Command: "adfind|admod", Options: "-up"},
 	{Command: "ipa-server-install|ipa-client-install|ipa-replica-install", Options: "-w -a"},
 	{Command: sambaClients, Logins: "-U --user", Between: "%"},
 	{Command: "smbclient", Operand: 2, Takes: "-U -W -c -I -p -m -A -D -d -L -n -s -t -b -O -T -R -l -M --user"},
@@ -124,7 +153,7 @@ var programs = []program{
 	{Command: "ngrok", After: "authtoken add-authtoken add-api-key", Logins: "--basic-auth"},
 
 	// Clouds and registries.
-	{Command: imageTools + " login", Options: "-p", Stdin: whole},
+	{Command: imageTools + " login", Options: "-p", Joined: "-p", Stdin: whole},
 	{Command: "skopeo", Logins: "--creds --src-creds --dest-creds"},
 	{Command: "podman|buildah pull|push|build|bud|from", Logins: "--creds"},
 	{Command: "ctr pull|push", Logins: "-u --user"},
@@ -146,9 +175,10 @@ var programs = []program{
 	{Command: "npm|pnpm|yarn set", After: "*_authtoken *_auth *_password npmauthtoken"},
 	{Command: "npm-cli-login", Options: "-p"},
 	{Command: "cargo login", Operand: 1, Takes: "--registry", Stdin: whole},
+	{Command: "bundle config", Each: login, Looks: maybePassword},
 	{Command: "composer config", With: "http-basic.*", Operand: 3},
 	{Command: "composer config", With: "github-oauth.* gitlab-token.* bearer.*", Operand: 2},
-	{Command: "dotnet nuget push", Options: "-k"},
+	{Command: "nuget|choco push", Options: "-k"},
 	{Command: "dotnet nuget source", Options: "-p"},
 	{Command: "dotnet dev-certs", Options: "-p"},
 	{Command: "nuget setapikey|setApiKey", Operand: 1},
@@ -169,6 +199,7 @@ var programs = []program{
 	{Command: "doppler secrets set", Operand: 2, Takes: "-p -c --project --config"},
 	{Command: "dotnet user-secrets set", Operand: 2, Takes: "-p --project --id"},
 	{Command: "pulumi config set", With: "--secret", Operand: 2, Takes: "-s --stack", Stdin: whole},
+	{Command: "chamber write", Operand: 3},
 	{Command: "wrangler secret put", Stdin: whole},
 	{Command: "vercel env add", Stdin: whole},
 	{Command: "pass|gopass insert", Stdin: whole},
@@ -187,6 +218,8 @@ var programs = []program{
 	// Archives and keys.
 	{Command: "zip|unzip|zipcloak", Options: "-P"},
 	{Command: "7z|7za|7zr|7zz|rar|unrar", Joined: "-p -hp"},
+	{Command: "arj", Joined: "-g"},
+	{Command: "steghide|mutool", Options: "-p"},
 	{Command: "unar|lsar", Options: "-p"},
 	{Command: "qpdf", Options: "--encrypt", Operand: 1, With: "--encrypt"},
 	{Command: "pdftk", After: "input_pw user_pw owner_pw"},
@@ -201,7 +234,7 @@ var programs = []program{
 	{Command: "certutil", With: "-importpfx -importPFX -exportpfx -exportPFX", Options: "-p"},
 	{Command: "signtool", Options: "/p"},
 	{Command: "gpg|gpg2", With: "--passphrase-fd*", Stdin: whole},
-	{Command: "cryptsetup|keepassxc-cli|encfs|gocryptfs", Stdin: whole},
+	{Command: "cryptsetup|ssh-add|keepassxc-cli|encfs|gocryptfs", Stdin: whole},
 	{Command: "veracrypt", Options: "-p"},
 	{Command: "ccrypt|ccencrypt|ccdecrypt", Options: "-K --key"},
 

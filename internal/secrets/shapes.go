@@ -5,10 +5,11 @@ import "strings"
 // shapeRules are the general places of a credential that gitleaks misses. Group 1 is the value.
 func shapeRules() []*rule {
 	const (
-		quote  = `\\?["']?`
-		value  = `([^\s"'\\]+)`
-		quoted = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
-		user   = `\\?["'][^\s"']+["'],[ \t]*`
+		quote   = `\\?["']?`
+		value   = `([^\s"'\\]+)`
+		quoted  = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
+		inProse = `([\w!@#$%^*+-]{6,64})`
+		user    = `\\?["'][^\s"']+["'],[ \t]*`
 	)
 	shape := func(expr string, accept func(string) bool, keywords ...string) *rule {
 		return &rule{keywords: keywords, pattern: lazyPattern(expr), report: func(sc *scan, groups []span) {
@@ -21,15 +22,9 @@ func shapeRules() []*rule {
 			}
 		}}
 	}
-	const (
-		proseLead = `(?i)\b(?:password|passphrase|passcode)` +
-			`(?: (?:for|of|on|to)(?: [\w.@-]+){1,4}?(?: is|:)| is(?: now|:)?| to| was)? ["'\x60]?`
-		proseWord = `([^\s"'\x60\\(),;=]*[^\s"'\x60\\(),;=.:])(?:[\s"'\x60),;.]|$)`
-	)
 	always := func(string) bool { return true }
 	header := func(v string) bool { return isLiteral(v) && !strings.EqualFold(v, "token") }
 	random := func(v string) bool { return isLiteral(v) && looksRandom(v[:tokenChars.end(v, 0)]) }
-	inProse := func(v string) bool { return isPasswordLike(v) && !isSelector(v) && !isKeyIdentifier(v) }
 	return []*rule{
 		{
 			keywords: []string{"://"},
@@ -54,14 +49,24 @@ func shapeRules() []*rule {
 		shape(`(\d{6,16}:A[\w-]{34,40})`, always, ":a"), // A Telegram bot's token.
 		near(shape(`-(?:pass\w*|\w+-pass)[ =]`+quote+`pass:`+quote+value, always, "pass:")),
 
+		near(shape(`(?i)(?:[?&]|; |cookie: |(?:-b|--cookie) ["']?)[\w.]*`+
+			`(?:session(?:_?id)?|sessid|sid|sig|signature)=([\w%+/=.-]+)`,
+			func(v string) bool { return isRandom(v[:tailChars.end(v, 0)]) && !isUUID(v) },
+			"session=", "sessionid=", "session_id=", "sid=", "sig=", "signature=")),
+		near(shape(`\b(?:user|username|login)=[\w.@-]+[:%]`+inProse, maybePassword, "user=", "username=", "login=")),
+
 		// SQL, and the shells of other databases.
 		near(shape(`(?i)\bidentified (?:with \S+ )?by (?:password )?`+quoted, always, "identified ")),
-		near(shape(`(?i)\bidentified by ([\w#$]+)`, inProse, "identified by")),
+		near(shape(`(?i)\bidentified by ([\w#$]+)`, isPasswordLike, "identified by")),
+		near(shape(`(?i)\buser \w+ identified by ([\w#$]+)(?:[;"\n]|$)`, always, "identified by")),
 		near(shape(`(?i)\b(?:(?:user|role|login|group) \S+|with|encrypted|login|superuser|createdb|createrole|replication)`+
 			`\s+password(?:\s*=)?\s*[NE]?`+quoted, always, "password")),
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
+		near(shape(`(?i)password ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
+		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
+		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
 		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),
 
 		// Settings files and prose.
@@ -69,7 +74,13 @@ func shapeRules() []*rule {
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
 		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
 			"requirepass", "masterauth", "rootpw", "bindpw")),
-		near(shape(proseLead+proseWord, inProse, "password ", "passphrase ", "passcode ")),
+		shape(`(?i)(?:^|\s)["'\x60]?`+inProse+`["'\x60]? (?:as|is) (?:the |my |our |its |a )?`+
+			`(?:\w{1,12} )?(?:password|passphrase|pw)\b`,
+			maybePassword, " password", " passphrase", " pw"),
+		near(shape(`(?i)\b(?:creds|credentials|log ?in|sign in|user(?:name)?/pass(?:word)?)`+
+			`(?: (?:for|to|on)(?: [\w.-]+){1,3}?)?`+
+			`(?: is| are| with| as| using|:)+ \x60?[\w.@-]+(?: ?[:/] ?| with )`+inProse, maybePassword,
+			"creds", "credentials", "login", "log in", "sign in", "/pass")),
 	}
 }
 

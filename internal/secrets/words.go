@@ -103,6 +103,9 @@ func readWord(text string, start int) (w word, end int) {
 	if strings.HasPrefix(text[start:], "#") {
 		return word{span: span{start, start}}, start
 	}
+	if strings.HasPrefix(text[start:], "$'") {
+		start++
+	}
 	for end = start; end < len(text) && strings.IndexByte(" \t\r\n\x00;&|<>)`", text[end]) < 0; {
 		if tokenChars[text[end]] {
 			end++

@@ -1,0 +1,150 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	passwordNouns = "password passwords passphrase passcode pw pword passwort kennwort senha " +
+		"contraseña passe пароль"
+	// lesserNouns also have other meanings.
+	lesserNouns = "pass passwd pwd pin secret token key psk"
+	// links join a noun to its value, and fillers may follow them.
+	links   = "is was are be 's ’s it's it’s reads : = - – — -> → ist lautet es est é"
+	fillers = "now still just simply actually probably currently always also literally set changed reset to as"
+	// asides start what may stand between a noun and its link: the password for the old db is x.
+	asides = "for of on to in at i you we that should will would must has here there again now " +
+		"für de du del para da do"
+	changeVerbs   = "set change changed changing reset update updated rotate rotated setting Set Change Reset Update"
+	maxAsideWords = 8
+
+	// predicates say something of a password, and are none. Most others have one of predicateEndings.
+	predicates = `wrong right correct incorrect invalid valid empty blank weak strong short long old new fine good bad
+		okay same safe unsafe secure insecure private public known unknown hidden shown given taken chosen
+		stolen written broken forgotten lost gone kept sent left unset reset there below above inside
+		elsewhere somewhere mine yours ours theirs what which easy hard simple complex random unique stale
+		fresh ready done clear plain plaintext cleartext case-sensitive default temporary mandatory necessary
+		unnecessary numeric enough too now today anyway either again nothing something one out over due bogus
+		garbage junk dead live open free next last first fake real data value hash name field input type error
+		mismatch failure match object self varchar char bcrypt scrypt falsch richtig incorrecta`
+)
+
+var predicateEndings = []string{
+	"ed", "ing", "ly", "ble", "ive", "ent", "ant", "al", "ous", "less", "ful", "ic", "ion", "ete", "ate", "ier",
+}
+
+// findStated finds a value that a sentence gives to the noun at text[start:end]: "my password is hunter2".
+func (sc *scan) findStated(start, end int) {
+	noun := strings.ToLower(sc.text[start:end])
+	isPassword := listed(passwordNouns, noun)
+	if !isPassword && !listed(lesserNouns, noun) && kindOf(sc.text[start:end]) < likely {
+		return
+	}
+	if !isPassword && noun != "pin" && sc.text[end] == ':' { // That is an assignment.
+		return
+	}
+	value, linked, last := sc.readStatement(start, end)
+	text := sc.str(value)
+	var stated bool
+	switch {
+	case text == "" || !linked && !isPassword || isSelector(text) || isKeyIdentifier(text):
+	case mixOf(text).digits == len(text):
+		stated = linked && len(text) >= 4 && (isPassword || noun == "pin")
+	case noun == "key" && !hasSuffix(sc.lower[:start], "api ", "access ", "secret ", "license ", "wifi "), noun == "pin":
+		stated = isRandom(text) && mixOf(text).allKinds()
+	case maybePassword(text):
+		stated = isPassword || last || len(text) >= 8
+	case isPassword && linked:
+		// With options before it, the sentence may be a command, and the word its operand.
+		stated = (value.quote != "" || last && !isPredicate(text) && (sc.text[end] != ':' || !isName(text))) &&
+			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
+	}
+	if stated && (linked || !sc.isPasswordless(start)) {
+		sc.hideWord(value, never)
+	}
+}
+
+func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
+
+// readStatement returns the word after a noun's link, or else the one after the noun. last reports
+// whether it ends its clause.
+func (sc *scan) readStatement(start, at int) (value word, linked, last bool) {
+	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
+	for i := range maxAsideWords {
+		w, end := readProse(text, at)
+		lower := strings.ToLower(sc.str(w))
+		switch {
+		case lower == "" && linked && hasPrefix(text[at-1:], ":\n"):
+			line, _, _ := strings.Cut(strings.TrimLeft(text[at:], "\n"), "\n")
+			if line = strings.TrimSuffix(line, `"`); maybePassword(line) && tokenChars.all(line) {
+				at += strings.Index(text[at:], line)
+				return word{span: span{at, at + len(line)}}, true, true
+			}
+			return value, false, false
+		case lower == "", i == 0 && lower == "=":
+			return value, false, false
+		case w.quote == "" && listed(links, lower),
+			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(start)):
+			linked = true
+		case linked && listed(fillers, lower):
+		case linked, i == 0 && !listed(asides, lower):
+			rest := strings.TrimLeft(text[end:], " \t")
+			return w, linked, rest == "" || hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ", ", "and ", "for ", "# ") ||
+				rest == "." || hasPrefix(rest, ".\"\n")
+		}
+		at = end
+	}
+	return value, false, false
+}
+
+var proseQuotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {`\"`, `\"`}, {"`", "`"}, {"**", "**"}, {"“", "”"}, {"‘", "’"}}
+
+// readProse returns the next word of a clause, without its quotes or punctuation. A colon is a word.
+func readProse(text string, at int) (w word, end int) {
+	if strings.HasPrefix(text[at:], " (") {
+		at += strings.IndexByte(text[at:], ')') + 1
+	}
+	start := skipBlanks(text, at)
+	rest := text[start:]
+	for _, link := range []string{": ", ":\n", "'s ", "’s ", ", it's ", ", it’s ", ", it is "} {
+		if strings.HasPrefix(rest, link) {
+			end = start + len(link) - 1
+			return word{span: span{start + strings.LastIndexByte(link[:len(link)-1], ' ') + 1, end}}, end
+		}
+	}
+	if start == at {
+		return word{}, at
+	}
+	for _, pair := range proseQuotes {
+		inside, opens := strings.CutPrefix(rest, pair[0])
+		if quoted, _, closes := strings.Cut(inside, pair[1]); opens && closes && !strings.ContainsAny(quoted, " \t\n") {
+			start += len(pair[0])
+			if pair[0] == "`" && !maybePassword(quoted) { // To a shell, it is a command.
+				return word{}, at
+			}
+			return word{span{start, start + len(quoted)}, pair[0]}, start + len(quoted) + len(pair[1])
+		}
+	}
+	length := strings.IndexAny(rest, " \t\r\n\"'`\\(),;|<")
+	if length < 0 {
+		length = len(rest)
+	}
+	if strings.HasPrefix(rest[length:], "(") { // A call in code.
+		return word{}, at
+	}
+	end = start + len(strings.TrimRight(rest[:length], ".:?"))
+	return word{span: span{start, end}}, end
+}
+
+// isPredicate reports whether a word may describe a password, or stand for one.
+func isPredicate(word string) bool {
+	lower := strings.ToLower(strings.TrimRight(word, "!"))
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }
+	return len(lower) < 4 || strings.ContainsFunc(lower, isOther) || hasSuffix(lower, predicateEndings...) ||
+		listed(predicates, lower) || listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
+}
+
+// isName reports whether a word is spelled as in code: SecretStr, newPassword.
+func isName(word string) bool { return mixOf(word[1:]).upper > 0 }
