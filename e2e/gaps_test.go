@@ -17,20 +17,22 @@ func granted(w *world) *session {
 	return s
 }
 
-// whileStopped lets the owner write what the platform will not bring to nod. Telegram does bring
-// it, once nod polls.
-func whileStopped(w *world, texts ...string) {
-	w.stop()
-	write := func() {
-		for _, text := range texts {
-			w.chat.platform.Direct(0).Send(0, text)
-		}
-	}
+// unheard lets people write what the platform will not bring to nod. Telegram does bring it, once nod polls.
+func unheard(w *world, write func()) {
 	if w.chat.platform.Name() == "telegram" {
 		write()
 	} else {
 		w.chat.platform.Unheard(write)
 	}
+}
+
+func whileStopped(w *world, texts ...string) {
+	w.stop()
+	unheard(w, func() {
+		for _, text := range texts {
+			w.chat.send(owner, text)
+		}
+	})
 	w.serve()
 }
 

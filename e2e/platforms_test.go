@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -116,6 +117,20 @@ func onEachPlatform(t *testing.T, tell story, options ...option) {
 // Each telling has its own owner, direct chat and sessions, and starts with a sound judge. Its
 // colleague is an owner too. A platform has one thread, which only one of the stories may use.
 func share(t *testing.T, stories []story, options ...option) {
+	shareAs(t, func(i int) string { return nameOf(stories[i]) }, stories, options...)
+}
+
+// shareTable is share for stories that have no function name.
+func shareTable(t *testing.T, table map[string]story, options ...option) {
+	names := slices.Sorted(maps.Keys(table))
+	var stories []story
+	for _, name := range names {
+		stories = append(stories, table[name])
+	}
+	shareAs(t, func(i int) string { return names[i] }, stories, options...)
+}
+
+func shareAs(t *testing.T, name func(int) string, stories []story, options ...option) {
 	host := prepare(t, options...)
 	var joined, homes []chat
 	for _, platform := range platforms {
@@ -130,7 +145,7 @@ func share(t *testing.T, stories []story, options ...option) {
 
 	for n, home := range homes {
 		tell := stories[n/len(joined)]
-		t.Run(nameOf(tell)+"/"+home.platform.Name(), func(t *testing.T) {
+		t.Run(name(n/len(joined))+"/"+home.platform.Name(), func(t *testing.T) {
 			if host.nod == nil || !host.nod.running() {
 				host.serve()
 			}

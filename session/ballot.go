@@ -194,6 +194,7 @@ func (t *Tx) ReplyAsApprover(m Message, inThread bool) Answer {
 	case m.Stance == Yes && (c.Restored || (inThread && r.Discussed)):
 		return Answer{Lines: cards.Reply(cards.VoteWithButtons)}
 	}
+	b.Message = m.ID
 	t.cast(c, b, m.Stance == Yes, m.Note)
 	return Answer{} // The card's edit is the answer.
 }

@@ -86,6 +86,8 @@ type Call struct {
 
 	Allowed bool  `json:"allowed,omitempty"` // By a person.
 	Reach   Reach `json:"reach,omitempty"`
+	// TypedYes is the id of the message that allowed it, if no button did.
+	TypedYes string `json:"typed_yes,omitempty"`
 	// Ends is how often the workspace's standing grants had been cut back when Always was chosen.
 	Ends  uint64 `json:"ends,omitempty"`
 	By    string `json:"by,omitempty"`

@@ -17,6 +17,7 @@ func OnMode(t *Tx, m Message) []cards.Line {
 	switch {
 	case mode == "":
 	case !slices.Contains([]auto.Mode{auto.ModeAuto, auto.ModeAsk, auto.ModeShadow, auto.ModeOff}, mode):
+		t.Unheeded(m)
 		return cards.Reply(cards.NoSuchMode)
 	case t.People.Member && (mode == auto.ModeOff || mode == auto.ModeShadow):
 		return cards.Reply(cards.MembersStayChecked)

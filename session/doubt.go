@@ -10,11 +10,11 @@ func (t *Tx) distrust(why string) {
 }
 
 // Unheeded notes words about the session that decided nothing, and that neither the agent nor the
-// judge will get. Unless they are a yes or a question, they may take back what was asked for.
+// judge will get. Unless they are harmless, they may take back what was asked for.
 func (t *Tx) Unheeded(m Message) {
 	p := t.Post(m.Post)
 	switch {
-	case !t.People.Obeys(m.From) || m.Stance == Yes || m.Stance == Asking:
+	case !t.People.Obeys(m.From) || m.Harmless:
 	case p == nil || !p.Kind.Asks() || !t.Open(p):
 		t.distrust(cards.WhyUnheeded)
 	case t.Doubt == "":
@@ -23,11 +23,15 @@ func (t *Tx) Unheeded(m Message) {
 	}
 }
 
-// Overhear notes words that name no session, in a chat where this one was the last to post.
+// Overhear notes words that reached no agent. A no that names no post is taken to be about one that
+// waits in its chat, so answering that clears it up.
 func (t *Tx) Overhear(m Message) {
-	if m.Stance == No || t.takesRequestsInChat() {
-		t.Unheeded(m)
+	for _, p := range t.Posts {
+		if p.Kind.Asks() && t.Open(p) && p.Copies[m.Chat] != nil && m.Post == "" && m.Stance == No {
+			m.Post = p.ID
+		}
 	}
+	t.Unheeded(m)
 }
 
 // takesRequestsInChat reports whether the owner tells this session's agent what to do in a chat.

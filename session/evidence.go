@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 
 	"nod/auto"
 	"nod/auto/origin"
@@ -57,8 +58,10 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 	case !fromOwner:
 	case m.Unreadable:
 		t.distrust(cards.WhyUnreadable)
-	case m.Relayed:
+	case m.Forwarded:
 		t.Epoch++ // A verdict under way has not seen it.
+	case m.Relayed:
+		t.distrust(cards.WhyQuoted)
 	case !m.ForNod:
 		t.distrust(cards.WhyNotAddressed)
 	case m.Crossed:
@@ -78,6 +81,24 @@ func (t *Tx) Unsay(messageID string) {
 	t.putRequest(t.history().LatestRequest())
 	t.Epoch++
 	t.takeBack(cards.WhyEdited, approvedFor("routine", "authorized"))
+}
+
+// Rewritten notes that a message to the session now says something else, or is gone. What it allowed
+// asks again, and unless it is harmless now, it may take back the rest.
+func (t *Tx) Rewritten(m Message) {
+	votedWith := func(b Ballot) bool { return b.Message == m.ID }
+	for _, c := range slices.Clone(t.Calls) {
+		switch {
+		case m.Stance == Yes || c.Status != Approved && c.Status != Pending:
+		case c.TypedYes == m.ID:
+			t.askAnew(c, cards.WhyEdited, m.ID)
+		case c.Referral != nil && slices.ContainsFunc(c.Referral.Ballots, votedWith):
+			t.askAfresh(c, cards.WhyVoteEdited)
+		}
+	}
+	if deletedByUnknown := m.From.Account == ""; !m.Harmless && (deletedByUnknown || t.People.Obeys(m.From)) {
+		t.distrust(cards.WhyEdited)
+	}
 }
 
 // Miss notes a message that nod cannot read. One of the owner's may take back what they asked for.

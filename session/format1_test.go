@@ -91,6 +91,7 @@ func TestABackupOfFormat1IsMigratedWhole(t *testing.T) {
 	var err error
 	s.data, _, err = session.MarkRestored(s.data)
 	s.must(err)
-	s.check(s.post("deploy", "name", "web").Reason == "authorized", "the owner's words are lost")
 	s.check(s.post("shell", "command", "git stash").Reason == "grant", "the grant is lost")
+	s.do(func(tx *session.Tx) { tx.Doubt = "" }) // The owner's next message would end it.
+	s.check(s.post("deploy", "name", "web").Reason == "authorized", "the owner's words are lost")
 }

@@ -1,6 +1,11 @@
 package session
 
-import "nod/cards"
+import (
+	"time"
+
+	"nod/auto"
+	"nod/cards"
+)
 
 // RestsOnChat reports whether a call is about to run on consent that a message in the session's
 // chats could have taken back: a grant, a mode or words that the owner wrote there.
@@ -10,23 +15,49 @@ func (t *Tx) RestsOnChat(c *Call) bool {
 	return c.Status == Approved && !c.Allowed && (c.Reason == "grant" || byWords || byMode)
 }
 
-// AskAfterGap turns such a call into a card, since nod has not read all that was written.
+// Stoppable reports whether a call is about to run that a stop, or a change of mode, would hold back.
+func (c *Call) Stoppable() bool {
+	return c.Status == Approved && c.Reason != auto.ReasonRead
+}
+
+// AskAfterGap turns a call that RestsOnChat into a card, since nod has not read all that was written.
 func (t *Tx) AskAfterGap(c *Call) {
-	t.takeBack(cards.WhyNotCaughtUp, func(other *Call) bool { return other == c })
+	t.takeBack(cards.WhyNotCaughtUp, func(other *Call) bool { return other == c && t.RestsOnChat(c) })
 }
 
 // OnMissed handles words that were written while nod was not listening. They may take consent
 // back, and come too late to give any.
-func OnMissed(t *Tx, _ Message) []cards.Line {
-	if t.takesRequestsInChat() {
+func OnMissed(t *Tx, m Message) []cards.Line {
+	if !m.Harmless && !t.typedSince(m) {
 		t.distrust(cards.WhyMissed)
 	}
 	return nil
 }
 
+// OnMissedStop is OnStop, unless the owner has given the agent new work since.
+func OnMissedStop(t *Tx, m Message) []cards.Line {
+	if t.typedSince(m) {
+		return nil
+	}
+	return OnStop(t, m)
+}
+
+// typedSince reports whether the owner has surely been at the agent's keyboard since a message.
+func (t *Tx) typedSince(m Message) bool {
+	const clocksMayDiffer = time.Minute
+	return t.TypedAt.After(m.At.Add(clocksMayDiffer))
+}
+
 // OnLost handles a gap whose messages can never be read, and which may have held a revoke or a mode.
-func OnLost(t *Tx, m Message) []cards.Line {
-	OnMissed(t, m)
+// It reports whether that has ended anything.
+func OnLost(t *Tx) (ended bool) {
+	ended = t.Unchecked != "" || len(t.Memory.Grants(t.now))+len(t.standing().Grants) > 0
+	if t.takesRequestsInChat() {
+		t.distrust(cards.WhyMissed)
+	}
 	t.endUnchecked()
-	return OnRevoke(t, m)
+	if ended {
+		OnRevoke(t, Message{From: Person{Shown: "nod"}})
+	}
+	return ended
 }

@@ -38,6 +38,8 @@ type Message struct {
 	HasFiles   bool
 	Unreadable bool // It has no text that nod can read.
 	Relayed    bool // Some of it is not the writer's own.
+	Forwarded  bool // None of it is.
+	Harmless   bool // It takes nothing back: a yes, a thank-you or a forward.
 	ForNod     bool // It is the writer's own words, and for nobody else.
 	Crossed    bool // It was written before the agent's latest words arrived.
 	Overtaken  bool // The agent's latest words in the chat were for someone else.
@@ -131,13 +133,16 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 	case m.Stance == Yes && t.storeRestarted:
 		return cards.Reply(cards.StoreRestarted)
 	case m.Stance == Asking:
+		t.Unheeded(m) // "Can you leave the others?"
 		return append(fates(calls), cards.Say(cards.StillWaiting))
 	case m.Stance == Unclear:
 		return t.askWhatWasMeant(m, slices.DeleteFunc(calls, func(c *Call) bool { return !c.pending() }))
 	}
 	for _, c := range calls {
 		if m.Stance == Yes {
-			t.allow(c, m.From.Shown, Once)
+			if t.allow(c, m.From.Shown, Once) {
+				c.TypedYes = m.ID
+			}
 		} else {
 			t.deny(c, m.From.Shown, m.Note)
 		}

@@ -33,7 +33,8 @@ type Quorum struct {
 type Ballot struct {
 	Account string   `json:"account"`
 	By      string   `json:"by"`
-	Groups  []string `json:"groups"` // Those of the referral's that they were last known to be in.
+	Message string   `json:"message,omitempty"` // If it was typed.
+	Groups  []string `json:"groups"`            // Those of the referral's that they were last known to be in.
 }
 
 // groups lists those whose votes count now.

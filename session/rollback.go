@@ -25,7 +25,8 @@ func MarkRestored(data []byte) (marked []byte, live bool, err error) {
 }
 
 // restore is for a record that is put back from a backup, since when anything in it may have
-// happened. Retry grants go, and unclaimed approvals expire at the next transition. A waiting card
+// happened. Retry grants, unchecked modes and trust in the owner's words go, and
+// unclaimed approvals expire at the next transition. A waiting card
 // keeps its buttons, which it has lost if it was answered, and takes no typed answer.
 func (t *Tx) restore() {
 	s := t.Session
@@ -48,6 +49,8 @@ func (t *Tx) restore() {
 		t.loseReply(r)
 	}
 	s.Restored, s.Life = false, ""
+	s.Doubt, s.DoubtUntil = cards.WhyRestoredWords, ""
+	t.endUnchecked()
 	s.endRetryGrants()
 }
 
@@ -66,13 +69,19 @@ func (t *Tx) checkLife() {
 		t.reviseCard(c)
 	}
 	for _, c := range t.callsIn(Approved) {
-		old := c.Card
-		c.Ref = HashID(c.Ref + t.Life)[:len(c.Ref)] // The old card's buttons must not answer the new one.
-		c.Allowed, c.Reach, c.By, c.Offer = false, Once, "", nil
-		t.ask(c, cards.WhyStoreRestarted)
-		if p := t.Post(old); p != nil && len(t.Card(old)) == 0 {
-			t.Posts = slices.DeleteFunc(t.Posts, func(other *Post) bool { return other == p })
-		}
+		t.askAnew(c, cards.WhyStoreRestarted, t.Life)
+	}
+}
+
+// askAnew takes back a call's approval, even a person's. The old card's buttons must not answer the
+// new one, so occasion gives the call another ref.
+func (t *Tx) askAnew(c *Call, why, occasion string) {
+	old := c.Card
+	c.Ref = HashID(c.Ref + occasion)[:len(c.Ref)]
+	c.Allowed, c.Reach, c.By, c.Offer, c.TypedYes = false, Once, "", nil, ""
+	t.ask(c, why)
+	if p := t.Post(old); p != nil && len(t.Card(old)) == 0 {
+		t.Posts = slices.DeleteFunc(t.Posts, func(other *Post) bool { return other == p })
 	}
 }
 

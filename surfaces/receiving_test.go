@@ -27,7 +27,7 @@ func TestMessagesSayWhoWroteThemWhereAndWhen(t *testing.T) {
 		want(s.home.Send(owner, "a <b> & c"), surfaces.Message{Chat: home, From: me, Text: "a <b> & c", Direct: true})
 		want(s.home.Reply(owner, card, "yes"), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true,
 			ReplyTo: card.ID, UnderRoot: s.platform.Name() == "slack"})
-		want(s.home.Send(owner, "yes", testchat.Forwarded), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true, Relayed: true})
+		want(s.home.Send(owner, "yes", testchat.Forwarded), surfaces.Message{Chat: home, From: me, Text: "yes", Direct: true, Relayed: true, Forwarded: true})
 		for _, text := range []string{s.platform.Mention() + " allow", "allow " + s.platform.Mention()} {
 			want(s.thread.Send(colleague, text), surfaces.Message{Chat: s.thread.Name(), From: s.platform.Account(colleague), Text: "allow"})
 		}

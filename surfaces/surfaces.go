@@ -105,7 +105,8 @@ type Posted struct {
 	At time.Time // By the platform's clock.
 }
 
-// Message is something that a person wrote. Surfaces drop what bots and anonymous senders write.
+// Message is something that a person wrote. Of what another bot or an anonymous sender writes in a
+// group, or what is meant for another bot, surfaces tell only where it is: see Interjection.
 type Message struct {
 	ID      string // Unique within its chat, for ever. An edit has the id of what it edits.
 	Chat    string
@@ -127,12 +128,20 @@ type Message struct {
 	// Relayed is true when any of Text is not the writer's own: a forward, a quotation, or text
 	// sent through another bot.
 	Relayed bool
+	// Forwarded is true when all of it is a forward, with no words of the writer's own.
+	Forwarded bool
 	// Unreadable is true when there is no Text: a voice note, a sticker, a photo or a file with no
 	// caption, or words that the platform withholds. It is never set on an edit.
 	Unreadable bool
 	// Files are what came with the message: uploads and previews of links. They are content, never
 	// the writer's words, and do not make the message Relayed.
 	Files []File
+}
+
+// Interjection is what nod is told of a message that is no person's word to it: no From and no Text.
+// A yes that follows may be meant for that message.
+func (m Message) Interjection() Message {
+	return Message{ID: m.ID, Chat: m.Chat, At: m.At, ReplyTo: m.ReplyTo, UnderRoot: m.UnderRoot}
 }
 
 // How much of a message's uploads is read.

@@ -16,13 +16,14 @@ type Kind int
 
 // The kinds of message. Anything in doubt is Other, never Yes.
 const (
-	Other     Kind = iota // ordinary text
-	Yes                   // a plain yes and nothing else
-	No                    // a plain no and nothing else
-	Objection             // a plain no, and then more words
-	Resume                // "ok, continue", which is never consent
-	Question              // asks something, and so decides nothing
-	Command               // a command for nod
+	Other      Kind = iota // ordinary text
+	Yes                    // a plain yes and nothing else
+	No                     // a plain no and nothing else
+	Objection              // a plain no, and then more words
+	Resume                 // "ok, continue", which is never consent
+	Question               // asks something, and so decides nothing
+	Command                // a command for nod
+	Pleasantry             // "thanks!", which neither gives nor takes back anything
 )
 
 // Typed is the reading of one message.
@@ -54,10 +55,12 @@ const (
 var (
 	yeses, noes, shortNoes = phrases(yesPhrases), phrases(noPhrases), phrases(shortNoPhrases)
 	neither, polite        = phrases(neitherPhrases), phrases(politePhrases)
+	pleasantries           = phrases(pleasantPhrases)
 
 	leadingMention  = lazy.Regexp(`^` + botMention + `[,:]? `)
 	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
+	please          = lazy.Regexp(`^(please|pls),? |,? (please|pls)$`)
 	resume          = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
 	// People leave the question mark out.
 	questionOpening = lazy.Regexp(
@@ -83,7 +86,7 @@ func Read(text string, verbs ...Verb) Typed {
 		}
 		return Typed{Kind: Question}
 	}
-	name, arg, _ := strings.Cut(body, " ")
+	name, arg, _ := strings.Cut(please().ReplaceAllString(body, ""), " ")
 	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
 	switch {
 	case verb.Name != "" && (arg == "" || verb.TakesArg && !strings.Contains(arg, " ")):
@@ -96,7 +99,7 @@ func Read(text string, verbs ...Verb) Typed {
 	return Typed{Kind: answerIn(body)}
 }
 
-// answerIn returns Yes, No, Objection or Other.
+// answerIn returns Yes, No, Objection, Pleasantry or Other.
 func answerIn(body string) Kind {
 	clauses := strings.FieldsFunc(body, func(r rune) bool { return strings.ContainsRune(stops, r) })
 	if len(clauses) == 0 {
@@ -108,6 +111,8 @@ func answerIn(body string) Kind {
 		return Other
 	case consistsOf(words, yeses):
 		return Yes
+	case consistsOf(words, pleasantries):
+		return Pleasantry
 	case consistsOf(words, noes), len(words) == 1 && consistsOf(words, shortNoes):
 		return No
 	case consistsOf(strings.Fields(clauses[len(clauses)-1]), yeses): // "No changes needed, go ahead."

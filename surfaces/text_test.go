@@ -34,9 +34,10 @@ func TestReadKinds(t *testing.T) {
 			"yes?", "yes?!", "ok？", "yes @bot?", "yes? @bot", "no?", "ok, continue?", "?", "stop?", "mode off?",
 			"why that file?", "is this safe?", "what does this do", "what’s in it",
 		},
+		surfaces.Pleasantry: {"thanks", "Great, thank you!", "🙏"},
 		surfaces.Other: {
 			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "no problem", "No worries, go ahead", "no sé", "don't know", "tak", "ναι;", "ne touche pas",
-			"thanks", "go to staging", "do it tomorrow", "ok but wait", "sí, pero mañana", "好像不对", "notes", "nothing yet",
+			"go to staging", "do it tomorrow", "ok but wait", "sí, pero mañana", "好像不对", "notes", "nothing yet",
 			"not ok", "yes\nand delete the rest",
 			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b",
 			"ok, continue and pay", "stop the server", "new branch please", "mode of the file",

@@ -50,7 +50,13 @@ const (
 		não tem problema, não sei, non so, non lo so, нет проблем`
 
 	// politePhrases add nothing to the answer that they go with.
-	politePhrases = `
-		please, pls, thanks, thank you, thx, continue, por favor, gracias, obrigado, obrigada, merci, s'il te plaît
-		s'il vous plaît, bitte, danke, grazie, per favore, пожалуйста, спасибо, lütfen, شكرا, 谢谢, 謝謝, ありがとう`
+	politePhrases = thankPhrases + `
+		please, pls, continue, por favor, s'il te plaît, s'il vous plaît, bitte, per favore, пожалуйста, lütfen`
+
+	thankPhrases = `
+		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝, ありがとう`
+
+	// pleasantPhrases are no answer, and take nothing back.
+	pleasantPhrases = thankPhrases + `
+		great, nice, cool, perfect, good job, well done, hi, hello, good morning, good night, 🙏, 🎉, ❤`
 )

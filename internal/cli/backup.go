@@ -113,7 +113,7 @@ func (r *restoreCommand) Run(parts Parts) error {
 		summary, err := backup.Restore(ctx, from, state, r.Force)
 		if err == nil {
 			fmt.Fprintf(os.Stderr,
-				"Restored %d keys into %s, as of %s. Grants, denials and modes are as they were then.\n",
+				"Restored %d keys into %s, as of %s. A grant that you revoked since may be back: check grants in chat.\n",
 				summary.Keys, storeName(cfg), summary.MadeAt.Format(time.RFC3339))
 		}
 		return err

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"nod/internal/inbox"
@@ -22,10 +23,10 @@ const (
 	behind
 )
 
-// chatsToRead lists the chats to catch up with before a call is claimed. If that has failed, the
-// call gets a card.
+// chatsToRead lists the chats to catch up with before a call is claimed. If that has failed, a call
+// that rests on the chat gets a card. Any other goes on, so that a platform's outage stops no agent.
 func (g *Gate) chatsToRead(s records.Session, c *session.Call, state caughtUp) (found []string) {
-	if state == allRead || !s.RestsOnChat(c) {
+	if state == allRead || !c.Stoppable() {
 		return nil
 	}
 	if state == behind {
@@ -33,7 +34,8 @@ func (g *Gate) chatsToRead(s records.Session, c *session.Call, state caughtUp) (
 		return nil
 	}
 	for _, chat := range s.People.Chats {
-		if _, can := g.cfg.Surfaces.Of(chat).(surfaces.History); can {
+		history, can := g.cfg.Surfaces.Of(chat).(surfaces.History)
+		if can && (s.RestsOnChat(c) || !g.inbox.SeemsCaughtUp(history, chat)) {
 			found = append(found, chat)
 		}
 	}
@@ -43,12 +45,15 @@ func (g *Gate) chatsToRead(s records.Session, c *session.Call, state caughtUp) (
 func (g *Gate) catchUp(ctx context.Context, asker inbox.Asker, chats []string) caughtUp {
 	ctx, cancel := context.WithTimeout(ctx, catchUpLimit)
 	defer cancel()
+	state := allRead
 	for _, chat := range chats {
-		history := g.cfg.Surfaces.Of(chat).(surfaces.History)
-		if err := g.inbox.CatchUp(ctx, history, chat, asker); err != nil {
-			g.tasks.Warn("catch up with "+chat+", so a call gets a card", err)
-			return behind
+		err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
+		if err != nil {
+			state = behind
+		}
+		if !errors.Is(err, inbox.ErrNotHearing) { // The surface has said why.
+			g.tasks.Warn("catch up with "+chat, err)
 		}
 	}
-	return allRead
+	return state
 }

@@ -112,7 +112,7 @@ func TestWhatNodConsumesIsNeverTheOwnersWords(t *testing.T) {
 			w.send(m)
 		}
 		forward := w.typed("deploy it all")
-		forward.Relayed = true
+		forward.Relayed, forward.Forwarded = true, true
 		w.send(forward)
 		heard := w.heardInChat()
 		w.check(slices.Equal(heard, []string{"Poke it", "yes"}), "the judge was shown %q as the owner's", heard)

@@ -91,8 +91,12 @@ func TestWordsThatReachNobodyPutConsentInDoubt(t *testing.T) {
 func TestWordsThatTakeNothingBackCostNoCard(t *testing.T) {
 	for name, happens := range map[string]func(*world){
 		"a second yes": func(w *world) { w.reply(w.allowedCard(), "yes") },
-		"a question":   func(w *world) { w.reply(w.allowedCard(), "did it work?") },
-		"small talk":   func(w *world) { w.allowedCard(); w.direct("good morning") },
+		"a question about a card that is then answered": func(w *world) {
+			card := w.asks("flush", "cache")
+			w.reply(card, "which cache?")
+			w.click(owner, card, "Allow once")
+		},
+		"small talk": func(w *world) { w.allowedCard(); w.direct("good morning") },
 		"a second no": func(w *world) {
 			card := w.asks("flush", "cache")
 			w.reply(card, "no")

@@ -64,7 +64,7 @@ func (m *incoming) command(ctx context.Context) (session.Answer, error) {
 			return m.commandSession(ctx, c)
 		}
 	}
-	return say(cards.NoSuchCommand, m.in.Masker.Mask(name)), nil
+	return say(cards.NoSuchCommand, m.in.Masker.Mask(name)), m.mayTakeBack(ctx, m.addressed())
 }
 
 // commandSession applies a command to the session that it addresses, and names that in the answer.

@@ -24,7 +24,8 @@ const (
 	hearingBeat = 5 * time.Minute
 )
 
-var errNotHearing = errors.New("nod is not receiving from the platform")
+// ErrNotHearing is why CatchUp fails while a platform is out of reach.
+var ErrNotHearing = errors.New("nod is not receiving from the platform")
 
 // KeepHearing records when a surface receives and when not, until ctx ends.
 func (in *Inbox) KeepHearing(ctx context.Context, name string, history surfaces.History) {
@@ -38,6 +39,9 @@ func (in *Inbox) KeepHearing(ctx context.Context, name string, history surfaces.
 			work.Sleep(ctx, time.Second) // The sweep reports a store that is down.
 			continue
 		}
+		if !since.IsZero() {
+			in.unreachable.Delete(name)
+		}
 		noted, due = since, time.Now().Add(hearingBeat)
 	}
 }
@@ -47,12 +51,37 @@ type Asker struct {
 	Key, Owner string
 }
 
+// readMark says that all of a chat had been read at some time, and since when this process heard then.
+type readMark struct {
+	at, heardSince time.Time
+}
+
+// SeemsCaughtUp reports, with no I/O, that CatchUp has succeeded and nothing shows a gap since. Where
+// another replica receives, that holds only for a moment.
+func (in *Inbox) SeemsCaughtUp(history surfaces.History, chat string) bool {
+	stored, _ := in.readMarks.Load(chat)
+	mark, found := stored.(readMark)
+	since := history.HeardSince()
+	return found && since.Equal(mark.heardSince) && (!since.IsZero() || time.Since(mark.at) < time.Second)
+}
+
 // CatchUp returns nil once all that was written in a chat has been taken into account.
 func (in *Inbox) CatchUp(ctx context.Context, history surfaces.History, chat string, asker Asker) error {
 	hearing, err := in.awaitHearing(ctx, surfaces.NameOf(chat), history)
 	if err != nil {
 		return err
 	}
+	mark := readMark{time.Now(), history.HeardSince()}
+	if err := in.readGaps(ctx, history, chat, hearing, asker); err != nil {
+		return err
+	}
+	in.readMarks.Store(chat, mark)
+	return nil
+}
+
+func (in *Inbox) readGaps(
+	ctx context.Context, history surfaces.History, chat string, hearing records.Hearing, asker Asker,
+) error {
 	record, _, err := in.DB.LoadChat(ctx, chat)
 	readTo := cmp.Or(record.ReadTo, record.UsedAt)
 	gap := hearing.After(readTo)
@@ -69,7 +98,7 @@ func (in *Inbox) CatchUp(ctx context.Context, history surfaces.History, chat str
 	case lost && onlyBeforeNod:
 		err = nil
 	case lost:
-		in.Tasks.Warn("read what was missed, so grants end", err)
+		in.Tasks.Warn("read what was missed, so any grants end", err)
 		err = in.lose(ctx, chat, record, gap, asker)
 	}
 	if err != nil {
@@ -78,15 +107,21 @@ func (in *Inbox) CatchUp(ctx context.Context, history surfaces.History, chat str
 	return in.DB.ChangeChat(ctx, chat, nil, func(c *records.Chat) { c.ReadTo = gap.To })
 }
 
-// awaitHearing returns a surface's gaps, once some replica receives from it.
+// awaitHearing returns a surface's gaps, once some replica receives from it. Calls wait for that only
+// until one has waited in vain.
 func (in *Inbox) awaitHearing(ctx context.Context, name string, history surfaces.History) (records.Hearing, error) {
 	for giveUp := time.Now().Add(hearingPatience); ; {
 		hearing, heard, err := in.hears(ctx, name, history)
 		if heard || err != nil {
+			in.unreachable.Delete(name)
 			return hearing, err
 		}
-		if time.Now().After(giveUp) || !work.Sleep(ctx, hearingPoll) {
-			return hearing, errNotHearing
+		if _, known := in.unreachable.Load(name); known || time.Now().After(giveUp) {
+			in.unreachable.Store(name, true)
+			return hearing, ErrNotHearing
+		}
+		if !work.Sleep(ctx, hearingPoll) {
+			return hearing, ErrNotHearing
 		}
 	}
 }
@@ -126,9 +161,11 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 		case seen != nil || !m.known:
 		case m.takesBack() != nil:
 			err = m.takeBackLate(ctx, asker)
+		case m.deniesCard(ctx):
+			err = in.Message(ctx, message)
 		default:
 			err = m.doubtLate(ctx)
-			askAgain = askAgain || m.Addressed
+			askAgain = askAgain || m.Addressed && m.typed.Kind != surfaces.Pleasantry
 		}
 		if err != nil {
 			return err
@@ -144,8 +181,16 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 func (m *incoming) doubtLate(ctx context.Context) error {
 	late := m.forSession()
 	late.ID = "missed/" + m.ID
-	doubt := func(s records.Session) { s.Handle(late, session.OnMissed) }
-	return cmp.Or(m.in.Sessions.Visit(ctx, m.chat.Own, doubt), m.in.Sessions.Visit(ctx, m.addressed(), doubt))
+	keys := append(m.overhearers(), m.chat.Own, m.addressed())
+	return m.visitAll(ctx, keys, func(s records.Session) { s.Handle(late, session.OnMissed) })
+}
+
+// deniesCard reports whether the message is a no to one card, which is safe to obey late.
+func (m *incoming) deniesCard(ctx context.Context) bool {
+	if m.repliesTo == nil || m.Edited || stances[m.typed.Kind] != session.No || m.aimInThread(ctx) != nil {
+		return false
+	}
+	return m.unsure == "" && m.repliesTo.Kind == session.CardPost
 }
 
 // followsMissed reports whether someone may have written since a post, while nod was not listening.
@@ -172,12 +217,12 @@ func (m *incoming) takesBack() session.Handler {
 	case name == "revoke":
 		return session.OnRevoke
 	case name == "stop":
-		return session.OnStop
+		return session.OnMissedStop
 	case name == "mode" && m.typed.Arg == "ask":
 		return session.OnMode
 	case name == "new": // Forgetting would end later denials too.
 		return func(t *session.Tx, m session.Message) []cards.Line {
-			session.OnStop(t, m)
+			session.OnMissedStop(t, m)
 			return session.OnRevoke(t, m)
 		}
 	}
@@ -211,14 +256,15 @@ func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap
 	if err == nil && record.Said > 0 {
 		keys, err = in.withSharers(ctx, chat, keys)
 	}
+	ended := false
 	for _, key := range keys {
 		err = cmp.Or(err, in.Sessions.Visit(ctx, key, func(s records.Session) {
-			if s.Once("lost/" + chat + "/" + gap.To.String()) {
-				session.OnLost(s.Tx, session.Message{From: session.Person{Shown: "nod"}})
+			if s.Once("lost/"+chat+"/"+gap.To.String()) && session.OnLost(s.Tx) {
+				ended = true
 			}
 		}))
 	}
-	if err == nil {
+	if err == nil && ended {
 		in.Outbox.Reply(chat, cards.Reply(cards.LostMessages))
 	}
 	return err

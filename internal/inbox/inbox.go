@@ -4,6 +4,7 @@ package inbox
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"nod/cards"
@@ -32,6 +33,9 @@ type Inbox struct {
 	JudgeHealth func() cards.JudgeHealth
 	// Evidence masks and bounds a text, as an event of some type.
 	Evidence func(kind, text string) session.Evidence
+
+	readMarks   sync.Map // By chat.
+	unreachable sync.Map // The names of the surfaces that a call has waited for in vain.
 }
 
 // Agent is the chat agent. It works in the sessions that are a chat's own.

@@ -24,9 +24,11 @@ var (
 	leadsOrEndsWithMention = regexp.MustCompile(`^\W*@\S|\B@\S+\W*$`)
 )
 
-// The entries of a chat: a message that was handled, and a writer who was told whose thread it is.
-func seenEntry(message string) string { return "seen/" + session.HashID(message) }
-func toldEntry(account string) string { return "told/" + session.HashID(account) }
+// The entries of a chat: a message that was handled, the session whose post it answered, and a writer
+// who was told whose thread it is.
+func answeredEntry(message string) string { return "answered/" + session.HashID(message) }
+func seenEntry(message string) string     { return "seen/" + session.HashID(message) }
+func toldEntry(account string) string     { return "told/" + session.HashID(account) }
 
 // incoming is a message being handled, and what is known around it.
 type incoming struct {
@@ -39,6 +41,8 @@ type incoming struct {
 	told      bool // They have been told before what they cannot do here.
 	chat      records.Chat
 	repliesTo *records.PostRef
+	answered  string // For an edit, the key of the session whose post the original answered.
+	harmless  bool   // It takes nothing back.
 	teamView
 
 	// For a message under a root.
@@ -72,6 +76,8 @@ func (in *Inbox) read(ctx context.Context, message surfaces.Message) (err error)
 			return m.unsay(ctx)
 		case seen != nil:
 			return nil
+		case m.From == "":
+			return m.finish(ctx, session.Answer{})
 		}
 		answer, err := m.handle(ctx)
 		if err != nil {
@@ -85,6 +91,10 @@ func (in *Inbox) read(ctx context.Context, message surfaces.Message) (err error)
 func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incoming, seen []byte, err error) {
 	m = &incoming{Message: message, in: in, typed: surfaces.Read(message.Text, in.Commands()...)}
 	decoded := map[string]any{records.PostEntry(m.ReplyTo): &m.repliesTo}
+	m.harmless = m.Forwarded || !m.Relayed && (m.typed.Kind == surfaces.Yes || m.typed.Kind == surfaces.Pleasantry)
+	if m.Edited {
+		decoded[answeredEntry(m.ID)] = &m.answered
+	}
 	if m.UnderRoot {
 		decoded[records.ThreadEntry(m.ReplyTo)], decoded[writersEntry(m.ReplyTo)] = &m.thread, &m.writers
 	}
@@ -106,6 +116,9 @@ func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incomin
 		}
 	}
 	m.chat, m.told = chat, entries[toldEntry(m.From)] != nil
+	if m.From == "" {
+		return m, entries[seenEntry(m.ID)], nil
+	}
 	if m.roster, err = in.Team.Roster(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -121,6 +134,9 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 	entries := map[string][]byte{}
 	if m.known || len(answer.Lines) > 0 {
 		entries[seenEntry(m.ID)] = m.textHash()
+	}
+	if m.repliesTo != nil && m.From != "" {
+		entries[answeredEntry(m.ID)], _ = json.Marshal(m.repliesTo.Session) // It always encodes.
 	}
 	if answer.OnlyOnce {
 		entries[toldEntry(m.From)] = []byte("true")
@@ -165,9 +181,14 @@ func (m *incoming) ownSessions() []string {
 	return []string{m.chat.Own, records.SessionKey(ChatSessionPrefix + m.Thread)}
 }
 
-// unsay withdraws the consent of a message that was edited.
-func (m *incoming) unsay(ctx context.Context) error {
-	keys := append(m.ownSessions(), m.addressed())
+// unsay withdraws the consent of a message that was edited or deleted. Its new text gives none, but
+// may take some back.
+func (m *incoming) unsay(ctx context.Context) (err error) {
+	reached := []string{m.answered}
+	if m.Text != "" {
+		reached = slices.Concat(reached, m.ownSessions(), m.overhearers())
+	}
+	keys := slices.Concat(reached, m.ownSessions(), []string{m.addressed()})
 	if m.known && m.Direct && m.ReplyTo == "" && m.in.Agent == nil { // It may have been any agent's instruction.
 		recent, err := m.in.Sessions.Recent(ctx, m.from.Name)
 		if err != nil {
@@ -175,33 +196,59 @@ func (m *incoming) unsay(ctx context.Context) error {
 		}
 		keys = append(keys, recent...)
 	}
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		if err := m.in.Sessions.Visit(ctx, key, func(s records.Session) { s.Unsay(m.ID) }); err != nil {
-			return err
+	message := m.forSession()
+	err = m.visitAll(ctx, keys, func(s records.Session) {
+		if s.Unsay(m.ID); slices.Contains(reached, s.Key) {
+			s.Rewritten(message)
 		}
+	})
+	if takeBack := m.takesBack(); err == nil && m.known && takeBack != nil {
+		edit := *m
+		edit.ID += "/" + string(m.textHash())
+		var answer session.Answer
+		if answer, err = edit.apply(ctx, m.addressed(), takeBack); len(answer.Lines) > 0 && !answer.OnlyOnce {
+			m.in.Outbox.ReplyUnder(m.Chat, m.answerUnder(), answer.Lines)
+		}
+	}
+	if err != nil {
+		return err
 	}
 	// The original may yet arrive, or arrive again.
 	return m.noteInChat(ctx, map[string][]byte{seenEntry(m.ID): m.textHash()})
 }
 
-// unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
-func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
-	keys, message, meant := m.ownSessions(), m.forSession(), m.Addressed
-	if m.repliesTo != nil || m.Addressed && m.in.Agent == nil {
-		keys = append(keys, m.addressed())
-	}
-	for _, key := range keys {
-		err := m.in.Sessions.Visit(ctx, key, func(s records.Session) {
-			meant = (s.Miss(message) && message.ForNod) || meant
-		})
-		if err != nil {
-			return answer, err
+// visitAll visits each session once.
+func (m *incoming) visitAll(ctx context.Context, keys []string, apply func(records.Session)) error {
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		if err := m.in.Sessions.Visit(ctx, key, apply); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// overhearers are the keys of the sessions that words to nod may be about, though their agents never get them.
+func (m *incoming) overhearers() []string {
+	switch {
+	case m.repliesTo != nil:
+		return []string{m.repliesTo.Session}
+	case m.in.Agent != nil || !m.Addressed:
+		return nil
+	}
+	keys := append(m.chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost), m.chat.LastSession)
+	return slices.DeleteFunc(keys, func(key string) bool { return key == m.chat.Own })
+}
+
+// unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
+func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
+	message, meant := m.forSession(), m.Addressed
+	err = m.visitAll(ctx, append(m.ownSessions(), m.overhearers()...), func(s records.Session) {
+		meant = (s.Miss(message) && message.ForNod) || meant
+	})
 	if meant {
 		answer = say(cards.CannotRead)
 	}
-	return answer, nil
+	return answer, err
 }
 
 func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
@@ -228,22 +275,23 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 			return answer, err
 		}
 	case m.Relayed && m.repliesTo != nil:
-		return say(cards.RelayDecidesNothing), m.mayTakeBack(ctx, (*session.Tx).Unheeded)
+		return say(cards.RelayDecidesNothing), m.mayTakeBack(ctx)
 	case aside && m.repliesTo != nil:
-		return say(cards.MeantForAnother), m.mayTakeBack(ctx, (*session.Tx).Unheeded)
+		return say(cards.MeantForAnother), m.mayTakeBack(ctx)
 	}
-	if m.in.Agent == nil && m.Addressed && m.addressed() != m.chat.Own {
-		if err := m.mayTakeBack(ctx, (*session.Tx).Overhear); err != nil {
-			return session.Answer{}, err
-		}
+	if err := m.mayTakeBack(ctx); err != nil {
+		return session.Answer{}, err
 	}
 	return m.ordinary(ctx)
 }
 
-// mayTakeBack tells the session that a message is about of words that go no further.
-func (m *incoming) mayTakeBack(ctx context.Context, note func(*session.Tx, session.Message)) error {
+// mayTakeBack tells the overhearers, and these sessions too, of words that go no further.
+func (m *incoming) mayTakeBack(ctx context.Context, also ...string) error {
+	if m.harmless {
+		return nil
+	}
 	message := m.forSession()
-	return m.in.Sessions.Visit(ctx, m.addressed(), func(s records.Session) { note(s.Tx, message) })
+	return m.visitAll(ctx, append(m.overhearers(), also...), func(s records.Session) { s.Overhear(message) })
 }
 
 // consume handles a message that is a command or the answer to a post, and reports whether it is.
@@ -299,7 +347,7 @@ var stances = map[surfaces.Kind]session.Stance{
 func (m *incoming) forSession() session.Message {
 	message := session.Message{
 		ID: m.ID, Chat: m.Chat, From: m.from, At: m.At, Text: m.Text, Stance: stances[m.typed.Kind], Arg: m.typed.Arg,
-		Unreadable: m.Unreadable, Relayed: m.Relayed, ForNod: m.forNod(),
+		Unreadable: m.Unreadable, Relayed: m.Relayed, Forwarded: m.Forwarded, Harmless: m.harmless, ForNod: m.forNod(),
 		HasFiles: len(m.Files) > 0, Resumes: m.typed.Kind == surfaces.Resume,
 		Crossed: m.Thread == "" && m.At.Before(m.chat.AgentAt), Overtaken: m.overtaken,
 	}

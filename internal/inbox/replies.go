@@ -35,22 +35,25 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	if m.ReplyTo != "" || (latest != nil && !latest.Kind.Asks()) {
 		latest = nil
 	}
+	var unsure []cards.Line
 	switch {
 	case len(waiting) == 0 && latest == nil:
 		return answer, false, nil
-	case len(waiting) == 0 && m.typed.Kind == surfaces.No && latest.Kind == session.CardPost:
-		// It may regret a yes.
 	case len(waiting) == 0:
-		// The chat's list is only a hint: say how the card ended, and decide nothing.
+		// The chat's list is only a hint: say how the card ended, and decide nothing. A no may regret a yes.
 		m.typed.Kind, m.Text = surfaces.Question, ""
 	case len(waiting) > 1:
-		return session.Answer{Lines: cards.WhichOf(len(waiting))}, true, nil
+		unsure = cards.WhichOf(len(waiting))
 	case latest == nil || !latest.SamePost(waiting[0]) || latest.Message == m.chat.WrittenAfter:
-		return say(cards.WhichCard), true, nil
+		unsure = cards.Reply(cards.WhichCard)
 	case (m.typed.Kind == surfaces.Yes || latest.Kind == session.QuestionPost) && m.At.Sub(latest.At) < minReadingTime:
-		return say(cards.WhichCardJustCame), true, nil
+		unsure = cards.Reply(cards.WhichCardJustCame)
 	case m.mayAllow(*latest) && m.followsMissed(ctx, *latest):
-		return say(cards.WhichCard), true, nil
+		unsure = cards.Reply(cards.WhichCard)
+	}
+	if unsure != nil {
+		err := m.mayTakeBack(ctx, m.chat.Sessions(session.CardPost, session.QuestionPost)...)
+		return session.Answer{Lines: unsure}, true, err
 	}
 	m.repliesTo = latest
 	answer, err = m.apply(ctx, latest.Session, session.OnReply)

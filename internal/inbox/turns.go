@@ -36,7 +36,7 @@ func (m *incoming) bareInstruction(ctx context.Context) (answer session.Answer, 
 		return answer, false, nil
 	case len(listening) > 1, latest == nil, latest.Kind != session.TurnPost, latest.Session != listening[0],
 		latest.Message == m.chat.WrittenAfter, m.At.Sub(latest.At) < minReadingTime:
-		return say(cards.WhichAgent), true, nil
+		return say(cards.WhichAgent), true, m.mayTakeBack(ctx)
 	}
 	m.repliesTo = latest
 	answer, err = m.apply(ctx, latest.Session, session.OnTurnReply)

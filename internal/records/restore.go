@@ -2,7 +2,10 @@ package records
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
@@ -54,4 +57,39 @@ func Restorable(c store.Commit) (store.Commit, error) {
 		c.WakeAt = time.Now()
 	}
 	return c, err
+}
+
+// Offsets returns how far each surface that keeps count has read.
+func Offsets(ctx context.Context, s store.Store) (map[string]string, error) {
+	keys, err := s.Keys(ctx, OffsetPrefix, "", keysPage)
+	offsets := map[string]string{}
+	for _, key := range keys {
+		if err == nil {
+			offsets[key], _, err = loadWith[string](ctx, s, key)
+		}
+	}
+	return offsets, err
+}
+
+// NoteRewound is for a restored store whose surfaces had read further before the restore. What people
+// wrote since the backup will not come again, and may hold a revoke, so that time becomes a gap.
+func NoteRewound(ctx context.Context, s store.Store, before map[string]string, backedUpAt time.Time) error {
+	restored, err := Offsets(ctx, s)
+	if err != nil || len(before) == 0 || maps.Equal(before, restored) {
+		return err
+	}
+	keys, err := s.Keys(ctx, hearingPrefix, "", keysPage)
+	for _, key := range keys {
+		h, stored, err := loadWith[Hearing](ctx, s, key)
+		if err != nil {
+			return err
+		}
+		h.Gaps = append(h.Gaps, Gap{From: backedUpAt, To: time.Now().UTC()})
+		data, _ := json.Marshal(record[Hearing]{Format: recordFormat, Value: h}) // It always encodes.
+		noted := store.Commit{Key: key, Expect: stored.Revision, Revision: rand.Text(), Data: data}
+		if err := s.Commit(ctx, noted); err != nil {
+			return err
+		}
+	}
+	return err
 }

@@ -108,8 +108,12 @@ func (s *surface) missed(ctx context.Context, chat string, since time.Time) (mis
 		for _, m := range page {
 			before = m.ID
 			out := m.received(chat, bot, chat != prefix+channel, !m.EditedAt.IsZero())
-			if m.isFromPerson() && m.isWritten() && !out.At.Before(since) {
+			switch {
+			case out.At.Before(since):
+			case m.isFromPerson() && m.isWritten():
 				missed = append(missed, out)
+			case m.interjects(bot) && !out.Direct:
+				missed = append(missed, out.Interjection())
 			}
 		}
 		if len(page) < pageMessages || page[len(page)-1].Timestamp.Before(since) {

@@ -87,6 +87,9 @@ func (m *message) isWritten() bool {
 	return m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
 }
 
+// interjects reports whether another bot or a webhook wrote it.
+func (m *message) interjects(bot string) bool { return !m.isFromPerson() && m.Author.ID != bot }
+
 func (m *message) isFromPerson() bool { return m.Author.isPerson() && m.Webhook == "" }
 
 // read puts the message in the terms of the Surface contract.
@@ -98,7 +101,7 @@ func (m *message) read(chat, bot string, direct bool) surfaces.Message {
 		Relayed:   blockQuote().MatchString(m.Content) || blockQuote().MatchString(text),
 	}
 	if m.Reference.Type != 0 || len(m.Snapshots) > 0 {
-		out.Relayed = true
+		out.Relayed, out.Forwarded = true, text == ""
 		for _, forwarded := range m.Snapshots {
 			out.Text = strings.TrimSpace(out.Text + "\n" + forwarded.Message.Content)
 		}

@@ -35,7 +35,7 @@ func TestMessagesAreRead(t *testing.T) {
 			roomChat, bot + " yes", options{fakediscord.ReplyTo(colleague.MessageID)},
 			surfaces.Message{Text: "yes", ReplyTo: fmt.Sprint(colleague.MessageID)},
 		},
-		"forward":         {homeChat, "yes", options{fakediscord.Forwarded()}, surfaces.Message{Text: "yes", Direct: true, Relayed: true}},
+		"forward":         {homeChat, "yes", options{fakediscord.Forwarded()}, surfaces.Message{Text: "yes", Direct: true, Relayed: true, Forwarded: true}},
 		"quote":           {homeChat, "see\n> yes", nil, surfaces.Message{Text: "see\n> yes", Direct: true, Relayed: true}},
 		"quote of all":    {roomChat, bot + " >>> yes", nil, surfaces.Message{Text: ">>> yes", Relayed: true}},
 		"no quote":        {homeChat, "run a > b", nil, surfaces.Message{Text: "run a > b", Direct: true}},
@@ -78,6 +78,11 @@ func TestWhatIsNoAnswerIsDropped(t *testing.T) {
 	s.room.Send(owner, yes, fakediscord.FromBot())
 	s.room.Send(owner, yes, fakediscord.With("webhook_id", "9"))
 	s.room.Send(owner, yes, fakediscord.With("author", nil))
+	for range 3 {
+		if m := next(t, s.messages); !reflect.DeepEqual(m, m.Interjection()) {
+			t.Errorf("what no person wrote arrived as %+v", m)
+		}
+	}
 	s.room.Send(owner, yes, fakediscord.With("type", 18))
 	s.room.Send(owner, yes, fakediscord.With("message_snapshots", "malformed"))
 	s.dc.Dispatch("MESSAGE_CREATE", nil)

@@ -47,6 +47,9 @@ func (b *receiver) dispatch(e *discordgo.Event, bot string) bool {
 }
 
 func (b *receiver) written(m *message, bot string, updated bool) bool {
+	if m.interjects(bot) && m.Guild != "" && !updated {
+		return b.queue.Message(prefix+m.Channel, m.read(prefix+m.Channel, bot, false).Interjection(), b.in.Message)
+	}
 	// A link's preview or a pin is an update too, but sets no time of editing.
 	if !m.isFromPerson() || !m.isWritten() || (updated && m.EditedAt.IsZero()) {
 		return true

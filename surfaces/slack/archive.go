@@ -46,8 +46,7 @@ func (s *surface) readThread(ctx context.Context, chat, before string) ([]surfac
 	thread, err := s.api.thread(ctx, at, url.Values{"latest": {before}})
 	var found []surfaces.Message
 	for _, m := range thread {
-		own := m.User == self.user || (m.Bot != "" && m.Bot == self.bot)
-		if out := m.content(self); m.written() && !own && out.Text != "" && out.At.Before(timeOf(before)) {
+		if out := m.content(self); m.written() && !self.wrote(m) && out.Text != "" && out.At.Before(timeOf(before)) {
 			out.Chat, out.Direct = chat, at.direct()
 			found = append(found, out)
 		}

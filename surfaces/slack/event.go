@@ -95,6 +95,10 @@ func (m message) byBot() bool {
 	return m.Bot != "" || m.Subtype == "bot_message" || m.User == "" || m.User == slackbot
 }
 
+func (id identity) wrote(m message) bool {
+	return m.User == id.user || (m.Bot != "" && m.Bot == id.bot)
+}
+
 // read returns what a person wrote, changed or deleted in e, if anything.
 // It leaves out app_mention, which only repeats a message event.
 func (e event) read(self identity) (surfaces.Message, bool) {
@@ -109,7 +113,7 @@ func (e event) read(self identity) (surfaces.Message, bool) {
 		m = e.Current
 		m.Parent = cmp.Or(m.Parent, e.Previous.Parent)
 	}
-	if e.Type != "message" || e.Channel == "" || !m.written() || m.byBot() || m.User == self.user {
+	if e.Type != "message" || e.Channel == "" || !m.written() || self.wrote(m) {
 		return surfaces.Message{}, false
 	}
 
@@ -129,6 +133,9 @@ func (e event) read(self identity) (surfaces.Message, bool) {
 		at.Thread = m.Thread
 	}
 	out.Chat, out.Direct = at.chat(m.User), at.direct()
+	if m.byBot() {
+		return out.Interjection(), !edited && !out.Direct
+	}
 	out.Addressed = out.Addressed || out.Direct
 	out.Unreadable = out.Text == "" && !out.Edited
 	return out, true
@@ -142,6 +149,7 @@ func (m message) content(self identity) surfaces.Message {
 		ID: m.TS, From: prefix + m.User, At: timeOf(m.TS), Addressed: mentioned, Edited: m.Edited != nil,
 		Relayed: m.App != "" || quotes(m.Text, m.Blocks) || slices.ContainsFunc(m.Attachments, attachment.isMessage),
 	}
+	out.Forwarded = parts[0] == "" && slices.ContainsFunc(m.Attachments, attachment.isMessage)
 	if m.byBot() {
 		// An app can post under a person's name, and that is not their word.
 		out.From, out.Relayed = prefix+cmp.Or(m.Bot, slackbot), true

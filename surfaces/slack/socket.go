@@ -131,7 +131,7 @@ func (r *receiver) receive(ctx context.Context, socket *socketmode.Client, self 
 		return err
 	}
 	// Slack shows nod all of a channel, where most files are none of its business.
-	if inThread := written.Thread != ""; m.Addressed || inThread {
+	if inThread := written.Thread != ""; m.Addressed || inThread && m.From != "" {
 		offer = inbound.WithFiles(written.uploads(), r.api.download, offer)
 	} else {
 		m.Files = append(inbound.Unread(written.uploads()), m.Files...)

@@ -45,7 +45,10 @@ func (p *poller) enqueue(h *heldUpdate) bool {
 			}
 			return err
 		}
-		return p.queue.Message(m.Chat, m, inbound.WithFiles(h.Message.uploads(), p.api.download, offer))
+		if m.From != "" {
+			offer = inbound.WithFiles(h.Message.uploads(), p.api.download, offer)
+		}
+		return p.queue.Message(m.Chat, m, offer)
 	}
 	if h.Click == nil || !isPerson(h.Click.From) {
 		p.finish(h)

@@ -105,8 +105,7 @@ var command = regexp.MustCompile(`^(/\w+)(?:@(\w+)|([.,!?]*(?:\s|$)))`)
 // message returns what a person wrote in u, unless there is nothing in it for this bot.
 func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
 	m := cmp.Or(u.Message, u.Edited)
-	// An anonymous admin has a sender_chat, and a made-up sender.
-	if m == nil || !isPerson(m.From) || m.has("sender_chat") || slices.ContainsFunc(m.fields, noticeField.MatchString) {
+	if m == nil || m.From.ID == bot.ID || slices.ContainsFunc(m.fields, noticeField.MatchString) {
 		return surfaces.Message{}, false
 	}
 	entities := slices.Concat(m.Entities, m.CaptionEntities)
@@ -122,6 +121,7 @@ func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
 		ID: m.id(), Chat: m.chat(), From: account(m.From.ID), Text: text, At: m.time(),
 		Direct: m.Chat.Type == "private", Edited: u.Edited != nil, Relayed: m.relayed(entities) || rich.quotes,
 	}
+	out.Forwarded = m.has("forward_origin", "forward_date")
 	out.Addressed = out.Direct || mentioned || rich.mentionsBot
 	out.Unreadable = text == "" && !out.Edited
 
@@ -137,8 +137,12 @@ func (u update) message(bot tgbotapi.User) (surfaces.Message, bool) {
 		out.ReplyTo = parent.id()
 		out.Addressed = out.Addressed || parent.From.ID == bot.ID
 	}
-	// An edit withdraws the consent in what it edits, whatever it turns that into.
-	return out, out.Edited || !forAnotherBot
+	// An anonymous admin has a sender_chat, and a made-up sender. A person's edit withdraws the
+	// consent in what it edits, whatever it turns that into.
+	if !isPerson(m.From) || m.has("sender_chat") || forAnotherBot && !out.Edited {
+		return out.Interjection(), !out.Edited && !out.Direct
+	}
+	return out, true
 }
 
 func (m *message) hasTopicOpener(parent *message) bool {

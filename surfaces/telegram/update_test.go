@@ -29,7 +29,8 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 	s.post(topic, approval("ls"))
 	s.start()
 
-	relayed := &seen{Text: "yes", Relayed: true}
+	relayed, forwarded := &seen{Text: "yes", Relayed: true}, &seen{Text: "yes", Relayed: true, Forwarded: true}
+	interjection := &seen{}
 	for _, c := range []struct {
 		name, chat, text string
 		options          options
@@ -46,8 +47,8 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 		}), &seen{Text: "yes", Addressed: true}},
 		{"command", group, "/status", nil, &seen{Text: "/status", Addressed: true}},
 		{"our command", group, "/mode" + bot + " ask", nil, &seen{Text: "/mode ask", Addressed: true}},
-		{"another bot's command", group, "/stop@other_bot", nil, nil},
-		{"the same with a tail", group, "/stop@other_bot!…", nil, nil},
+		{"another bot's command", group, "/stop@other_bot", nil, interjection},
+		{"the same with a tail", group, "/stop@other_bot!…", nil, interjection},
 		{"path", group, "/etc/hosts", nil, &seen{Text: "/etc/hosts"}},
 		{"reply to the bot", group, "yes", options{faketelegram.ReplyTo(1)}, &seen{Text: "yes", ReplyTo: "1", Addressed: true}},
 		{"reply to a person", group, "yes", options{faketelegram.ReplyTo(2495)}, &seen{Text: "yes", ReplyTo: "2495"}},
@@ -66,12 +67,12 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 			&seen{Text: "a | b\nc |"}},
 		{"rich quotation", group, "", rich(`{"type":"blockquote","blocks":[{"text":"yes"}]}`), relayed},
 		{"pull quotation", group, "", rich(`{"type":"pullquote","text":"yes"}`), relayed},
-		{"bot", group, "yes", options{faketelegram.FromBot()}, nil},
-		{"no sender", group, "yes", with("from", nil), nil},
-		{"anonymous admin", group, "yes", with("sender_chat", object{"id": -100200}), nil},
+		{"bot", group, "yes", options{faketelegram.FromBot()}, interjection},
+		{"no sender", group, "yes", with("from", nil), interjection},
+		{"anonymous admin", group, "yes", with("sender_chat", object{"id": -100200}), interjection},
 		{"malformed", group, "yes", with("entities", "blockquote"), &seen{Unreadable: true}},
-		{"forward", group, "yes", options{faketelegram.Forwarded()}, relayed},
-		{"old-style forward", group, "yes", with("forward_date", 1), relayed},
+		{"forward", group, "yes", options{faketelegram.Forwarded()}, forwarded},
+		{"old-style forward", group, "yes", with("forward_date", 1), forwarded},
 		{"through a bot", group, "yes", with("via_bot", object{"id": 5}), relayed},
 		{"quote", group, "yes", with("quote", object{"text": "pay"}), relayed},
 		{"reply to another chat", group, "yes", with("external_reply", object{}), relayed},
@@ -87,6 +88,9 @@ func TestMessagesAsTheInboxSeesThem(t *testing.T) {
 		if c.want != nil {
 			want = *c.want
 			want.ID, want.Chat, want.From, want.At = fmt.Sprint(sent.MessageID), c.chat, direct, at
+		}
+		if c.want == interjection {
+			want = want.Interjection()
 		}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", c.name, got, want)

@@ -76,6 +76,7 @@ func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, 
 	if err := to.Commit(ctx, mark); err != nil {
 		return Summary{}, err
 	}
+	readBefore, _ := records.Offsets(ctx, to) // A store that is too damaged to tell is no worse than an empty one.
 	if err := empty(ctx, to); err != nil {
 		return Summary{}, err
 	}
@@ -88,6 +89,9 @@ func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, 
 	if failed := group.Wait(); failed != nil {
 		return Summary{}, failed
 	} else if err != nil {
+		return Summary{}, err
+	}
+	if err := records.NoteRewound(ctx, to, readBefore, summary.MadeAt); err != nil {
 		return Summary{}, err
 	}
 	return summary, to.Delete(ctx, mark.Key, mark.Revision)
