@@ -60,7 +60,7 @@ func TestSessionGrantCoversOnlyWhatItsCardCouldOffer(t *testing.T) {
 		{sh("rm -rf build"), lines("rm -rf ./build/", "rm build/a.o"), append(lines("rm -rf src", "rm -rf .", "rm -rf build src", "rm -rf build2",
 			"rm -rf build/..", "rm -rf build/*", "rm -rf build/.env", "sudo rm -rf build", "/tmp/rm -rf build", "cd a; rm -rf build"), linked("build/l", workspace+"/src", sh("rm -rf build/l/")))},
 		{sh("rm a"), nil, lines("rm -r a", "rm -f a", "rm b")},
-		{sh("gh pr merge 12 --squash"), lines("gh pr merge 12"), lines("gh pr merge 13", "gh pr merge", "gh pr close 12", "gh pr merge 12 --admin", "gh pr merge 12 -R a/b")},
+		{sh("gh pr merge 12 --squash"), lines("gh pr merge -s 12"), lines("gh pr merge 12 --rebase", "gh pr merge 13", "gh pr merge", "gh pr close 12", "gh pr merge 12 --admin", "gh pr merge 12 -R a/b")},
 		{sh("npm run storybook"), nil, lines("npm run db:reset", "cd web && npm run storybook")},
 		{sh("deploy web list"), nil, lines("deploy web", "deploy web delete", "deploy web list --purge", "deploy web list v2.1")},
 		{sh("./run build a.txt"), nil, []auto.Call{sh("./run destroy"), sh("./run build"), in("sub", sh("./run build a.txt"))}},

@@ -11,7 +11,7 @@ func read(path string) auto.Call { return with("read", "path", path) }
 func TestProvableReads(t *testing.T) {
 	s := newScene(t)
 	s.want("read", lines("ls", "ls -la", "cat README.md", "pwd", "git status", "git diff", "git log", "git log --oneline -5", "grep -rn x .",
-		"head a", "tail -n 5 a", "wc -l *.go", "cat *", "cat *.json", "echo hi", "cd src && ls", "cat a | sort | uniq -c 2>/dev/null",
+		"head a", "tail -n 5 a", "wc -l *.go", "cat src/*", "cat data/*.json", "echo hi", "cd src && ls", "cat a | sort | uniq -c 2>/dev/null",
 		"find . -name '*.go' -not -path './.git/*'", "cat "+workspace+"/a", "cat .env.example .gitignore", "grep -r .env docs")...)
 	s.want("read", read("a"), read("a/../b"), read("app/[id]/page.tsx"), in("sub", read("../a")), linked("a", workspace+"/b", read("a")),
 		with("search", "pattern", "/etc"), tool("search", `{"pattern":"a","path":"src"}`), bySubagent(sh("ls")))

@@ -112,8 +112,10 @@ func (r Rule) compile() (rule, error) {
 		return rule{}, fmt.Errorf("command %q %s", r.Command, hint)
 	}
 	command := read.Commands[0]
-	if command.Program == "docker-compose" && r.Action != actionAllow && len(read.Commands) > 1 {
-		command = read.Commands[1] // It is read as "docker compose", which then stands for both.
+	for _, next := range read.Commands[1:] {
+		if r.Action != actionAllow && command.Launches(next) { // The program is meant, however it is started.
+			command = next
+		}
 	}
 	return rule{Rule: r, command: command, actions: read.Actions}, nil
 }

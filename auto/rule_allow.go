@@ -113,6 +113,8 @@ func hasEffectOf(a, named action.Action) bool {
 		return ordinary(a.Effect) && named.Effect != action.Reads
 	case ordinary(a.Effect), a.Declared == action.Step && a.Effect == action.Change: // Where it goes is left to keepsTo.
 		return true
+	case !a.Restores && a.Command.ReachesPast(named.Command):
+		return false
 	case a.Effect == action.Unknown && named.Effect == action.Unknown:
 		return a.Kind == named.Kind || named.Command.Open && a.Command.Open
 	case a.Overwrites:

@@ -142,8 +142,9 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
+	plain := plainText(glob)
 	for i, value := range values {
-		if matchText(plainText(glob), plainText(value.Text)) {
+		if slices.ContainsFunc(value.Parts(), func(part string) bool { return matchText(plain, plainText(part)) }) {
 			return matches
 		}
 		if i >= maxRuledValues {
@@ -155,8 +156,10 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	return found
 }
 
-// plainText folds case, and gives every run of white space one spelling.
-func plainText(text string) string { return strings.Join(strings.Fields(paths.Fold(text)), " ") }
+// plainText folds case, gives every run of white space one spelling, and drops the mark before a channel's name.
+func plainText(text string) string {
+	return strings.Join(strings.Fields(paths.Fold(strings.TrimPrefix(text, "#"))), " ")
+}
 
 // restrictsFiles makes a rule on a file tool's path hold for whatever else reads or writes that file.
 func (rule rule) restrictsFiles(r *action.Reading) (found match) {
@@ -187,10 +190,56 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 			found = matches
 		}
 	}
-	if r.Unreadable && (reads || writes) {
+	sweeps := slices.ContainsFunc(r.Sweeps, func(s action.Sweep) bool {
+		use := s.Folder.Use
+		return (reads && use != action.Removes || writes && use != action.Opens) && mayReach(r, s, glob)
+	})
+	if sweeps || r.Unreadable && (reads || writes) {
 		found = max(found, mayMatch)
 	}
 	return found
+}
+
+// mayReach reports whether a sweep may take a file that a rule's glob stands for.
+func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
+	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	if strings.HasPrefix(glob, "**/") && s.Folder.Use != action.Opens && !s.Folder.Deep {
+		return false // A glob for a name in any folder does not keep every folder from being moved or removed.
+	}
+	if !strings.HasSuffix(glob, "*") && path.Ext(glob) == "" { // It may name a folder.
+		glob += "/**"
+	}
+	pattern := strings.Split(paths.Loose(paths.Resolve(r.Root, glob)), "/")
+	name := pattern[len(pattern)-1]
+	picks := func(only string) bool { return mayShareAComponent(paths.Fold(path.Base(only)), name) }
+	if len(s.Only) > 0 && !slices.ContainsFunc(s.Only, picks) {
+		return false
+	}
+	return slices.ContainsFunc(ends(s.Folder), func(end string) bool {
+		below := pattern
+		for part := range strings.SplitSeq(strings.TrimSuffix(paths.Loose(end), "/"), "/") {
+			if below[0] == "**" {
+				break
+			}
+			if len(below) == 1 || !mayShareAComponent(below[0], part) {
+				return false
+			}
+			below = below[1:]
+		}
+		return !slices.ContainsFunc(s.Except, func(except string) bool { return passesOver(except, below) })
+	})
+}
+
+// passesOver reports whether one of a sweep's exceptions takes out all that some components stand for.
+func passesOver(except string, below []string) bool {
+	glob, forFolders := strings.CutSuffix(paths.Fold(except), "/")
+	names := below[len(below)-1:]
+	if forFolders {
+		names = below[:len(below)-1]
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
 // restrictsFile is restrictsPath for what is known to be a file. A glob holds for all below a folder that it names,

@@ -25,10 +25,11 @@ var (
 		id_ecdsa id_ed25519 kubeconfig k3s.yaml admin.conf rclone.conf auth.json token.json token.pickle
 		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
 		local.settings.json key.properties keystore.properties signing.properties sentry.properties .bash_history
-		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history`)
+		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history .msmtprc .auth
+		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
-		cookies.txt token.txt secrets.sh .secrets.sh`)
+		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings`)
@@ -204,7 +205,30 @@ func saysSecret(folders []string, name string) bool {
 	}
 	// A manifest for Kubernetes may have such a name too, but is not JSON.
 	account := ending == ".json" && (slices.Contains(own, "service-account") || slices.Contains(own, "serviceaccount"))
-	return account || isData && words.Any(own, secretWords)
+	return account || isData && (words.Any(own, secretWords) || !inSource && endsWithSecret(folders, name))
+}
+
+// endsWithSecret reads the last word of a name, for those that have other meanings too: tokens.json holds
+// credentials at the top of a project, and colours in a folder for its design.
+func endsWithSecret(folders []string, name string) bool {
+	if ending := path.Ext(name); ending != name {
+		name = strings.TrimSuffix(name, ending)
+	}
+	own := words.Split(name)
+	folder := path.Join(".", path.Join(folders...))
+	if len(own) == 0 || !paths.KeepsSettings(folder) && path.Base(folder) != "data" {
+		return false
+	}
+	before := strings.Join(own[:len(own)-1], "-")
+	switch own[len(own)-1] {
+	case "token", "key":
+		return !slices.Contains([]string{"answer", "cache", "design", "foreign", "primary", "public"}, before)
+	case "tokens", "keys", "cookies", "logins", "mnemonic", "passwd", "auth", "private":
+		return slices.Contains([]string{"", "access", "auth", "jwt", "oauth", "refresh", "session", "ssh", "user"}, before)
+	case "codes":
+		return before == "recovery" || before == "backup"
+	}
+	return false
 }
 
 // aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.

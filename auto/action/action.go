@@ -150,6 +150,7 @@ type Target struct {
 	Joined string   // The same before it is cleaned, for whoever follows links on the disk.
 	Real   []string // Where symbolic links lead it, if elsewhere.
 	Place  Place
+	Deep   bool // As a Pattern it also matches hidden files, and those in the folders below.
 	Absent bool // The host reported that it does not exist.
 	Listed bool // In a Mention: only its name and size are shown, and handed to nothing.
 	Known  bool // The agent has read or written it in this session. See [Reading.Knowing].

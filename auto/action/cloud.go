@@ -61,6 +61,27 @@ func kubectlGet(u *usage) {
 	}
 }
 
+// isOfKind reports whether a word of kubectl's names a kind of resource, in any of the ways to spell it.
+func isOfKind(word, kind string) bool {
+	return !strings.Contains(kind, "/") && slices.ContainsFunc(strings.Split(word, ","), func(name string) bool {
+		return resourceKind(name) == resourceKind(kind)
+	})
+}
+
+func resourceKind(word string) string {
+	const shortNames = ` cj=cronjob cm=configmap crd=customresourcedefinition deploy=deployment ds=daemonset
+		ing=ingress no=node ns=namespace po=pod pv=persistentvolume pvc=persistentvolumeclaim rs=replicaset
+		sa=serviceaccount sts=statefulset svc=service`
+	name, _, _ := strings.Cut(strings.ToLower(word), "/")
+	name, _, _ = strings.Cut(name, ".")
+	for pair := range strings.FieldsSeq(shortNames) {
+		if short, long, _ := strings.Cut(pair, "="); name == short || name == long+"s" || name == long+"es" {
+			return long
+		}
+	}
+	return name
+}
+
 // needsNoDump is for kubectl cluster-info, whose dump holds everything.
 func needsNoDump(u *usage) { u.action.ShowsSecret = shell.Join(u.operands) == "dump" }
 
@@ -79,20 +100,13 @@ func gcloudList(u *usage) {
 
 // bucketTransfers is for a copy to or from a cloud's storage.
 func bucketTransfers(u *usage) {
-	for i, w := range u.operands {
-		last := i == len(u.operands)-1
-		switch {
-		case strings.Contains(w.Text, "://"):
+	u.transfer(func(w shell.Word) bool {
+		inBucket := strings.Contains(w.Text, "://")
+		if inBucket {
 			u.addTarget(Name, w, "")
-			if last {
-				u.raise(Send)
-			}
-		case last:
-			u.addPath(w, Replaces, "")
-		default:
-			u.addPath(w, Opens, "")
 		}
-	}
+		return inBucket
+	})
 	if u.action.Width&Forced != 0 {
 		u.raise(Destroy)
 	}

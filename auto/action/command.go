@@ -21,10 +21,13 @@ type Command struct {
 	plain      []shell.Word // The words without the options that come before a subcommand.
 	canonical  []string     // The program and its subcommands, each under its first alias.
 	options    []string     // Every name of every listed option that it is given.
+	given      []given
+	task       string // The first script of the project's that it runs.
 	terms      []shell.Word
 	meant      []shell.Word // What it leaves out or spells otherwise: the current branch, a path from the workspace's top.
 	vague      bool         // It may be aimed at a branch that nod cannot name.
 	wrapper    bool
+	launcher   bool // It only finds or sets up the program that it starts, as npx does.
 	runsScript bool
 }
 
@@ -54,7 +57,39 @@ func (c *Command) StartsWith(prefix *Command) bool {
 // Resembles reports whether the command starts pattern's program, under any path or case, with
 // pattern's options under any of their names, and its other words in order. In a command that
 // starts others or runs a script, the program may be any word.
-func (c *Command) Resembles(pattern *Command) bool { return c.resembles(pattern, 0) }
+func (c *Command) Resembles(pattern *Command) bool {
+	if c.resembles(pattern, 0) {
+		return true
+	}
+	script, wanted := c.packageScript(), pattern.packageScript()
+	switch {
+	case script == nil:
+		return false
+	case wanted == nil: // Where the project has no such script, all but npm run the program of that name.
+		return c.Program != "npm" && script.resembles(pattern, 0)
+	}
+	// A rule against "npm test" may be there to have another package manager used.
+	return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
+}
+
+// packageScript returns the script of package.json that the command runs, with its words, or nil.
+func (c *Command) packageScript() *Command {
+	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, c.Program) {
+		return nil
+	}
+	name := c.task
+	if c.Subcommand == "test" || c.Subcommand == "start" {
+		name = c.Subcommand
+	}
+	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == name })
+	if name == "" || at < 0 {
+		return nil
+	}
+	return newCommand(start{words: c.words[at:]})
+}
+
+// Launches reports whether the command is only a way to start another, as "npx" and "bundle exec" are.
+func (c *Command) Launches(other *Command) bool { return c.launcher && other.StartedBy == c }
 
 // resembles lets some of pattern's words be missing.
 func (c *Command) resembles(pattern *Command, spare int) bool {
@@ -66,10 +101,15 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 		if len(pattern.plain) < len(pattern.words) { // It names options before its subcommand.
 			rest, wanted = c.words[1:], pattern.words[1:]
 		}
-	case at < 0 || at > 0 && !c.wrapper && !c.runsScript:
+	case at < 0 || at > 0 && !c.mayStart(at, pattern):
 		return false
 	}
 	rest = slices.Concat(rest, c.meant)
+	for _, g := range c.given {
+		if g.hasValue && g.role != "text" { // It may be attached, as in -XDELETE.
+			rest = append(rest, g.word)
+		}
+	}
 	for _, want := range wanted {
 		if isOption(want) {
 			if !c.hasOption(want.Text) {
@@ -77,7 +117,9 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 			}
 			continue
 		}
-		i := slices.IndexFunc(rest, func(w shell.Word) bool { return sameWord(w, want) })
+		i := slices.IndexFunc(rest, func(w shell.Word) bool {
+			return sameWord(w, want) || c.Program == "kubectl" && isOfKind(w.Text, want.Text)
+		})
 		if i < 0 {
 			spare--
 		}
@@ -89,14 +131,27 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 	return true
 }
 
+// mayStart reports whether a later word, which is pattern's program, may stand for that program.
+func (c *Command) mayStart(at int, pattern *Command) bool {
+	// pip install is a part of uv.
+	isPartOf := len(pattern.canonical) > 1 && hasPrefix(c.canonical[min(1, len(c.canonical)):], pattern.canonical)
+	handsOn := c.Open && (c.words[at-1].Text == "--" || len(pattern.words) > 1)
+	return c.wrapper || c.runsScript || isPartOf || handsOn
+}
+
 func hasPrefix(words, prefix []string) bool {
 	return len(words) >= len(prefix) && slices.Equal(words[:len(prefix)], prefix)
 }
 
-// sameWord also finds a word as the value of an option, and as where a refspec leads.
+// sameWord also finds a word as the value of an option, as where a refspec leads, as a folder whose files a glob
+// takes, and as a number with a leading zero.
 func sameWord(w, want shell.Word) bool {
 	end := w.Text[strings.LastIndexAny(w.Text, "=:+")+1:]
-	return slices.ContainsFunc([]string{w.Text, end, strings.TrimPrefix(end, "refs/heads/")}, func(text string) bool {
+	spellings := []string{w.Text, end, strings.TrimPrefix(end, "refs/heads/")}
+	if strings.HasSuffix(w.Text, "/*") || isNumber(w.Text) {
+		spellings = append(spellings, strings.TrimPrefix(strings.TrimSuffix(w.Text, "*"), "0"))
+	}
+	return slices.ContainsFunc(spellings, func(text string) bool {
 		return strings.EqualFold(path.Clean(text), path.Clean(want.Text))
 	})
 }

@@ -133,6 +133,7 @@ func moves(u *usage) {
 		u.raise(Destroy)
 	}
 	copies(u)
+	u.sweepOperands()
 }
 
 // dd names its files as if=FILE and of=FILE.

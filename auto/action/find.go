@@ -153,15 +153,6 @@ func isLeftOut(args []shell.Word, at int) bool {
 	return !grouped && (negates(at-1) && !negates(at-2) || pruned)
 }
 
-// showsWhole is for cat. Given all that find lists at the top of a project, it prints the hidden files too.
-func showsWhole(u *usage) {
-	isFind := func(c *shell.Command) bool { return c != nil && len(c.Words) > 0 && c.Words[0].Text == "find" }
-	fromFind := isFind(u.source) || isFind(u.source.PipedFrom) ||
-		slices.ContainsFunc(u.operands, func(w shell.Word) bool { return isFind(w.Output) })
-	isEveryFile := func(t Target) bool { return t.Path == u.line.Root+"/*" }
-	u.action.ShowsSecret = fromFind && slices.ContainsFunc(u.action.Targets, isEveryFile)
-}
-
 // entersGitFolder reports whether find takes every name under the workspace, those in .git too.
 func (u *usage) entersGitFolder(roots []shell.Word, e expression) bool {
 	mentionsGit := slices.ContainsFunc(u.words, func(w shell.Word) bool {

@@ -97,8 +97,7 @@ func (r *reader) readFixedTool() {
 		}
 		addFiles(Reads, Opens)
 		a.Targets[0].Implied = r.Args["path"] == nil
-		wanted := search{patterns: []string{r.text("pattern")}, inSource: r.inSourceFolders(a.Targets)}
-		a.ShowsSecret = mayHoldSecretFiles(files[0]) && a.Targets[0].Place != InLibrary && wanted.isForSecret()
+		r.readSearch(&a)
 	case ToolEdit:
 		addFiles(Step, Alters)
 		a.Texts = []string{r.text("new") + r.text("patch")}

@@ -23,7 +23,6 @@ func gitPush(u *usage) {
 		refspec, forced := strings.CutPrefix(w.Text, "+")
 		if forced {
 			u.action.Width |= Forced
-			u.command.options = append(u.command.options, "-f", "--force")
 		}
 		if strings.HasPrefix(refspec, ":") {
 			u.raise(Destroy)
@@ -38,6 +37,10 @@ func gitPush(u *usage) {
 	}
 	if u.action.Width&Forced != 0 {
 		u.raise(Destroy)
+		u.command.options = append(u.command.options, "-f", "--force")
+	}
+	if u.has("--mirror --prune") {
+		u.command.options = append(u.command.options, "-d", "--delete")
 	}
 }
 

@@ -12,8 +12,8 @@ var readLines = []string{
 	"cut -d/ -f1 a | sort -t , -k2n | uniq -c", "uniq a", "wc -l < a", "(ls; cat a) | tail -1", "diff <(sort a) <(sort b)", "tr a b <<< abc",
 	"sed -n '1,3p;/a/Id' a", "sed -E -e 's|[^/]*$||g' -e '$!{N;y/a/b/}' a", "sed ':a;N;$!ba;s/[/]/w/' a", "sed '1i w x' a",
 	"awk -F: '$1 > 2 || /a/ {print $2}' a", "awk -v n=1 'NR==n' a", "jq -r .env a", `printf '%s\n' a`, "test -f a && cat a",
-	"find . -name *.txt -newer a -printf '%p'", "find ./* -prune", `find . -type f -exec grep -l x {} \; -print`, "find . -exec sed -n 1p {} +",
-	"find d | grep -v x | head -3 | xargs -n 1 cat", "ls | xargs -I% wc -l %", "grep -rl x . | xargs wc -l", "wc -l $(git ls-files | grep go)",
+	"find . -name *.txt -newer a -printf '%p'", "find ./* -prune", `find . -type f -exec grep -l x {} \; -print`, "find src -exec sed -n 1p {} +",
+	"find src | grep -v x | head -3 | xargs -n 1 cat", "ls | xargs -I% wc -l %", "grep -rl x . | xargs wc -l", "wc -l $(git ls-files | grep go)",
 	"cat a | xargs", "cat a | xargs -i echo {}.x", "git stash list", "cd cart && git log --oneline -5 && ls", "git -C cart status",
 	"git -C /srv/shop status", `for f in cart/a.go cart/b.go; do wc -l "$f"; done`, `ls cart; echo "exit: $?"`, "cat a 2>/dev/null || echo none",
 	`f=cart/total.go; wc -l "$f" && tail -n 20 "$f"`, "wc -l cart/{a,b}.go", `for f in docs/*.md; do t=$(head -1 "$f"); echo "$f: $t"; done`,
@@ -21,7 +21,7 @@ var readLines = []string{
 	`if [ -f a ]; then cat a; else echo no; fi`, `[[ -d a && -n "$HOME" ]] && ls a`, "set -euo pipefail; cd cart || exit 1; ls", "LC_ALL=C sort a",
 	"git diff $(git merge-base HEAD main)", "git diff main -- . ':!vendor'", `ls "$PWD/cart"`, "cat ~/go/pkg/mod/a@v1/b.go", "timeout 5 ls", "echo $PATH",
 	`ls | while IFS= read -r line; do echo "$line"; done`, "grep -rn API_KEY --include='*.go' .", "grep -rl API_KEY .", "grep API_KEY config.go",
-	"find . -execdir wc {} +", "find . -print0 | sort -z | xargs -0 sort", "cat a > /dev/null", "printenv HOME", `echo "${GITHUB_TOKEN:+set}"`,
+	"find . -execdir wc {} +", "find src -print0 | sort -z | xargs -0 sort", "cat a > /dev/null", "printenv HOME", `echo "${GITHUB_TOKEN:+set}"`,
 }
 
 // No other line may count as a read, though some are steps.

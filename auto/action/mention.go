@@ -53,6 +53,9 @@ func (r *reader) mention(t Target) {
 		r.mentioned[key] = true
 		r.Mentions = append(r.Mentions, t)
 	}
+	if t.Deep && !t.Listed {
+		r.sweepMatches(t, nil)
+	}
 }
 
 // mentionWord guards a word that may be a path, or may hold one as --out=PATH, -oPATH and @PATH do.

@@ -151,7 +151,7 @@ func namesUnder(roots []shell.Word, endings []string) (names []shell.Word) {
 			names = append(names, shell.Word{Text: root.Text, Glob: root.Glob, Splits: true})
 		}
 		for _, ending := range endings {
-			names = append(names, shell.Word{Text: strings.TrimSuffix(root.Text, "/") + "/" + ending, Glob: true, Splits: true})
+			names = append(names, deepGlob(strings.TrimSuffix(root.Text, "/")+"/"+ending))
 		}
 	}
 	return names

@@ -97,19 +97,26 @@ func addressPath(address string) string {
 
 // transfers is for scp and rsync, whose operands may be on other machines.
 func transfers(u *usage) {
-	for i, w := range u.operands {
-		last := i == len(u.operands)-1
+	u.transfer(func(w shell.Word) bool {
 		m := remotePath().FindStringSubmatch(w.Text)
-		switch {
-		case m != nil && strings.Contains(w.Text, ":"):
-			u.addTarget(Host, withText(w, m[1]), "")
-			u.addTarget(Name, withText(w, w.Text[len(m[0]):]), "")
-			if last {
-				u.raise(Send)
-			}
+		if m == nil || !strings.Contains(w.Text, ":") {
+			return false
+		}
+		u.addTarget(Host, withText(w, m[1]), "")
+		u.addTarget(Name, withText(w, w.Text[len(m[0]):]), "")
+		return true
+	})
+}
+
+// transfer reads a copy to the last operand from the others. addIfRemote takes those that are not on this disk.
+func (u *usage) transfer(addIfRemote func(shell.Word) bool) {
+	for i, w := range u.operands {
+		switch last, remote := i == len(u.operands)-1, addIfRemote(w); {
+		case last && remote:
+			u.raise(Send)
 		case last:
 			u.addPath(w, Replaces, "")
-		default:
+		case !remote:
 			u.addPath(w, Opens, "")
 		}
 	}

@@ -90,7 +90,7 @@ func (r *resolver) overworked() bool { return r.spent > maxWork }
 
 // target resolves a name in one folder.
 func (r *resolver) target(w shell.Word, use Use, folder string) Target {
-	t := Target{Role: Path, Value: w.Text, Use: use, Pattern: w.Glob, Unresolved: w.Unknown, Path: nowhere}
+	t := Target{Role: Path, Value: w.Text, Use: use, Pattern: w.Glob, Deep: w.Deep, Unresolved: w.Unknown, Path: nowhere}
 	r.spent += (len(folder) + len(w.Text) + 32) * (1 + min(len(r.links), strings.Count(folder+w.Text, "/")))
 	if r.overworked() {
 		return t

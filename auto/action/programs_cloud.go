@@ -160,6 +160,8 @@ var cloudRows = []row{
 	{Command: "{vercel wrangler fly|flyctl} {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel wrangler fly|flyctl} * {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel fly|flyctl} {env auth} {pull token}", Operands: "any...", Traits: showsSecret},
+	{Command: "railway variables|variable|vars", Operands: "any...", Traits: showsSecret},
+	{Command: "pulumi {config stack}", With: "--show-secrets", Operands: "any...", Traits: showsSecret},
 	{Command: "heroku {config config:get auth:token pg:credentials:url}", Operands: "any...", Traits: showsSecret},
 	{
 		Command: "heroku {config:set config:unset ps:scale restart rollback maintenance:on}", Effect: Change,

@@ -86,7 +86,7 @@ var containerRows = []row{
 
 // composeRows are those of docker compose. The older docker-compose is read as that.
 var composeRows = []row{
-	{Command: compose, Effect: Reads, Options: "--version", Before: composeOptions, Traits: scripted},
+	{Command: compose, Effect: Reads, Options: "--version", Before: composeOptions},
 	{
 		Command: compose + " {ps ls images top port version}", Effect: Reads,
 		Options: "-a|--all -q|--quiet --format=label --services --status= --short", Operands: "name...",
@@ -96,8 +96,8 @@ var composeRows = []row{
 	{Command: compose + " config|convert", Effect: Reads, Operands: "name...", Traits: showsSecret},
 	{Command: compose + " build", Effect: Step, Options: "--no-cache --pull -q|--quiet --parallel", Operands: "name..."},
 	{
-		Command: compose + " {exec run}", Effect: Change, Options: runOptions, Operands: "name command?", Traits: elsewhere,
-		Refine: container,
+		Command: compose + " {exec run}", Effect: Change, Options: runOptions, Operands: "name command?",
+		Traits: elsewhere | scripted, Refine: container,
 	},
 	{
 		Command: compose + " {up down}", With: "-v|--volumes -V|--renew-anon-volumes --rmi=", Effect: Destroy,

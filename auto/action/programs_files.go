@@ -109,7 +109,7 @@ var fileRows = []row{
 	},
 	{
 		Command: "tar|gtar|bsdtar", With: "-c|--create", Effect: Step, Options: "-f|--file=replaces", Operands: "opens...",
-		Refine: tar,
+		Traits: takesFolders, Refine: tar,
 	},
 	{
 		Command: "tar|gtar|bsdtar", With: "-x|--extract", Effect: Change,

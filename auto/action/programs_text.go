@@ -26,26 +26,30 @@ const (
 var textRows = []row{
 	{
 		Command: "cat", Effect: Reads, Options: "-[AbEensTtuv] --number --show-all --squeeze-blank", Operands: "opens...",
-		Traits: anyName, Refine: showsWhole,
+		Traits: anyName | printsFiles,
 	},
 	{
 		Command: "{head tail}", Effect: Reads, Options: "-[rvz] -q|--quiet -c|--bytes= -n|--lines= -#",
-		Operands: "opens...", Traits: anyName, Refine: filtersNames("-n -# -z"),
+		Operands: "opens...", Traits: anyName | printsFiles, Refine: filtersNames("-n -# -z"),
 	},
 	{Command: "tail", With: "-f|--follow -F", Effect: Step, Operands: "opens...", Traits: anyName}, // It does not end.
-	{Command: "tac", Effect: Reads, Options: "-[br] -s=label", Operands: "opens...", Traits: anyName},
+	{Command: "tac", Effect: Reads, Options: "-[br] -s=label", Operands: "opens...", Traits: anyName | printsFiles},
 	{Command: "rev", Effect: Reads, Operands: "opens...", Traits: anyName},
-	{Command: "nl", Effect: Reads, Options: "-p -b= -i= -n= -v= -w= -s=label", Operands: "opens...", Traits: anyName},
+	{
+		Command: "nl", Effect: Reads, Options: "-p -b= -i= -n= -v= -w= -s=label",
+		Operands: "opens...", Traits: anyName | printsFiles,
+	},
 	{
 		Command: "bat|batcat", Effect: Reads,
 		Options: "-[AnpP] --plain -l|--language= -r|--line-range= --style= --color= --paging=(never)", Operands: "opens...",
+		Traits: printsFiles,
 	},
 	{
 		Command: "wc", Effect: Reads, Options: "-c|--bytes -L|--max-line-length -l|--lines -m|--chars -w|--words",
 		Operands: "opens...", Traits: anyName,
 	},
 	{
-		Command: "cut", Effect: Reads, Operands: "opens...", Traits: anyName,
+		Command: "cut", Effect: Reads, Operands: "opens...", Traits: anyName | printsFiles,
 		Options: `-[nsz] -b|--bytes=label -c|--characters=label -f|--fields=label -d|--delimiter=label --complement
 			--only-delimited --output-delimiter=label`,
 	},
@@ -55,7 +59,7 @@ var textRows = []row{
 	},
 	{
 		Command: "paste", Effect: Reads, Options: "-z -s|--serial -d|--delimiters=label", Operands: "opens...",
-		Traits: anyName,
+		Traits: anyName | printsFiles,
 	},
 	{
 		Command: "join", Effect: Reads,
@@ -66,12 +70,18 @@ var textRows = []row{
 		Command: "comm", Effect: Reads, Options: "-[123iz] --nocheck-order --output-delimiter=label", Operands: "opens...",
 		Traits: anyName,
 	},
-	{Command: "column", Effect: Reads, Options: "-[entx] -c= -o=label -s=label", Operands: "opens...", Traits: anyName},
-	{Command: "{fold fmt}", Effect: Reads, Options: "-[bcsu] -w|--width= -#", Operands: "opens...", Traits: anyName},
+	{
+		Command: "column", Effect: Reads, Options: "-[entx] -c= -o=label -s=label",
+		Operands: "opens...", Traits: anyName | printsFiles,
+	},
+	{
+		Command: "{fold fmt}", Effect: Reads, Options: "-[bcsu] -w|--width= -#",
+		Operands: "opens...", Traits: anyName | printsFiles,
+	},
 	{Command: "{expand unexpand}", Effect: Reads, Options: "-[ai] -t|--tabs= -#", Operands: "opens...", Traits: anyName},
 	{
 		Command: "pr", Effect: Reads, Options: "-[adJmtT] -# -l= -w= -s[=label] -n[=label]", Operands: "opens...",
-		Traits: anyName,
+		Traits: anyName | printsFiles,
 	},
 	{Command: "colrm", Effect: Reads, Operands: "label..."},
 	{
@@ -84,6 +94,7 @@ var textRows = []row{
 		Options: `-[bcCdimM] -f|--ignore-case -g|--general-numeric-sort -h|--human-numeric-sort -n|--numeric-sort
 			-r|--reverse -R|--random-sort -s|--stable -u|--unique -V|--version-sort -z|--zero-terminated -k|--key=
 			-t|--field-separator=label --compress-program=starts`,
+		Traits: printsFiles,
 	},
 	{
 		Command: "uniq", Effect: Reads, Options: "-[Dz] -c|--count -d|--repeated -i|--ignore-case -u|--unique -f= -s= -w=",
@@ -100,15 +111,24 @@ var textRows = []row{
 			--changed-group-format=label --unchanged-group-format=label`,
 	},
 
-	{Command: "od", Effect: Reads, Options: "-[abcdfilosvx] -A= -j= -N= -t= -w[=]", Operands: "opens...", Traits: anyName},
-	{Command: "hexdump", Effect: Reads, Options: "-[bcCdovx] -n= -s= -e=label", Operands: "opens...", Traits: anyName},
+	{
+		Command: "od", Effect: Reads, Options: "-[abcdfilosvx] -A= -j= -N= -t= -w[=]",
+		Operands: "opens...", Traits: anyName | printsFiles,
+	},
+	{
+		Command: "hexdump", Effect: Reads, Options: "-[bcCdovx] -n= -s= -e=label",
+		Operands: "opens...", Traits: anyName | printsFiles,
+	},
 	{
 		Command: "xxd", Effect: Reads, Options: "-[bipu] -l= -s= -c= -g=", Operands: "opens?",
 		Traits: optionsFirst | oneDash,
 	},
 	{Command: "base64", Effect: Reads, Options: "-d|-D|--decode -w|--wrap=", Operands: "opens?"},
 	{Command: "iconv", Effect: Reads, Options: "-[cl] -f|--from-code=label -t|--to-code=label", Operands: "opens..."},
-	{Command: "strings", Effect: Reads, Options: "-a -n= -t= -#", Operands: "opens...", Refine: takesNoOptionFile},
+	{
+		Command: "strings", Effect: Reads, Options: "-a -n= -t= -#",
+		Operands: "opens...", Refine: takesNoOptionFile, Traits: printsFiles,
+	},
 	{Command: "readelf", Effect: Reads, Options: "-[adehlnrsSW]", Operands: "opens...", Refine: takesNoOptionFile},
 	{
 		Command: "{nm objdump size}", Effect: Reads, Options: "-[CdDfghprStTux]", Operands: "opens...",
@@ -137,17 +157,23 @@ var textRows = []row{
 		Command: "sed|gsed", With: "-i|--in-place[=label]", Effect: Step, Options: "-e|--expression=label",
 		Operands: "later...", Refine: sedInPlace,
 	},
-	{Command: "sed|gsed", With: "-e|--expression=label", Effect: Reads, Operands: "opens...", Refine: sedExpressions},
-	{Command: "sed|gsed", Effect: Reads, Options: sedOptions, Operands: "sed opens...", Traits: scripted},
+	{
+		Command: "sed|gsed", With: "-e|--expression=label", Effect: Reads,
+		Operands: "opens...", Refine: sedExpressions, Traits: printsFiles,
+	},
+	{Command: "sed|gsed", Effect: Reads, Options: sedOptions, Operands: "sed opens...", Traits: scripted | printsFiles},
 	{
 		Command: "awk|gawk|mawk|nawk", Effect: Reads, Options: "-F=label -v=label", Operands: "awk opens...",
-		Traits: scripted,
+		Traits: scripted | printsFiles,
 	},
-	{Command: "jq", Effect: Reads, Options: jqOptions, Operands: "jq opens...", Respell: jqArguments},
+	{
+		Command: "jq", Effect: Reads, Options: jqOptions,
+		Operands: "jq opens...", Respell: jqArguments, Traits: printsFiles,
+	},
 	{Command: "jq", Effect: Reads, Options: jqOptions},
 	{Command: "yq", With: "-i|--inplace", Effect: Step, Operands: "jq alters...", Refine: yq},
-	{Command: "yq", Effect: Reads, Options: yqOptions, Operands: "jq opens...", Refine: yq},
-	{Command: "yq eval|e", Effect: Reads, Options: yqOptions, Operands: "jq opens...", Refine: yq},
+	{Command: "yq", Effect: Reads, Options: yqOptions, Operands: "jq opens...", Refine: yq, Traits: printsFiles},
+	{Command: "yq eval|e", Effect: Reads, Options: yqOptions, Operands: "jq opens...", Refine: yq, Traits: printsFiles},
 	{
 		Command: "json.tool", Effect: Reads, Options: "--sort-keys --compact --indent= --json-lines --no-ensure-ascii",
 		Operands: "opens?", From: "pypi",

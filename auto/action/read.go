@@ -36,6 +36,7 @@ type Reading struct {
 	Commands []*Command
 	// Mentions are all that could be the name of a file that the call touches.
 	Mentions []Target
+	Sweeps   []Sweep
 
 	Unreadable bool // Some of it could not be parsed, or is too much to follow.
 	Opaque     bool // It starts a command that cannot be named before it runs.

@@ -85,6 +85,10 @@ const (
 	inFolder
 	// namesOnly: it shows no more of a file than its name and size.
 	namesOnly
+	// printsFiles: it prints what the files that it opens hold.
+	printsFiles
+	// takesFolders: it takes all that is in a folder that it is given, with no option for that.
+	takesFolders
 	// optionsFirst: options end at its first operand.
 	optionsFirst
 	// ownSyntax: its Refine reads all its words.

@@ -37,7 +37,6 @@ var (
 	// Endings of files that are no place for credentials, so that a search of those alone shows none.
 	sourceEndings = words.Set(`c cc cpp cs css erb ex exs go h hpp html java js jsx kt lock md mdx mjs mod php proto py
 		rake rb rs rst scala scss sql sum svelte swift ts tsx vue`)
-	// A name with one of these is a file's. Any other may be a folder's, as in api.v2.
 	fileEndings = words.Set(`cfg cjs conf config csv example gradle ini json jsonl kts log out properties sample sh tf
 		toml txt xml yaml yml`)
 	sourceFolder = lazy.Regexp(`(?:^|/)(?:app/\w+|cmd|docs|internal|lib|pkg|spec|src|tests?)(?:/|$)`)
@@ -48,6 +47,7 @@ var (
 type search struct {
 	patterns    []string // Extended regular expressions.
 	ignoresCase bool
+	showsAround bool // It prints the lines around those that match.
 	inSource    bool // It keeps to folders of source code, where a word such as "password" is part of a program.
 }
 
@@ -78,6 +78,8 @@ func (s search) finds(pattern string) bool {
 		return strings.Contains(strings.ToUpper(text), "PRIVATE KEY")
 	case secretPrefix().MatchString(name):
 		return true
+	case s.showsAround && !s.inSource && mayBeSetting(name):
+		return true
 	case isCapitals:
 		return namesSecret(name) && !lastSecretWords[strings.ToLower(name)] // PASS alone is a test's result.
 	case s.inSource:
@@ -88,12 +90,27 @@ func (s search) finds(pattern string) bool {
 		s.ignoresCase && (secretKeys[strings.ToLower(name)] || isVariable && namesSecret(strings.ToUpper(name)))
 }
 
+// mayBeSetting reports whether a word is likely to stand in a file of credentials, though it is none.
+func mayBeSetting(word string) bool {
+	const anywhere = 2 // So short a word is found in any file.
+	switch strings.ToLower(word) {
+	case "todo", "fixme", "xxx", "hack", "note", "bug", "fail", "error", "warn", "warning":
+		return false
+	case "account", "aws", "database", "development", "email", "host", "key", "localhost", "login", "mysql", "port",
+		"postgres", "prod", "production", "redis", "region", "smtp", "staging", "stripe", "token", "url", "username":
+		return true
+	}
+	return len(word) <= anywhere || word == strings.ToUpper(word)
+}
+
 // inSourceFolders reports whether all of some paths lie in the workspace's folders of source code.
 func (r *reader) inSourceFolders(targets []Target) bool {
-	return !slices.ContainsFunc(targets, func(t Target) bool {
-		below, inside := strings.CutPrefix(t.Path, r.Root+"/")
-		return t.Role == Path && (!inside || !sourceFolder().MatchString(below))
-	})
+	return !slices.ContainsFunc(targets, func(t Target) bool { return t.Role == Path && !r.inSource(t) })
+}
+
+func (r *reader) inSource(t Target) bool {
+	below, inside := strings.CutPrefix(t.Path, r.Root+"/")
+	return inside && sourceFolder().MatchString(below)
 }
 
 // mayHoldSecretFiles reports whether a path or glob may stand for more than source files or one named file.
@@ -129,16 +146,56 @@ func searches(u *usage) {
 	filtersNames(matching + "-z")(u)
 
 	// rg leaves out hidden and ignored files, and git those that it does not track.
-	selections := slices.DeleteFunc(u.named("--include -g --iglob"), func(g given) bool {
-		return strings.HasPrefix(g.word.Text, "!")
-	})
-	overrides := len(selections) > 0 || u.has("--hidden --no-ignore -u")
+	only, except := u.selections()
+	overrides := len(only) > 0 || u.has("--hidden --no-ignore -u")
 	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || overrides)
+	switch {
+	case u.command.Program == "git":
+		except = append(except, untracked)
+	case !seesAll:
+		except = append(except, eitherKind(".*")...)
+	}
+	if u.has("-c -q") {
+		return
+	}
+	if descends {
+		u.line.sweep(u.action.Targets, slices.Concat(only, u.typeGlobs()), except)
+	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
-	if seesAll && (descends || byGlob) && !u.has("-c -q") && u.searchesAnyFile(selections) {
-		u.action.ShowsSecret = descends && u.has("-v -f --passthru") || u.search().isForSecret()
+	if seesAll && (descends || byGlob) && u.searchesAnyFile(only) {
+		wanted := u.search()
+		u.action.ShowsSecret = u.has("-v -f --passthru") && (descends || u.printsAnyFile()) || wanted.isForSecret()
 	}
+}
+
+// selections returns globs for the files that a search keeps to, and for what it leaves out.
+func (u *usage) selections() (only, except []string) {
+	for _, g := range u.options {
+		glob, negated := strings.CutPrefix(g.word.Text, "!")
+		switch {
+		case g.name() == "--exclude":
+			except = append(except, glob)
+		case g.name() == "--exclude-dir":
+			except = append(except, eitherKind(glob)[1])
+		case g.role == "selects" && negated:
+			except = append(except, eitherKind(glob)...)
+		case g.role == "selects":
+			only = append(only, glob)
+		}
+	}
+	return only, except
+}
+
+// typeGlobs returns what rg's types stand for, where their names tell.
+func (u *usage) typeGlobs() (globs []string) {
+	for _, g := range u.named("--type") {
+		if !sourceEndings[g.word.Text] {
+			return []string{"*"}
+		}
+		globs = append(globs, "*."+g.word.Text, "*."+g.word.Text+"x")
+	}
+	return globs
 }
 
 // toExtended rewrites a basic regular expression, in which a backslash gives these characters their meaning.
@@ -147,6 +204,7 @@ var toExtended = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", `\+`, "+",
 
 func (u *usage) search() search {
 	s := search{ignoresCase: u.has("-i -S"), inSource: u.line.inSourceFolders(u.action.Targets)}
+	s.showsAround = u.has("-A -B -C -#")
 	for _, w := range u.patterns {
 		u.unproved = u.unproved || w.Unknown
 		switch {
@@ -160,9 +218,9 @@ func (u *usage) search() search {
 	return s
 }
 
-func (u *usage) searchesAnyFile(selections []given) bool {
-	if len(selections) > 0 {
-		return slices.ContainsFunc(selections, func(g given) bool { return mayHoldSecretFiles(g.word.Text) })
+func (u *usage) searchesAnyFile(only []string) bool {
+	if len(only) > 0 {
+		return slices.ContainsFunc(only, mayHoldSecretFiles)
 	}
 	if types := u.named("--type"); len(types) > 0 {
 		return slices.ContainsFunc(types, func(g given) bool { return settingTypes[g.word.Text] })
@@ -189,4 +247,21 @@ func diff(u *usage) {
 	isFolder := func(t Target) bool { return mayHoldSecretFiles(t.Value) }
 	u.action.ShowsSecret = u.has("-N") && !u.has("-q") && slices.ContainsFunc(u.action.Targets, isFolder) &&
 		!u.line.inSourceFolders(u.action.Targets)
+	if u.has("-r") && !u.has("-q") {
+		u.sweepOperands()
+	}
+}
+
+// readSearch is for the tool search. Agents use it to list names too, with a glob in place of the pattern.
+func (r *reader) readSearch(a *Action) {
+	pattern, t := r.text("pattern"), a.Targets[0]
+	wanted := search{patterns: []string{pattern}, inSource: r.inSourceFolders(a.Targets)}
+	a.ShowsSecret = mayHoldSecretFiles(t.Value) && t.Place != InLibrary && wanted.isForSecret()
+	switch except := []string{untracked}; {
+	case strings.HasPrefix(pattern, "*") || strings.Contains(pattern, "**"):
+	case t.Pattern:
+		r.sweepMatches(t, except)
+	default:
+		r.sweep(a.Targets, nil, except)
+	}
 }

@@ -62,6 +62,21 @@ func readSQL(text string) Action {
 	return a
 }
 
+// sqlParts returns each statement without its comments, and apart from it those that a WITH holds or leads to.
+func sqlParts(text string) (parts []string) {
+	for _, statement := range lexSQL(text, sqllexer.DBMSPostgres) {
+		var part []string
+		for i, token := range statement {
+			if before := statement.at(i - 1).text; sqlChanges[token.word] && (before == "(" || before == ")") {
+				parts, part = append(parts, strings.Join(part, " ")), nil
+			}
+			part = append(part, token.text)
+		}
+		parts = append(parts, strings.Join(part, " "))
+	}
+	return parts
+}
+
 type sqlToken struct {
 	kind sqllexer.TokenType
 	text string

@@ -215,6 +215,7 @@ func taskEffect(t task) Effect {
 // addTasks adds one action for each task, so that each has to be covered.
 func (u *usage) addTasks(shared Action) {
 	u.command.Subcommand = cmp.Or(u.command.Subcommand, u.tasks[0].Text)
+	u.command.task = u.tasks[0].Text
 	for _, t := range u.tasks {
 		a := shared
 		a.Kind += " " + t.Text

@@ -9,9 +9,12 @@ import (
 )
 
 var (
-	// Options that hold a command back, or say what it sets. Without them it does something else.
-	decisiveOptions = words.Set(`--dry-run --dryrun --draft --disable-auto --force-with-lease --ignore-scripts
-		--no-clobber --package-lock-only --lockfile-only --prerelease --schema-only --set --undo`)
+	// Options that change how a command reports or what it says, and not what it does. Any other decides its effect.
+	idleOptions = words.Set(`-q -qq --quiet --silent --verbose --progress --no-progress --no-color --porcelain --yes
+		--show-error --fail --include --no-audit --no-fund --no-pager --no-cli-pager --set-upstream --detach --build --wait
+		--body --body-file --title --subject --message --notes --description --comment --reason --fill --label
+		--data --data-raw --json --header`)
+	farOptions = []string{"--no-verify", "--prod", "--production", "--public"}
 	// The roles of words that are no target, and yet may decide what a command does.
 	decisiveRoles = words.Set("excluded label later passed rest revision selects")
 )
@@ -29,16 +32,41 @@ func (u *usage) noteTerms(assigned []string) {
 	var terms []shell.Word
 	for _, g := range u.options {
 		isSetting := g.hasValue && (g.role == "" || g.role[0] == '(' || decisiveRoles[g.role])
-		if isSetting || decisiveOptions[g.name()] {
+		isSwitch := (!g.hasValue || g.role == "text") && !idleOptions[g.name()] && !g.isUsualWidth()
+		if isSetting || isSwitch {
 			terms = append(terms, withText(g.word, g.name()+"="+g.word.Text))
 		}
 	}
+	slices.SortStableFunc(terms, func(a, b shell.Word) int { return strings.Compare(optionName(a), optionName(b)) })
 	for i, role := range assigned {
 		if u.isTerm(role, u.operands[i]) {
 			terms = append(terms, u.operands[i])
 		}
 	}
 	u.command.terms = terms
+}
+
+func optionName(w shell.Word) string {
+	name, _, _ := strings.Cut(w.Text, "=")
+	return name
+}
+
+// isUsualWidth reports whether an option says no more than its Width does, as -f and -r do.
+func (g given) isUsualWidth() bool {
+	usual := []string{"-f", "-r", "-R", "-SIGKILL", "-KILL", "--archive", "--auto-approve", "--force", "--recursive"}
+	return g.width != 0 && slices.Contains(usual, g.name())
+}
+
+// ReachesPast reports whether the command has an option that takes it further than pattern would go: one that
+// passes a check, takes more than it names, or aims it at production.
+func (c *Command) ReachesPast(pattern *Command) bool {
+	widens := slices.ContainsFunc(c.given, func(g given) bool {
+		return g.width != 0 && !g.isUsualWidth() && !pattern.hasOption(g.name())
+	})
+	return widens || slices.ContainsFunc(c.words, func(w shell.Word) bool {
+		name := optionName(w)
+		return slices.Contains(farOptions, name) && !pattern.hasOption(name)
+	})
 }
 
 func (u *usage) isTerm(role string, w shell.Word) bool {

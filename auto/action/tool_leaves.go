@@ -94,6 +94,19 @@ func (l Leaf) holding(text string) Leaf {
 	return l
 }
 
+// Parts returns the text, and each of the statements, addresses or items that it lists.
+func (l Leaf) Parts() []string {
+	parts := []string{l.Text}
+	switch {
+	case len(l.Text) > MaxScanBytes:
+	case l.Script:
+		parts = append(parts, sqlParts(l.Text)...)
+	case !l.Prose && strings.ContainsAny(l.Text, ",;<"):
+		parts = append(parts, strings.FieldsFunc(l.Text, func(r rune) bool { return strings.ContainsRune(",;<>", r) })...)
+	}
+	return parts
+}
+
 func (l Leaf) lastWord() string {
 	if len(l.key) == 0 {
 		return ""

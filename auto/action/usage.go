@@ -67,6 +67,12 @@ func (u *usage) read(program *node) {
 	if u.form.Refine != nil {
 		u.form.Refine(u)
 	}
+	if u.form.Traits&printsFiles != 0 && u.printsAnyFile() {
+		u.action.ShowsSecret = true
+	}
+	if u.form.Traits&takesFolders != 0 || u.action.Width&Recursive != 0 {
+		u.sweepOperands()
+	}
 	u.finish()
 }
 
@@ -278,7 +284,14 @@ func (u *usage) finish() {
 
 // noteSpellings tells rules what the command means by its words.
 func (u *usage) noteSpellings(a Action) {
-	u.command.runsScript = a.Script != ""
+	u.command.runsScript, u.command.given = a.Script != "", u.options
+	u.command.launcher = u.form.Fetches != "" || len(u.command.canonical) > 1 && u.form.proves() ||
+		u.command.Program == "docker-compose"
+	for _, word := range u.kind {
+		if verb, isOption := strings.CutPrefix(word, "-"); isOption { // terraform apply -destroy is terraform destroy.
+			u.command.meant = append(u.command.meant, shell.Word{Text: strings.TrimPrefix(verb, "-")})
+		}
+	}
 	for _, t := range a.Targets {
 		below, inside := strings.CutPrefix(t.Path, u.line.Root+"/")
 		switch {

@@ -58,7 +58,8 @@ var (
 		partition prefix public redirect site size sort timeout ttl type`)
 	publicNames = words.Set("API_URL APP_URL BASE_URL PRIMARY_KEY QUERY_STRING")
 	// The environment in the text of a program, and the variable that is taken from it.
-	codeEnvironment = lazy.Regexp(`(?:process\.env|os\.environ|os\.getenv|\bENV)\b(?:(?:\.get|\.fetch)?[.[({]['"]?(\w+))?`)
+	codeEnvironment = lazy.Regexp(`(?:(?:process|Deno|Bun)\.env|os\.environ|getenv|\b_?ENV)\b` +
+		`(?:\.toObject|(?:\.get|\.fetch)?[.[({]['"]?(\w+))?`)
 )
 
 // listedVariable reports whether stepVariables has a name, and whether it has this value for it.

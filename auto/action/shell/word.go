@@ -20,6 +20,7 @@ type Word struct {
 	// Text has * for each part that is unknown until run time, and ~ for a leading $HOME.
 	Text    string
 	Glob    bool     // It stands for the names of files that match it.
+	Deep    bool     // As a Glob it also matches hidden files, and those in the folders below.
 	Unknown bool     // Some of it is only known at run time.
 	Splits  bool     // What it stands for may be cut into several words at its spaces.
 	Pipe    bool     // It is a <(...), the name of a pipe.

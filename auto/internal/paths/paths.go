@@ -128,3 +128,14 @@ func GlobMatches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name) // SimplifyGlob leaves nothing that could be malformed.
 	return matched
 }
+
+// KeepsSettings reports whether a folder, as seen from a project's top, is where settings and credentials usually lie.
+func KeepsSettings(folder string) bool {
+	switch Fold(path.Base(folder)) {
+	case ".", ".auth", ".config", "ansible", "backend", "certs", "cfg", "conf", "config", "configs", "deploy",
+		"deployment", "env", "environments", "envs", "etc", "group_vars", "host_vars", "infra", "k8s", "keys",
+		"kubernetes", "ops", "private", "server", "settings", "ssl", "terraform", "tls":
+		return true
+	}
+	return false
+}
