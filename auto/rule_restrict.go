@@ -121,7 +121,31 @@ func (rule rule) restricts(r *action.Reading) match {
 			found = min(found, restrictsArgument(r, name, glob))
 		}
 	}
-	return max(found, rule.restrictsFiles(r))
+	return max(found, rule.restrictsFiles(r), rule.restrictsAddresses(r))
+}
+
+// restrictsAddresses makes a rule on the URL of fetch hold for the commands that ask for it.
+func (rule rule) restrictsAddresses(r *action.Reading) match {
+	glob, onURL := rule.Args["url"]
+	if !onURL || r.Call.Tool != action.ToolShell || !matchText(paths.Fold(rule.Tool), action.ToolFetch) {
+		return noMatch
+	}
+	for _, a := range r.Actions {
+		for _, t := range a.Targets {
+			if !strings.Contains(t.Value, "://") {
+				t.Value = "http://" + t.Value
+			}
+			if t.Role == action.URL && matchesPart(glob, action.Leaf{Text: t.Value}) {
+				return matches
+			}
+		}
+	}
+	return noMatch
+}
+
+func matchesPart(glob string, value action.Leaf) bool {
+	glob = plainText(glob)
+	return slices.ContainsFunc(value.Parts(), func(part string) bool { return matchText(glob, plainText(part)) })
 }
 
 func (rule rule) restrictsCommands(r *action.Reading) match {
@@ -142,9 +166,8 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
-	plain := plainText(glob)
 	for i, value := range values {
-		if slices.ContainsFunc(value.Parts(), func(part string) bool { return matchText(plain, plainText(part)) }) {
+		if matchesPart(glob, value) {
 			return matches
 		}
 		if i >= maxRuledValues {
@@ -190,14 +213,27 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 			found = matches
 		}
 	}
-	sweeps := slices.ContainsFunc(r.Sweeps, func(s action.Sweep) bool {
-		use := s.Folder.Use
-		return (reads && use != action.Removes || writes && use != action.Opens) && mayReach(r, s, glob)
-	})
-	if sweeps || r.Unreadable && (reads || writes) {
+	if (reads || writes) && (r.Unreadable || sweepsUp(r, glob, reads, writes)) {
 		found = max(found, mayMatch)
 	}
 	return found
+}
+
+// sweepsUp reports whether a call may read or write a file of a rule's by way of a folder above it.
+func sweepsUp(r *action.Reading, glob string, reads, writes bool) bool {
+	if slices.ContainsFunc(r.Sweeps, func(s action.Sweep) bool {
+		use := s.Folder.Use
+		return (reads && use != action.Removes || writes && use != action.Opens) && mayReach(r, s, glob)
+	}) {
+		return true
+	}
+	// Any word may be such a folder, as in "git log -p data". One that is handed to a build or a test is left alone.
+	works := slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.Declared == action.Step })
+	isUnknown := slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.Open })
+	return reads && !works && slices.ContainsFunc(r.Mentions, func(t action.Target) bool {
+		mayBeFolder := (t.Use == action.Mentioned || t.Use == action.Touches) && (t.Path != r.Root || isUnknown)
+		return mayBeFolder && mayReach(r, action.Sweep{Folder: t}, glob)
+	})
 }
 
 // mayReach reports whether a sweep may take a file that a rule's glob stands for.
@@ -213,7 +249,7 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	}
 	pattern := strings.Split(paths.Loose(paths.Resolve(r.Root, glob)), "/")
 	name := pattern[len(pattern)-1]
-	picks := func(only string) bool { return mayShareAComponent(paths.Fold(path.Base(only)), name) }
+	picks := func(only string) bool { return mayShareAComponent(name, paths.Fold(path.Base(only))) }
 	if len(s.Only) > 0 && !slices.ContainsFunc(s.Only, picks) {
 		return false
 	}
@@ -300,9 +336,13 @@ func mayShareAName(a, b []string) bool {
 	return mayShareAComponent(a[0], b[0]) && mayShareAName(a[1:], b[1:])
 }
 
+// mayShareAComponent takes a rule's glob first.
 func mayShareAComponent(a, b string) bool {
 	if !paths.HasWildcard(a) || !paths.HasWildcard(b) {
 		return paths.GlobMatches(paths.SimplifyGlob(a), b) || paths.GlobMatches(paths.SimplifyGlob(b), a)
+	}
+	if strings.HasPrefix(a, ".") && strings.HasSuffix(a, "*") && sourceEndings[path.Ext(b)] {
+		return false // .env* is not meant for *.ts.
 	}
 	const wildcards = "*?[]{}"
 	startA, startB := a[:strings.IndexAny(a, wildcards)], b[:strings.IndexAny(b, wildcards)]

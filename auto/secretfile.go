@@ -29,7 +29,8 @@ var (
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
-		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json`)
+		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
+		dev.secret.exs prod.secret.exs pgpass.conf`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings`)
@@ -40,9 +41,9 @@ var (
 	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd
 		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
-		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa`)
+		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
-		.plist .enc .php .xlsx`)
+		.plist .enc .php .xlsx .pickle .pkl .der`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
 		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
@@ -51,9 +52,9 @@ var (
 		tsconfig.json`)
 	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes
 		spec src test tests`)
-	// The texts of a user interface are named after its screens, as in locales/en/auth.json.
-	textFolders   = words.Set("i18n lang locale locales translations")
-	secretFolders = words.Set("secrets .secret credentials .credentials private_keys")
+	// The files of these are named after what they describe, as in locales/en/auth.json and abi/Token.json.
+	textFolders   = words.Set("abi abis contracts i18n lang locale locales schemas translations workflows")
+	secretFolders = words.Set("secrets .secret credentials .credentials keys private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
@@ -211,24 +212,31 @@ func saysSecret(folders []string, name string) bool {
 // endsWithSecret reads the last word of a name, for those that have other meanings too: tokens.json holds
 // credentials at the top of a project, and colours in a folder for its design.
 func endsWithSecret(folders []string, name string) bool {
-	if ending := path.Ext(name); ending != name {
+	ending := path.Ext(name)
+	if ending != name {
 		name = strings.TrimSuffix(name, ending)
 	}
 	own := words.Split(name)
-	folder := path.Join(".", path.Join(folders...))
-	if len(own) == 0 || !paths.KeepsSettings(folder) && path.Base(folder) != "data" {
+	mayBeFolder := ending == "" && len(own) == 1
+	if len(own) == 0 || mayBeFolder || slices.ContainsFunc(slices.Concat(folders, own), hasOtherTokens) {
 		return false
 	}
 	before := strings.Join(own[:len(own)-1], "-")
 	switch own[len(own)-1] {
-	case "token", "key":
-		return !slices.Contains([]string{"answer", "cache", "design", "foreign", "primary", "public"}, before)
-	case "tokens", "keys", "cookies", "logins", "mnemonic", "passwd", "auth", "private":
-		return slices.Contains([]string{"", "access", "auth", "jwt", "oauth", "refresh", "session", "ssh", "user"}, before)
+	case "token", "tokens", "key":
+		return !slices.Contains([]string{"added", "answer", "cache", "foreign", "primary", "public", "special"}, before)
+	case "keys", "cookies", "logins", "mnemonic", "passwd", "auth", "private":
+		return paths.KeepsSettings(path.Join(folders...)) &&
+			slices.Contains([]string{"", "auth", "jwt", "oauth", "session", "ssh", "user", "vapid"}, before)
 	case "codes":
 		return before == "recovery" || before == "backup"
 	}
 	return false
+}
+
+// hasOtherTokens reports whether a word is of a field in which a token is no credential.
+func hasOtherTokens(word string) bool {
+	return slices.Contains([]string{"assets", "color", "design", "figma", "styles", "theme", "themes", "vocab"}, word)
 }
 
 // aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.

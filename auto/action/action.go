@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"nod/auto/action/shell"
 	"nod/auto/internal/words"
 )
 
@@ -59,7 +60,8 @@ type Action struct {
 	// Local is true when it runs Code or a Script, and none of its words shows an effect beyond the workspace.
 	Local bool
 
-	onDisk bool // Its paths are on the agent's disk, which those of a server's tool need not be.
+	printer *shell.Command // If it ShowsSecret only by a glob: the line's command whose output that is.
+	onDisk  bool           // Its paths are on the agent's disk, which those of a server's tool need not be.
 }
 
 // ProvesRead reports whether the action only reads, and only where the session may.

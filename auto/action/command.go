@@ -27,6 +27,7 @@ type Command struct {
 	meant      []shell.Word // What it leaves out or spells otherwise: the current branch, a path from the workspace's top.
 	vague      bool         // It may be aimed at a branch that nod cannot name.
 	wrapper    bool
+	harmless   bool // It is a read or a step, and starts nothing.
 	launcher   bool // It only finds or sets up the program that it starts, as npx does.
 	runsScript bool
 }
@@ -58,7 +59,7 @@ func (c *Command) StartsWith(prefix *Command) bool {
 // pattern's options under any of their names, and its other words in order. In a command that
 // starts others or runs a script, the program may be any word.
 func (c *Command) Resembles(pattern *Command) bool {
-	if c.resembles(pattern, 0) {
+	if c.resembles(pattern, 0) || c.respelled().resembles(pattern.respelled(), 0) {
 		return true
 	}
 	script, wanted := c.packageScript(), pattern.packageScript()
@@ -72,13 +73,44 @@ func (c *Command) Resembles(pattern *Command) bool {
 	return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
 }
 
+// synonyms are the leading words of commands that do the same.
+var synonyms = [][2]string{
+	{"docker container rm", "docker rm"}, {"docker container kill", "docker kill"},
+	{"docker container stop", "docker stop"}, {"docker container run", "docker run"},
+	{"docker container exec", "docker exec"}, {"docker image rm", "docker rmi"}, {"docker image push", "docker push"},
+	{"rake", "rails"},
+}
+
+// respelled returns the command under the second of its synonyms, if it has the first.
+func (c *Command) respelled() *Command {
+	if c.Program != "docker" && c.Program != "rake" {
+		return c
+	}
+	for _, pair := range synonyms {
+		long := strings.Fields(pair[0])
+		if len(c.plain) < max(2, len(long)) || c.Program != long[0] ||
+			shell.Join(c.plain[1:len(long)]) != strings.Join(long[1:], " ") {
+			continue
+		}
+		other := *c
+		other.canonical, other.words = strings.Fields(pair[1]), nil
+		for _, word := range other.canonical {
+			other.words = append(other.words, shell.Word{Text: word})
+		}
+		other.words = append(other.words, c.plain[len(long):]...)
+		other.Program, other.plain = other.canonical[0], other.words
+		return &other
+	}
+	return c
+}
+
 // packageScript returns the script of package.json that the command runs, with its words, or nil.
 func (c *Command) packageScript() *Command {
-	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, c.Program) {
+	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "turbo"}, c.Program) {
 		return nil
 	}
 	name := c.task
-	if c.Subcommand == "test" || c.Subcommand == "start" {
+	if slices.Contains([]string{"publish", "start", "test"}, c.Subcommand) {
 		name = c.Subcommand
 	}
 	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == name })
@@ -101,6 +133,8 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 		if len(pattern.plain) < len(pattern.words) { // It names options before its subcommand.
 			rest, wanted = c.words[1:], pattern.words[1:]
 		}
+	case at == 0 && c.harmless && len(c.canonical) > 1 && len(pattern.canonical) > 1: // git stash push is no git push.
+		return false
 	case at < 0 || at > 0 && !c.mayStart(at, pattern):
 		return false
 	}

@@ -84,7 +84,16 @@ func (u *usage) readExpression(args []shell.Word) (e expression) {
 	simple := true // Every test must hold, and all come before what it does.
 	for at := 0; at < len(args); {
 		primary, took := args[at].Text, 2
-		switch {
+		switch names := eitherName(args, at); {
+		case len(names) > 1:
+			took, e.endings = 3*len(names)-1, nil
+			if primary == "(" {
+				took += 2
+			}
+			for _, name := range names {
+				e.pickedBy, e.endings = append(e.pickedBy, shell.Word{Text: name, Glob: true}), append(e.endings, name)
+			}
+			simple = simple && !e.deletes && len(e.commands) == 0
 		case findFlags[primary]:
 			took, e.formats = 1, e.formats || primary == "-ls"
 			branches := slices.Contains([]string{"-o", "-or", ",", "(", "-print", "-print0"}, primary)
@@ -113,6 +122,29 @@ func (u *usage) readExpression(args []shell.Word) (e expression) {
 		e.endings = []string{"*"}
 	}
 	return e
+}
+
+// eitherName returns the names of "-name A -o -name B" at an index, if a file must have one of them: the tests are
+// in brackets that nothing negates, or nothing follows them.
+func eitherName(args []shell.Word, at int) (names []string) {
+	if at > 0 && (args[at-1].Text == "!" || args[at-1].Text == "-not") {
+		return nil
+	}
+	grouped, rest := args[at].Text == "(", args[at:]
+	if grouped {
+		rest = rest[1:]
+	}
+	for len(rest) >= 2 && rest[0].Text == "-name" && !strings.Contains(rest[1].Text, "/") {
+		names, rest = append(names, rest[1].Text), rest[2:]
+		switch {
+		case !grouped && len(rest) == 0, grouped && len(rest) > 0 && rest[0].Text == ")":
+			return names
+		case len(rest) == 0 || rest[0].Text != "-o" || len(names) == maxListedNames:
+			return nil
+		}
+		rest = rest[1:]
+	}
+	return nil
 }
 
 // readExec takes an -exec and its command, and returns how many words they are.

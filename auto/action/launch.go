@@ -88,7 +88,7 @@ func fdExec(u *usage) {
 		hidesCommand(u)
 		return
 	}
-	u.startCommand(append(slices.Clone(u.words[at+1:]), shell.Word{Text: "*", Unknown: true}))
+	u.startCommand(append(slices.Clone(u.words[at+1:]), shell.Word{Text: "*", Unknown: true, Deep: true}))
 }
 
 // plusOptions spells the options that a shell is told to turn off, as in +x, with a dash.
@@ -103,6 +103,15 @@ func plusOptions(args []shell.Word) []shell.Word {
 		case !isOption(w) && (i == 0 || !strings.HasSuffix(args[i-1].Text, "o")):
 			return args
 		}
+	}
+	return args
+}
+
+// killSignal spells "-s KILL" as -KILL.
+func killSignal(args []shell.Word) []shell.Word {
+	if len(args) > 1 && args[0].Text == "-s" {
+		args[1].Text = "-" + args[1].Text
+		return args[1:]
 	}
 	return args
 }

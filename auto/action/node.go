@@ -36,6 +36,8 @@ type form struct {
 	with     []string // The canonical names of its With.
 	options  optionSet
 	operands []operand
+	// handsOn is true when the words after its first operand may be those of a program that it starts.
+	handsOn bool
 }
 
 type operand struct {
@@ -149,6 +151,11 @@ func (n *node) ready() *node {
 			} else {
 				triggered = append(triggered, n.form(r))
 			}
+		}
+		// In "node a.js --check" the option is the script's, and proves nothing.
+		startsOne := slices.ContainsFunc(plain, func(f form) bool { return f.endsOptions(0) })
+		for i, f := range triggered {
+			triggered[i].handsOn = startsOne && f.proves()
 		}
 		n.forms = slices.Concat(triggered, plain)
 	})

@@ -250,7 +250,7 @@ func (f form) sort(words []shell.Word, clusters bool) arguments {
 
 // endsOptions reports whether all words from this operand on are operands.
 func (f form) endsOptions(index int) bool {
-	if f.Traits&optionsFirst != 0 {
+	if f.Traits&optionsFirst != 0 || f.handsOn {
 		return true
 	}
 	return index < len(f.operands) && takesRest[f.operands[index].role]

@@ -60,7 +60,7 @@ var cloudRows = []row{
 	{
 		Command: "aws s3 {cp sync mv}", Effect: Change,
 		Options: "--exclude=excluded --include=selects --acl=name --dryrun --quiet", Recurses: "--recursive",
-		Forces: "--delete", Operands: "later later", Refine: bucketTransfers,
+		Forces: "--delete", Operands: "later later", Traits: takesFolders, Refine: bucketTransfers,
 	},
 	{
 		Command: "aws s3 {rm rb}", Effect: Destroy, Recurses: "--recursive", Forces: "--force", Operands: "name",
@@ -160,6 +160,8 @@ var cloudRows = []row{
 	{Command: "{vercel wrangler fly|flyctl} {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel wrangler fly|flyctl} * {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel fly|flyctl} {env auth} {pull token}", Operands: "any...", Traits: showsSecret},
+	{Command: "supabase status", Operands: "any...", Traits: showsSecret},
+	{Command: "netlify|netlify-cli {env:list env:get}", Operands: "any...", Traits: showsSecret},
 	{Command: "railway variables|variable|vars", Operands: "any...", Traits: showsSecret},
 	{Command: "pulumi {config stack}", With: "--show-secrets", Operands: "any...", Traits: showsSecret},
 	{Command: "heroku {config config:get auth:token pg:credentials:url}", Operands: "any...", Traits: showsSecret},

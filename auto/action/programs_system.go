@@ -53,8 +53,8 @@ var systemRows = []row{
 	{Command: "kill", With: "-l", Effect: Reads},
 	{Command: "kill", With: "-0", Effect: Reads, Operands: "(*[0-9])...", Traits: optionsFirst},
 	{
-		Command: "kill", Effect: Change, Options: "-# -s= -TERM -INT -HUP -QUIT -SIGTERM -SIGINT",
-		Forces: "-9|-KILL|-SIGKILL", Operands: "record...", Traits: global | oneDash,
+		Command: "kill", Effect: Change, Options: "-# -TERM -INT -HUP -QUIT -SIGTERM -SIGINT",
+		Forces: "-9|-KILL|-SIGKILL", Operands: "record...", Traits: global | oneDash, Respell: killSignal,
 	},
 	{
 		Command: "{pkill killall}", Effect: Change, Options: "-[finox] -# -u=name -TERM -INT -HUP", Forces: "-9|-KILL",
@@ -122,8 +122,8 @@ var systemRows = []row{
 	},
 	{Command: "sops", With: "-d|--decrypt", Operands: "opens...", Traits: showsSecret},
 	{
-		Command: "{sops vault op doppler ansible-vault} {decrypt read kv item secrets view}", Operands: "any...",
+		Command: "{sops vault op doppler infisical ansible-vault} {decrypt read kv item secrets view}", Operands: "any...",
 		Traits: showsSecret,
 	},
-	{Command: "{op doppler} run", Operands: "command"},
+	{Command: "{op doppler infisical} run", Operands: "command"},
 }

@@ -46,7 +46,7 @@ var textRows = []row{
 	},
 	{
 		Command: "wc", Effect: Reads, Options: "-c|--bytes -L|--max-line-length -l|--lines -m|--chars -w|--words",
-		Operands: "opens...", Traits: anyName,
+		Operands: "opens...", Traits: anyName, Refine: countsInput,
 	},
 	{
 		Command: "cut", Effect: Reads, Operands: "opens...", Traits: anyName | printsFiles,
@@ -121,9 +121,9 @@ var textRows = []row{
 	},
 	{
 		Command: "xxd", Effect: Reads, Options: "-[bipu] -l= -s= -c= -g=", Operands: "opens?",
-		Traits: optionsFirst | oneDash,
+		Traits: optionsFirst | oneDash | printsFiles,
 	},
-	{Command: "base64", Effect: Reads, Options: "-d|-D|--decode -w|--wrap=", Operands: "opens?"},
+	{Command: "base64", Effect: Reads, Options: "-d|-D|--decode -w|--wrap=", Operands: "opens?", Traits: printsFiles},
 	{Command: "iconv", Effect: Reads, Options: "-[cl] -f|--from-code=label -t|--to-code=label", Operands: "opens..."},
 	{
 		Command: "strings", Effect: Reads, Options: "-a -n= -t= -#",

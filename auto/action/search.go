@@ -24,7 +24,8 @@ var (
 	// What the names of secret variables start with, and what secrets do.
 	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|` +
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
-		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
+		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
+		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
 	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
@@ -39,7 +40,8 @@ var (
 		rake rb rs rst scala scss sql sum svelte swift ts tsx vue`)
 	fileEndings = words.Set(`cfg cjs conf config csv example gradle ini json jsonl kts log out properties sample sh tf
 		toml txt xml yaml yml`)
-	sourceFolder = lazy.Regexp(`(?:^|/)(?:app/\w+|cmd|docs|internal|lib|pkg|spec|src|tests?)(?:/|$)`)
+	sourceFolder = lazy.Regexp(`(?:^|/)(?:\.github|app/\w+|cmd|components|docs|internal|lib|migrations|pkg|spec|src|` +
+		`tests?)(?:/|$)`)
 	settingTypes = words.Set("all config json sh tf toml txt xml yaml")
 )
 
@@ -67,6 +69,8 @@ func (s search) finds(pattern string) bool {
 	name := strings.Join(spelled().FindAllString(text, -1), "_")
 	isCapitals := name == strings.ToUpper(name)
 	switch {
+	case name == "" && s.showsAround && !s.inSource && strings.HasPrefix(strings.TrimPrefix(pattern, "^"), `\[`):
+		return true // The head of a section, as in [default].
 	case name == "":
 		pattern = openCount().ReplaceAllString(pattern, "+")
 		if strings.Contains(pattern, "{") { // It counts characters, which takes long to compile.
@@ -76,7 +80,8 @@ func (s search) finds(pattern string) bool {
 		return err == nil && slices.ContainsFunc(anySetting, compiled.MatchString)
 	case phrase().MatchString(text):
 		return strings.Contains(strings.ToUpper(text), "PRIVATE KEY")
-	case secretPrefix().MatchString(name):
+	case secretPrefix().MatchString(name),
+		s.ignoresCase && !s.inSource && strings.HasSuffix(name, "_") && secretPrefix().MatchString(strings.ToUpper(name)):
 		return true
 	case s.showsAround && !s.inSource && mayBeSetting(name):
 		return true
@@ -94,13 +99,13 @@ func (s search) finds(pattern string) bool {
 func mayBeSetting(word string) bool {
 	const anywhere = 2 // So short a word is found in any file.
 	switch strings.ToLower(word) {
-	case "todo", "fixme", "xxx", "hack", "note", "bug", "fail", "error", "warn", "warning":
-		return false
-	case "account", "aws", "database", "development", "email", "host", "key", "localhost", "login", "mysql", "port",
-		"postgres", "prod", "production", "redis", "region", "smtp", "staging", "stripe", "token", "url", "username":
+	case "account", "aws", "client_id", "database", "development", "email", "host", "key", "localhost", "login", "mysql",
+		"port", "postgres", "prod", "production", "redis", "region", "smtp", "staging", "stripe", "token", "url",
+		"username":
 		return true
 	}
-	return len(word) <= anywhere || word == strings.ToUpper(word)
+	return len(word) <= anywhere || strings.HasSuffix(word, "_com") || // A host, or else a variable.
+		word == strings.ToUpper(word) && strings.Contains(word, "_")
 }
 
 // inSourceFolders reports whether all of some paths lie in the workspace's folders of source code.
@@ -151,21 +156,41 @@ func searches(u *usage) {
 	seesAll := u.command.Program != "git" && (u.command.Program != "rg" || overrides)
 	switch {
 	case u.command.Program == "git":
-		except = append(except, untracked)
+		except = append(except, untracked...)
 	case !seesAll:
-		except = append(except, eitherKind(".*")...)
+		except = slices.Concat(except, untracked, eitherKind(".*"))
 	}
 	if u.has("-c -q") {
 		return
 	}
 	if descends {
-		u.line.sweep(u.action.Targets, slices.Concat(only, u.typeGlobs()), except)
+		u.sweepSearched(slices.Concat(only, u.typeGlobs()), except)
 	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
 	if seesAll && (descends || byGlob) && u.searchesAnyFile(only) {
 		wanted := u.search()
 		u.action.ShowsSecret = u.has("-v -f --passthru") && (descends || u.printsAnyFile()) || wanted.isForSecret()
+	}
+}
+
+// sweepSearched notes the folders of a recursive search. Those of git's come after "--".
+func (u *usage) sweepSearched(only, except []string) {
+	if u.command.Program != "git" || u.dashes < 1 || u.dashes == len(u.operands) {
+		u.line.sweep(u.action.Targets, only, except)
+		return
+	}
+	for _, w := range u.operands[u.dashes:] {
+		if strings.HasPrefix(w.Text, ":") { // It may stand for all but some.
+			w.Text = "."
+		}
+		for _, t := range u.line.resolve(w, Opens, u.folders, u.elsewhere) {
+			if hasWildcard(path.Base(t.Path)) {
+				u.line.sweepMatches(t, except)
+			} else {
+				u.line.sweep([]Target{t}, nil, except)
+			}
+		}
 	}
 }
 
@@ -257,11 +282,11 @@ func (r *reader) readSearch(a *Action) {
 	pattern, t := r.text("pattern"), a.Targets[0]
 	wanted := search{patterns: []string{pattern}, inSource: r.inSourceFolders(a.Targets)}
 	a.ShowsSecret = mayHoldSecretFiles(t.Value) && t.Place != InLibrary && wanted.isForSecret()
-	switch except := []string{untracked}; {
+	switch {
 	case strings.HasPrefix(pattern, "*") || strings.Contains(pattern, "**"):
 	case t.Pattern:
-		r.sweepMatches(t, except)
+		r.sweepMatches(t, untracked)
 	default:
-		r.sweep(a.Targets, nil, except)
+		r.sweep(a.Targets, nil, untracked)
 	}
 }

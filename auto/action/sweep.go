@@ -16,8 +16,8 @@ type Sweep struct {
 	Except []string // Globs for the names that it passes over. One that ends with a slash is for folders.
 }
 
-// untracked stands for what a search leaves out because git does.
-const untracked = ".env*"
+// untracked is what projects keep out of git, and so out of a search that leaves out what git does.
+var untracked = []string{".env*", "*.env", "*.key", "*.pem"}
 
 // sweep notes those of some targets that may be folders.
 func (r *reader) sweep(targets []Target, only, except []string) {
@@ -69,14 +69,23 @@ func (u *usage) printsAnyFile() bool {
 		}
 		folder, name := path.Split(u.line.ownWords(t.Path))
 		folder = path.Clean(folder)
-		if isFileName(folder) || !takesAnySettings(name) {
+		switch {
+		case isFileName(folder) || !takesAnySettings(name):
 			return false
+		case u.line.inSource(t): // There a bare * stands for source code.
+			return paths.KeepsSettings(folder) && name != "*"
 		}
-		if paths.KeepsSettings(folder) || strings.Trim(path.Base(folder), "*") == "" && !u.line.inSource(t) {
-			return true
-		}
-		return t.Deep && !u.line.inSource(t)
+		return t.Deep || paths.KeepsSettings(folder) || strings.Trim(path.Base(folder), "*") == ""
 	})
+}
+
+// countsInput is for wc, which shows nothing of the files that it is fed.
+func countsInput(u *usage) {
+	for i, a := range u.line.Actions {
+		if a.printer != nil && a.printer == u.source.PipedFrom {
+			u.line.Actions[i].ShowsSecret = false
+		}
+	}
 }
 
 // takesAnySettings reports whether a glob picks files by no more than an ending that settings have.

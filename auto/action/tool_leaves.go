@@ -94,11 +94,19 @@ func (l Leaf) holding(text string) Leaf {
 	return l
 }
 
-// Parts returns the text, and each of the statements, addresses or items that it lists.
+// Parts returns the text, and each of the statements, addresses or items that it lists. For a URL it adds
+// the other ways to write it, and its host.
 func (l Leaf) Parts() []string {
 	parts := []string{l.Text}
-	switch {
+	switch scheme, rest, _ := strings.Cut(l.Text, "://"); {
 	case len(l.Text) > MaxScanBytes:
+	case strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"):
+		host := rest[:strings.IndexAny(rest+"/", "/?#:")]
+		for _, name := range []string{rest, host, strings.TrimPrefix(rest, "www."), strings.TrimPrefix(host, "www.")} {
+			parts = append(parts, name, "https://"+name)
+		}
+	case strings.HasPrefix(l.Text, "refs/heads/"):
+		parts = append(parts, strings.TrimPrefix(l.Text, "refs/heads/"))
 	case l.Script:
 		parts = append(parts, sqlParts(l.Text)...)
 	case !l.Prose && strings.ContainsAny(l.Text, ",;<"):

@@ -67,8 +67,11 @@ func (u *usage) read(program *node) {
 	if u.form.Refine != nil {
 		u.form.Refine(u)
 	}
-	if u.form.Traits&printsFiles != 0 && u.printsAnyFile() {
+	if u.form.Traits&printsFiles != 0 && !u.action.ShowsSecret && u.printsAnyFile() {
 		u.action.ShowsSecret = true
+		if len(u.source.Replaces)+len(u.source.Appends) == 0 && !u.source.MixedOutput {
+			u.action.printer = u.source
+		}
 	}
 	if u.form.Traits&takesFolders != 0 || u.action.Width&Recursive != 0 {
 		u.sweepOperands()
@@ -270,6 +273,7 @@ func (u *usage) finish() {
 	a.Kind = strings.Join(u.kind, " ")
 	a.Local = a.Local && !u.unproved && !u.wordsShowEffect()
 	u.command.wrapper = len(u.starts) > 0
+	u.command.harmless = (a.Effect == Reads || a.Effect == Step) && len(u.starts)+len(u.tasks) == 0
 
 	transparent := u.command.wrapper && u.form.Traits&wraps != 0 && a.Effect == Reads && len(a.Targets) == 0
 	if len(u.tasks) > 0 {

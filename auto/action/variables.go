@@ -58,7 +58,7 @@ var (
 		partition prefix public redirect site size sort timeout ttl type`)
 	publicNames = words.Set("API_URL APP_URL BASE_URL PRIMARY_KEY QUERY_STRING")
 	// The environment in the text of a program, and the variable that is taken from it.
-	codeEnvironment = lazy.Regexp(`(?:(?:process|Deno|Bun)\.env|os\.environ|getenv|\b_?ENV)\b` +
+	codeEnvironment = lazy.Regexp(`(?:(?:process|Deno|Bun)\.env|os\.environ|getenv|dotenv_values|\b_?ENV)\b` +
 		`(?:\.toObject|(?:\.get|\.fetch)?[.[({]['"]?(\w+))?`)
 )
 

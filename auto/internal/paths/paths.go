@@ -132,10 +132,18 @@ func GlobMatches(pattern, name string) bool {
 // KeepsSettings reports whether a folder, as seen from a project's top, is where settings and credentials usually lie.
 func KeepsSettings(folder string) bool {
 	switch Fold(path.Base(folder)) {
-	case ".", ".auth", ".config", "ansible", "backend", "certs", "cfg", "conf", "config", "configs", "deploy",
-		"deployment", "env", "environments", "envs", "etc", "group_vars", "host_vars", "infra", "k8s", "keys",
-		"kubernetes", "ops", "private", "server", "settings", "ssl", "terraform", "tls":
+	case ".", "backend", "etc", "private", "resources", "server":
 		return true
+	case "i18n", "initializers", "locales":
+		return false
+	}
+	for part := range strings.SplitSeq(Fold(folder), "/") {
+		switch part {
+		case ".auth", ".config", "ansible", "certs", "cfg", "conf", "config", "configs", "deploy", "deployment", "env",
+			"environments", "envs", "group_vars", "host_vars", "infra", "k8s", "keys", "kubernetes", "ops", "settings",
+			"ssl", "terraform", "tls":
+			return true
+		}
 	}
 	return false
 }
