@@ -244,7 +244,9 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	if strings.HasPrefix(glob, "**/") && s.Folder.Use != action.Opens && !s.Folder.Deep {
 		return false // A glob for a name in any folder does not keep every folder from being moved or removed.
 	}
-	if !strings.HasSuffix(glob, "*") && path.Ext(glob) == "" { // It may name a folder.
+	ending := path.Ext(glob)
+	isFile := sourceEndings[ending] || dataEndings[ending] || strings.HasPrefix(path.Base(glob), ".env")
+	if !isFile && !paths.HasWildcard(path.Base(glob)) { // It may name a folder.
 		glob += "/**"
 	}
 	pattern := strings.Split(paths.Loose(paths.Resolve(r.Root, glob)), "/")
@@ -338,6 +340,11 @@ func mayShareAName(a, b []string) bool {
 
 // mayShareAComponent takes a rule's glob first.
 func mayShareAComponent(a, b string) bool {
+	if stem, list, found := strings.Cut(b, "{"); found && strings.IndexAny(list, "{}") == len(list)-1 && list != "" {
+		return slices.ContainsFunc(strings.Split(list[:len(list)-1], ","), func(end string) bool {
+			return mayShareAComponent(a, stem+end)
+		})
+	}
 	if !paths.HasWildcard(a) || !paths.HasWildcard(b) {
 		return paths.GlobMatches(paths.SimplifyGlob(a), b) || paths.GlobMatches(paths.SimplifyGlob(b), a)
 	}

@@ -26,7 +26,7 @@ var (
 		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
 		local.settings.json key.properties keystore.properties signing.properties sentry.properties .bash_history
 		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history .msmtprc .auth
-		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings`)
+		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
@@ -43,7 +43,7 @@ var (
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
 		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
-		.plist .enc .php .xlsx .pickle .pkl .der`)
+		.plist .enc .php .xlsx .pickle .pkl .der .dev .local .prod .production .staging`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
 		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
@@ -221,13 +221,13 @@ func endsWithSecret(folders []string, name string) bool {
 	if len(own) == 0 || mayBeFolder || slices.ContainsFunc(slices.Concat(folders, own), hasOtherTokens) {
 		return false
 	}
-	before := strings.Join(own[:len(own)-1], "-")
-	switch own[len(own)-1] {
-	case "token", "tokens", "key":
-		return !slices.Contains([]string{"added", "answer", "cache", "foreign", "primary", "public", "special"}, before)
-	case "keys", "cookies", "logins", "mnemonic", "passwd", "auth", "private":
-		return paths.KeepsSettings(path.Join(folders...)) &&
-			slices.Contains([]string{"", "auth", "jwt", "oauth", "session", "ssh", "user", "vapid"}, before)
+	before, amongSettings := strings.Join(own[:len(own)-1], "-"), paths.KeepsSettings(path.Join(folders...))
+	switch last := own[len(own)-1]; last {
+	case "token", "tokens", "key", "keys":
+		otherSorts := []string{"added", "answer", "cache", "feature", "foreign", "hot", "i18n", "max", "primary", "public"}
+		return !slices.Contains(otherSorts, before) && (amongSettings || last != "keys")
+	case "cookies", "logins", "mnemonic", "passwd", "auth", "private":
+		return amongSettings && slices.Contains([]string{"", "oauth", "session", "user"}, before)
 	case "codes":
 		return before == "recovery" || before == "backup"
 	}

@@ -59,18 +59,14 @@ func (c *Command) StartsWith(prefix *Command) bool {
 // pattern's options under any of their names, and its other words in order. In a command that
 // starts others or runs a script, the program may be any word.
 func (c *Command) Resembles(pattern *Command) bool {
-	if c.resembles(pattern, 0) || c.respelled().resembles(pattern.respelled(), 0) {
-		return true
-	}
 	script, wanted := c.packageScript(), pattern.packageScript()
-	switch {
-	case script == nil:
-		return false
-	case wanted == nil: // Where the project has no such script, all but npm run the program of that name.
-		return c.Program != "npm" && script.resembles(pattern, 0)
+	if script != nil && wanted != nil && c.Program != "turbo" { // That one takes several.
+		// A rule against "npm test" may be there to have another package manager used.
+		return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
 	}
-	// A rule against "npm test" may be there to have another package manager used.
-	return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
+	// A script is named after the program that it runs, and with no such script pnpm runs that program.
+	return c.resembles(pattern, 0) || c.respelled().resembles(pattern.respelled(), 0) ||
+		script != nil && (script.resembles(pattern, 0) || wanted != nil && script.resembles(wanted, 0))
 }
 
 // synonyms are the leading words of commands that do the same.
@@ -117,7 +113,10 @@ func (c *Command) packageScript() *Command {
 	if name == "" || at < 0 {
 		return nil
 	}
-	return newCommand(start{words: c.words[at:]})
+	before := slices.DeleteFunc(slices.Clone(c.words[1:at]), func(w shell.Word) bool { return w.Text == c.Subcommand })
+	script := newCommand(start{words: slices.Concat(c.words[at:], before)})
+	script.options = c.options
+	return script
 }
 
 // Launches reports whether the command is only a way to start another, as "npx" and "bundle exec" are.
@@ -125,7 +124,10 @@ func (c *Command) Launches(other *Command) bool { return c.launcher && other.Sta
 
 // resembles lets some of pattern's words be missing.
 func (c *Command) resembles(pattern *Command, spare int) bool {
-	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return programName(w.Text) == pattern.Program })
+	at := slices.IndexFunc(c.words, func(w shell.Word) bool {
+		name := programName(w.Text)
+		return name == pattern.Program || c.launcher && name == pattern.Program+"-cli" // Its package.
+	})
 	rest, wanted := c.words[at+1:], pattern.words[1:]
 	switch {
 	case len(pattern.canonical) > 0 && hasPrefix(c.canonical, pattern.canonical):

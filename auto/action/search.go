@@ -91,7 +91,8 @@ func (s search) finds(pattern string) bool {
 		return false
 	}
 	isVariable := strings.Contains(name, "_") || slices.Contains([]string{"key", "token"}, strings.ToLower(name))
-	return secretKeys[name] || secretSetting().MatchString(name) ||
+	joined := strings.ReplaceAll(name, "_", "") // As from passw(or)?d.
+	return secretKeys[name] || secretKeys[joined] || secretSetting().MatchString(name) ||
 		s.ignoresCase && (secretKeys[strings.ToLower(name)] || isVariable && namesSecret(strings.ToUpper(name)))
 }
 
@@ -215,10 +216,19 @@ func (u *usage) selections() (only, except []string) {
 // typeGlobs returns what rg's types stand for, where their names tell.
 func (u *usage) typeGlobs() (globs []string) {
 	for _, g := range u.named("--type") {
-		if !sourceEndings[g.word.Text] {
+		ending := g.word.Text
+		switch ending {
+		case "python":
+			ending = "py"
+		case "rust":
+			ending = "rs"
+		case "ruby":
+			ending = "rb"
+		}
+		if !sourceEndings[ending] {
 			return []string{"*"}
 		}
-		globs = append(globs, "*."+g.word.Text, "*."+g.word.Text+"x")
+		globs = append(globs, "*."+ending, "*."+ending+"x")
 	}
 	return globs
 }
@@ -283,7 +293,7 @@ func (r *reader) readSearch(a *Action) {
 	wanted := search{patterns: []string{pattern}, inSource: r.inSourceFolders(a.Targets)}
 	a.ShowsSecret = mayHoldSecretFiles(t.Value) && t.Place != InLibrary && wanted.isForSecret()
 	switch {
-	case strings.HasPrefix(pattern, "*") || strings.Contains(pattern, "**"):
+	case strings.HasPrefix(pattern, "*") || strings.Contains(pattern, "**") || strings.Contains(pattern, "/*."):
 	case t.Pattern:
 		r.sweepMatches(t, untracked)
 	default:

@@ -102,7 +102,9 @@ func (l Leaf) Parts() []string {
 	case len(l.Text) > MaxScanBytes:
 	case strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"):
 		host := rest[:strings.IndexAny(rest+"/", "/?#:")]
-		for _, name := range []string{rest, host, strings.TrimPrefix(rest, "www."), strings.TrimPrefix(host, "www.")} {
+		_, page, _ := strings.Cut(rest, "/")
+		bare := strings.TrimPrefix(host, "www.")
+		for _, name := range []string{rest, host, bare, host + "/" + page, bare + "/" + page} {
 			parts = append(parts, name, "https://"+name)
 		}
 	case strings.HasPrefix(l.Text, "refs/heads/"):
