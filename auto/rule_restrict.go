@@ -244,9 +244,7 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	if strings.HasPrefix(glob, "**/") && s.Folder.Use != action.Opens && !s.Folder.Deep {
 		return false // A glob for a name in any folder does not keep every folder from being moved or removed.
 	}
-	ending := path.Ext(glob)
-	isFile := sourceEndings[ending] || dataEndings[ending] || strings.HasPrefix(path.Base(glob), ".env")
-	if !isFile && !paths.HasWildcard(path.Base(glob)) { // It may name a folder.
+	if mayNameFolder(glob) {
 		glob += "/**"
 	}
 	pattern := strings.Split(paths.Loose(paths.Resolve(r.Root, glob)), "/")
@@ -270,6 +268,12 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	})
 }
 
+func mayNameFolder(glob string) bool {
+	name := path.Base(glob)
+	isFile := sourceEndings[path.Ext(name)] || dataEndings[path.Ext(name)] || strings.HasPrefix(name, ".env")
+	return strings.HasSuffix(glob, "/") || !isFile && !paths.HasWildcard(name)
+}
+
 // passesOver reports whether one of a sweep's exceptions takes out all that some components stand for.
 func passesOver(except string, below []string) bool {
 	glob, forFolders := strings.CutSuffix(paths.Fold(except), "/")
@@ -284,7 +288,9 @@ func passesOver(except string, below []string) bool {
 // and one that starts with a wildcard holds in every folder.
 func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	found := restrictsPath(r, glob, t)
-	if strings.HasSuffix(glob, "/") || !paths.HasWildcard(glob) {
+	if mayNameFolder(glob) {
+		found = max(found, restrictsPath(r, glob+"/**", t))
+	} else if !paths.HasWildcard(glob) { // Its ending may mislead, as in chart.js/.
 		found = max(found, restrictsPath(r, glob+"/**", withoutWildcards(t)))
 	}
 	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {

@@ -30,7 +30,7 @@ var (
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
-		dev.secret.exs prod.secret.exs pgpass.conf`)
+		dev.secret.exs prod.secret.exs pgpass.conf keystore.json`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings`)
@@ -41,7 +41,8 @@ var (
 	secretWords = words.Set(`secret secrets credential credentials creds kubeconfig password passwords htpasswd
 		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
-		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair`)
+		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair
+		seed-phrase slack-webhook`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
 		.plist .enc .php .xlsx .pickle .pkl .der .dev .local .prod .production .staging`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.

@@ -75,11 +75,11 @@ func resourceKind(word string) string {
 	name, _, _ := strings.Cut(strings.ToLower(word), "/")
 	name, _, _ = strings.Cut(name, ".")
 	for pair := range strings.FieldsSeq(shortNames) {
-		if short, long, _ := strings.Cut(pair, "="); name == short || name == long+"s" || name == long+"es" {
-			return long
+		if short, long, _ := strings.Cut(pair, "="); name == short {
+			name = long
 		}
 	}
-	return name
+	return strings.TrimRight(name, "es") // What is left is the same for one and for several.
 }
 
 // needsNoDump is for kubectl cluster-info, whose dump holds everything.

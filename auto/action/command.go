@@ -74,18 +74,17 @@ var synonyms = [][2]string{
 	{"docker container rm", "docker rm"}, {"docker container kill", "docker kill"},
 	{"docker container stop", "docker stop"}, {"docker container run", "docker run"},
 	{"docker container exec", "docker exec"}, {"docker image rm", "docker rmi"}, {"docker image push", "docker push"},
-	{"rake", "rails"},
+	{"mise run", "mise"}, {"rake", "rails"},
 }
 
 // respelled returns the command under the second of its synonyms, if it has the first.
 func (c *Command) respelled() *Command {
-	if c.Program != "docker" && c.Program != "rake" {
+	if c.Program != "docker" && c.Program != "mise" && c.Program != "rake" {
 		return c
 	}
 	for _, pair := range synonyms {
 		long := strings.Fields(pair[0])
-		if len(c.plain) < max(2, len(long)) || c.Program != long[0] ||
-			shell.Join(c.plain[1:len(long)]) != strings.Join(long[1:], " ") {
+		if c.Program != long[0] || !hasPrefix(newCommand(start{words: c.plain}).Words()[1:], long[1:]) {
 			continue
 		}
 		other := *c
@@ -95,7 +94,9 @@ func (c *Command) respelled() *Command {
 		}
 		other.words = append(other.words, c.plain[len(long):]...)
 		other.Program, other.plain = other.canonical[0], other.words
-		return &other
+		if len(other.words) > 1 { // A rule on all of rake is none on all of rails.
+			return &other
+		}
 	}
 	return c
 }
@@ -206,7 +207,8 @@ func (c *Command) hasOption(want string) bool {
 		name, _, _ := strings.Cut(w.Text, "=")
 		// getopt takes any start of a long option, unless that is an option itself.
 		abbreviated := len(name) > 2 && name[1] == '-' && strings.HasPrefix(wantName, name)
-		if name == wantName || abbreviated && !slices.Contains(c.options, name) {
+		forces := name == "-f" && wantName == "--force" || name == "--force" && wantName == "-f"
+		if name == wantName || (abbreviated || forces) && !slices.Contains(c.options, name) {
 			return true
 		}
 		if isOption(w) && name != "-" && name[1] != '-' {

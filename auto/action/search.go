@@ -20,7 +20,8 @@ const (
 var (
 	// The keys of files of credentials that are not written in capitals.
 	secretKeys = words.Set(`password passwd secret apikey apiKey api_key private_key secret_key client_secret
-		secret_key_base aws_secret_access_key aws_access_key_id _authToken`)
+		secret_key_base aws_secret_access_key aws_access_key_id _authToken access_token refresh_token connectionString
+		ConnectionString`)
 	// What the names of secret variables start with, and what secrets do.
 	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP)_?|` +
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
@@ -69,6 +70,8 @@ func (s search) finds(pattern string) bool {
 	name := strings.Join(spelled().FindAllString(text, -1), "_")
 	isCapitals := name == strings.ToUpper(name)
 	switch {
+	case strings.Contains(text, "--BEGIN"):
+		return true
 	case name == "" && s.showsAround && !s.inSource && strings.HasPrefix(strings.TrimPrefix(pattern, "^"), `\[`):
 		return true // The head of a section, as in [default].
 	case name == "":
@@ -86,7 +89,8 @@ func (s search) finds(pattern string) bool {
 	case s.showsAround && !s.inSource && mayBeSetting(name):
 		return true
 	case isCapitals:
-		return namesSecret(name) && !lastSecretWords[strings.ToLower(name)] // PASS alone is a test's result.
+		// PASS alone is a test's result, and KEY_UP is on a keyboard.
+		return !lastSecretWords[strings.ToLower(name)] && namesSecret(strings.TrimPrefix(name, "KEY_"))
 	case s.inSource:
 		return false
 	}

@@ -75,7 +75,9 @@ func (u *usage) printsAnyFile() bool {
 		case u.line.inSource(t): // There a bare * stands for source code.
 			return paths.KeepsSettings(folder) && name != "*"
 		}
-		return t.Deep || paths.KeepsSettings(folder) || strings.Trim(path.Base(folder), "*") == ""
+		isAnyProject := strings.Trim(path.Base(folder), "*") == "" &&
+			slices.Contains([]string{".", "apps", "packages", "services"}, path.Dir(folder))
+		return t.Deep || isAnyProject || paths.KeepsSettings(folder)
 	})
 }
 
