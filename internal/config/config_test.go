@@ -300,6 +300,8 @@ func TestBadSettings(t *testing.T) {
 		{".env", "NOD_GUIDANCE=\"SECRET\n$XY\"", "single quotes"},
 		{".env", "NOD_MODE=ask\nNOD_MODE=", "line 2: NOD_MODE is set above"},
 		{"nod.yaml", "", "is empty"},
+		{"nod.yaml", "---\n", "is empty"},
+		{"nod.yaml", "null\n", "is empty"},
 		{"nod.yaml", "\ufeff \r\n", "is empty"},
 		{"nod.yaml", "m\x00o\x00", "line 1: this is not UTF-8"},
 		{"nod.yaml", "auto.steps: always", "must be ask or run"},

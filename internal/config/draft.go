@@ -97,7 +97,7 @@ func (d *Draft) SetToken(name, value string) error {
 func (d *Draft) Load() (Config, error) {
 	l := d.loader()
 	l.dir = filepath.Dir(d.YAMLPath)
-	if err := l.applyYAML(d.YAMLPath, d.YAML); err != nil {
+	if err := l.applyYAML(d.YAMLPath, cmp.Or(d.YAML, "# None.")); err != nil {
 		return Config{}, err
 	}
 	if err := l.applyDotenv(d.DotenvPath, d.Dotenv); err != nil {

@@ -73,7 +73,7 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 		if err != nil {
 			return "", "", fmt.Errorf("read --config: %w", err)
 		}
-		switch name := filepath.Base(given); {
+		switch name := strings.ToLower(filepath.Base(given)); {
 		case info.IsDir():
 			folder = given
 		case strings.HasSuffix(name, dotenvName) || strings.HasPrefix(name, dotenvName):
@@ -89,8 +89,14 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 	dotenvPath = cmp.Or(dotenvPath, fileIn(folder, dotenvName))
 
 	// Starting without the rules in a misnamed file would let calls run that they forbid.
-	if misnamed := fileIn(folder, "nod.yml"); misnamed != "" && yamlPath == "" {
-		return "", "", fmt.Errorf("%s is not read: rename it to %s", misnamed, yamlName)
+	misnames := []string{"nod.yml", "nod.yaml.txt"}
+	if given == "" { // Any other folder may hold another program's.
+		misnames = append(misnames, "config.yaml", "config.yml", "settings.yaml")
+	}
+	for _, name := range misnames {
+		if misnamed := fileIn(folder, name); misnamed != "" && yamlPath == "" {
+			return "", "", fmt.Errorf("%s is not read: rename it to %s", misnamed, yamlName)
+		}
 	}
 	if given == "" {
 		err = l.passOverCurrentFolder(yamlPath, dotenvPath)

@@ -59,11 +59,19 @@ func TestConfigNamesTheFiles(t *testing.T) {
 }
 
 func TestAMisnamedFileIsRefused(t *testing.T) {
-	s := newScene(t)
-	s.write("nod.yml", "mode: ask")
-	if _, err := s.try(""); !strings.Contains(fmt.Sprint(err), "rename") {
-		t.Errorf("nod.yml: %v", err)
+	for _, name := range []string{"nod.yml", "nod.yaml.txt", "config.yaml"} {
+		s := newScene(t)
+		s.write(name, "mode: ask")
+		if _, err := s.try(""); !strings.Contains(fmt.Sprint(err), "rename") {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
+}
+
+func TestAnEnvFileIsKnownInAnyCase(t *testing.T) {
+	s := newScene(t)
+	cfg, err := s.try(s.write("NOD.ENV", "NOD_CARD_TTL=3m"))
+	equal(t, []any{err, len(cfg.Files)}, []any{nil, 1})
 }
 
 func TestStepsAndNotices(t *testing.T) {

@@ -97,9 +97,6 @@ func (l *loader) readYAML(path string) error {
 	if err != nil {
 		return err
 	}
-	if strings.TrimSpace(text) == "" { // As after a failed save, which must not take the rules away.
-		return fmt.Errorf("%s is empty: put its settings back or, if you mean to have none, a comment", path)
-	}
 	l.Files = append(l.Files, path)
 	return l.applyYAML(path, text)
 }
@@ -122,10 +119,15 @@ func (l *loader) readDotenv(path string) error {
 
 func (l *loader) applyYAML(path, text string) error {
 	root, err := parseYAML(path, text)
-	if err != nil || root.kind == empty {
+	switch {
+	case err != nil:
 		return err
-	}
-	if root.kind != mapping {
+	case root.kind == empty && !strings.Contains(text, "#"), strings.TrimSpace(text) == "":
+		// As after a failed save or script, which must not take the rules away.
+		return fmt.Errorf("%s is empty: put its settings back or, if you mean to have none, a comment", path)
+	case root.kind == empty:
+		return nil
+	case root.kind != mapping:
 		return root.at.errorf("expected settings written as key: value")
 	}
 	return l.applySection("", root)
