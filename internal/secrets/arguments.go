@@ -38,7 +38,7 @@ func (sc *scan) apply(p *program, c command) {
 		sc.hideForm(p, c, c.args[i], p.Each)
 	}
 	n := p.Operand
-	if n == last && len(operands) >= 2 && !sc.isSentence(c, operands) {
+	if n == last && len(operands) >= 2 && !sc.mayBeArgument(c.at) && !sc.isSentence(c, operands) {
 		n = len(operands)
 	}
 	if n > 0 && n <= len(operands) && !isSetting(sc.str(operands[n-1])) && !sc.isProse(c, operands[n-1]) {
@@ -58,8 +58,13 @@ func (sc *scan) isSentence(c command, operands []word) bool {
 func (sc *scan) isProse(c command, w word) bool {
 	before := sc.text[max(0, c.at-maxValueBytes):c.at]
 	launched := func(s string) bool { return listed("ssh sudo exec -c", s) }
-	return w.quote == "" && isPlainWord(sc.str(w)) && !strings.HasSuffix(before, "$(") &&
+	return w.quote == "" && isPlainWord(sc.str(w)) && !hasSuffix(before, "$(", "`") &&
+		!hasCommandSyntax(sc.text[c.at:max(c.at, w.start)]) &&
 		!slices.ContainsFunc(strings.FieldsFunc(before, isSeparator), launched) && !c.direct()
+}
+
+func hasCommandSyntax(text string) bool {
+	return strings.ContainsAny(text, "_/") || strings.Contains(text, " -") || strings.Count(text, "-") > 1
 }
 
 // isSetting reports whether an operand is like username=bob.
@@ -160,11 +165,12 @@ func (sc *scan) hideForm(p *program, c command, w word, f form) {
 		}
 		w = sc.skip(w, i+1)
 	}
-	if at := strings.LastIndexByte(sc.str(w), '@'); at >= 0 && p.Between == "/" {
-		w.end = w.start + at // Oracle's user/password@database.
+	if at := strings.LastIndexByte(sc.str(w), '@'); at >= 0 && p.Each == login && p.Looks == nil {
+		w.end = w.start + at // As in user/password@database.
 	}
 	value := sc.str(w)
-	if isPorts(value) || p.Looks != nil && !p.Looks(value) || sc.mayBeArgument(c.at) && !isPasswordLike(value) {
+	isPort := p.Each == login && p.Between == "" && mixOf(value).digits == len(value) // As in host:3306.
+	if isPort || isPorts(value) || p.Looks != nil && !p.Looks(value) || sc.mayBeArgument(c.at) && !isPasswordLike(value) {
 		return
 	}
 	if !sc.hideDotted(w, func() bool { return c.sure && c.direct() }) {

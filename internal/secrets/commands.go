@@ -49,12 +49,17 @@ func (sc *scan) findCommands() {
 			sc.text[start] == '-' && sc.findGuessed(start, count) {
 			count++
 		}
-		if !hasPrefix(sc.text[at:], " ", "\t", `",`, `',`, `\",`) {
+		spaced := strings.HasPrefix(sc.text[at:], " ")
+		verb := !spaced && hasPrefix(sc.text[at:], ":create ", ":add ", ":set ") // As in user:create.
+		if !spaced && !verb && !hasPrefix(sc.text[at:], "\t", `",`, `',`, `\",`) {
 			continue
 		}
 		rows, known := rowsOf(strings.TrimSuffix(sc.text[start:at], ".exe"))
 		if !known || count > maxCommands && start < done {
 			continue
+		}
+		if verb {
+			at++
 		}
 		c := sc.readCommand(at)
 		c.at, count, done = start, count+1, c.end

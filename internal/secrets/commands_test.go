@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -116,8 +117,8 @@ func TestPasswordSpelledLikeAHost(t *testing.T) {
 // A result is cut anywhere before it is masked.
 func TestCutCommandsKeepTheirSyntaxInSight(t *testing.T) {
 	m := newMasker(t)
-	for _, line := range append(lines(t, "passwords.txt"), lines(t, "ordinary.txt")...) {
-		line = strings.ReplaceAll(line, "★", "hunter2")
+	for _, line := range slices.Concat(lines(t, "passwords.txt"), lines(t, "marked.txt"), lines(t, "ordinary.txt")) {
+		line = strings.NewReplacer("★", "hunter2", "«", "", "»", "", "⏎", "\n").Replace(line)
 		for cut := range len(line) {
 			for _, text := range []string{line[:cut], line[cut:], line[:cut] + `\`, line[:cut] + "$(reboot)"} {
 				doc, _ := m.MaskJSON([]byte(text))

@@ -17,9 +17,10 @@ const (
 	passwordless = "mkdir cp mv rm ln cat cd install rsync scp tar unzip diff patch git find grep egrep rg ag ack " +
 		"sed awk sort xargs touch chown chmod tmux runuser su cargo pytest mvn gradle gradlew tsc pip make " +
 		"journalctl systemctl systemd-run mysql* mariadb* psql pg_* strace ltrace chpst nsenter unshare " +
-		"squeue sbatch srun sacct qsub gpasswd adduser deluser tee"
-	// runners start what their later words name, so only their own options are passwordless.
-	runners = "ssh run exec compose docker-compose"
+		"squeue sbatch srun sacct qsub gpasswd adduser deluser tee wget curl"
+	// runners may start any program, so only the options of their own runnerWords are passwordless.
+	runners     = "ssh docker docker-compose podman nerdctl kubectl oc"
+	runnerWords = "ssh docker-compose compose run create exec logs"
 )
 
 var anyProgram = program{
@@ -45,14 +46,21 @@ func (sc *scan) guessOption(c command, before func() []string) {
 	option, password := sc.str(c.args[0]), sc.str(value)
 	if i := strings.IndexAny(password, anyProgram.Between); f == login || option == "-a" && i > 0 {
 		f, password = login, password[i+1:]
+		if at := strings.LastIndexByte(password, '@'); at > 0 && isHost(password[at+1:]) {
+			password = password[:at]
+		}
 	}
 	if len(password) < minPasswordBytes || f == login && password == sc.str(value) {
 		return
 	}
 	earlier := before()
 	options := slices.Concat(lastOptions(earlier), sc.firstOptions(c.args[used:]))
-	if len(earlier) == 0 || anyListed(passwordless+" "+runners, options) || listed(passwordless, earlier[0]) {
+	if len(earlier) == 0 || anyListed(passwordless, options) || listed(passwordless, earlier[0]) ||
+		anyListed(runners, earlier) && anyListed(runnerWords, options) {
 		return
+	}
+	if i := slices.Index(options, "-u"); i > 0 && i+1 < len(options) && strings.HasSuffix(options[i+1], ".py") {
+		options = options[i+1:] // That is Python's own -u.
 	}
 	hasUser := anyListed(userOptions, options) && !listed("-a -k", option)
 	logsIn := loginWord().MatchString(strings.Join(earlier, " ")) || strings.HasPrefix(option, "/pass")

@@ -28,13 +28,14 @@ func kindOf(name string) kind {
 	lower := strings.ToLower(name)
 	variable := name == strings.ToUpper(name)
 	switch {
-	case hasPrefix(lower, "--no-", "--ask-"):
+	case hasPrefix(lower, "--no-", "--ask-", "--delete-", "--list-", "--export-secret-key"):
 		return harmless
 	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
-		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass"),
+		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
+		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
-		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw"),
+		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
 		variable && isQualified(name):
 		return certain
 	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
@@ -44,7 +45,7 @@ func kindOf(name string) kind {
 		return probable
 	case strings.HasSuffix(flat, "secret"):
 		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(flat, "credential", "credentials"):
+	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT"), hasSuffix(flat, "credential", "credentials"):
 		return likely
 	}
 	qualifier, isToken := strings.CutSuffix(flat, "token")
@@ -96,7 +97,7 @@ func likelyUnless(variable bool) kind {
 
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
-	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "senha", "contraseña", "kennwort", "пароль",
+	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "senha", "contraseña", "kennwort", "пароль",
 }
 
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
@@ -204,6 +205,9 @@ func (sc *scan) hideAssigned(a assignment) int {
 		}
 	}
 	if hasSuffix(a.name, "_PIN", "-pin") && len(value) >= 4 && mixOf(value).digits == len(value) {
+		k = certain
+	}
+	if k == probable && a.op == "=" && hasSuffix(a.name, "_pass", "_pw") && !isPredicate(value) && !isName(value) {
 		k = certain
 	}
 	if !k.admits(a.name, a.op, value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {

@@ -68,7 +68,7 @@ var programs = []program{
 	{Command: "*login|*password|*passwd|*user|*register", Operand: last, Looks: maybePassword},
 	{Command: "*user|*users|*admin|*admins|*account add|create|new", Operand: last, Looks: maybePassword},
 	{Command: secretStores, Options: "--value --string-value"},
-	{Command: secretStores, Options: "--data --body --text", Operand: last, Each: pair, Stdin: whole,
+	{Command: secretStores, Options: "--data --body --text --from-literal", Operand: last, Each: pair, Stdin: whole,
 		Looks: maybePassword},
 
 	// Their options name themselves. The row says that they do not read an argument as a command.
@@ -80,6 +80,7 @@ var programs = []program{
 	{Command: redisClients, Options: "-a --pass", After: "auth requirepass masterauth"},
 	{Command: "redis-server|valkey-server|keydb-server", Options: "--requirepass --masterauth"},
 	{Command: mysqlClients, Joined: "-p"},
+	{Command: "mysqlsh", Each: login},
 	{Command: "mysqladmin|mariadb-admin", After: "password"},
 	{Command: "mycli|mydumper|myloader|pt-query-digest|pt-online-schema-change|pt-table-checksum", Options: "-p"},
 	{Command: mongoClients, Options: "-p"},
@@ -147,6 +148,7 @@ var programs = []program{
 	{Command: "curl|curlie", Logins: "-u -U -E --user --proxy-user --cert", Options: "--oauth2-bearer"},
 	{Command: "http|https|xh|xhs", Logins: "-a --auth"},
 	{Command: "http|https|xh|xhs", With: "bearer --auth-type=bearer", Options: "-a --auth"},
+	{Command: "httpx", With: "--auth", Each: whole, Looks: maybePassword},
 	{Command: "ab", Logins: "-A -P"},
 	{Command: "hey|oha", Logins: "-a"},
 	{Command: "lynx|w3m|jenkins-cli|jenkins-cli.jar", Logins: "-auth -pauth"},
@@ -182,7 +184,7 @@ var programs = []program{
 	{Command: "dotnet nuget source", Options: "-p"},
 	{Command: "dotnet dev-certs", Options: "-p"},
 	{Command: "nuget setapikey|setApiKey", Operand: 1},
-	{Command: "snyk auth", Operand: 1},
+	{Command: "snyk|wandb auth|login", Operand: 1},
 	{Command: "tailscale up|login", Options: "--authkey --auth-key"},
 
 	// Secret stores.
@@ -223,7 +225,6 @@ var programs = []program{
 	{Command: "unar|lsar", Options: "-p"},
 	{Command: "qpdf", Options: "--encrypt", Operand: 1, With: "--encrypt"},
 	{Command: "pdftk", After: "input_pw user_pw owner_pw"},
-	{Command: "pdftotext|pdfinfo|pdftoppm|pdfimages", Options: "-upw -opw"},
 	{Command: "openssl", Options: "-k -K -hmac -psk"},
 	{Command: "openssl", With: "stdin", Stdin: whole},
 	{Command: "openssl passwd", Operand: 1, Takes: "-salt -in", Stdin: whole},
@@ -234,7 +235,8 @@ var programs = []program{
 	{Command: "certutil", With: "-importpfx -importPFX -exportpfx -exportPFX", Options: "-p"},
 	{Command: "signtool", Options: "/p"},
 	{Command: "gpg|gpg2", With: "--passphrase-fd*", Stdin: whole},
-	{Command: "cryptsetup|ssh-add|keepassxc-cli|encfs|gocryptfs", Stdin: whole},
+	{Command: "cryptsetup|ssh-add|cosign|keepassxc-cli|encfs|gocryptfs", Stdin: whole},
+	{Command: "walletpassphrase|encryptwallet", Operand: 1},
 	{Command: "veracrypt", Options: "-p"},
 	{Command: "ccrypt|ccencrypt|ccdecrypt", Options: "-K --key"},
 
@@ -243,6 +245,7 @@ var programs = []program{
 	{Command: "chpasswd|chgpasswd", Stdin: login},
 	{Command: "passwd|saslpasswd2|htdigest", Stdin: whole},
 	{Command: "sudo", With: "-S --stdin", Stdin: whole, Takes: "-u -g -p", Wraps: true},
+	{Command: "su", Stdin: whole, Wraps: true},
 	{Command: "mkpasswd", Operand: 1, Takes: "-m -S -R --method --salt --rounds", Stdin: whole},
 	{Command: "htpasswd", With: "-b", Operand: 3, Takes: "-C -r"},
 	{Command: "htpasswd", With: "-n", Operand: 2, Takes: "-C -r"},

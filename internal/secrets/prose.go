@@ -13,7 +13,7 @@ const (
 	lesserNouns = "pass passwd pwd pin secret token key psk"
 	// links join a noun to its value, and fillers may follow them.
 	links   = "is was are be 's ’s it's it’s reads : = - – — -> → ist lautet es est é"
-	fillers = "now still just simply actually probably currently always also literally set changed reset to as"
+	fillers = "now still just simply actually probably currently always also literally"
 	// asides start what may stand between a noun and its link: the password for the old db is x.
 	asides = "for of on to in at i you we that should will would must has here there again now " +
 		"für de du del para da do"
@@ -58,7 +58,7 @@ func (sc *scan) findStated(start, end int) {
 		stated = isPassword || last || len(text) >= 8
 	case isPassword && linked:
 		// With options before it, the sentence may be a command, and the word its operand.
-		stated = (value.quote != "" || last && !isPredicate(text) && (sc.text[end] != ':' || !isName(text))) &&
+		stated = (value.quote != "" || last && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':')) &&
 			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
 	}
 	if stated && (linked || !sc.isPasswordless(start)) {
@@ -86,9 +86,11 @@ func (sc *scan) readStatement(start, at int) (value word, linked, last bool) {
 		case lower == "", i == 0 && lower == "=":
 			return value, false, false
 		case w.quote == "" && listed(links, lower),
-			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(start)):
+			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(at)):
 			linked = true
 		case linked && listed(fillers, lower):
+		case linked && listed(changeVerbs, lower): // "It was reset" says nothing until "to".
+			linked = false
 		case linked, i == 0 && !listed(asides, lower):
 			rest := strings.TrimLeft(text[end:], " \t")
 			return w, linked, rest == "" || hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ", ", "and ", "for ", "# ") ||
@@ -144,6 +146,11 @@ func isPredicate(word string) bool {
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }
 	return len(lower) < 4 || strings.ContainsFunc(lower, isOther) || hasSuffix(lower, predicateEndings...) ||
 		listed(predicates, lower) || listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
+}
+
+// isOtherwiseMeant reports whether a word is a name in code, after a colon, or else the adjective "secret".
+func isOtherwiseMeant(word string, afterColon bool) bool {
+	return afterColon && isName(word) || !afterColon && word == "secret"
 }
 
 // isName reports whether a word is spelled as in code: SecretStr, newPassword.

@@ -37,6 +37,7 @@ func TestEveryRuleAndAllowlistCompiles(t *testing.T) {
 func FuzzMask(f *testing.F) {
 	for _, seed := range []string{
 		"PASSWORD='abc;rm x' curl -u a:bcd https://u:pw@h.example/" + githubToken, pemKey(2, "\n"), "--token Ab1cdefgh|sh",
+		"the pw (old) is `a1b2c3`, it's\n**b**; tool user:add a b1 -u a -p 'Passw0rd;x' <<< $'abc123'",
 		`echo "a;b1" | sudo -S zip -P '$x;y' <<< abc`, `{"command":"zip","args":["-P","a;b c"]}`,
 		`{"password":"a\"b","k":["--api-key","abc",-1e5],"name":"X_PASS","value":"abc","pass":12345}`, "api_key = `" + random("k", 30) + "`",
 	} {
@@ -99,6 +100,8 @@ func BenchmarkMaskJSON(b *testing.B) {
 		{"256KiB commands", fill("curl mysql -u docker login ://a:b ")},
 		{"256KiB programs", fill("mysql curl openssl ")},
 		{"256KiB pipes", fill("echo a1 b2 | sudo -S passwd; ")},
+		{"256KiB logins", fill("login user add -u bob -p abc123 ")},
+		{"256KiB sentences", fill("the password of pw to pin is ")},
 		{"256KiB markers", fill(pemBegin)},
 	} {
 		doc := []byte(`{"command":` + string(quoteJSON(c.text)) + `}`)

@@ -58,7 +58,7 @@ func shapeRules() []*rule {
 		// SQL, and the shells of other databases.
 		near(shape(`(?i)\bidentified (?:with \S+ )?by (?:password )?`+quoted, always, "identified ")),
 		near(shape(`(?i)\bidentified by ([\w#$]+)`, isPasswordLike, "identified by")),
-		near(shape(`(?i)\buser \w+ identified by ([\w#$]+)(?:[;"\n]|$)`, always, "identified by")),
+		near(shape(`(?i)(?:create|alter) user \w+ identified by ([\w#$]+)(?:[;"\n]| \w|$)`, always, "identified by")),
 		near(shape(`(?i)\b(?:(?:user|role|login|group) \S+|with|encrypted|login|superuser|createdb|createrole|replication)`+
 			`\s+password(?:\s*=)?\s*[NE]?`+quoted, always, "password")),
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),

@@ -85,7 +85,7 @@ var redirectChars = &charset{'<': true, '>': true}
 func skipBlanks(text string, at int) int {
 	for {
 		switch rest := text[at:]; {
-		case hasPrefix(rest, " ", "\t"):
+		case rest != "" && (rest[0] == ' ' || rest[0] == '\t'):
 			at++
 		case strings.HasPrefix(rest, "\\\n"):
 			at += 2
