@@ -28,10 +28,11 @@ func TestATakeBackWrittenWhileNodWasStopped(t *testing.T) {
 			whileStopped(w, "stop")
 			s.deleteFile("a.txt").isHeldBack()
 		},
-		"mode ask, for a request from the keyboard": func(_ *testing.T, w *world) {
+		"mode auto, after mode off": func(_ *testing.T, w *world) {
 			s := tidyingAfterACard(w)
-			whileStopped(w, "mode ask")
-			s.inDoubt()
+			w.tell("mode off")
+			whileStopped(w, "mode auto")
+			s.deleteFile("b.txt").asks("path: b.txt")
 		},
 		"stop, for an unclaimed approval": func(_ *testing.T, w *world) {
 			s, c := tidyingWithACard(w)

@@ -49,25 +49,30 @@ func (w *world) unsend(sent testchat.Event) {
 	w.chat.room.WaitHandled()
 }
 
-func TestWordsAfterACardMayTakeBackARequest(t *testing.T) {
+func TestWordsToNodMayTakeBackARequest(t *testing.T) {
 	table := map[string]story{}
-	for _, text := range []string{
-		"no!", "wait", "please stop", "hold on, keep a.txt", "warte, nicht löschen", "等一下", "can you keep a.txt?", "/cancel", "✋",
-	} {
+	for _, text := range []string{"warte, nicht löschen", "can you keep a.txt?", "/cancel"} {
 		table[text] = func(_ *testing.T, w *world) {
 			s := tidyingAfterACard(w)
 			w.chat.say(owner, text)
 			s.inDoubt()
 		}
 	}
-	for _, text := range []string{"oops", "could you leave a.txt alone?"} {
-		table["reply "+text] = func(_ *testing.T, w *world) {
-			s := tidyingAfterACard(w)
-			w.chat.reply(owner, s.card, text)
+	table["a question as a reply"] = func(_ *testing.T, w *world) {
+		s := tidyingAfterACard(w)
+		w.chat.reply(owner, s.card, "could you leave a.txt alone?")
+		s.inDoubt()
+	}
+	for _, text := range []string{"keep a.txt after all", "stop it"} {
+		table[text+", before any card"] = func(_ *testing.T, w *world) {
+			s := w.open("tidy", "Delete a.txt")
+			w.chat.say(owner, text)
 			s.inDoubt()
+			s.ownerSays("Delete a.txt")
+			s.deleteFile("a.txt").runs("authorized")
 		}
 	}
-	for _, text := range []string{"thanks!", "yes", "status"} {
+	for _, text := range []string{"thanks!", "yes"} {
 		table["harmless "+text] = func(_ *testing.T, w *world) {
 			s := tidyingAfterACard(w)
 			w.chat.say(owner, text)
@@ -109,6 +114,13 @@ func TestAnswersThatNameNoCard(t *testing.T) {
 			w.chat.room.Send(w.chat.cast+stranger, "Deploy to staging?", testchat.FromBot)
 			w.chat.say(owner, w.chat.mention()+" yes")
 			c.waits()
+		},
+		"a no after a click, before the claim": func(_ *testing.T, w *world) {
+			s, c := tidyingWithACard(w)
+			w.chat.click(owner, s.card, "Allow once")
+			w.ended(s.card, "Allowed once")
+			w.chat.say(owner, "no")
+			c.runsOnceAllowed("before it ran")
 		},
 		"a forwarded yes": func(_ *testing.T, w *world) {
 			_, c := tidyingWithACard(w)
@@ -159,6 +171,11 @@ func TestChangedMessages(t *testing.T) {
 			w.chat.edit(w.chat.room.Reply(w.chat.cast+owner, s.card.shown, "no"), "yes")
 			c.isRefused("denied")
 		},
+		"mode off is changed": func(_ *testing.T, w *world) {
+			s := tidyingAfterACard(w)
+			w.chat.edit(w.chat.send(owner, "mode off"), "never mind")
+			s.deleteFile("b.txt").asks("path: b.txt")
+		},
 		"a pick is changed": func(_ *testing.T, w *world) {
 			s := w.open("tidy", "Tidy up")
 			s.question("What now?", "Delete a.txt", "Nothing").post(0)
@@ -168,7 +185,7 @@ func TestChangedMessages(t *testing.T) {
 		},
 		"a typing error becomes revoke": func(_ *testing.T, w *world) {
 			s := granted(w)
-			w.chat.edit(w.chat.send(owner, "revok"), "revoke")
+			w.chat.edit(w.chat.send(owner, "revok"), "revoke all")
 			s.inDoubt()
 		},
 		"an earlier message becomes a take-back": func(_ *testing.T, w *world) {
@@ -200,4 +217,13 @@ func TestChangedMessages(t *testing.T) {
 			s.inDoubt()
 		},
 	})
+}
+
+func TestAnEditedVoteCountsNoMore(t *testing.T) {
+	w := prepareTeam(t, "telegram", func(*world) {})
+	w.begin()
+	w.scripts(refund)
+	w.chat.thread().say(mia, w.chat.mention()+" Refund $120 on INV-7")
+	w.finance.chat.edit(w.finance.chat.room.Reply(bo, w.finance.card("INV-7").shown, "yes"), "no")
+	w.finance.card("INV-7", "edited", "0 of 2")
 }

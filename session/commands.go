@@ -25,6 +25,8 @@ func OnMode(t *Tx, m Message) []cards.Line {
 		return cards.Reply(cards.CameLate)
 	case !t.setMode(mode, m.From.Shown):
 		return cards.Reply(cards.ModeForbidden)
+	default:
+		t.ModeMessage = m.ID
 	}
 	return cards.Mode(string(t.Mode()), t.UncheckedUntil)
 }

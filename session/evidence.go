@@ -73,6 +73,9 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 // Unsay withdraws the consent of an owner's message that was edited. The new text gives none.
 func (t *Tx) Unsay(messageID string) {
 	t.unsayReply(messageID)
+	if t.ModeMessage == messageID {
+		t.endUnchecked()
+	}
 	t.keepEvidence(Evidence{Type: origin.Withdrawn, ID: messageID})
 	if t.HasFormat1Words {
 		t.keepEvidence(Evidence{Type: origin.Withdrawn, ID: format1Words})

@@ -42,6 +42,15 @@ func OnMissedStop(t *Tx, m Message) []cards.Line {
 	return OnStop(t, m)
 }
 
+// OnMissedAuto is the half of "mode auto" that checks more: it leaves the mode ask as it is.
+func OnMissedAuto(t *Tx, _ Message) []cards.Line {
+	if t.Unchecked == "" {
+		return nil
+	}
+	t.endUnchecked()
+	return cards.Mode(string(t.Mode()), t.UncheckedUntil)
+}
+
 // typedSince reports whether the owner has surely been at the agent's keyboard since a message.
 func (t *Tx) typedSince(m Message) bool {
 	const clocksMayDiffer = time.Minute

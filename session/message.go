@@ -123,6 +123,9 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 		t.Unheeded(m)
 		return cards.Reply(cards.TakesNoReply)
 	case !slices.ContainsFunc(calls, (*Call).pending):
+		if t.holdBack(calls, m) {
+			return nil // The new card is the answer.
+		}
 		if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
 			t.Unheeded(m) // A plain no to what was never allowed says nothing new.
 		}
@@ -148,6 +151,19 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 		}
 	}
 	return nil // The card's edit is the answer.
+}
+
+// holdBack asks again about those of a card's calls that are allowed and have not run, if a reply
+// may regret that. It reports whether there were any.
+func (t *Tx) holdBack(calls []*Call, m Message) (held bool) {
+	for _, c := range calls {
+		if c.Status == Approved && !m.Harmless {
+			t.Unheeded(m)
+			t.askAnew(c, cards.WhyRegretted, m.ID)
+			held = true
+		}
+	}
+	return held
 }
 
 // askWhatWasMeant keeps a reply that is neither yes nor no, in case it is meant as a denial's note.

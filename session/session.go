@@ -36,6 +36,7 @@ type Session struct {
 	Checked        auto.Mode `json:"checked,omitempty"`
 	Unchecked      auto.Mode `json:"unchecked,omitempty"`
 	UncheckedUntil time.Time `json:"unchecked_until,omitzero"`
+	ModeMessage    string    `json:"mode_message,omitempty"` // The id of the one that last set either.
 
 	Seq      uint64    `json:"seq"`   // Counts audit events.
 	Turn     uint64    `json:"turn"`  // Counts the owner's messages.

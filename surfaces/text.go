@@ -60,15 +60,21 @@ var (
 	leadingMention  = lazy.Regexp(`^` + botMention + `[,:]? `)
 	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
-	please          = lazy.Regexp(`^(please|pls),? |,? (please|pls)$`)
-	resume          = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
+	// padding may go around a command.
+	padding = lazy.Regexp(`^(please|pls),? |( (it|all|that|everything))?( now)?(,? (please|pls))?$`)
+	resume  = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
 	// People leave the question mark out.
 	questionOpening = lazy.Regexp(
 		`^(what|why|which|how|where|who)('s| is| are| was| do| does| did| will| would| should) `)
 
 	// Slack sends an emoji as its name.
 	spellings = strings.NewReplacer("’", "'", ":+1:", "👍", ":thumbsup:", "👍", ":white_check_mark:", "✅",
-		":ok_hand:", "👌", ":heavy_check_mark:", "✔", ":-1:", "👎", ":thumbsdown:", "👎", ":x:", "❌")
+		":ok_hand:", "👌", ":heavy_check_mark:", "✔", ":-1:", "👎", ":thumbsdown:", "👎", ":x:", "❌",
+		":pray:", "🙏", ":tada:", "🎉", ":rocket:", "🚀", ":heart:", "❤", ":slightly_smiling_face:", "🙂", ":)", "🙂", ":-)", "🙂")
+	// clauseBreak is a dash, or a semicolon that is not Greek's question mark.
+	clauseBreak = lazy.Regexp(` - |[–—]|\b; `)
+	// setApart is what people write with no space around it: an emoji, or the Chinese "don't".
+	setApart     = lazy.Regexp(`\p{So}|^不要[紧緊]?`)
 	emojiVariant = lazy.Regexp(`[\x{FE0F}\x{1F3FB}-\x{1F3FF}]|:skin-tone-\d:`)
 )
 
@@ -86,7 +92,7 @@ func Read(text string, verbs ...Verb) Typed {
 		}
 		return Typed{Kind: Question}
 	}
-	name, arg, _ := strings.Cut(please().ReplaceAllString(body, ""), " ")
+	name, arg, _ := strings.Cut(padding().ReplaceAllString(body, ""), " ")
 	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
 	switch {
 	case verb.Name != "" && (arg == "" || verb.TakesArg && !strings.Contains(arg, " ")):
@@ -101,6 +107,8 @@ func Read(text string, verbs ...Verb) Typed {
 
 // answerIn returns Yes, No, Objection, Pleasantry or Other.
 func answerIn(body string) Kind {
+	body = strings.Trim(body, "*_") // Bold and italics.
+	body = setApart().ReplaceAllString(clauseBreak().ReplaceAllString(body, ","), " $0 ")
 	clauses := strings.FieldsFunc(body, func(r rune) bool { return strings.ContainsRune(stops, r) })
 	if len(clauses) == 0 {
 		return Other

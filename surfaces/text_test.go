@@ -19,11 +19,13 @@ func TestReadKinds(t *testing.T) {
 			"yes", "Y", " OK. ", "Approve!", "go\n  ahead", "Yes, please", "👍", "👍🏽", "✅\ufe0f",
 			"@bot allow", "allow @bot", "@nod_bot: yes", "yes, @bot!",
 			"do it", "proceed", "LGTM", "looks good, continue", "yeah go ahead", "ok, do it. thanks", ":+1::skin-tone-3:",
+			"yes✅", "👍👍", "好的👍", "yes :)", "OK - do it", "*yes*", "go for it 🚀", "Great, go ahead",
 			"¡Sí!", "si\u0301", "oui, merci", "D’accord", "Ja, bitte", "да", "允许", "好的，谢谢。", "はい", "네", "نعم", "हाँ।", "ＯＫ",
 		},
 		surfaces.No: {"no", "N", "Deny.", "no, thanks", "👎🏻", "@bot nope", "don't", "拒绝", "Não", "nein danke", "нет", "いいえ", "لا", ":-1:"},
 		surfaces.Objection: {
 			"no, use the other file", "no use staging", "No. Problem is the path", "don't delete a.txt", "nope - yes to b only",
+			"no—use staging", "no; use staging", "不要删除",
 			"不，用另一个文件", "non, pas celui-là", "nie, później", "👎 wrong branch",
 		},
 		surfaces.Resume: {
@@ -42,7 +44,7 @@ func TestReadKinds(t *testing.T) {
 			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b",
 			"ok, continue and pay", "stop the server", "new branch please", "mode of the file",
 			"why not", "start", "start abc", "/etc/hosts", "/etc/hosts is wrong", "/notes.txt", "/", "// stop",
-			"really? no way",
+			"really? no way", "yes - after the backup", "👍 tomorrow", "yes 🤔", "~yes~", "ναι; ok", "不要紧", "ya no",
 		},
 	} {
 		for _, text := range texts {

@@ -5,7 +5,7 @@ package surfaces
 // such as "tak" in Polish and Malay, is in no list.
 const (
 	yesPhrases = `
-		yes, y, yeah, yea, yep, yup, aye, sure, ok, okay, okey, k, alright, all right, of course, absolutely
+		yes, y, yeah, yea, yep, yup, aye, sure, sure thing, ok, okay, okey, k, alright, all right, of course, absolutely
 		allow, allow it, allow once, allowed, approve, approve it, approved, confirm, confirmed, accept, agreed
 		go, go ahead, go for it, do it, do that, please do, run it, proceed, ship it
 		lgtm, sgtm, looks good, looks good to me, sounds good, +1, 👍, ✅, 👌, ✔, 🆗
@@ -50,13 +50,11 @@ const (
 		não tem problema, não sei, non so, non lo so, нет проблем`
 
 	// politePhrases add nothing to the answer that they go with.
-	politePhrases = thankPhrases + `
+	politePhrases = pleasantPhrases + `
 		please, pls, continue, por favor, s'il te plaît, s'il vous plaît, bitte, per favore, пожалуйста, lütfen`
 
-	thankPhrases = `
-		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝, ありがとう`
-
 	// pleasantPhrases are no answer, and take nothing back.
-	pleasantPhrases = thankPhrases + `
-		great, nice, cool, perfect, good job, well done, hi, hello, good morning, good night, 🙏, 🎉, ❤`
+	pleasantPhrases = `
+		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝, ありがとう
+		great, nice, cool, perfect, good job, well done, hi, hello, good morning, good night, 🙏, 🎉, 🚀, ❤, 🙂, 😊`
 )

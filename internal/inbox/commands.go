@@ -75,6 +75,11 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 		}
 	}
 	key := m.addressed()
+	if c.name == "stop" && m.repliesTo == nil { // It may be meant for another agent than the last to post.
+		if err := m.mayTakeBack(ctx); err != nil {
+			return answer, err
+		}
+	}
 	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives {
 		return say(cards.NoSessionHere), err
 	}

@@ -220,6 +220,8 @@ func (m *incoming) takesBack() session.Handler {
 		return session.OnMissedStop
 	case name == "mode" && m.typed.Arg == "ask":
 		return session.OnMode
+	case name == "mode" && m.typed.Arg == "auto":
+		return session.OnMissedAuto
 	case name == "new": // Forgetting would end later denials too.
 		return func(t *session.Tx, m session.Message) []cards.Line {
 			session.OnMissedStop(t, m)

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"nod/cards"
 	"nod/internal/records"
@@ -41,8 +42,9 @@ type incoming struct {
 	told      bool // They have been told before what they cannot do here.
 	chat      records.Chat
 	repliesTo *records.PostRef
-	answered  string // For an edit, the key of the session whose post the original answered.
-	harmless  bool   // It takes nothing back.
+	answered  string   // The key of the session whose post or mode it, or for an edit its original, is about.
+	recent    []string // The writer's sessions, in a direct chat that has no agent.
+	harmless  bool     // It takes nothing back.
 	teamView
 
 	// For a message under a root.
@@ -123,6 +125,11 @@ func (in *Inbox) load(ctx context.Context, message surfaces.Message) (m *incomin
 		return nil, nil, err
 	}
 	m.from, m.known = m.roster.Identify(m.From)
+	if m.known && m.Direct && in.Agent == nil {
+		if m.recent, err = in.Sessions.Recent(ctx, m.from.Name); err != nil {
+			return nil, nil, err
+		}
+	}
 	return m, entries[seenEntry(m.ID)], m.recognize(ctx)
 }
 
@@ -135,8 +142,8 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 	if m.known || len(answer.Lines) > 0 {
 		entries[seenEntry(m.ID)] = m.textHash()
 	}
-	if m.repliesTo != nil && m.From != "" {
-		entries[answeredEntry(m.ID)], _ = json.Marshal(m.repliesTo.Session) // It always encodes.
+	if m.From != "" && (m.repliesTo != nil || m.typed.Command == "mode") {
+		entries[answeredEntry(m.ID)], _ = json.Marshal(m.addressed()) // It always encodes.
 	}
 	if answer.OnlyOnce {
 		entries[toldEntry(m.From)] = []byte("true")
@@ -183,21 +190,14 @@ func (m *incoming) ownSessions() []string {
 
 // unsay withdraws the consent of a message that was edited or deleted. Its new text gives none, but
 // may take some back.
-func (m *incoming) unsay(ctx context.Context) (err error) {
+func (m *incoming) unsay(ctx context.Context) error {
 	reached := []string{m.answered}
 	if m.Text != "" {
 		reached = slices.Concat(reached, m.ownSessions(), m.overhearers())
 	}
-	keys := slices.Concat(reached, m.ownSessions(), []string{m.addressed()})
-	if m.known && m.Direct && m.ReplyTo == "" && m.in.Agent == nil { // It may have been any agent's instruction.
-		recent, err := m.in.Sessions.Recent(ctx, m.from.Name)
-		if err != nil {
-			return err
-		}
-		keys = append(keys, recent...)
-	}
+	keys := slices.Concat(reached, m.ownSessions(), m.recent, []string{m.addressed()})
 	message := m.forSession()
-	err = m.visitAll(ctx, keys, func(s records.Session) {
+	err := m.visitAll(ctx, keys, func(s records.Session) {
 		if s.Unsay(m.ID); slices.Contains(reached, s.Key) {
 			s.Rewritten(message)
 		}
@@ -232,11 +232,13 @@ func (m *incoming) overhearers() []string {
 	switch {
 	case m.repliesTo != nil:
 		return []string{m.repliesTo.Session}
+	case m.in.Agent != nil && m.Direct && m.chat.Own == "" && strings.HasPrefix(m.Chat, m.From+":"):
+		return []string{records.SessionKey(firstID(m.From))} // It begins a thread under a message there.
 	case m.in.Agent != nil || !m.Addressed:
 		return nil
 	}
 	keys := append(m.chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost), m.chat.LastSession)
-	return slices.DeleteFunc(keys, func(key string) bool { return key == m.chat.Own })
+	return slices.DeleteFunc(append(keys, m.recent...), func(key string) bool { return key == m.chat.Own })
 }
 
 // unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
