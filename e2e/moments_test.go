@@ -112,6 +112,7 @@ func TestARestoreBringsBackNoConsentThatMayHaveEnded(t *testing.T) {
 	t.Parallel()
 	for name, texts := range map[string][2]string{
 		"a request": {"status", "stop"}, "mode off": {"mode off", "mode ask"}, "a grant": {"status", "revoke"},
+		"mode auto": {"status", "mode ask"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t)
@@ -127,6 +128,9 @@ func TestARestoreBringsBackNoConsentThatMayHaveEnded(t *testing.T) {
 			w.stop()
 			w.ops("restore", "--force", "nod.backup").exits(0)
 			w.serve()
+			if name == "mode auto" {
+				s.ownerSays("Delete a.txt")
+			}
 			s.inDoubt()
 		})
 	}

@@ -122,6 +122,17 @@ func TestAnswersThatNameNoCard(t *testing.T) {
 			w.chat.say(owner, "no")
 			c.runsOnceAllowed("before it ran")
 		},
+		"a no after a grant": func(_ *testing.T, w *world) {
+			s := granted(w)
+			w.chat.reply(owner, w.message("Allowed for the session"), "no, I did not mean that")
+			s.inDoubt()
+		},
+		"revoke all, when another session has posted since": func(_ *testing.T, w *world) {
+			s := granted(w)
+			w.open("other", "Hello").call("files.sort", nil).runsOnceAllowed("files.sort")
+			w.tell("revoke all")
+			s.inDoubt()
+		},
 		"a forwarded yes": func(_ *testing.T, w *world) {
 			_, c := tidyingWithACard(w)
 			w.chat.room.Send(w.chat.cast+owner, "yes", testchat.Forwarded)

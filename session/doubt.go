@@ -1,6 +1,10 @@
 package session
 
-import "nod/cards"
+import (
+	"slices"
+
+	"nod/cards"
+)
 
 // distrust stops the judge from running calls until the owner's next message, and takes back
 // what it has approved. why is the sentence for their cards.
@@ -32,6 +36,9 @@ func (t *Tx) Overhear(m Message) {
 		}
 	}
 	t.Unheeded(m)
+	if m.PostKind == "" {
+		t.holdBack(slices.Clone(t.Calls), m)
+	}
 }
 
 // takesRequestsInChat reports whether the owner tells this session's agent what to do in a chat.

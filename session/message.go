@@ -123,13 +123,17 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 		t.Unheeded(m)
 		return cards.Reply(cards.TakesNoReply)
 	case !slices.ContainsFunc(calls, (*Call).pending):
+		var revoked []cards.Line
+		if m.Stance == No && slices.ContainsFunc(calls, func(c *Call) bool { return c.Reach != Once }) {
+			revoked = OnRevoke(t, m) // The card's yes lives on in its grant.
+		}
 		if t.holdBack(calls, m) {
-			return nil // The new card is the answer.
+			return revoked // The new card says the rest.
 		}
 		if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
 			t.Unheeded(m) // A plain no to what was never allowed says nothing new.
 		}
-		return []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}
+		return append([]cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}, revoked...)
 	case anyRestored(calls):
 		t.Unheeded(m)
 		return cards.Reply(cards.RestoredCard)
@@ -153,11 +157,11 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 	return nil // The card's edit is the answer.
 }
 
-// holdBack asks again about those of a card's calls that are allowed and have not run, if a reply
-// may regret that. It reports whether there were any.
+// holdBack asks again about those calls that are allowed and have not run, if a message may regret
+// that. It reports whether there were any.
 func (t *Tx) holdBack(calls []*Call, m Message) (held bool) {
 	for _, c := range calls {
-		if c.Status == Approved && !m.Harmless {
+		if c.Status == Approved && c.Allowed && c.Referral == nil && !m.Harmless && t.People.Obeys(m.From) {
 			t.Unheeded(m)
 			t.askAnew(c, cards.WhyRegretted, m.ID)
 			held = true

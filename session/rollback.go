@@ -24,6 +24,38 @@ func MarkRestored(data []byte) (marked []byte, live bool, err error) {
 	return marked, len(s.Calls) > 0, err
 }
 
+// Consent sums up what a stored record lets run unasked.
+type Consent struct {
+	Grants string // A hash of them.
+	Asks   bool   // Its mode is ask.
+}
+
+// ConsentIn reads a stored record.
+func ConsentIn(data []byte) (Consent, error) {
+	s, err := Decode(data)
+	if err != nil {
+		return Consent{}, err
+	}
+	grants, err := json.Marshal(s.Memory.Given)
+	return Consent{Grants: HashID(string(grants)), Asks: s.Checked == auto.ModeAsk}, err
+}
+
+// Narrow makes a record from a backup let no more run than a later one of its session did.
+func (later Consent) Narrow(data []byte) ([]byte, error) {
+	then, err := ConsentIn(data)
+	var fields map[string]json.RawMessage
+	if err = cmp.Or(err, json.Unmarshal(data, &fields)); err != nil {
+		return nil, err
+	}
+	if then.Grants != later.Grants {
+		fields["grants_stale"] = json.RawMessage("true")
+	}
+	if later.Asks {
+		fields["checked"] = json.RawMessage(`"ask"`)
+	}
+	return json.Marshal(fields)
+}
+
 // restore is for a record that is put back from a backup, since when anything in it may have
 // happened. Retry grants, unchecked modes and trust in the owner's words go, and
 // unclaimed approvals expire at the next transition. A waiting card
@@ -48,7 +80,10 @@ func (t *Tx) restore() {
 		r.Collected = true // The agent may have got it since.
 		t.loseReply(r)
 	}
-	s.Restored, s.Life = false, ""
+	if s.GrantsStale {
+		s.Memory.Revoke()
+	}
+	s.Restored, s.GrantsStale, s.Life = false, false, ""
 	s.Doubt, s.DoubtUntil = cards.WhyRestoredWords, ""
 	t.endUnchecked()
 	s.endRetryGrants()

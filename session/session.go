@@ -44,7 +44,8 @@ type Session struct {
 	ActiveAt time.Time `json:"active_at,omitzero"`
 	Life     string    `json:"life,omitempty"` // The store's, at the last commit.
 	// Restored is set in a record from a backup, until its next transition.
-	Restored bool `json:"restored,omitempty"`
+	Restored    bool `json:"restored,omitempty"`
+	GrantsStale bool `json:"grants_stale,omitempty"` // Its grants have changed since the backup.
 
 	Memory    auto.Memory  `json:"history,omitzero"`
 	Request   string       `json:"request,omitempty"` // The start of the owner's latest message, for cards.

@@ -60,6 +60,7 @@ var (
 	leadingMention  = lazy.Regexp(`^` + botMention + `[,:]? `)
 	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
+	everything      = lazy.Regexp(` (all|everything)\b`)
 	// padding may go around a command.
 	padding = lazy.Regexp(`^(please|pls),? |( (it|all|that|everything))?( now)?(,? (please|pls))?$`)
 	resume  = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
@@ -71,6 +72,7 @@ var (
 	spellings = strings.NewReplacer("’", "'", ":+1:", "👍", ":thumbsup:", "👍", ":white_check_mark:", "✅",
 		":ok_hand:", "👌", ":heavy_check_mark:", "✔", ":-1:", "👎", ":thumbsdown:", "👎", ":x:", "❌",
 		":pray:", "🙏", ":tada:", "🎉", ":rocket:", "🚀", ":heart:", "❤", ":slightly_smiling_face:", "🙂", ":)", "🙂", ":-)", "🙂")
+	emphasis = lazy.Regexp(`^[*_]+([^*_]+)[*_]+$`)
 	// clauseBreak is a dash, or a semicolon that is not Greek's question mark.
 	clauseBreak = lazy.Regexp(` - |[–—]|\b; `)
 	// setApart is what people write with no space around it: an emoji, or the Chinese "don't".
@@ -96,6 +98,9 @@ func Read(text string, verbs ...Verb) Typed {
 	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
 	switch {
 	case verb.Name != "" && (arg == "" || verb.TakesArg && !strings.Contains(arg, " ")):
+		if !verb.TakesArg && everything().MatchString(body) {
+			arg = "all"
+		}
 		return Typed{Kind: Command, Command: verb.Name, Arg: arg}
 	case resume().MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
 		return Typed{Kind: Resume}
@@ -107,7 +112,7 @@ func Read(text string, verbs ...Verb) Typed {
 
 // answerIn returns Yes, No, Objection, Pleasantry or Other.
 func answerIn(body string) Kind {
-	body = strings.Trim(body, "*_") // Bold and italics.
+	body = emphasis().ReplaceAllString(body, "$1")
 	body = setApart().ReplaceAllString(clauseBreak().ReplaceAllString(body, ","), " $0 ")
 	clauses := strings.FieldsFunc(body, func(r rune) bool { return strings.ContainsRune(stops, r) })
 	if len(clauses) == 0 {

@@ -44,7 +44,7 @@ func TestReadKinds(t *testing.T) {
 			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b",
 			"ok, continue and pay", "stop the server", "new branch please", "mode of the file",
 			"why not", "start", "start abc", "/etc/hosts", "/etc/hosts is wrong", "/notes.txt", "/", "// stop",
-			"really? no way", "yes - after the backup", "👍 tomorrow", "yes 🤔", "~yes~", "ναι; ok", "不要紧", "ya no",
+			"really? no way", "yes - after the backup", "👍 tomorrow", "yes 🤔", "~yes~", "yes*", "ναι; ok", "不要紧", "ya no",
 		},
 	} {
 		for _, text := range texts {

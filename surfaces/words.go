@@ -8,11 +8,11 @@ const (
 		yes, y, yeah, yea, yep, yup, aye, sure, sure thing, ok, okay, okey, k, alright, all right, of course, absolutely
 		allow, allow it, allow once, allowed, approve, approve it, approved, confirm, confirmed, accept, agreed
 		go, go ahead, go for it, do it, do that, please do, run it, proceed, ship it
-		lgtm, sgtm, looks good, looks good to me, sounds good, +1, 👍, ✅, 👌, ✔, 🆗
+		lgtm, sgtm, looks good, looks good to me, sounds good, sounds good to me, +1, 👍, ✅, 👌, ✔, 🆗
 		sí, si, vale, claro, claro que sí, dale, adelante, de acuerdo, hazlo, permitir, aprobar, aprobado
 		sim, pode, pode sim, pode ser, aprovar, aprovado
 		oui, ouais, d'accord, vas-y, allez-y, bien sûr, autoriser, approuver, approuvé
-		ja, jawohl, klar, einverstanden, in ordnung, mach das, erlauben, genehmigt, akkoord, toestaan
+		ja, jawohl, gern, gerne, klar, einverstanden, in ordnung, mach das, erlauben, genehmigt, akkoord, toestaan
 		sì, certo, va bene, d'accordo, procedi, consenti, approvato
 		da, ano, áno, igen, kyllä, zgoda, zezwól, dobrze, ναι, εντάξει
 		да, ага, давай, хорошо, ок, окей, конечно, разрешить, разрешаю, так, добре, гаразд, дозволити
@@ -20,7 +20,7 @@ const (
 		نعم, أجل, ايوه, أيوه, موافق, حسنا, حسناً, تمام, بله, آره, باشه, ہاں, جی ہاں, ٹھیک ہے, כן, בסדר, מאשר
 		हाँ, हां, जी हाँ, जी हां, ठीक है, haan, ji haan, theek hai, हो, होय, હા, ਹਾਂ, হ্যাঁ, ঠিক আছে
 		ஆம், ஆமாம், சரி, అవును, సరే, ಹೌದು, അതെ
-		是, 是的, 对, 對, 好, 好的, 好啊, 行, 可以, 允许, 允許, 同意, 批准, 确认, 確認, 没问题, 沒問題
+		是, 是的, 对, 對, 好, 好的, 好啊, 行, 可以, 可以的, 允许, 允許, 同意, 批准, 确认, 確認, 没问题, 沒問題
 		はい, ええ, うん, いいよ, どうぞ, お願いします, 許可, 許可します, 承認, 承認します, 了解, オッケー
 		네, 예, 응, 그래, 좋아, 좋아요, 허용, 승인, ㅇㅇ
 		ใช่, ใช่ครับ, ใช่ค่ะ, ตกลง, โอเค, อนุญาต, vâng, có, được, đồng ý, cho phép
@@ -55,6 +55,7 @@ const (
 
 	// pleasantPhrases are no answer, and take nothing back.
 	pleasantPhrases = `
-		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝, ありがとう
+		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝
+		ありがとう, ありがとうございます, 감사합니다, 고마워, teşekkürler, धन्यवाद, terima kasih, dziękuję, дякую, bedankt
 		great, nice, cool, perfect, good job, well done, hi, hello, good morning, good night, 🙏, 🎉, 🚀, ❤, 🙂, 😊`
 )

@@ -113,7 +113,7 @@ func (r *restoreCommand) Run(parts Parts) error {
 		summary, err := backup.Restore(ctx, from, state, r.Force)
 		if err == nil {
 			fmt.Fprintf(os.Stderr,
-				"Restored %d keys into %s, as of %s. A grant that you revoked since may be back: check grants in chat.\n",
+				"Restored %d keys into %s, as of %s. Check grants in chat, in case you have ended one since.\n",
 				summary.Keys, storeName(cfg), summary.MadeAt.Format(time.RFC3339))
 		}
 		return err

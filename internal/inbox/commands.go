@@ -75,12 +75,10 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 		}
 	}
 	key := m.addressed()
-	if c.name == "stop" && m.repliesTo == nil { // It may be meant for another agent than the last to post.
-		if err := m.mayTakeBack(ctx); err != nil {
-			return answer, err
-		}
+	if answer.Lines, err = m.commandOthers(ctx, c, key); err != nil {
+		return answer, err
 	}
-	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives {
+	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives && answer.Lines == nil {
 		return say(cards.NoSessionHere), err
 	}
 	// The turn ends before its calls are cancelled, so that it makes no new ones.
@@ -89,9 +87,44 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 			return answer, err
 		}
 	}
-	return m.apply(ctx, key, func(t *session.Tx, message session.Message) []cards.Line {
-		return cards.About(t.Name(), c.inSession(t, message))
+	own, err := m.apply(ctx, key, c.naming)
+	own.Lines = append(own.Lines, answer.Lines...)
+	return own, err
+}
+
+func (c command) naming(t *session.Tx, m session.Message) []cards.Line {
+	return cards.About(t.Name(), c.inSession(t, m))
+}
+
+// commandOthers is for the sessions that a command does not address. "stop all" and "revoke all" reach
+// them too, and a mere "stop" may have been meant for one of them.
+func (m *incoming) commandOthers(ctx context.Context, c command, addressed string) (lines []cards.Line, err error) {
+	toAll, message := m.typed.Arg == "all", m.forSession()
+	if c.name != "stop" && (c.name != "revoke" || !toAll) {
+		return nil, nil
+	}
+	others := m.overhearers()
+	if toAll {
+		if others, err = m.in.Sessions.Recent(ctx, m.from.Name); err != nil {
+			return nil, err
+		}
+	}
+	answers := map[string][]cards.Line{}
+	err = m.visitAll(ctx, others, func(s records.Session) {
+		switch {
+		case s.Key == addressed:
+		case !toAll:
+			s.Unheeded(message)
+		default:
+			if answer := s.Handle(message, c.naming); s.Active() && !answer.Repeat {
+				answers[s.Key] = answer.Lines
+			}
+		}
 	})
+	for _, key := range others {
+		lines = append(lines, answers[key]...)
+	}
+	return lines, err
 }
 
 func (m *incoming) stopAgent(ctx context.Context, key string, forget bool) error {

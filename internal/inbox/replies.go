@@ -39,8 +39,10 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	switch {
 	case len(waiting) == 0 && latest == nil:
 		return answer, false, nil
+	case len(waiting) == 0 && m.typed.Kind == surfaces.No && latest.Kind == session.CardPost:
+		// It may regret a yes.
 	case len(waiting) == 0:
-		// The chat's list is only a hint: say how the card ended, and decide nothing. A no may regret a yes.
+		// The chat's list is only a hint: say how the card ended, and decide nothing.
 		m.typed.Kind, m.Text = surfaces.Question, ""
 	case len(waiting) > 1:
 		unsure = cards.WhichOf(len(waiting))

@@ -2,10 +2,7 @@ package records
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"maps"
 	"strings"
 	"time"
 
@@ -59,37 +56,31 @@ func Restorable(c store.Commit) (store.Commit, error) {
 	return c, err
 }
 
-// Offsets returns how far each surface that keeps count has read.
-func Offsets(ctx context.Context, s store.Store) (map[string]string, error) {
-	keys, err := s.Keys(ctx, OffsetPrefix, "", keysPage)
-	offsets := map[string]string{}
-	for _, key := range keys {
-		if err == nil {
-			offsets[key], _, err = loadWith[string](ctx, s, key)
+// Replaced is what a store that a backup replaces knew of the owners' consent, by key. It may be newer.
+type Replaced map[string]session.Consent
+
+// Note remembers a key of that store. One that cannot be read tells nothing.
+func (r Replaced) Note(key string, data []byte) {
+	switch {
+	case strings.HasPrefix(key, standingPrefix):
+		r[key] = session.Consent{Grants: session.HashID(string(data))}
+	case strings.HasPrefix(key, SessionPrefix):
+		if consent, err := session.ConsentIn(data); err == nil {
+			r[key] = consent
 		}
 	}
-	return offsets, err
 }
 
-// NoteRewound is for a restored store whose surfaces had read further before the restore. What people
-// wrote since the backup will not come again, and may hold a revoke, so that time becomes a gap.
-func NoteRewound(ctx context.Context, s store.Store, before map[string]string, backedUpAt time.Time) error {
-	restored, err := Offsets(ctx, s)
-	if err != nil || len(before) == 0 || maps.Equal(before, restored) {
-		return err
+// Narrow takes from a backup's key the consent that may have been withdrawn since. With keep false,
+// nothing is left of the key.
+func (r Replaced) Narrow(c store.Commit) (_ store.Commit, keep bool, err error) {
+	later, known := r[c.Key]
+	switch {
+	case !known:
+		return c, true, nil
+	case strings.HasPrefix(c.Key, standingPrefix):
+		return c, later.Grants == session.HashID(string(c.Data)), nil
 	}
-	keys, err := s.Keys(ctx, hearingPrefix, "", keysPage)
-	for _, key := range keys {
-		h, stored, err := loadWith[Hearing](ctx, s, key)
-		if err != nil {
-			return err
-		}
-		h.Gaps = append(h.Gaps, Gap{From: backedUpAt, To: time.Now().UTC()})
-		data, _ := json.Marshal(record[Hearing]{Format: recordFormat, Value: h}) // It always encodes.
-		noted := store.Commit{Key: key, Expect: stored.Revision, Revision: rand.Text(), Data: data}
-		if err := s.Commit(ctx, noted); err != nil {
-			return err
-		}
-	}
-	return err
+	c.Data, err = later.Narrow(c.Data)
+	return c, true, err
 }

@@ -76,13 +76,17 @@ func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, 
 	if err := to.Commit(ctx, mark); err != nil {
 		return Summary{}, err
 	}
-	readBefore, _ := records.Offsets(ctx, to) // A store that is too damaged to tell is no worse than an empty one.
-	if err := empty(ctx, to); err != nil {
+	replaced, err := empty(ctx, to)
+	if err != nil {
 		return Summary{}, err
 	}
 	group, writing := errgroup.WithContext(ctx)
 	group.SetLimit(writers)
 	summary, err := read(from, func(c store.Commit) error {
+		c, keep, err := replaced.Narrow(c)
+		if !keep || err != nil {
+			return err
+		}
 		group.Go(func() error { return create(writing, to, c) })
 		return writing.Err()
 	})
@@ -91,30 +95,29 @@ func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, 
 	} else if err != nil {
 		return Summary{}, err
 	}
-	if err := records.NoteRewound(ctx, to, readBefore, summary.MadeAt); err != nil {
-		return Summary{}, err
-	}
 	return summary, to.Delete(ctx, mark.Key, mark.Revision)
 }
 
 // empty deletes every key but the mark of the restore.
-func empty(ctx context.Context, s store.Store) error {
+func empty(ctx context.Context, s store.Store) (records.Replaced, error) {
+	replaced := records.Replaced{}
 	for key, err := range keys(ctx, s) {
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if key == records.RestoringKey {
 			continue
 		}
 		held, err := s.Load(ctx, key)
 		if err == nil {
+			replaced.Note(key, held.Data)
 			err = s.Delete(ctx, key, held.Revision)
 		}
 		if err != nil {
-			return fmt.Errorf("delete %s: %w", key, err)
+			return nil, fmt.Errorf("delete %s: %w", key, err)
 		}
 	}
-	return nil
+	return replaced, nil
 }
 
 // create writes a key, in several commits if it is large.

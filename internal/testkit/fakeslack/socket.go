@@ -237,12 +237,10 @@ func (s *Server) framesFor(sock *socket) (frames []string, changed <-chan struct
 // as Slack does after a few minutes.
 func (s *Server) Unheard(meanwhile func()) {
 	s.mu.Lock()
-	before := len(s.envelopes)
+	before := slices.Clone(s.envelopes)
 	s.mu.Unlock()
 	meanwhile()
 	s.mu.Lock()
 	defer s.mu.UnlockChanged()
-	for _, e := range s.envelopes[min(before, len(s.envelopes)):] {
-		e.acked = true
-	}
+	s.envelopes = slices.DeleteFunc(s.envelopes, func(e *envelope) bool { return !slices.Contains(before, e) })
 }
