@@ -97,7 +97,8 @@ func likelyUnless(variable bool) kind {
 
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
-	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "senha", "contraseña", "kennwort", "пароль",
+	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat",
+	"senha", "contraseña", "kennwort", "пароль",
 }
 
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
