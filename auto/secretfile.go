@@ -229,6 +229,8 @@ func endsWithSecret(folders []string, name string) bool {
 		return !slices.Contains(otherSorts, before) && (amongSettings || last != "keys")
 	case "cookies", "logins", "mnemonic", "passwd", "auth", "private":
 		return amongSettings && slices.Contains([]string{"", "oauth", "session", "user"}, before)
+	case "env": // Conda's env.yml lists packages.
+		return ending == ".json" || before != "" && !strings.Contains(before, "conda")
 	case "codes":
 		return before == "recovery" || before == "backup"
 	}

@@ -64,6 +64,8 @@ func shapeRules() []*rule {
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
+		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?)\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
+			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(")),
 		near(shape(`(?i)password ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
