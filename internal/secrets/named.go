@@ -25,6 +25,7 @@ const (
 
 func kindOf(name string) kind {
 	flat := flatten(strings.TrimRight(name, "0123456789"))
+	flat = strings.TrimSuffix(strings.TrimSuffix(flat, "confirmation"), "confirm")
 	lower := strings.ToLower(name)
 	variable := name == strings.ToUpper(name)
 	switch {
@@ -123,35 +124,6 @@ func (sc *scan) findNamed() {
 			if done == end && hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
 				sc.findStated(start, end)
 			}
-		}
-	}
-}
-
-const (
-	anyQuote     = `\\?["']`
-	soleArgument = `\(` + anyQuote + `([^\s"'\\]+)` + anyQuote + `\)`
-	nextArgument = anyQuote + `, ?` + anyQuote + `([^\s"'\\]+)` + anyQuote + ` ?\)`
-	valueField   = `[\\"',\s]+(?i:(?:parameter)?value)[\\"' ]*[:=][\\"' ]*([^\s"'\\,}]+)`
-)
-
-var labelledValue = lazyRegexp(`^(?:` + soleArgument + `|` + nextArgument + `|` + valueField + `)`)
-
-// findLabelled finds a value that no operator joins to the name at text[start:end]: set_password('x'),
-// define('DB_PASSWORD', 'x'), or a field "value" after it.
-func (sc *scan) findLabelled(start, end int) {
-	rest := sc.text[end:min(len(sc.text), end+maxValueBytes)]
-	groups := labelledValue().FindStringSubmatchIndex(rest)
-	if groups == nil || kindOf(sc.text[start:end]) < probable {
-		return
-	}
-	for i := 2; i < len(groups); i += 2 {
-		if groups[i] < 0 {
-			continue
-		}
-		value := word{span: span{end + groups[i], end + groups[i+1]}}
-		isField := strings.TrimRight(sc.str(value), "12") == "password" // As in ("password1", "password2").
-		if maybePassword(sc.str(value)) && !isField {
-			sc.hideWord(value, never)
 		}
 	}
 }

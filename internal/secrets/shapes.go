@@ -66,6 +66,7 @@ func shapeRules() []*rule {
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
 		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?)\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
 			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(")),
+		near(shape(`\bbcrypt\.\w+\(b?`+quoted, surelyPassword, "bcrypt.")),
 		near(shape(`(?i)password ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
@@ -74,6 +75,9 @@ func shapeRules() []*rule {
 		// Settings files and prose.
 		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
+		near(shape(`:5432:[\w*-]+:[\w.-]+:`+value, maybePassword, ":5432:")), // A line of .pgpass.
+		near(shape(`assword[^\n]{0,8}?\s+send (?:-- )?`+quote+value, maybePassword, "assword")),
+		shape(`(?i)\buse `+inProse+` for (?:the |my |your )?password\b`, surelyPassword, " password"),
 		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
 			"requirepass", "masterauth", "rootpw", "bindpw")),
 		shape(`(?i)(?:^|\s)["'\x60]?`+inProse+`["'\x60]? (?:as|is) (?:the |my |our |its |a )?`+
