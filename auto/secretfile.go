@@ -26,11 +26,14 @@ var (
 		credentials.json secrets.json secrets.yaml secrets.yml secrets.toml vault.yml vault.yaml wp-config.php
 		local.settings.json key.properties keystore.properties signing.properties sentry.properties .bash_history
 		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history .msmtprc .auth
-		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies`)
+		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
+		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
+		etc/mysql/debian.cnf ~/.yarnrc.yml`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
-		dev.secret.exs prod.secret.exs pgpass.conf keystore.json`)
+		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
+		.dockerconfigjson fish_history .jwt token.jwt`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings`)
@@ -42,7 +45,7 @@ var (
 		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
 		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair
-		seed-phrase slack-webhook`)
+		seed-phrase slack-webhook postman-environment`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
 		.plist .enc .php .xlsx .pickle .pkl .der .dev .local .prod .production .staging`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
