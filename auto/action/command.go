@@ -73,7 +73,12 @@ func (c *Command) Resembles(pattern *Command) bool {
 var synonyms = [][2]string{
 	{"docker container rm", "docker rm"}, {"docker container kill", "docker kill"},
 	{"docker container stop", "docker stop"}, {"docker container run", "docker run"},
-	{"docker container exec", "docker exec"}, {"docker image rm", "docker rmi"}, {"docker image push", "docker push"},
+	{"docker container exec", "docker exec"}, {"docker container create", "docker create"},
+	{"docker container start", "docker start"}, {"docker container restart", "docker restart"},
+	{"docker container ls", "docker ps"}, {"docker container logs", "docker logs"},
+	{"docker image rm", "docker rmi"}, {"docker image ls", "docker images"}, {"docker image tag", "docker tag"},
+	{"docker image push", "docker push"}, {"docker image pull", "docker pull"},
+	{"docker image build", "docker build"}, {"docker buildx build", "docker build"},
 	{"mise run", "mise"}, {"rake", "rails"},
 }
 
@@ -84,7 +89,7 @@ func (c *Command) respelled() *Command {
 	}
 	for _, pair := range synonyms {
 		long := strings.Fields(pair[0])
-		if c.Program != long[0] || !hasPrefix(newCommand(start{words: c.plain}).Words()[1:], long[1:]) {
+		if c.Program != long[0] || len(c.canonical) < len(long) || !hasPrefix(c.canonical[1:], long[1:]) {
 			continue
 		}
 		other := *c

@@ -230,7 +230,9 @@ var clusterRows = []row{
 	},
 	{Command: "tflint", Effect: Step, Options: "--recursive --fix -f|--format="},
 	{Command: "{cdk|aws-cdk serverless|sls sst}", From: "npm"},
-	{Command: "{cdk|aws-cdk serverless|sls sst sam pulumi} {deploy up bootstrap}", Effect: Change, Traits: anyOption},
-	{Command: "{cdk|aws-cdk serverless|sls sst sam pulumi} {destroy remove delete}", Effect: Destroy, Traits: anyOption},
+	{Command: "{cdk|aws-cdk serverless|sls sst sam} {deploy up bootstrap}", Effect: Change, Traits: anyOption},
+	{Command: "{cdk|aws-cdk serverless|sls sst sam} {destroy remove delete}", Effect: Destroy, Traits: anyOption},
+	{Command: "pulumi up|update", Effect: Change, Traits: anyOption},
+	{Command: "pulumi destroy|down|dn", Effect: Destroy, Traits: anyOption},
 	{Command: "{ansible ansible-playbook}", Effect: Change},
 }

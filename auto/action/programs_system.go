@@ -1,6 +1,6 @@
 package action
 
-const systemPackages = "{apt apt-get dnf yum apk zypper brew snap port}"
+const systemPackages = "{apt|apt-get dnf|yum apk zypper brew snap port}"
 
 // systemRows are the programs that show or change the machine.
 var systemRows = []row{
@@ -96,7 +96,7 @@ var systemRows = []row{
 		Options: "-y|--yes -q -qq --cask --no-install-recommends --no-cache", Operands: "package...", Traits: global,
 	},
 	{
-		Command: systemPackages + " {remove|uninstall|del purge autoremove cleanup}", Effect: Destroy,
+		Command: systemPackages + " {remove|uninstall|del|rm purge autoremove cleanup}", Effect: Destroy,
 		Options: "-y|--yes --cask", Operands: "name...", Traits: global,
 	},
 	{Command: "apt {list show policy search}", Effect: Reads, Options: "--installed --upgradable", Operands: "name..."},
