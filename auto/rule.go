@@ -14,6 +14,7 @@ import (
 	"nod/auto/action"
 	"nod/auto/internal/paths"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // Rule settles the calls that match all of its parts. The strictest rule that matches wins.
@@ -59,6 +60,8 @@ var (
 		"grep": action.ToolSearch, "glob": action.ToolSearch, "webfetch": action.ToolFetch, "web_fetch": action.ToolFetch,
 		"multiedit": action.ToolEdit, "notebookedit": action.ToolEdit, "apply_patch": action.ToolEdit,
 	}
+	// What a regular expression has, and a glob seldom does.
+	regexpSyntax = lazy.Regexp(`^\^|\$$|^\(\?i\)|\\[bdsw][+*]|\\\.|^\.\*\w|[ _]\.[*+]|\w\|\w`)
 )
 
 // Validate says what is wrong with a rule, and so why it could never match as it is meant to.
@@ -76,6 +79,11 @@ func (r Rule) Doubt() string {
 	server, name, found := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
 	if found && strings.HasPrefix(tool, "mcp__") {
 		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, server+"."+name)
+	}
+	for _, glob := range append(slices.Sorted(maps.Values(r.Args)), r.Tool) {
+		if regexpSyntax().MatchString(glob) {
+			return fmt.Sprintf("%q is read as a glob, not a regular expression: * is any text, and {a,b} is a or b", glob)
+		}
 	}
 	glob := r.Args["path"]
 	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
@@ -142,6 +150,8 @@ func (r Rule) checkParts() error {
 	case strings.ContainsAny(r.Tool, "()\t\n") || r.Tool != strings.TrimSpace(r.Tool) || r.namesFixedToolAndMore():
 		const hint = `put the rest in command or args, as in {tool: shell, command: "rm"}`
 		return fmt.Errorf("tool %q is no tool's name: %s", r.Tool, hint)
+	case r.listsToolsAmiss():
+		return fmt.Errorf(`tool %q is no tool's name: list several as in "{edit,write}"`, r.Tool)
 	case r.Command != "" && !matchText(r.Tool, action.ToolShell):
 		return fmt.Errorf("command only applies to the tool shell, not to %q", r.Tool)
 	case len(r.Args) > 0 && (r.Command != "" || r.Tool == action.ToolShell && r.Action == actionAllow):
@@ -154,6 +164,12 @@ func (r Rule) checkParts() error {
 func (r Rule) namesFixedToolAndMore() bool {
 	end := strings.IndexAny(r.Tool, " :")
 	return end > 0 && paths.Fold(r.Tool[:end]) == action.ToolShell
+}
+
+// listsToolsAmiss finds a tool such as "edit|write" or "edit, write".
+func (r Rule) listsToolsAmiss() bool {
+	hasBareComma := strings.Contains(r.Tool, ",") && !strings.Contains(r.Tool, "{")
+	return hasBareComma || strings.Contains(r.Tool, "|") || strings.Contains(r.Tool, ", ")
 }
 
 func (r Rule) checkArgs() error {

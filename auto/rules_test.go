@@ -34,6 +34,9 @@ func TestValidate(t *testing.T) {
 		{command("deny", "rm $x"), "no wildcard"},
 		{auto.Rule{Tool: "shell(rm *)", Action: "deny"}, "no tool's name"},
 		{auto.Rule{Tool: "shell rm", Action: "deny"}, "no tool's name"},
+		{auto.Rule{Tool: "edit|write", Action: "deny"}, "{edit,write}"},
+		{auto.Rule{Tool: "edit, write", Action: "deny"}, "{edit,write}"},
+		{auto.Rule{Tool: "{edit, write}", Action: "deny"}, "{edit,write}"},
 		{onArg("deny", "write", "file_path", "migrations/**"), "no such argument; it has path, content"},
 		{onArg("deny", "shell", "cmd", "rm*"), "no such argument"},
 	} {
@@ -163,6 +166,17 @@ func TestARuleThatMayMissIsDoubted(t *testing.T) {
 	} {
 		if got := (auto.Rule{Tool: tool, Action: "deny"}).Doubt(); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: %q, want %s", tool, got, want)
+		}
+	}
+}
+
+func TestARegularExpressionInARuleIsDoubted(t *testing.T) {
+	for glob, want := range map[string]bool{
+		"^DROP": true, "DROP .*": true, ".*prod.*": true, `DROP\s+TABLE`: true, `.*\.csv`: true, "prod|staging": true,
+		"DROP *": false, ".env.*": false, "**/.*": false, ".*": false, "{prod,staging}": false, "* | sh": false,
+	} {
+		if doubt := onArg("deny", "db.query", "sql", glob).Doubt(); (doubt != "") != want {
+			t.Errorf("%s: %q", glob, doubt)
 		}
 	}
 }
