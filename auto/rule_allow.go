@@ -129,13 +129,38 @@ func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
 		return true
 	}
 	spelled := slices.DeleteFunc(slices.Clone(named.Targets), func(t action.Target) bool { return t.Implied })
-	if len(spelled) > 0 && a.Width&^named.Width != 0 {
+	widens := a.Width&^named.Width != 0 || named.Restores && !a.Restores
+	if len(spelled) > 0 && widens {
+		return false
+	}
+	if slices.ContainsFunc(spelled, isObject) && addsTo(a, named) {
+		return false
+	}
+	if hasRole(named, action.Remote) && hasRole(a, action.URL) { // "git push" is for the project's own remotes.
 		return false
 	}
 	return !slices.ContainsFunc(a.Targets, func(t action.Target) bool {
 		alike := slices.DeleteFunc(slices.Clone(spelled), func(own action.Target) bool { return own.Role != t.Role })
 		return len(alike) > 0 && !slices.ContainsFunc(alike, func(own action.Target) bool { return isNamedBy(r, t, own) })
 	})
+}
+
+// isObject reports whether a target is an operand that a command acts on, and not where it does so.
+func isObject(t action.Target) bool {
+	return t.Key == "" && !slices.Contains([]action.Role{action.Remote, action.URL, action.Host, action.Scope}, t.Role)
+}
+
+// addsTo reports whether an action has a sort of target or a deciding option that a rule's own lacks,
+// as "gh pr merge 4 -R other/repo" and "gh pr merge 4 --delete-branch" do.
+func addsTo(a, named action.Action) bool {
+	terms, _ := a.Command.Terms()
+	namedTerms, _ := named.Command.Terms()
+	return slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(namedTerms, term) }) ||
+		slices.ContainsFunc(a.Targets, func(t action.Target) bool { return !hasRole(named, t.Role) })
+}
+
+func hasRole(a action.Action, role action.Role) bool {
+	return slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Role == role })
 }
 
 func isNamedBy(r *action.Reading, t, named action.Target) bool {
@@ -177,15 +202,25 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	a := open[0]
 	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
 	if a.Command == nil {
-		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Effect == action.Unknown || a.Effect == action.Change)
+		hasOneUse := !r.isFixedTool() && !slices.ContainsFunc(action.Leaves(r.Args), action.Leaf.PicksOperation)
+		return rule, hasOneUse && len(g.Pins) == 0 && (a.Effect == action.Unknown || a.Effect == action.Change)
 	}
+	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
 	switch {
 	case a.Effect == action.Unknown: // More words could follow, and change what it does.
+	case a.Effect == action.Step && slices.ContainsFunc(a.Targets, isReplaced): // The rule would replace any file.
 	case a.Effect == action.Step:
 		rule.Command = a.Kind
 	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
 		rule.Command = strings.Join(a.Command.Words(), " ")
 	}
 	compiled, err := rule.compile()
+	if a.Effect == action.Step && slices.ContainsFunc(compiled.actions, doesHarm) {
+		return Rule{}, false // "chmod +x a" is a step, but a rule for "chmod" would run its changes too.
+	}
 	return rule, err == nil && rule.Command != "" && compiled.allows(r.Reading, a)
+}
+
+func doesHarm(a action.Action) bool {
+	return a.Effect != action.Step && a.Effect != action.Reads && a.Effect != action.Unknown
 }

@@ -238,8 +238,9 @@ func TestASuggestedRuleIsNoWiderThanAGrant(t *testing.T) {
 	for line, want := range map[string]string{
 		"go test ./a": "go test", "npm run storybook": "", "git push origin a": "git push origin a", "git stash": "git stash",
 		"git push": "", "rm -rf build": "", "./deploy.sh": "", "deploy web": "", "python a.py": "", "git add . && git push origin a": "",
+		"chmod +x a.sh": "", "mkdir a": "mkdir", "cp a.txt a.log": "", `@github.issues {"method":"create","title":"x"}`: "",
 	} {
-		rule, ok := s.policy().NarrowRule(s.read(sh(line)))
+		rule, ok := s.policy().NarrowRule(s.read(callOf(line)))
 		if ok != (want != "") || ok && rule.Command != want {
 			t.Errorf("%q: %+v, %v; want %q", line, rule, ok, want)
 		}

@@ -80,10 +80,12 @@ func (l Leaf) isSQL() bool {
 var (
 	// Verbs that say nothing until one knows what is run.
 	runningVerbs = words.Set("run execute exec make")
-	// Arguments that say what a tool of many uses does this time.
-	verbKeys    = words.Set("method action operation op verb")
-	httpEffects = map[string]Effect{"post": Send, "put": Change, "patch": Change, "delete": Destroy}
+	verbKeys     = words.Set("method action operation op verb")
+	httpEffects  = map[string]Effect{"post": Send, "put": Change, "patch": Change, "delete": Destroy}
 )
+
+// PicksOperation reports whether the argument says what a tool of many uses does this time.
+func (l Leaf) PicksOperation() bool { return verbKeys[l.lastWord()] && len(l.Text) <= maxLeafNameBytes }
 
 // statedEffect is what the tool's name, description and choice of operation say that it does.
 func (t serverTool) statedEffect(hasQuery bool) Effect {
@@ -93,7 +95,7 @@ func (t serverTool) statedEffect(hasQuery bool) Effect {
 	}
 	effect := verbEffect(name)
 	for _, l := range t.leaves {
-		if verbKeys[l.lastWord()] && len(l.Text) <= maxLeafNameBytes {
+		if l.PicksOperation() {
 			effect = strongerEffect(effect, httpEffects[strings.ToLower(l.Text)])
 			effect = strongerEffect(effect, verbEffect(words.Split(l.Text)))
 		}
