@@ -82,3 +82,32 @@ func TestAWaitingRequestIsNotReleasedPastAGap(t *testing.T) {
 		w.is(<-ended, "pending")
 	}, eager, platform.use)
 }
+
+func TestAWaitingRequestOutlastsAFaultyCommit(t *testing.T) {
+	for _, f := range []fault{lostReply, lostResult, lostCommit} {
+		story(t, func(w *world) {
+			first, second := w.await(context.Background(), "first"), w.await(context.Background(), "second")
+			card := w.sees("name: web")
+			w.store.set(func() { w.store.next = f })
+			_, _ = w.tryClick(owner, card, card.data("Allow once"))
+			reasons := (<-first).Reason + " " + (<-second).Reason
+			if f == lostCommit {
+				w.check(reasons == " ", "with no approval they ended as %s", reasons)
+			} else {
+				w.check(reasons == "owner already_claimed" || reasons == "already_claimed owner", "they ended as %s", reasons)
+			}
+		})
+	}
+}
+
+func TestAWaitThatEndsDuringItsClaimLearnsOfIt(t *testing.T) {
+	story(t, func(w *world) {
+		ended := w.await(context.Background(), "mine")
+		card, held := w.sees("name: web"), make(chan struct{})
+		w.pass(time.Minute - time.Second - time.Millisecond)
+		w.conn.held.Store(&held)
+		time.AfterFunc(time.Second, func() { close(held) })
+		w.click(owner, card, "Allow once")
+		w.is(<-ended, "allowed owner")
+	})
+}

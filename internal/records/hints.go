@@ -75,6 +75,7 @@ type waiter struct {
 	changed chan struct{}
 	call    session.Wait // Zero for any news.
 	claim   func(Session)
+	claimed bool // A transition has taken claim.
 }
 
 func (h *hints) subscribe(key string) *waiter {
@@ -113,10 +114,19 @@ func (w *waiter) sleep(ctx context.Context, next Next, giveUp time.Time) bool {
 		case <-ctx.Done():
 		}
 		if ctx.Err() != nil || !time.Now().Before(giveUp) {
-			return false
+			return w.endClaim() && ctx.Err() == nil
 		}
 	}
 	return true
+}
+
+// endClaim lets no further transition claim for the waiter. It reports whether one may have, which a poll will tell.
+func (w *waiter) endClaim() (claimed bool) {
+	w.hints.mu.Lock()
+	defer w.hints.mu.Unlock()
+	claimed = w.claimed
+	w.claim, w.claimed = nil, false
+	return claimed
 }
 
 func (w *waiter) waitFor(next Next) {
@@ -199,7 +209,7 @@ func (h *hints) claimsOf(s Session) (claims []func(Session)) {
 	h.inRoom(s.Key, func(r *room) {
 		for w := range r.waiters {
 			if w.claim != nil && slices.Contains(moved, w.call) {
-				claims = append(claims, w.claim)
+				claims, w.claimed = append(claims, w.claim), true
 			}
 		}
 	})
