@@ -61,6 +61,8 @@ var (
 	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
 	everything      = lazy.Regexp(` (all|everything)\b`)
+	// takeBack is stop or revoke, with words that add nothing but "all".
+	takeBack = lazy.Regexp(`^(stop|revoke)(,? (stop|it|them|all|my|the|sessions|agents|grants|🛑))+$`)
 	// padding may go around a command.
 	padding = lazy.Regexp(`^(please|pls),? |( (it|all|that|everything))?( now)?(,? (please|pls))?$`)
 	resume  = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
@@ -73,6 +75,7 @@ var (
 		":ok_hand:", "👌", ":heavy_check_mark:", "✔", ":-1:", "👎", ":thumbsdown:", "👎", ":x:", "❌",
 		":pray:", "🙏", ":tada:", "🎉", ":rocket:", "🚀", ":heart:", "❤", ":slightly_smiling_face:", "🙂", ":)", "🙂", ":-)", "🙂")
 	emphasis = lazy.Regexp(`^[*_]+([^*_]+)[*_]+$`)
+	codeSpan = lazy.Regexp("^`([^`]+)`$")
 	// clauseBreak is a dash, or a semicolon that is not Greek's question mark.
 	clauseBreak = lazy.Regexp(` - |[–—]|\b; `)
 	// setApart is what people write with no space around it: an emoji, or the Chinese "don't".
@@ -86,6 +89,9 @@ func Read(text string, verbs ...Verb) Typed {
 	text = normalize(text)
 	body := strings.TrimRight(text, closingMarks)
 	if m := slashCommand().FindStringSubmatch(body); m != nil {
+		if command, found := commandIn(m[1]+" "+m[2], verbs); found {
+			return command
+		}
 		return Typed{Kind: Command, Command: m[1], Arg: m[2]}
 	}
 	if strings.ContainsAny(text[len(body):], questionMarks) {
@@ -94,20 +100,36 @@ func Read(text string, verbs ...Verb) Typed {
 		}
 		return Typed{Kind: Question}
 	}
-	name, arg, _ := strings.Cut(padding().ReplaceAllString(body, ""), " ")
-	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
+	if command, found := commandIn(body, verbs); found {
+		return command
+	}
 	switch {
-	case verb.Name != "" && (arg == "" || verb.TakesArg && !strings.Contains(arg, " ")):
-		if !verb.TakesArg && everything().MatchString(body) {
-			arg = "all"
-		}
-		return Typed{Kind: Command, Command: verb.Name, Arg: arg}
 	case resume().MatchString(strings.Join(strings.FieldsFunc(body, isSeparator), " ")):
 		return Typed{Kind: Resume}
 	case questionOpening().MatchString(body):
 		return Typed{Kind: Question}
 	}
-	return Typed{Kind: answerIn(body)}
+	kind := answerIn(body)
+	if hesitates := strings.HasSuffix(text, ".."); kind == Yes && hesitates {
+		kind = Other
+	}
+	return Typed{Kind: kind}
+}
+
+// commandIn reads a text that is one of the verbs, and nothing more than that takes.
+func commandIn(body string, verbs []Verb) (command Typed, found bool) {
+	body = codeSpan().ReplaceAllString(strings.TrimSpace(body), "$1")
+	body = emphasis().ReplaceAllString(body, "$1")
+	bare := takeBack().ReplaceAllString(padding().ReplaceAllString(body, ""), "$1")
+	name, arg, _ := strings.Cut(bare, " ")
+	verb := verbNamed(verbs, strings.TrimRight(name, ":,"))
+	if verb.Name == "" || arg != "" && (!verb.TakesArg || strings.Contains(arg, " ")) {
+		return Typed{}, false
+	}
+	if !verb.TakesArg && everything().MatchString(body) {
+		arg = "all"
+	}
+	return Typed{Kind: Command, Command: verb.Name, Arg: arg}, true
 }
 
 // answerIn returns Yes, No, Objection, Pleasantry or Other.
@@ -119,6 +141,9 @@ func answerIn(body string) Kind {
 		return Other
 	}
 	words, opening := strings.Fields(strings.Join(clauses, " ")), strings.Fields(clauses[0])
+	if len(opening) > 0 && opening[0] == "please" {
+		opening = opening[1:]
+	}
 	switch {
 	case neither.starting(opening) > 0:
 		return Other

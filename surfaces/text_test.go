@@ -20,12 +20,13 @@ func TestReadKinds(t *testing.T) {
 			"@bot allow", "allow @bot", "@nod_bot: yes", "yes, @bot!",
 			"do it", "proceed", "LGTM", "looks good, continue", "yeah go ahead", "ok, do it. thanks", ":+1::skin-tone-3:",
 			"yes✅", "👍👍", "好的👍", "yes :)", "OK - do it", "*yes*", "go for it 🚀", "Great, go ahead",
+			"yes, thanks a lot",
 			"¡Sí!", "si\u0301", "oui, merci", "D’accord", "Ja, bitte", "да", "允许", "好的，谢谢。", "はい", "네", "نعم", "हाँ।", "ＯＫ",
 		},
 		surfaces.No: {"no", "N", "Deny.", "no, thanks", "👎🏻", "@bot nope", "don't", "拒绝", "Não", "nein danke", "нет", "いいえ", "لا", ":-1:"},
 		surfaces.Objection: {
 			"no, use the other file", "no use staging", "No. Problem is the path", "don't delete a.txt", "nope - yes to b only",
-			"no—use staging", "no; use staging", "不要删除",
+			"no—use staging", "no; use staging", "不要删除", "please don't delete it",
 			"不，用另一个文件", "non, pas celui-là", "nie, później", "👎 wrong branch",
 		},
 		surfaces.Resume: {
@@ -36,7 +37,7 @@ func TestReadKinds(t *testing.T) {
 			"yes?", "yes?!", "ok？", "yes @bot?", "yes? @bot", "no?", "ok, continue?", "?", "stop?", "mode off?",
 			"why that file?", "is this safe?", "what does this do", "what’s in it",
 		},
-		surfaces.Pleasantry: {"thanks", "Great, thank you!", "🙏"},
+		surfaces.Pleasantry: {"thanks", "Great, thank you!", "🙏", "thank you so much!", "vielen Dank", "thanks..."},
 		surfaces.Other: {
 			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "no problem", "No worries, go ahead", "no sé", "don't know", "tak", "ναι;", "ne touche pas",
 			"go to staging", "do it tomorrow", "ok but wait", "sí, pero mañana", "好像不对", "notes", "nothing yet",
@@ -45,6 +46,7 @@ func TestReadKinds(t *testing.T) {
 			"ok, continue and pay", "stop the server", "new branch please", "mode of the file",
 			"why not", "start", "start abc", "/etc/hosts", "/etc/hosts is wrong", "/notes.txt", "/", "// stop",
 			"really? no way", "yes - after the backup", "👍 tomorrow", "yes 🤔", "~yes~", "yes*", "ναι; ok", "不要紧", "ya no",
+			"ok...", "yes…", "`yes`", "please", "please don't worry", "new sessions", "stop all the servers",
 		},
 	} {
 		for _, text := range texts {
@@ -62,6 +64,10 @@ func TestReadCommands(t *testing.T) {
 		"stop": {"stop"}, "new": {"new"}, "help": {"help"}, "mode": {"mode"},
 		"Mode  OFF.": {"mode", "off"}, "mode: ask": {"mode", "ask"}, "mode fast": {"mode", "fast"},
 		"/mode@bot Shadow": {"mode", "shadow"}, "/mode off later": {"mode", "off later"},
+		"/mode ask please": {"mode", "ask"}, "`mode ask`": {"mode", "ask"}, "revoke grants": {"revoke"},
+		"*stop*": {"stop"}, "stop, stop": {"stop"}, "STOP 🛑": {"stop"}, "/stop the server": {"stop", "the server"},
+		"/stop everything": {"stop", "all"}, "stop them all": {"stop", "all"}, "stop all agents now": {"stop", "all"},
+		"/stop all please": {"stop", "all"}, "revoke all my grants": {"revoke", "all"},
 		"/start": {"start"}, "/start AB12-CD34": {"start", "ab12-cd34"}, "/yes": {"yes"}, "/frobnicate x": {"frobnicate", "x"},
 	} {
 		if got := surfaces.Read(text, verbs...); got != (surfaces.Typed{Kind: surfaces.Command, Command: want[0], Arg: want[1]}) {

@@ -55,7 +55,11 @@ const (
 
 	// pleasantPhrases are no answer, and take nothing back.
 	pleasantPhrases = `
-		thanks, thank you, thx, ty, gracias, obrigado, obrigada, merci, danke, grazie, спасибо, شكرا, 谢谢, 謝謝
+		thanks, thank you, thx, ty, cheers, many thanks, thanks a lot, thanks so much
+		thank you so much, thank you very much
+		gracias, muchas gracias, obrigado, obrigada, merci, merci beaucoup, danke, danke schön, vielen dank
+		grazie, grazie mille, спасибо, большое спасибо, شكرا, 谢谢, 謝謝
 		ありがとう, ありがとうございます, 감사합니다, 고마워, teşekkürler, धन्यवाद, terima kasih, dziękuję, дякую, bedankt
-		great, nice, cool, perfect, good job, well done, hi, hello, good morning, good night, 🙏, 🎉, 🚀, ❤, 🙂, 😊`
+		great, nice, cool, perfect, awesome, good job, great job, good work, great work, nice work, well done
+		hi, hey, hello, good morning, good night, 🙏, 🎉, 🚀, ❤, 🙂, 😊`
 )
