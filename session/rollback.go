@@ -26,8 +26,8 @@ func MarkRestored(data []byte) (marked []byte, live bool, err error) {
 
 // Consent sums up what a stored record lets run unasked.
 type Consent struct {
-	Grants string // A hash of them.
-	Asks   bool   // Its mode is ask.
+	Grants string `json:"grants"`         // A hash of them.
+	Asks   bool   `json:"asks,omitempty"` // Its mode is ask.
 }
 
 // ConsentIn reads a stored record.
@@ -36,8 +36,20 @@ func ConsentIn(data []byte) (Consent, error) {
 	if err != nil {
 		return Consent{}, err
 	}
-	grants, err := json.Marshal(s.Memory.Given)
-	return Consent{Grants: HashID(string(grants)), Asks: s.Checked == auto.ModeAsk}, err
+	if s.GrantsStale {
+		s.Memory.Revoke()
+	}
+	return Consent{Grants: hashGrants(s.Memory.Given), Asks: s.Checked == auto.ModeAsk}, nil
+}
+
+// Consent sums up the standing grants.
+func (s *Standing) Consent() Consent {
+	return Consent{Grants: hashGrants(s.Grants)}
+}
+
+func hashGrants(grants []auto.Grant) string {
+	encoded, _ := json.Marshal(grants) // They always encode.
+	return HashID(string(encoded))
 }
 
 // Narrow makes a record from a backup let no more run than a later one of its session did.
@@ -85,6 +97,7 @@ func (t *Tx) restore() {
 	}
 	s.Restored, s.GrantsStale, s.Life = false, false, ""
 	s.Doubt, s.DoubtUntil = cards.WhyRestoredWords, ""
+	s.Memory.SuspendWork() // A stop or a denial may have done so since.
 	t.endUnchecked()
 	s.endRetryGrants()
 }

@@ -35,7 +35,7 @@ const (
 	chatPrefix     = "chat/"
 	recentPrefix   = "recent/"
 	standingPrefix = "standing/"
-	modePrefix     = "mode/"  // The mode ask, of a session that retention has deleted.
+	modePrefix     = "mode/"  // The mode ask, of a session that retention or a restore has deleted.
 	leasePrefix    = "lease/" // Followed by a job's name instead.
 )
 

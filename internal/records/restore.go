@@ -2,10 +2,14 @@ package records
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
+	"nod/auto"
 	"nod/session"
 	"nod/store"
 )
@@ -63,24 +67,49 @@ type Replaced map[string]session.Consent
 func (r Replaced) Note(key string, data []byte) {
 	switch {
 	case strings.HasPrefix(key, standingPrefix):
-		r[key] = session.Consent{Grants: session.HashID(string(data))}
+		if standing, err := decode[session.Standing](key, data); err == nil {
+			r[key] = standing.Consent()
+		}
 	case strings.HasPrefix(key, SessionPrefix):
 		if consent, err := session.ConsentIn(data); err == nil {
 			r[key] = consent
 		}
+	case strings.HasPrefix(key, modePrefix):
+		sessionKey := SessionPrefix + strings.TrimPrefix(key, modePrefix)
+		if _, lives := r[sessionKey]; !lives {
+			r[sessionKey] = session.Consent{Asks: true}
+		}
 	}
 }
 
-// Narrow takes from a backup's key the consent that may have been withdrawn since. With keep false,
-// nothing is left of the key.
-func (r Replaced) Narrow(c store.Commit) (_ store.Commit, keep bool, err error) {
-	later, known := r[c.Key]
-	switch {
-	case !known:
-		return c, true, nil
-	case strings.HasPrefix(c.Key, standingPrefix):
-		return c, later.Grants == session.HashID(string(c.Data)), nil
+// Narrow returns the data of a backup's key, without the consent that may have been withdrawn since.
+func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
+	later, known := r[key]
+	if !known {
+		return data, nil
 	}
-	c.Data, err = later.Narrow(c.Data)
-	return c, true, err
+	if strings.HasPrefix(key, SessionPrefix) {
+		return later.Narrow(data)
+	}
+	standing, err := decode[session.Standing](key, data)
+	if err != nil || standing.Consent() == later {
+		return data, err
+	}
+	standing.Grants = nil
+	return json.Marshal(record[session.Standing]{recordFormat, standing})
+}
+
+// KeepModes has the mode ask outlast the sessions that the backup does not hold.
+func (r Replaced) KeepModes(ctx context.Context, s store.Store) error {
+	ask, _ := json.Marshal(record[auto.Mode]{recordFormat, auto.ModeAsk}) // It always encodes.
+	for key, consent := range r {
+		if !consent.Asks {
+			continue
+		}
+		err := s.Commit(ctx, store.Commit{Key: modeKey(key), Revision: rand.Text(), Data: ask})
+		if err != nil && !errors.Is(err, store.ErrConflict) { // The backup has it too.
+			return fmt.Errorf("keep the mode of %s: %w", key, err)
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/rand"
@@ -68,56 +69,81 @@ func checkFree(ctx context.Context, s store.Store, force bool) error {
 }
 
 func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, error) {
-	unfinished, err := to.Load(ctx, records.RestoringKey)
+	replaced, markRevision, err := markRestoring(ctx, to)
 	if err != nil {
 		return Summary{}, err
 	}
-	mark := store.Commit{Key: records.RestoringKey, Expect: unfinished.Revision, Revision: rand.Text(), Data: []byte("{}")}
-	if err := to.Commit(ctx, mark); err != nil {
-		return Summary{}, err
-	}
-	replaced, err := empty(ctx, to)
+	err = eachRecord(ctx, to, func(key string, held store.Record) error { return to.Delete(ctx, key, held.Revision) })
 	if err != nil {
-		return Summary{}, err
+		return Summary{}, fmt.Errorf("empty the store: %w", err)
 	}
 	group, writing := errgroup.WithContext(ctx)
 	group.SetLimit(writers)
-	summary, err := read(from, func(c store.Commit) error {
-		c, keep, err := replaced.Narrow(c)
-		if !keep || err != nil {
+	summary, err := read(from, func(c store.Commit) (err error) {
+		if c.Data, err = replaced.Narrow(c.Key, c.Data); err != nil {
 			return err
 		}
 		group.Go(func() error { return create(writing, to, c) })
 		return writing.Err()
 	})
-	if failed := group.Wait(); failed != nil {
-		return Summary{}, failed
-	} else if err != nil {
+	if err = cmp.Or(group.Wait(), err); err != nil {
 		return Summary{}, err
 	}
-	return summary, to.Delete(ctx, mark.Key, mark.Revision)
+	if err := replaced.KeepModes(ctx, to); err != nil {
+		return Summary{}, err
+	}
+	return summary, to.Delete(ctx, records.RestoringKey, markRevision)
 }
 
-// empty deletes every key but the mark of the restore.
-func empty(ctx context.Context, s store.Store) (records.Replaced, error) {
-	replaced := records.Replaced{}
+// markRestoring keeps gates off the store. The mark holds what the store knew of consent, so that a
+// restore which is interrupted still knows that when it is run again.
+func markRestoring(ctx context.Context, s store.Store) (replaced records.Replaced, revision string, err error) {
+	unfinished, err := s.Load(ctx, records.RestoringKey)
+	if err != nil {
+		return nil, "", err
+	}
+	revision = unfinished.Revision
+	if json.Unmarshal(unfinished.Data, &replaced) == nil && replaced != nil {
+		return replaced, revision, nil
+	}
+	mark := func(known records.Replaced) error {
+		data, _ := json.Marshal(known) // It always encodes.
+		c := store.Commit{Key: records.RestoringKey, Expect: revision, Revision: rand.Text(), Data: data}
+		revision = c.Revision
+		return s.Commit(ctx, c)
+	}
+	if err := mark(nil); err != nil {
+		return nil, "", err
+	}
+	replaced = records.Replaced{}
+	err = eachRecord(ctx, s, func(key string, held store.Record) error {
+		replaced.Note(key, held.Data)
+		return nil
+	})
+	if err == nil {
+		err = mark(replaced)
+	}
+	return replaced, revision, err
+}
+
+// eachRecord visits every key but the mark of the restore.
+func eachRecord(ctx context.Context, s store.Store, visit func(key string, held store.Record) error) error {
 	for key, err := range keys(ctx, s) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if key == records.RestoringKey {
 			continue
 		}
 		held, err := s.Load(ctx, key)
 		if err == nil {
-			replaced.Note(key, held.Data)
-			err = s.Delete(ctx, key, held.Revision)
+			err = visit(key, held)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("delete %s: %w", key, err)
+			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
-	return replaced, nil
+	return nil
 }
 
 // create writes a key, in several commits if it is large.

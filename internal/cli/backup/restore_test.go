@@ -1,0 +1,54 @@
+package backup
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"nod/internal/records"
+	"nod/store"
+	"nod/store/bolt"
+)
+
+// fullStore takes no commit but the mark of a restore.
+type fullStore struct{ store.Store }
+
+func (s fullStore) Commit(ctx context.Context, c store.Commit) error {
+	if c.Key != records.RestoringKey {
+		return errors.New("no space left on device")
+	}
+	return s.Store.Commit(ctx, c)
+}
+
+func TestAnInterruptedRestoreBringsBackNoRevokedGrant(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	const key = "standing/shop"
+	granted := []byte(`{"format":1,"value":{"grants":[{"key":"deploy"}]}}`)
+	revoked := []byte(`{"format":1,"value":{"grants":[],"ends":1}}`)
+	s, err := bolt.Open(filepath.Join(t.TempDir(), "nod.db"))
+	must(err)
+	defer func() { must(s.Close()) }()
+	must(s.Commit(t.Context(), store.Commit{Key: key, Revision: "1", Data: granted}))
+	var backup bytes.Buffer
+	_, err = Write(t.Context(), s, &backup)
+	must(err)
+	must(s.Commit(t.Context(), store.Commit{Key: key, Expect: "1", Revision: "2", Data: revoked}))
+
+	if _, err := Restore(t.Context(), bytes.NewReader(backup.Bytes()), fullStore{s}, true); err == nil {
+		t.Fatal("a restore to a full store succeeded")
+	}
+	_, err = Restore(t.Context(), bytes.NewReader(backup.Bytes()), s, true)
+	must(err)
+	restored, err := s.Load(t.Context(), key)
+	must(err)
+	if bytes.Contains(restored.Data, []byte("deploy")) {
+		t.Errorf("the grant is back: %s", restored.Data)
+	}
+}
