@@ -63,6 +63,7 @@ const (
 	WhyKeptChanging    = "The conversation kept changing while this call was being judged."
 	WhyEdited          = "You edited a message that this call may have rested on."
 	WhyRegretted       = "This call was allowed, but you wrote again before it ran."
+	WhyVoteRegretted   = "An approver said no before this call ran, so the votes start again."
 	WhyVoteEdited      = "An approver edited or deleted their yes, so the votes start again."
 	WhyQuoted          = "Your latest message held a quotation, so nod cannot tell which words are yours."
 	WhyRestoredWords   = "nod was restored from a backup, and you may have taken back your request since that was made."

@@ -121,13 +121,13 @@ func share(t *testing.T, stories []story, options ...option) {
 }
 
 // shareTable is share for stories that have no function name.
-func shareTable(t *testing.T, table map[string]story, options ...option) {
+func shareTable(t *testing.T, table map[string]story) {
 	names := slices.Sorted(maps.Keys(table))
 	var stories []story
 	for _, name := range names {
 		stories = append(stories, table[name])
 	}
-	shareAs(t, func(i int) string { return names[i] }, stories, options...)
+	shareAs(t, func(i int) string { return names[i] }, stories)
 }
 
 func shareAs(t *testing.T, name func(int) string, stories []story, options ...option) {

@@ -187,6 +187,9 @@ func (t *Tx) ReplyAsApprover(m Message, inThread bool) Answer {
 		return Answer{Lines: cards.Reply(refusal)}
 	case !t.firstMeets(m):
 		return Answer{Repeat: true}
+	case c.Status == Approved && m.Stance == No:
+		t.askAfresh(c, cards.WhyVoteRegretted)
+		return Answer{} // The new card is the answer.
 	case !c.pending():
 		return Answer{Lines: []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}}
 	case m.Stance == Yes && t.storeRestarted:

@@ -1,10 +1,6 @@
 package session
 
-import (
-	"slices"
-
-	"nod/cards"
-)
+import "nod/cards"
 
 // distrust stops the judge from running calls until the owner's next message, and takes back
 // what it has approved. why is the sentence for their cards.
@@ -27,8 +23,8 @@ func (t *Tx) Unheeded(m Message) {
 	}
 }
 
-// Overhear notes words that reached no agent. A no that names no post is taken to be about one that
-// waits in its chat, so answering that clears it up.
+// Overhear notes words that reached no agent, and that may be about any call. A no that names no post is
+// taken to be about one that waits in its chat, so answering that clears it up.
 func (t *Tx) Overhear(m Message) {
 	for _, p := range t.Posts {
 		if p.Kind.Asks() && t.Open(p) && p.Copies[m.Chat] != nil && m.Post == "" && m.Stance == No {
@@ -36,9 +32,7 @@ func (t *Tx) Overhear(m Message) {
 		}
 	}
 	t.Unheeded(m)
-	if m.PostKind == "" {
-		t.holdBack(slices.Clone(t.Calls), m)
-	}
+	t.holdBack(t.callsIn(Approved), m)
 }
 
 // takesRequestsInChat reports whether the owner tells this session's agent what to do in a chat.

@@ -104,11 +104,12 @@ func (t *Tx) Rewritten(m Message) {
 	}
 }
 
-// Miss notes a message that nod cannot read. One of the owner's may take back what they asked for.
+// Miss notes a message that nod cannot read. One of the owner's may take back what they asked for or allowed.
 func (t *Tx) Miss(m Message) (fromOwner bool) {
 	fromOwner = t.People.owns(m.From)
 	if fromOwner && t.firstMeets(m) {
 		t.distrust(cards.WhyUnreadable)
+		t.holdBack(t.callsIn(Approved), m)
 	}
 	return fromOwner
 }

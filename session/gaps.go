@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"nod/auto"
@@ -28,8 +29,13 @@ func (t *Tx) AskAfterGap(c *Call) {
 // OnMissed handles words that were written while nod was not listening. They may take consent
 // back, and come too late to give any.
 func OnMissed(t *Tx, m Message) []cards.Line {
-	if !m.Harmless && !t.typedSince(m) {
-		t.distrust(cards.WhyMissed)
+	if m.Harmless || t.typedSince(m) {
+		return nil
+	}
+	t.distrust(cards.WhyMissed)
+	allowedSince := func(c *Call) bool { return surelyAfter(c.Deadline.Add(-t.Settings.ApprovalTTL), m) }
+	if m.ForNod {
+		t.holdBack(slices.DeleteFunc(t.callsIn(Approved), allowedSince), m)
 	}
 	return nil
 }
@@ -53,8 +59,12 @@ func OnMissedAuto(t *Tx, _ Message) []cards.Line {
 
 // typedSince reports whether the owner has surely been at the agent's keyboard since a message.
 func (t *Tx) typedSince(m Message) bool {
+	return surelyAfter(t.TypedAt, m)
+}
+
+func surelyAfter(moment time.Time, m Message) bool {
 	const clocksMayDiffer = time.Minute
-	return t.TypedAt.After(m.At.Add(clocksMayDiffer))
+	return moment.After(m.At.Add(clocksMayDiffer))
 }
 
 // OnLost handles a gap whose messages can never be read, and which may have held a revoke or a mode.

@@ -118,23 +118,17 @@ func (t *Tx) cancelReferred(m Message) []cards.Line {
 
 func (t *Tx) replyToCard(m Message) []cards.Line {
 	calls := t.Card(m.Post)
-	switch {
-	case len(calls) == 0:
+	if len(calls) == 0 {
 		t.Unheeded(m)
 		return cards.Reply(cards.TakesNoReply)
-	case !slices.ContainsFunc(calls, (*Call).pending):
-		var revoked []cards.Line
-		if m.Stance == No && slices.ContainsFunc(calls, func(c *Call) bool { return c.Reach != Once }) {
-			revoked = OnRevoke(t, m) // The card's yes lives on in its grant.
-		}
-		if t.holdBack(calls, m) {
-			return revoked // The new card says the rest.
-		}
-		if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
-			t.Unheeded(m) // A plain no to what was never allowed says nothing new.
-		}
-		return append([]cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}, revoked...)
-	case anyRestored(calls):
+	}
+	waiting := slices.DeleteFunc(slices.Clone(calls), func(c *Call) bool { return !c.pending() })
+	if len(waiting) == 0 {
+		return t.replyToEndedCard(m, calls)
+	}
+	t.holdBack(calls, m) // Part of a batch may be allowed.
+	switch {
+	case anyRestored(waiting):
 		t.Unheeded(m)
 		return cards.Reply(cards.RestoredCard)
 	case m.Stance == Yes && t.storeRestarted:
@@ -143,26 +137,40 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 		t.Unheeded(m) // "Can you leave the others?"
 		return append(fates(calls), cards.Say(cards.StillWaiting))
 	case m.Stance == Unclear:
-		return t.askWhatWasMeant(m, slices.DeleteFunc(calls, func(c *Call) bool { return !c.pending() }))
+		return t.askWhatWasMeant(m, waiting)
 	}
-	for _, c := range calls {
-		if m.Stance == Yes {
-			if t.allow(c, m.From.Shown, Once) {
-				c.TypedYes = m.ID
-			}
-		} else {
+	for _, c := range waiting {
+		if m.Stance != Yes {
 			t.deny(c, m.From.Shown, m.Note)
+		} else if t.allow(c, m.From.Shown, Once) {
+			c.TypedYes = m.ID
 		}
 	}
 	return nil // The card's edit is the answer.
 }
 
+func (t *Tx) replyToEndedCard(m Message, calls []*Call) []cards.Line {
+	var revoked []cards.Line
+	if m.Stance == No && slices.ContainsFunc(calls, func(c *Call) bool { return c.Reach != Once }) {
+		revoked = OnRevoke(t, m) // The card's yes lives on in its grant.
+	}
+	if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
+		t.Unheeded(m) // A plain no to what was never allowed says nothing new.
+	}
+	if t.holdBack(calls, m) {
+		return revoked // The new card says the rest.
+	}
+	return append([]cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}, revoked...)
+}
+
 // holdBack asks again about those calls that are allowed and have not run, if a message may regret
 // that. It reports whether there were any.
 func (t *Tx) holdBack(calls []*Call, m Message) (held bool) {
+	if m.Harmless || !t.People.Obeys(m.From) {
+		return false
+	}
 	for _, c := range calls {
-		if c.Status == Approved && c.Allowed && c.Referral == nil && !m.Harmless && t.People.Obeys(m.From) {
-			t.Unheeded(m)
+		if c.Status == Approved && c.Allowed && c.Referral == nil {
 			t.askAnew(c, cards.WhyRegretted, m.ID)
 			held = true
 		}

@@ -89,3 +89,17 @@ func TestSeeAllShowsEveryCharacterToThoseWhoMayDecide(t *testing.T) {
 		w.want("c", "pending")
 	})
 }
+
+func TestAReplyToABatchHoldsBackWhatItHasAllowed(t *testing.T) {
+	for text, wantOther := range map[string]string{"no": "refused denied", "wait, not the first": "pending"} {
+		story(t, func(w *world) {
+			w.submitNow("deploy", "web")
+			w.submit("deploy", "api")
+			batch := w.sees("2. Use")
+			w.click(owner, batch, "Allow 1")
+			w.reply(batch, text)
+			w.want("web", "pending")
+			w.want("api", wantOther)
+		})
+	}
+}

@@ -18,8 +18,9 @@ import (
 
 // ears is a chat agent that only listens.
 type ears struct {
-	mu    sync.Mutex
-	heard map[string][]inbox.Heard // By session.
+	mu      sync.Mutex
+	heard   map[string][]inbox.Heard // By session.
+	stopped []string                 // Sessions.
 }
 
 func (e *ears) use(c *gate.Config) { e.heard, c.Agent = map[string][]inbox.Heard{}, e }
@@ -31,9 +32,15 @@ func (e *ears) Hear(_ context.Context, id string, m inbox.Heard) error {
 	return nil
 }
 
-func (*ears) Stop(context.Context, string, bool) error { return nil }
-func (*ears) Resume(context.Context, string) error     { return nil }
-func (*ears) Wake(context.Context, string) error       { return nil }
+func (e *ears) Stop(_ context.Context, id string, _ bool) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.stopped = append(e.stopped, id)
+	return nil
+}
+
+func (*ears) Resume(context.Context, string) error { return nil }
+func (*ears) Wake(context.Context, string) error   { return nil }
 
 // transcript lists what a session's agent was given, with its requests marked.
 func (e *ears) transcript(id string) string {
@@ -268,4 +275,15 @@ func TestATeamsAuditLogSaysWhetherACallWorked(t *testing.T) {
 		wanted, log := results(teamWorld{world: w})
 		w.check(!wanted && !strings.Contains(log, "result") && !strings.Contains(log, "requester"), "with no team:\n%s", log)
 	}, rules)
+}
+
+func TestStopAllEndsEveryTurnOfTheChatAgent(t *testing.T) {
+	agent := &ears{}
+	story(t, func(w *world) {
+		elsewhere := w.typed("Tidy up")
+		elsewhere.Chat += ":topic"
+		w.send(elsewhere)
+		w.say("stop all")
+		w.check(len(agent.stopped) == 2, "it stopped %v", agent.stopped)
+	}, agent.use)
 }

@@ -284,3 +284,14 @@ func TestABareYesAfterAGapCountsOnlyIfNothingWasMissed(t *testing.T) {
 		}, platform.use)
 	}
 }
+
+func TestMissedWordsHoldBackNoCallThatWasAllowedLater(t *testing.T) {
+	platform := &patchy{}
+	story(t, func(w *world) {
+		w.allowedCard()
+		platform.gap(w, "", "what is going on")
+		w.pass(2 * time.Minute)
+		w.click(owner, w.asks("deploy", "late"), "Allow once")
+		w.want("late", "allowed owner")
+	}, platform.use)
+}

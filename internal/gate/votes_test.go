@@ -357,3 +357,13 @@ func TestARestoredCallHasNoVotes(t *testing.T) {
 		w.want("r1", "pending")
 	})
 }
+
+func TestAnApproversNoHoldsBackACallThatHasNotRun(t *testing.T) {
+	teamStory(t, func(w teamWorld) {
+		card := w.refund("r1")
+		w.counts(ana, card)
+		w.completes(bo, card)
+		w.writes(bo, financeChat, "no, wrong invoice", func(m *surfaces.Message) { m.ReplyTo = card.id })
+		w.want("r1", "pending")
+	})
+}

@@ -81,13 +81,10 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives && answer.Lines == nil {
 		return say(cards.NoSessionHere), err
 	}
-	// The turn ends before its calls are cancelled, so that it makes no new ones.
-	if c.endsTurn && m.in.Agent != nil {
-		if err := m.stopAgent(ctx, key, c.forgets); err != nil {
-			return answer, err
-		}
+	own, err := m.obey(ctx, c, key, c.naming)
+	if own.OnlyOnce && answer.Lines != nil {
+		return answer, err
 	}
-	own, err := m.apply(ctx, key, c.naming)
 	own.Lines = append(own.Lines, answer.Lines...)
 	return own, err
 }
@@ -96,35 +93,58 @@ func (c command) naming(t *session.Tx, m session.Message) []cards.Line {
 	return cards.About(t.Name(), c.inSession(t, m))
 }
 
+func (c command) namingIfActive(t *session.Tx, m session.Message) []cards.Line {
+	if lines := c.naming(t, m); t.Active() {
+		return lines
+	}
+	return nil
+}
+
+// obey ends the chat agent's turn before its calls are cancelled, so that it makes no new ones.
+func (m *incoming) obey(ctx context.Context, c command, key string, handler session.Handler) (session.Answer, error) {
+	if c.endsTurn && m.in.Agent != nil {
+		if err := m.stopAgent(ctx, key, c.forgets); err != nil {
+			return session.Answer{}, err
+		}
+	}
+	return m.apply(ctx, key, handler)
+}
+
+// toAll reports whether the message is "stop all" or "revoke all".
+func (m *incoming) toAll() bool {
+	return m.typed.Arg == "all" && (m.typed.Command == "stop" || m.typed.Command == "revoke")
+}
+
+// commanded lists the keys of the sessions that the message's command is for.
+func (m *incoming) commanded(ctx context.Context) ([]string, error) {
+	if m.toAll() {
+		return m.in.sessionsAround(ctx, m.chat, Asker{Key: m.addressed(), Owner: m.from.Name})
+	}
+	return []string{m.addressed()}, nil
+}
+
 // commandOthers is for the sessions that a command does not address. "stop all" and "revoke all" reach
 // them too, and a mere "stop" may have been meant for one of them.
 func (m *incoming) commandOthers(ctx context.Context, c command, addressed string) (lines []cards.Line, err error) {
-	toAll, message := m.typed.Arg == "all", m.forSession()
-	if c.name != "stop" && (c.name != "revoke" || !toAll) {
-		return nil, nil
+	isAddressed := func(key string) bool { return key == addressed }
+	if c.name == "stop" && !m.toAll() {
+		others, message := slices.DeleteFunc(m.overhearers(), isAddressed), m.forSession()
+		return nil, m.visitAll(ctx, others, func(s records.Session) { s.Overhear(message) })
 	}
-	others := m.overhearers()
-	if toAll {
-		if others, err = m.in.Sessions.Recent(ctx, m.from.Name); err != nil {
+	keys, err := m.commanded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range slices.DeleteFunc(keys, isAddressed) {
+		answer, err := m.obey(ctx, c, key, c.namingIfActive)
+		if err != nil {
 			return nil, err
 		}
-	}
-	answers := map[string][]cards.Line{}
-	err = m.visitAll(ctx, others, func(s records.Session) {
-		switch {
-		case s.Key == addressed:
-		case !toAll:
-			s.Unheeded(message)
-		default:
-			if answer := s.Handle(message, c.naming); s.Active() && !answer.Repeat {
-				answers[s.Key] = answer.Lines
-			}
+		if !answer.OnlyOnce {
+			lines = append(lines, answer.Lines...)
 		}
-	})
-	for _, key := range others {
-		lines = append(lines, answers[key]...)
 	}
-	return lines, err
+	return lines, nil
 }
 
 func (m *incoming) stopAgent(ctx context.Context, key string, forget bool) error {

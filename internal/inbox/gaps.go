@@ -235,7 +235,7 @@ func (m *incoming) takesBack() session.Handler {
 // have posted in the chat since.
 func (m *incoming) takeBackLate(ctx context.Context, asker Asker) error {
 	keys, err := m.in.sessionsAround(ctx, m.chat, asker)
-	if m.repliesTo != nil {
+	if m.repliesTo != nil && !m.toAll() {
 		keys = []string{m.repliesTo.Session}
 	}
 	obeyed := false
@@ -275,7 +275,8 @@ func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap
 // sessionsAround lists the keys of the sessions that a command in a chat may have been for.
 func (in *Inbox) sessionsAround(ctx context.Context, chat records.Chat, asker Asker) ([]string, error) {
 	recent, err := in.Sessions.Recent(ctx, asker.Owner)
-	keys := append([]string{asker.Key, chat.Own, chat.LastSession}, recent...)
+	waiting := chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost)
+	keys := slices.Concat([]string{asker.Key, chat.Own, chat.LastSession}, waiting, recent)
 	slices.Sort(keys)
 	return slices.Compact(keys), err
 }

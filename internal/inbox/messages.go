@@ -202,19 +202,38 @@ func (m *incoming) unsay(ctx context.Context) error {
 			s.Rewritten(message)
 		}
 	})
-	if takeBack := m.takesBack(); err == nil && m.known && takeBack != nil {
-		edit := *m
-		edit.ID += "/" + string(m.textHash())
-		var answer session.Answer
-		if answer, err = edit.apply(ctx, m.addressed(), takeBack); len(answer.Lines) > 0 && !answer.OnlyOnce {
-			m.in.Outbox.ReplyUnder(m.Chat, m.answerUnder(), answer.Lines)
-		}
+	if err == nil && m.known && m.takesBack() != nil {
+		err = m.obeyEdit(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	// The original may yet arrive, or arrive again.
 	return m.noteInChat(ctx, map[string][]byte{seenEntry(m.ID): m.textHash()})
+}
+
+// obeyEdit applies what an edit takes back, if its new text is a command.
+func (m *incoming) obeyEdit(ctx context.Context) error {
+	keys, err := m.commanded(ctx)
+	if err != nil {
+		return err
+	}
+	edit := *m
+	edit.ID += "/" + string(m.textHash())
+	var lines []cards.Line
+	for _, key := range keys {
+		answer, err := edit.apply(ctx, key, m.takesBack())
+		if err != nil {
+			return err
+		}
+		if lines == nil && !answer.OnlyOnce {
+			lines = answer.Lines
+		}
+	}
+	if len(lines) > 0 {
+		m.in.Outbox.ReplyUnder(m.Chat, m.answerUnder(), lines)
+	}
+	return nil
 }
 
 // visitAll visits each session once.

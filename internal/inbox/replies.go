@@ -35,18 +35,19 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	if m.ReplyTo != "" || (latest != nil && !latest.Kind.Asks()) {
 		latest = nil
 	}
+	followsPost := latest != nil && latest.Message != m.chat.WrittenAfter
 	var unsure []cards.Line
 	switch {
 	case len(waiting) == 0 && latest == nil:
 		return answer, false, nil
-	case len(waiting) == 0 && m.typed.Kind == surfaces.No && latest.Kind == session.CardPost:
+	case len(waiting) == 0 && m.typed.Kind == surfaces.No && followsPost && latest.Kind == session.CardPost:
 		// It may regret a yes.
 	case len(waiting) == 0:
 		// The chat's list is only a hint: say how the card ended, and decide nothing.
 		m.typed.Kind, m.Text = surfaces.Question, ""
 	case len(waiting) > 1:
 		unsure = cards.WhichOf(len(waiting))
-	case latest == nil || !latest.SamePost(waiting[0]) || latest.Message == m.chat.WrittenAfter:
+	case !followsPost || !latest.SamePost(waiting[0]):
 		unsure = cards.Reply(cards.WhichCard)
 	case (m.typed.Kind == surfaces.Yes || latest.Kind == session.QuestionPost) && m.At.Sub(latest.At) < minReadingTime:
 		unsure = cards.Reply(cards.WhichCardJustCame)

@@ -67,7 +67,7 @@ func askWhich(post records.PostRef) string {
 // decideNothing answers a message whose post cannot be told.
 func (m *incoming) decideNothing(ctx context.Context) (session.Answer, error) {
 	return m.apply(ctx, m.repliesTo.Session, func(t *session.Tx, message session.Message) []cards.Line {
-		t.Unheeded(message)
+		t.Overhear(message)
 		return cards.Reply(m.unsure)
 	})
 }
