@@ -121,9 +121,12 @@ func (w *world) play(c *call) {
 	})
 	agents.Wait()
 	close(ended)
-	answers.Wait()
 	if ctx.Err() != nil {
 		w.giveUp(fmt.Errorf("%s did not end within %s", c.id, patience))
+	}
+	answers.Wait()
+	if ctx.Err() != nil {
+		w.giveUp(fmt.Errorf("%s ended, but an answer to its card was not acknowledged within %s", c.id, patience))
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 
 const (
 	glance = 25 * time.Millisecond
-	// clickPatience is how long an owner waits for the answer to a click before clicking again.
-	clickPatience = 8 * time.Second
+	// clickPatience is how long an owner waits for the answer to a click, in pauses between clicks.
+	clickPatience = 8
 )
 
 // card is a message as its owner first saw it. They go on clicking that version.
@@ -121,11 +121,12 @@ func (w *world) click(ctx context.Context, k card, voter int, data string) (endi
 	if k.owner >= ownerCount {
 		from = firstVoter + voter
 	}
-	for ctx.Err() == nil {
+	// Owners who all press again at a fixed pace would keep the queue of clicks too long for any to be answered in time.
+	for pause := time.Second; ctx.Err() == nil; pause *= 2 {
 		press := w.telegram.Press(int64(from), k.Message, data)
 		w.count("clicks", 1)
 		answer, answered := "", false
-		for until := time.Now().Add(clickPatience); !answered && time.Now().Before(until) && sleep(ctx, glance); {
+		for until := time.Now().Add(clickPatience * pause); !answered && time.Now().Before(until) && sleep(ctx, glance); {
 			answer, answered = w.telegram.Answered(press)
 		}
 		switch endings := endingsIn(answer); {
@@ -139,7 +140,7 @@ func (w *world) click(ctx context.Context, k card, voter int, data string) (endi
 			w.giveUp(fmt.Errorf("a click on the card of %s was answered %q", k.calls, answer))
 		}
 		w.count("clicks not acknowledged", 1)
-		sleep(ctx, time.Second)
+		sleep(ctx, pause)
 		lastPress = w.history.now()
 	}
 	return "", 0
