@@ -29,6 +29,7 @@ func TestWhatHoldsBackAnAllowedCall(t *testing.T) {
 	for name, write := range map[string]func(*world){
 		"a voice note": func(w *world) { w.chat.room.Send(w.chat.cast+owner, "", testchat.Voice) },
 		"a quotation":  func(w *world) { w.chat.room.Quote(w.chat.cast+owner, "files.count", "not this") },
+		"an edit":      func(w *world) { w.chat.edit(w.chat.send(owner, "thanks"), "no, do not") },
 		"an objection": func(w *world) { w.chat.say(owner, "no, leave it") },
 		"a stop after another session has posted": func(w *world) {
 			anotherPosts(w)
@@ -48,6 +49,33 @@ func TestWhatHoldsBackAnAllowedCall(t *testing.T) {
 		s.call("files.pack", nil).asks("files.pack")
 		w.chat.reply(owner, s.card, "no")
 		c.waits()
+	}
+	shareTable(t, table)
+}
+
+func TestARegretEndsTheGrantThatCameWithTheCall(t *testing.T) {
+	table := map[string]story{
+		"an objection right after it": func(_ *testing.T, w *world) {
+			s := granted(w)
+			w.chat.say(owner, "no, wrong button")
+			s.inDoubt()
+		},
+		"a thumb down after Always allow here": func(_ *testing.T, w *world) {
+			c := w.open("tidy", "Tidy up").deleteFile("a.txt")
+			w.chat.click(owner, c.asks("path: a.txt"), "Always allow here")
+			c.runs("owner")
+			w.chat.say(owner, "👎")
+			w.open("next", "Tidy up").inDoubt()
+		},
+	}
+	for _, button := range []string{"Allow for session", "Always allow here"} {
+		table["words before it ran: "+button] = func(_ *testing.T, w *world) {
+			s := w.open("tidy", "Tidy up")
+			card := s.deleteFile("a.txt").asks("path: a.txt")
+			w.chat.click(owner, card, button)
+			w.chat.reply(owner, card, "wait, keep that file")
+			s.deleteFile("a.txt").waits()
+		}
 	}
 	shareTable(t, table)
 }

@@ -102,6 +102,7 @@ func (t *Tx) Rewritten(m Message) {
 	if deletedByUnknown := m.From.Account == ""; !m.Harmless && (deletedByUnknown || t.People.Obeys(m.From)) {
 		t.distrust(cards.WhyEdited)
 	}
+	t.holdBack(t.callsIn(Approved), m)
 }
 
 // Miss notes a message that nod cannot read. One of the owner's may take back what they asked for or allowed.

@@ -151,7 +151,7 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 
 func (t *Tx) replyToEndedCard(m Message, calls []*Call) []cards.Line {
 	var revoked []cards.Line
-	if m.Stance == No && slices.ContainsFunc(calls, func(c *Call) bool { return c.Reach != Once }) {
+	if m.Stance == No && t.GaveGrant(m.Post) {
 		revoked = OnRevoke(t, m) // The card's yes lives on in its grant.
 	}
 	if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
@@ -171,6 +171,7 @@ func (t *Tx) holdBack(calls []*Call, m Message) (held bool) {
 	}
 	for _, c := range calls {
 		if c.Status == Approved && c.Allowed && c.Referral == nil {
+			t.endGrantOf(c)
 			t.askAnew(c, cards.WhyRegretted, m.ID)
 			held = true
 		}

@@ -64,6 +64,21 @@ func (t *Tx) deny(c *Call, by, note string) bool {
 	return true
 }
 
+// GaveGrant reports whether a person gave a grant on this card.
+func (t *Tx) GaveGrant(card string) bool {
+	return slices.ContainsFunc(t.Card(card), func(c *Call) bool { return c.Reach != Once })
+}
+
+// endGrantOf ends the grant that was given with a call's approval, under which the same call would run.
+func (t *Tx) endGrantOf(c *Call) {
+	if c.Reach == Once {
+		return
+	}
+	t.Memory.Given = slices.DeleteFunc(slices.Clone(t.Memory.Given), c.Offer.Same)
+	t.regretted = append(t.regretted, *c.Offer)
+	t.takeBack(cards.WhyRevoked, approvedFor("grant"))
+}
+
 // takeBack gives a card to each matching call that was approved by anything but a person.
 func (t *Tx) takeBack(why string, matches func(*Call) bool) {
 	for _, c := range t.callsIn(Approved) {

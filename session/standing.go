@@ -42,13 +42,14 @@ func (s *Standing) Keep(c *Call) bool {
 
 // EndsGrants reports whether EndGrants must be applied to the standing grants before the transition commits.
 func (t *Tx) EndsGrants() bool {
-	return t.revoked || len(t.denied) > 0
+	return t.revoked || len(t.denied) > 0 || len(t.regretted) > 0
 }
 
-// EndGrants removes the standing grants that the change's denials or revoke end.
+// EndGrants removes the standing grants that the change's denials, regrets or revoke end.
 func (c Change) EndGrants(s *Standing) {
 	s.Ends++
 	s.Grants = slices.DeleteFunc(s.Grants, func(grant auto.Grant) bool {
-		return c.revoked || slices.ContainsFunc(c.denied, func(p auto.Profile) bool { return p.Ends(grant) })
+		denied := slices.ContainsFunc(c.denied, func(p auto.Profile) bool { return p.Ends(grant) })
+		return c.revoked || denied || slices.ContainsFunc(c.regretted, grant.Same)
 	})
 }

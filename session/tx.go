@@ -29,6 +29,7 @@ type Tx struct {
 	gathered
 	waiting   []Wait // As it began.
 	denied    []auto.Profile
+	regretted []auto.Grant
 	revoked   bool
 	clarify   *Clarification
 	discarded bool
@@ -116,8 +117,9 @@ type Change struct {
 
 	Decisions []Decision
 
-	denied  []auto.Profile
-	revoked bool
+	denied    []auto.Profile
+	regretted []auto.Grant
+	revoked   bool
 }
 
 // Decision is a call being approved or refused.
@@ -141,6 +143,6 @@ func (t *Tx) End() (Change, error) {
 	}
 	return Change{
 		Data: data, Entries: t.written, Events: t.events, WakeAt: t.wakeAt(), News: len(t.Moved()) > 0,
-		Decisions: t.decisions, denied: t.denied, revoked: t.revoked,
+		Decisions: t.decisions, denied: t.denied, regretted: t.regretted, revoked: t.revoked,
 	}, nil
 }

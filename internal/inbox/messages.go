@@ -331,6 +331,11 @@ func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed
 		answer, err = m.decideNothing(ctx)
 	case m.repliesTo != nil:
 		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
+	case m.typed.Kind == surfaces.Objection && m.in.Agent == nil:
+		if answer, consumed, err = m.bareObjection(ctx); consumed || err != nil {
+			return answer, consumed, err
+		}
+		return m.bareInstruction(ctx)
 	case m.typed.Kind == surfaces.Yes || m.typed.Kind == surfaces.No:
 		if answer, consumed, err = m.bareAnswer(ctx); consumed || err != nil {
 			return answer, consumed, err

@@ -63,6 +63,24 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	return answer, true, err
 }
 
+// bareObjection handles a no with more words that replies to nothing, if it comes right after a grant's card.
+func (m *incoming) bareObjection(ctx context.Context) (answer session.Answer, consumed bool, err error) {
+	latest := m.chat.Latest
+	if m.ReplyTo != "" || latest == nil || latest.Message == m.chat.WrittenAfter {
+		return answer, false, nil
+	}
+	err = m.in.Sessions.Visit(ctx, latest.Session, func(s records.Session) {
+		consumed = s.People.Obeys(m.from) && s.GaveGrant(latest.Post)
+	})
+	if err != nil || !consumed {
+		return answer, false, err
+	}
+	if answer, err = m.apply(ctx, latest.Session, session.OnRevoke); err != nil {
+		return answer, true, err
+	}
+	return answer, true, m.mayTakeBack(ctx, latest.Session, m.chat.Own)
+}
+
 // waitingPosts asks the sessions which of the chat's cards and questions still wait.
 func (m *incoming) waitingPosts(ctx context.Context) (all []records.PostRef, err error) {
 	for _, key := range m.chat.Sessions(session.CardPost, session.QuestionPost) {
