@@ -133,7 +133,7 @@ func (l *lineReader) readCommand(s start) {
 	u := &usage{start: s, line: l, command: newCommand(s)}
 	l.Commands = append(l.Commands, u.command)
 	program, trusted := l.program(u)
-	if program == nil {
+	if program == nil || program.has(sketched) && !s.reachesRow(program) {
 		u.readUnknownProgram()
 		return
 	}

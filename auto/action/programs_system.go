@@ -113,17 +113,4 @@ var systemRows = []row{
 	},
 	{Command: "brew services list", Effect: Reads},
 	{Command: "brew services {start stop restart}", Effect: Change, Operands: "name...", Traits: global},
-
-	{Command: "security {find-generic-password find-internet-password dump-keychain export}", Traits: showsSecret},
-	{Command: "{pbpaste secret-tool pass gopass}", Operands: "any...", Traits: showsSecret},
-	{
-		Command: "gpg", With: "--export-secret-keys --export-secret-subkeys -d|--decrypt", Operands: "any...",
-		Traits: showsSecret,
-	},
-	{Command: "sops", With: "-d|--decrypt", Operands: "opens...", Traits: showsSecret},
-	{
-		Command: "{sops vault op doppler infisical ansible-vault} {decrypt read kv item secrets view}", Operands: "any...",
-		Traits: showsSecret,
-	},
-	{Command: "{op doppler infisical} run", Operands: "command"},
 }

@@ -101,4 +101,6 @@ const (
 	anyCase
 	// binstub (program): projects keep a launcher for it in bin/ or at their top, as with bin/rails and ./gradlew.
 	binstub
+	// sketched (program): its rows are of a few subcommands, and with any other it is read as an unknown program.
+	sketched
 )

@@ -75,3 +75,10 @@ func widthOf(option string) Width {
 	}
 	return 0
 }
+
+// reachesRow reports whether the command names a subcommand of the program's that has a row.
+func (s start) reachesRow(program *node) bool {
+	trial := usage{start: s, command: newCommand(s)}
+	n, _ := trial.descend(program, true)
+	return n != program && len(n.rows) > 0
+}
