@@ -81,7 +81,7 @@ func TestSlackPresenceCounts(t *testing.T) {
 		"look-up fails":      func(p testchat.Slack) { p.Server.Fail("users.getPresence", fakeslack.Always, fakeslack.BadGateway) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, _ := linked(t, setting("NOD_PRESENCE_WINDOW", "1ms"), setting("NOD_PRESENCE_RECHECK", "100ms"))
+			w, _ := linked(t, setting("NOD_PRESENCE_WINDOW", "1ns"), setting("NOD_PRESENCE_RECHECK", "100ms"))
 			slack := w.chat.platform.(testchat.Slack)
 			arrange(slack)
 			w.open("tidy", "Tidy up").deleteFile("report.txt").asks("path: report.txt")

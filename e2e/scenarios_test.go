@@ -38,7 +38,7 @@ func TestScenarios(t *testing.T) {
 
 func TestScenarioAway(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store option) {
-		share(t, []story{s4FlaggedWhileAway}, store, setting("NOD_PRESENCE_WINDOW", "1ms"), setting("NOD_PRESENCE_RECHECK", recheck.String()))
+		share(t, []story{s4FlaggedWhileAway}, store, setting("NOD_PRESENCE_WINDOW", "1ns"), setting("NOD_PRESENCE_RECHECK", recheck.String()))
 	})
 }
 
