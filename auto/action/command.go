@@ -115,12 +115,13 @@ func (c *Command) packageScript() *Command {
 	if slices.Contains([]string{"publish", "start", "test"}, c.Subcommand) {
 		name = c.Subcommand
 	}
-	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == name })
+	args := c.words[1:]
+	at := slices.IndexFunc(args, func(w shell.Word) bool { return w.Text == name })
 	if name == "" || at < 0 {
 		return nil
 	}
-	before := slices.DeleteFunc(slices.Clone(c.words[1:at]), func(w shell.Word) bool { return w.Text == c.Subcommand })
-	script := newCommand(start{words: slices.Concat(c.words[at:], before)})
+	before := slices.DeleteFunc(slices.Clone(args[:at]), func(w shell.Word) bool { return w.Text == c.Subcommand })
+	script := newCommand(start{words: slices.Concat(args[at:], before)})
 	script.options = c.options
 	return script
 }
