@@ -65,7 +65,7 @@ func sweepsUp(r *action.Reading, glob string, reads, writes bool) bool {
 
 // mayReach reports whether a sweep may take a file that a rule's glob stands for.
 func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
-	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
+	if isForEveryFolder(glob) {
 		glob = "**/" + glob
 	}
 	if strings.HasPrefix(glob, "**/") && s.Folder.Use != action.Opens && !s.Folder.Deep {
@@ -95,6 +95,11 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	})
 }
 
+// isForEveryFolder reports whether a glob is like *.csv.
+func isForEveryFolder(glob string) bool {
+	return strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/")
+}
+
 func mayNameFolder(glob string) bool {
 	name := path.Base(glob)
 	isFile := sourceEndings[path.Ext(name)] || dataEndings[path.Ext(name)] || strings.HasPrefix(name, ".env")
@@ -120,7 +125,7 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	} else if !paths.HasWildcard(glob) { // Its ending may mislead, as in chart.js/.
 		found = max(found, restrictsPath(r, glob+"/**", withoutWildcards(t)))
 	}
-	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
+	if isForEveryFolder(glob) {
 		found = max(found, restrictsPath(r, "**/"+glob, t))
 	}
 	// find -name and grep --include look for a name in every folder.

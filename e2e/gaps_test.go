@@ -26,6 +26,12 @@ func unheard(w *world, write func()) {
 	}
 }
 
+func replyWhileStopped(w *world, to message, text string) {
+	w.stop()
+	unheard(w, func() { w.chat.room.Reply(owner, to.shown, text) })
+	w.serve()
+}
+
 func whileStopped(w *world, texts ...string) {
 	w.stop()
 	unheard(w, func() {

@@ -44,9 +44,7 @@ func TestATakeBackWrittenWhileNodWasStopped(t *testing.T) {
 		"a no to a card, for that tool's grant": func(_ *testing.T, w *world) {
 			s := granted(w)
 			card := s.deleteFile("/etc/hosts").asks("path: /etc/hosts")
-			w.stop()
-			unheard(w, func() { w.chat.room.Reply(owner, card.shown, "no") })
-			w.serve()
+			replyWhileStopped(w, card, "no")
 			s.inDoubt()
 		},
 	} {

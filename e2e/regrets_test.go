@@ -151,9 +151,7 @@ func TestRegretsWrittenWhileNodWasStopped(t *testing.T) {
 		"revoke all, as a reply to another session": func(_ *testing.T, w *world) {
 			s := granted(w)
 			card := anotherPosts(w)
-			w.stop()
-			unheard(w, func() { w.chat.room.Reply(owner, card.shown, "revoke all") })
-			w.serve()
+			replyWhileStopped(w, card, "revoke all")
 			s.inDoubt()
 		},
 	} {

@@ -210,7 +210,7 @@ func (c *Command) hasOption(want string) bool {
 	}
 	var letters strings.Builder
 	for _, w := range c.words {
-		name, _, _ := strings.Cut(w.Text, "=")
+		name := optionName(w)
 		// getopt takes any start of a long option, unless that is an option itself.
 		abbreviated := len(name) > 2 && name[1] == '-' && strings.HasPrefix(wantName, name)
 		forces := name == "-f" && wantName == "--force" || name == "--force" && wantName == "-f"

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -162,4 +163,16 @@ func (j *judgeClient) inputFor(ref string) *Input {
 		}
 	}
 	return nil
+}
+
+// containedJudge turns a panic, which would be on a request's own goroutine, into a card.
+type containedJudge struct {
+	inner judge.Judge
+	log   *slog.Logger
+}
+
+func (j containedJudge) Judge(ctx context.Context, r judge.Request) (answers judge.Answers, err error) {
+	err = judge.ErrMalformed
+	defer work.Recover(j.log, nil)
+	return j.inner.Judge(ctx, r)
 }

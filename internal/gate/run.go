@@ -2,14 +2,12 @@ package gate
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"nod/auto/judge"
 	"nod/internal/records"
 	"nod/internal/work"
 	"nod/surfaces"
@@ -135,16 +133,4 @@ func (g *Gate) Drain(ctx context.Context) {
 
 func (g *Gate) draining() bool {
 	return g.serving.Err() != nil
-}
-
-// containedJudge turns a panic, which would be on a request's own goroutine, into a card.
-type containedJudge struct {
-	inner judge.Judge
-	log   *slog.Logger
-}
-
-func (j containedJudge) Judge(ctx context.Context, r judge.Request) (answers judge.Answers, err error) {
-	err = judge.ErrMalformed
-	defer work.Recover(j.log, nil)
-	return j.inner.Judge(ctx, r)
 }

@@ -165,7 +165,7 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 // noteInChat writes entries, and notes that someone has written since the chat's latest post.
 func (m *incoming) noteInChat(ctx context.Context, entries map[string][]byte) error {
 	latest := m.chat.Latest
-	if len(entries) == 0 && (latest == nil || latest.Message == m.chat.WrittenAfter) {
+	if len(entries) == 0 && m.chat.LastWord() == nil {
 		return nil
 	}
 	return m.in.DB.ChangeChat(ctx, m.Chat, entries, func(c *records.Chat) {

@@ -35,7 +35,7 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 	if m.ReplyTo != "" || (latest != nil && !latest.Kind.Asks()) {
 		latest = nil
 	}
-	followsPost := latest != nil && latest.Message != m.chat.WrittenAfter
+	followsPost := latest != nil && m.chat.LastWord() != nil
 	var unsure []cards.Line
 	switch {
 	case len(waiting) == 0 && latest == nil:
@@ -65,8 +65,8 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 
 // bareObjection handles a no with more words that replies to nothing, if it comes right after a grant's card.
 func (m *incoming) bareObjection(ctx context.Context) (answer session.Answer, consumed bool, err error) {
-	latest := m.chat.Latest
-	if m.ReplyTo != "" || latest == nil || latest.Message == m.chat.WrittenAfter {
+	latest := m.chat.LastWord()
+	if m.ReplyTo != "" || latest == nil {
 		return answer, false, nil
 	}
 	err = m.in.Sessions.Visit(ctx, latest.Session, func(s records.Session) {

@@ -30,12 +30,12 @@ func (m *incoming) bareInstruction(ctx context.Context) (answer session.Answer, 
 			listening = append(listening, key)
 		}
 	}
-	latest := m.chat.Latest
+	latest := m.chat.LastWord()
 	switch {
 	case len(listening) == 0:
 		return answer, false, nil
 	case len(listening) > 1, latest == nil, latest.Kind != session.TurnPost, latest.Session != listening[0],
-		latest.Message == m.chat.WrittenAfter, m.At.Sub(latest.At) < minReadingTime:
+		m.At.Sub(latest.At) < minReadingTime:
 		return say(cards.WhichAgent), true, m.mayTakeBack(ctx)
 	}
 	m.repliesTo = latest

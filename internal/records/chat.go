@@ -54,6 +54,14 @@ func (r PostRef) SamePost(other PostRef) bool {
 	return r.Session == other.Session && r.Post == other.Post
 }
 
+// LastWord returns nod's latest post if nobody has written since, and else nil.
+func (c Chat) LastWord() *PostRef {
+	if c.Latest == nil || c.Latest.Message == c.WrittenAfter {
+		return nil
+	}
+	return c.Latest
+}
+
 // Sessions lists the keys of the sessions that have an open post here: of one of these kinds, or of any.
 func (c Chat) Sessions(kinds ...session.PostKind) []string {
 	var keys []string
