@@ -142,8 +142,8 @@ func (x exchange) attemptAt(of string, s *state) attempt {
 func (x exchange) submit(ctx context.Context, s state, a attempt, c call) (outcome gate.Outcome, err error) {
 	if a.AtDesk && x.kind == askedAgain {
 		outcome, err = x.awaitBesideDesk(ctx, s, a, c)
-	} else if outcome, err = x.api.Ask(ctx, x.sessionOf(s), x.eventsBefore(ctx, s, c), c.Call, x.tell); err == nil {
-		x.delivered(s.Prompts)
+	} else {
+		outcome, err = x.post(ctx, s, c)
 	}
 	switch {
 	case err != nil:
@@ -154,6 +154,21 @@ func (x exchange) submit(ctx context.Context, s state, a attempt, c call) (outco
 		return outcome, client.ErrChanged
 	}
 	return outcome, client.Consent(outcome, c.Facts(), client.Look(c.Call).Facts())
+}
+
+// post sends a call, after the prompts that the server has not got.
+func (x exchange) post(ctx context.Context, s state, c call) (gate.Outcome, error) {
+	events := x.eventsBefore(ctx, s, c)
+	if len(s.Prompts) > 0 && x.agent.settle != nil { // That has waited for the transcript, which may list folders too.
+		if later, err := x.remember(x.followTranscript); err == nil {
+			s.Added = later.Added
+		}
+	}
+	outcome, err := x.api.Ask(ctx, x.sessionOf(s), events, c.Call, x.tell)
+	if err == nil {
+		x.delivered(s.Prompts)
+	}
+	return outcome, err
 }
 
 func (x exchange) eventsBefore(ctx context.Context, s state, c call) []client.Event {
