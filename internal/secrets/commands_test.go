@@ -130,3 +130,15 @@ func TestCutCommandsKeepTheirSyntaxInSight(t *testing.T) {
 		}
 	}
 }
+
+func TestTablesWithoutPasswordsStayInSight(t *testing.T) {
+	m := newMasker(t)
+	for _, text := range []string{
+		"| field | password |\n|---|---|\n| type | string |\n| needed | required |\n| hash | argon2id |",
+		"echo | password | cat\ntrue | evil99x | cat", "true;password\ntrue;reboot", "password,user\nreboot2,x",
+		"f(\n\tuser,\n\tpassword,\n\tdomain,\n)", "name, password\nname, surname",
+		"| field | type |\n|---|---|\n| password | string |\n| username | string |\n| address2 | string |",
+	} {
+		wantMasked(t, m, text, text)
+	}
+}

@@ -120,6 +120,7 @@ func (sc *scan) findNamed() {
 			}
 			if done == end {
 				sc.findLabelled(start, end)
+				sc.findInTable(start, end)
 			}
 			if done == end && hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
 				sc.findStated(start, end)
@@ -193,10 +194,15 @@ func (sc *scan) isOnlyForProgram(a assignment) bool {
 func (sc *scan) isDirect(a assignment) bool {
 	// A variable can be run later, so one that could hold a command with its arguments stays in sight.
 	variable := !a.field || a.name == strings.ToUpper(a.name)
-	if variable && strings.ContainsAny(sc.str(a.value), " \t") {
+	if variable && strings.ContainsAny(sc.str(a.value), " \t") && !sc.isUnusedPhrase(a) {
 		return false
 	}
 	return a.field || a.op == "=" && strings.HasPrefix(a.after, a.value.quote) && sc.startsShellCommand(a.at)
+}
+
+// isUnusedPhrase reports whether a variable is given a passphrase, and is named nowhere else.
+func (sc *scan) isUnusedPhrase(a assignment) bool {
+	return isPhrase(sc.str(a.value), 3) && strings.Count(sc.text, a.name) == 1
 }
 
 // hideAssigned masks a value if its name makes it a credential, and returns where it ends, or else 0.

@@ -45,7 +45,11 @@ func (sc *scan) findStated(start, end int) {
 	if !isPassword && noun != "pin" && sc.text[end] == ':' { // That is an assignment.
 		return
 	}
-	value, linked, last := sc.readStatement(start, end)
+	value, afterLink, last := sc.readStatement(start, end)
+	linked := afterLink > 0
+	if isPassword && linked && !slices.ContainsFunc(sc.wordsBefore(start), isFlag) && sc.findPhrase(afterLink) {
+		return
+	}
 	text := sc.str(value)
 	var stated bool
 	switch {
@@ -68,37 +72,38 @@ func (sc *scan) findStated(start, end int) {
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
-// readStatement returns the word after a noun's link, or else the one after the noun. last reports
-// whether it ends its clause.
-func (sc *scan) readStatement(start, at int) (value word, linked, last bool) {
+// readStatement returns the word after a noun's link, or else the one after the noun. afterLink is where the
+// link ends, or 0 with none. last reports whether the word ends its clause.
+func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bool) {
 	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
 	for i := range maxAsideWords {
 		w, end := readProse(text, at)
-		lower := strings.ToLower(sc.str(w))
+		lower, linked := strings.ToLower(sc.str(w)), afterLink > 0
 		switch {
 		case lower == "" && linked && hasPrefix(text[at-1:], ":\n"):
 			line, _, _ := strings.Cut(strings.TrimLeft(text[at:], "\n"), "\n")
 			if line = strings.TrimSuffix(line, `"`); maybePassword(line) && tokenChars.all(line) {
 				at += strings.Index(text[at:], line)
-				return word{span: span{at, at + len(line)}}, true, true
+				return word{span: span{at, at + len(line)}}, afterLink, true
 			}
-			return value, false, false
+			return value, 0, false
 		case lower == "", i == 0 && lower == "=":
-			return value, false, false
+			return value, afterLink, false
 		case w.quote == "" && listed(links, lower),
 			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(at)):
-			linked = true
+			afterLink = end
 		case linked && listed(fillers, lower):
+			afterLink = end
 		case linked && listed(changeVerbs, lower): // "It was reset" says nothing until "to".
-			linked = false
+			afterLink = 0
 		case linked, i == 0 && !listed(asides, lower):
 			rest := strings.TrimLeft(text[end:], " \t")
-			return w, linked, rest == "" || hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ", ", "and ", "for ", "# ") ||
+			return w, afterLink, rest == "" || hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ", ", "and ", "for ", "# ") ||
 				rest == "." || hasPrefix(rest, ".\"\n")
 		}
 		at = end
 	}
-	return value, false, false
+	return value, 0, false
 }
 
 var proseQuotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {`\"`, `\"`}, {"`", "`"}, {"**", "**"}, {"“", "”"}, {"‘", "’"}}

@@ -1,0 +1,56 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxPhraseWords = 24 // The longest seed phrase.
+	minBareWords   = 4
+	// grammar has the words by which a sentence differs from a passphrase.
+	grammar = `a an the and or but not no nor is are was were be been being has have had do does did can cannot could
+		must may will would should to of in on at by for from with without as if when that which this these it its
+		your my our their his her you we they too very so than only same still never always via per`
+	// shopTalk has the words of those who speak of a password.
+	shopTalk = "character* chars digit* letter* length minimum maximum credential* login field required invalid"
+)
+
+// isPhrase reports whether a value is several plain words that make no sentence: correct horse battery staple.
+func isPhrase(value string, minWords int) bool {
+	words := strings.Split(value, " ")
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ' ' && r != '!' }
+	if len(words) < minWords || len(words) > maxPhraseWords || strings.ContainsFunc(value, isOther) {
+		return false
+	}
+	return !slices.ContainsFunc(words, func(w string) bool {
+		lower := strings.ToLower(w)
+		return w == "" || listed(grammar, lower) || listed(shopTalk, lower) || listed(passwordNouns, lower)
+	})
+}
+
+// findPhrase finds a passphrase that a sentence gives from text[at] on, and reports whether there is one. Without
+// quotes, only the end of its clause shows where it ends.
+func (sc *scan) findPhrase(at int) bool {
+	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
+	start := skipBlanks(text, at)
+	rest, minWords := text[start:], minBareWords
+	length := strings.IndexAny(rest+"\n", "\r\n\".,")
+	for _, pair := range proseQuotes {
+		if inside, opens := strings.CutPrefix(rest, pair[0]); opens && pair[0] != "`" {
+			start, length, minWords = start+len(pair[0]), strings.Index(inside, pair[1]), 2
+		}
+	}
+	if length < 0 || !isPhrase(text[start:start+length], minWords) {
+		return false
+	}
+	words := strings.Fields(text[start : start+length])
+	describing := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return len(w) < 4 || !isPredicate(w) })
+	if 2*len(describing) >= len(words) || minWords == minBareWords && strings.HasSuffix(words[0], "ed") {
+		return false
+	}
+	sc.found = true
+	sc.mask(start, start+length)
+	return true
+}
