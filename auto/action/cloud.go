@@ -15,6 +15,8 @@ var (
 	queueAddress = lazy.Regexp(`^https://sqs\.[a-z\d-]+\.amazonaws\.com/`)
 	// Formats of kubectl's that read no file.
 	kubectlFormat = lazy.Regexp(`^(?:json|yaml|wide|name|(?:jsonpath|custom-columns|go-template)=[\s\S]*)$`)
+	// A format that is aimed at the variables of a container.
+	containerEnvironment = lazy.Regexp(`(?:\]|\.|range )\.env\b`)
 )
 
 func dockerInspect(u *usage) {
@@ -51,6 +53,7 @@ func buildArguments(u *usage) {
 func kubectlGet(u *usage) {
 	for _, g := range u.named("--output") {
 		u.unproved = u.unproved || !kubectlFormat().MatchString(g.word.Text)
+		u.action.ShowsSecret = u.action.ShowsSecret || containerEnvironment().MatchString(g.word.Text)
 	}
 	for i, w := range u.operands {
 		kinds, _, named := strings.Cut(strings.ToLower(w.Text), "/")

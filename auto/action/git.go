@@ -29,6 +29,9 @@ func gitPush(u *usage) {
 			u.kind, u.command.options = append(u.kind, "--delete"), append(u.command.options, "-d", "--delete")
 		}
 		branch := strings.TrimPrefix(refspec[strings.IndexByte(refspec, ':')+1:], "refs/heads/")
+		if source, _, differs := strings.Cut(refspec, ":"); differs && !u.isSameBranch(source, branch) {
+			u.command.terms = append(u.command.terms, withText(w, refspec))
+		}
 		if branch == "HEAD" || branch == "@" {
 			u.action.Targets = append(u.action.Targets, u.currentBranch())
 		} else {
@@ -42,6 +45,14 @@ func gitPush(u *usage) {
 	if u.has("--mirror --prune") {
 		u.command.options = append(u.command.options, "-d", "--delete")
 	}
+}
+
+// isSameBranch reports whether the source of a refspec is the local branch of this name, or nothing.
+func (u *usage) isSameBranch(source, branch string) bool {
+	if source == "HEAD" || source == "@" {
+		source = u.currentBranch().Value
+	}
+	return source == "" || strings.TrimPrefix(source, "refs/heads/") == branch
 }
 
 // currentBranch is the branch that the host reported, unless the line may have left it. If it is not

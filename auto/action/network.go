@@ -32,6 +32,9 @@ func curl(u *usage) {
 		}
 		u.unproved = u.unproved || strings.Contains(g.word.Text, "%output")
 	}
+	for _, g := range u.named("--json") { // Other programs take this option for a way to report.
+		u.command.terms = append(u.command.terms, g.word)
+	}
 	if u.has(data + " -T") {
 		u.raise(Send)
 	}
@@ -75,6 +78,9 @@ func (u *usage) request(methods, outputs []given) {
 	}
 	if slices.ContainsFunc(outputs, func(g given) bool { return g.word.Text != "-" && g.word.Text != "/dev/null" }) {
 		u.raise(Change)
+	}
+	if u.source.Fed { // Its input may be the body, which tells a server what to do.
+		u.command.terms = append(u.command.terms, shell.Word{Text: "*", Unknown: true})
 	}
 	for _, g := range u.named("--header") {
 		u.action.Looks = u.action.Looks && plainHeader().MatchString(g.word.Text)

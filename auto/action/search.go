@@ -173,10 +173,14 @@ func searches(u *usage) {
 	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
-	if seesAll && (descends || byGlob) && u.searchesAnyFile(only) {
-		wanted := u.search()
-		u.action.ShowsSecret = u.has("-v -f --passthru") && (descends || u.printsAnyFile()) || wanted.isForSecret()
+	if !descends && !byGlob || !u.searchesAnyFile(only) {
+		return
 	}
+	wanted := u.search()
+	// Projects commit some files of credentials too, so the name of a secret variable counts wherever it is looked for.
+	wanted.inSource = wanted.inSource || !seesAll
+	printsRest := seesAll && u.has("-v -f --passthru") && (descends || u.printsAnyFile())
+	u.action.ShowsSecret = printsRest || wanted.isForSecret()
 }
 
 // sweepSearched notes the folders of a recursive search. Those of git's come after "--".
@@ -263,6 +267,9 @@ func (u *usage) searchesAnyFile(only []string) bool {
 	}
 	if types := u.named("--type"); len(types) > 0 {
 		return slices.ContainsFunc(types, func(g given) bool { return settingTypes[g.word.Text] })
+	}
+	if u.command.Program == "git" && u.dashes > 0 && u.dashes < len(u.operands) {
+		return slices.ContainsFunc(u.operands[u.dashes:], func(w shell.Word) bool { return mayHoldSecretFiles(w.Text) })
 	}
 	return slices.ContainsFunc(u.action.Targets, func(t Target) bool {
 		return t.Role == Path && t.Place != InLibrary && mayHoldSecretFiles(t.Value)

@@ -13,7 +13,7 @@ var (
 	idleOptions = words.Set(`-q -qq --quiet --silent --verbose --progress --no-progress --no-color --porcelain --yes
 		--show-error --fail --include --no-audit --no-fund --no-pager --no-cli-pager --set-upstream --detach --build --wait
 		--body --body-file --title --subject --message --notes --description --comment --reason --fill --label
-		--data --data-raw --json`)
+		--json`)
 	farOptions = []string{"--no-verify", "--prod", "--production", "--public"}
 	// The roles of words that are no target, and yet may decide what a command does.
 	decisiveRoles = words.Set("excluded label later passed rest revision selects")
