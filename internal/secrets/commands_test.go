@@ -137,6 +137,7 @@ func TestTablesWithoutPasswordsStayInSight(t *testing.T) {
 		"| field | password |\n|---|---|\n| type | string |\n| needed | required |\n| hash | argon2id |",
 		"echo | password | cat\ntrue | evil99x | cat", "true;password\ntrue;reboot", "password,user\nreboot2,x",
 		"f(\n\tuser,\n\tpassword,\n\tdomain,\n)", "name, password\nname, surname",
+		"Key = Union[\n    RSAPrivateKey,\n    Ed448PrivateKey,\n]", "{a, privateKey, b},\n{c, ed25519Priv, d},",
 		"| field | type |\n|---|---|\n| password | string |\n| username | string |\n| address2 | string |",
 	} {
 		wantMasked(t, m, text, text)

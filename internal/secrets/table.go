@@ -33,7 +33,7 @@ func (sc *scan) findInTable(start, end int) {
 	if isFenced(row) && column+1 < len(cells) {
 		sc.hideCell(rowStart, cells[column+1], maybePassword)
 	}
-	if at := rowStart + len(row) + 1; at < within.end && t.startsBelow(above) {
+	if at := rowStart + len(row) + 1; at < within.end && t.startsBelow(above) && !t.isCode(row) {
 		sc.hideColumn(t, span{at, within.end}, column)
 	}
 }
@@ -78,6 +78,13 @@ func (t table) startsBelow(above string) bool {
 		_, last = cutLastLine(above)
 	}
 	return len(t.cells(last)) != t.columns
+}
+
+// isCode reports whether a row is spaced or ends as a list of arguments does, and no head of separated values.
+func (t table) isCode(row string) bool {
+	return t.separator != "|" && t.separator != "│" && slices.ContainsFunc(t.cells(row), func(cell span) bool {
+		return cell.start == cell.end || strings.IndexByte(" \t\r", row[cell.start]) >= 0
+	})
 }
 
 // cells splits a row where a separator stands outside double quotes.
