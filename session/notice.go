@@ -80,8 +80,9 @@ func (t *Tx) WithdrawNotice(n *Notice) {
 	if n == t.Notice {
 		t.endNotice()
 	}
-	if t.Notice == nil {
-		t.ListenUntil = time.Time{}
+	// The poller of a notice may outlive it for a moment, and a notice that the agent is stuck has none of its own.
+	if t.Notice == nil || t.Notice.Stuck {
+		t.stopListening()
 	}
 }
 

@@ -43,6 +43,13 @@ func (t *Tx) Listening() bool {
 	return !t.ListenUntil.IsZero()
 }
 
+func (t *Tx) stopListening() {
+	if t.Listening() && t.Notice != nil {
+		t.Post(t.Notice.Ref).revise()
+	}
+	t.ListenUntil = time.Time{}
+}
+
 // OnTurnReply keeps a reply to a notice for the host to collect.
 func OnTurnReply(t *Tx, m Message) []cards.Line {
 	if !t.People.owns(m.From) {
@@ -167,11 +174,9 @@ func (t *Tx) unsayReply(messageID string) {
 // Nobody can poll while nod is down, so that time does not count.
 func (t *Tx) expireReplies() {
 	if t.Listening() && t.passed(t.ListenUntil) {
-		if t.ListenUntil = t.given.UpSince.Add(ListenFor).UTC(); t.passed(t.ListenUntil) {
-			t.ListenUntil = time.Time{}
-			if t.Notice != nil {
-				t.Post(t.Notice.Ref).revise()
-			}
+		t.ListenUntil = t.given.UpSince.Add(ListenFor).UTC()
+		if t.passed(t.ListenUntil) {
+			t.stopListening()
 		}
 	}
 	for _, r := range slices.Clone(t.Replies) {

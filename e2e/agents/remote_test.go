@@ -146,8 +146,7 @@ func codexIsRunFromThePhone(t *testing.T) {
 	term.takesTheNextTask("Nothing to do.")
 	term.keyboardIsFree("The notes are gone.")
 
-	// A model takes its time. Meanwhile the last turn's hook sees the prompt, and stops listening.
-	term.model.script(term.runs("sleep 1"), step{"request_user_input", whichFix(object{"id": "fix"})}, says("Round it is."))
+	term.model.script(step{"request_user_input", whichFix(object{"id": "fix"})}, says("Round it is."))
 	term.types("/plan")
 	term.types("Fix the total")
 	term.answersAtTheKeyboard()

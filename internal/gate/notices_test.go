@@ -262,3 +262,14 @@ func TestACardBesideTheAgentsPromptClaimsNothingThatItCannotKnow(t *testing.T) {
 		w.sees("Too late")
 	}, func(c *gate.Config) { c.Mode = auto.ModeAsk })
 }
+
+func TestTheLastTurnsPollerDoesNotListenForAStuckAgent(t *testing.T) {
+	story(t, func(w *world) {
+		w.finishes("s", "Done")
+		w.tell("Fix the total")
+		w.notify("s", gate.Notice{ID: "2", Text: "Which way?", Stuck: true})
+		w.stopsListening()
+		w.reply(w.sees("Which way?"), "Round it")
+		w.sees("is not listening, so")
+	}, notifying)
+}
