@@ -10,7 +10,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"nod/cards"
 	"nod/internal/records"
@@ -175,103 +174,6 @@ func (m *incoming) noteInChat(ctx context.Context, entries map[string][]byte) er
 	})
 }
 
-// textHash tells an edit that changes the text from one that does not, as when a reaction is added.
-func (m *incoming) textHash() []byte {
-	return []byte(`"` + m.in.Masker.Hash(m.Text) + `"`)
-}
-
-// ownSessions are the keys of the chat's own session, and of the one that the message starts.
-func (m *incoming) ownSessions() []string {
-	if m.Thread == "" {
-		return []string{m.chat.Own}
-	}
-	return []string{m.chat.Own, records.SessionKey(ChatSessionPrefix + m.Thread)}
-}
-
-// unsay withdraws the consent of a message that was edited or deleted. Its new text gives none, but
-// may take some back.
-func (m *incoming) unsay(ctx context.Context) error {
-	reached := []string{m.answered}
-	if m.Text != "" {
-		reached = slices.Concat(reached, m.ownSessions(), m.overhearers())
-	}
-	keys := slices.Concat(reached, m.ownSessions(), m.recent, []string{m.addressed()})
-	message := m.forSession()
-	err := m.visitAll(ctx, keys, func(s records.Session) {
-		if s.Unsay(m.ID); slices.Contains(reached, s.Key) {
-			s.Rewritten(message)
-		}
-	})
-	if err == nil && m.known && m.takesBack() != nil {
-		err = m.obeyEdit(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	// The original may yet arrive, or arrive again.
-	return m.noteInChat(ctx, map[string][]byte{seenEntry(m.ID): m.textHash()})
-}
-
-// obeyEdit applies what an edit takes back, if its new text is a command.
-func (m *incoming) obeyEdit(ctx context.Context) error {
-	keys, err := m.commanded(ctx)
-	if err != nil {
-		return err
-	}
-	edit := *m
-	edit.ID += "/" + string(m.textHash())
-	var lines []cards.Line
-	for _, key := range keys {
-		answer, err := edit.apply(ctx, key, m.takesBack())
-		if err != nil {
-			return err
-		}
-		if lines == nil && !answer.OnlyOnce {
-			lines = answer.Lines
-		}
-	}
-	if len(lines) > 0 {
-		m.in.Outbox.ReplyUnder(m.Chat, m.answerUnder(), lines)
-	}
-	return nil
-}
-
-// visitAll visits each session once.
-func (m *incoming) visitAll(ctx context.Context, keys []string, apply func(records.Session)) error {
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		if err := m.in.Sessions.Visit(ctx, key, apply); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// overhearers are the keys of the sessions that words to nod may be about, though their agents never get them.
-func (m *incoming) overhearers() []string {
-	switch {
-	case m.repliesTo != nil:
-		return []string{m.repliesTo.Session}
-	case m.in.Agent != nil && m.Direct && m.chat.Own == "" && strings.HasPrefix(m.Chat, m.From+":"):
-		return []string{records.SessionKey(firstID(m.From))} // It begins a thread under a message there.
-	case m.in.Agent != nil || !m.Addressed:
-		return nil
-	}
-	keys := append(m.chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost), m.chat.LastSession)
-	return slices.DeleteFunc(append(keys, m.recent...), func(key string) bool { return key == m.chat.Own })
-}
-
-// unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
-func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
-	message, meant := m.forSession(), m.Addressed
-	err = m.visitAll(ctx, append(m.ownSessions(), m.overhearers()...), func(s records.Session) {
-		meant = (s.Miss(message) && message.ForNod) || meant
-	})
-	if meant {
-		answer = say(cards.CannotRead)
-	}
-	return answer, err
-}
-
 func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 	if answer, consumed, err := m.forTeam(ctx); consumed || err != nil {
 		return answer, err
@@ -304,15 +206,6 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 		return session.Answer{}, err
 	}
 	return m.ordinary(ctx)
-}
-
-// mayTakeBack tells the overhearers, and these sessions too, of words that go no further.
-func (m *incoming) mayTakeBack(ctx context.Context, also ...string) error {
-	if m.harmless {
-		return nil
-	}
-	message := m.forSession()
-	return m.visitAll(ctx, append(m.overhearers(), also...), func(s records.Session) { s.Overhear(message) })
 }
 
 // consume handles a message that is a command or the answer to a post, and reports whether it is.

@@ -1,0 +1,64 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"nod/cards"
+	"nod/internal/records"
+	"nod/session"
+)
+
+// ownSessions are the keys of the chat's own session, and of the one that the message starts.
+func (m *incoming) ownSessions() []string {
+	if m.Thread == "" {
+		return []string{m.chat.Own}
+	}
+	return []string{m.chat.Own, records.SessionKey(ChatSessionPrefix + m.Thread)}
+}
+
+// overhearers are the keys of the sessions that words to nod may be about, though their agents never get them.
+func (m *incoming) overhearers() []string {
+	switch {
+	case m.repliesTo != nil:
+		return []string{m.repliesTo.Session}
+	case m.in.Agent != nil && m.Direct && m.chat.Own == "" && strings.HasPrefix(m.Chat, m.From+":"):
+		return []string{records.SessionKey(firstID(m.From))} // It begins a thread under a message there.
+	case m.in.Agent != nil || !m.Addressed:
+		return nil
+	}
+	keys := append(m.chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost), m.chat.LastSession)
+	return slices.DeleteFunc(append(keys, m.recent...), func(key string) bool { return key == m.chat.Own })
+}
+
+// unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
+func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err error) {
+	message, meant := m.forSession(), m.Addressed
+	err = m.visitAll(ctx, append(m.ownSessions(), m.overhearers()...), func(s records.Session) {
+		meant = (s.Miss(message) && message.ForNod) || meant
+	})
+	if meant {
+		answer = say(cards.CannotRead)
+	}
+	return answer, err
+}
+
+// mayTakeBack tells the overhearers, and these sessions too, of words that go no further.
+func (m *incoming) mayTakeBack(ctx context.Context, also ...string) error {
+	if m.harmless {
+		return nil
+	}
+	message := m.forSession()
+	return m.visitAll(ctx, append(m.overhearers(), also...), func(s records.Session) { s.Overhear(message) })
+}
+
+// visitAll visits each session once.
+func (m *incoming) visitAll(ctx context.Context, keys []string, apply func(records.Session)) error {
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		if err := m.in.Sessions.Visit(ctx, key, apply); err != nil {
+			return err
+		}
+	}
+	return nil
+}
