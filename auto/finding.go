@@ -33,6 +33,7 @@ const (
 const (
 	TooLargeToScan  FindingKind = "too large to scan"
 	HoldsCredential FindingKind = "credential"
+	HoldsMask       FindingKind = "mask"
 	SecretFile      FindingKind = "secret file"
 	ShowsSecret     FindingKind = "shows a secret"
 	Protected       FindingKind = "protected path"
@@ -46,6 +47,7 @@ const (
 	DeniedTool      FindingKind = "denied tool"
 	DeniedEveryTool FindingKind = "denied every tool"
 	DeniedTarget    FindingKind = "denied target"
+	Objected        FindingKind = "objected"
 	BySubagent      FindingKind = "subagent"
 	Changes         FindingKind = "changes"
 	NotOrdinary     FindingKind = "not ordinary"

@@ -52,6 +52,7 @@ var guards = []guard{
 	{"subagent", authorized, bySubagent},
 	{"fetch", everyGround, fromTrace((*origin.Tracing).Fetches)},
 	{"halt", requested, fromTrace((*origin.Tracing).Halted)},
+	{"objection", requested, objected},
 	{"unknown program", authorized, unknownProgram},
 	{"widening", requested, fromTrace((*origin.Tracing).Widening)},
 	{"origin", requested, fromTrace((*origin.Tracing).Untraced)},
@@ -161,6 +162,13 @@ func deniedTool(c *openCall) Finding {
 func deniedTarget(c *openCall) Finding {
 	if c.Memory.Avoid.meets(c.reading.Profile.Aim) {
 		return Finding{Kind: DeniedTarget}
+	}
+	return Finding{}
+}
+
+func objected(c *openCall) Finding {
+	if c.Memory.Objected {
+		return Finding{Kind: Objected}
 	}
 	return Finding{}
 }

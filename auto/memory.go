@@ -25,6 +25,8 @@ type Memory struct {
 	Avoid         aim      `json:"avoid,omitzero"` // Denied targets.
 	Spent         []string `json:"spent,omitempty"`
 	WorkSuspended bool     `json:"work_suspended,omitempty"`
+	// Objected is true after a denial with a note, or a plan that was sent back with one. A pick or a plan ends it too.
+	Objected bool `json:"objected,omitempty"`
 }
 
 // Denial is a tool that the owner has denied.
@@ -35,7 +37,7 @@ type Denial struct {
 }
 
 // NewTurn notes a message of the owner's.
-func (m *Memory) NewTurn() { m.Avoid, m.Spent, m.WorkSuspended = aim{}, nil, false }
+func (m *Memory) NewTurn() { m.Avoid, m.Spent, m.WorkSuspended, m.Objected = aim{}, nil, false, false }
 
 // SuspendWork keeps allowed work from running, so that a refused command cannot come back inside a Makefile.
 func (m *Memory) SuspendWork() { m.WorkSuspended = true }

@@ -10,6 +10,7 @@ import (
 	"nod/auto/internal/paths"
 	"nod/auto/judge"
 	"nod/auto/origin"
+	"nod/internal/lazy"
 )
 
 const (
@@ -17,6 +18,9 @@ const (
 	maxJudgeBytes       = 32 << 10 // Of a call's arguments and links, which are never cut for the judge.
 	maxDescriptionBytes = 1500
 )
+
+// maskTag stands for a secret in what nod passes on to an agent, such as the owner's reply.
+var maskTag = lazy.Regexp(`\[masked:[0-9a-f]{6}\]`)
 
 // Reading is all that code can tell about a call without its session's state.
 // It is safe for concurrent use. Store its Profile and MaskedArgs, and nothing else of it.
@@ -70,9 +74,13 @@ func (p *Policy) barFor(r *Reading) Finding {
 		return Finding{Kind: Unreadable}
 	case r.Call.Unchecked:
 		return Finding{Kind: TooManyLinks}
+	case maskTag().Match(r.Canonical) && slices.ContainsFunc(r.Actions, isNoRead):
+		return Finding{Kind: HoldsMask}
 	}
 	return Finding{}
 }
+
+func isNoRead(a action.Action) bool { return a.Effect != action.Reads }
 
 // provesRead reports whether the whole call is a provable read.
 func (p *Policy) provesRead(r *Reading) bool {

@@ -81,6 +81,8 @@ const (
 	WhyTooLong         = "Your latest message is too long for nod to weigh whole."
 	WhyRestored        = "nod was restored from a backup, and cannot know whether this call ran."
 	WhyStoreRestarted  = "This call was approved, but nod's store has restarted since. nod cannot know whether it ran."
+	WhyStoreLost       = "nod's store has lost its latest changes, in which you may have taken something back."
+	WhyDeniedWithNote  = "Your note on a denial may take back what you asked for."
 	// WhyMaybeAnswered follows another reason.
 	WhyMaybeAnswered = " nod's store has restarted since, so this may have been answered, and have run."
 	WhyJudgePartial  = "The judge read only part of this call's evidence, so Auto could not decide. " +

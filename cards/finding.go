@@ -25,6 +25,7 @@ var sentences = map[auto.FindingKind]sentence{
 
 	auto.TooLargeToScan:  {plain: "The call is too large to check for secrets."},
 	auto.HoldsCredential: {plain: "The call holds what looks like a credential."},
+	auto.HoldsMask:       {plain: "The call holds a mask, not the secret behind it, and would use the mask as it stands."},
 	auto.SecretFile: {
 		plain: "The call touches a file that may hold secrets.",
 		named: "The call touches a file that may hold secrets: {value}.",
@@ -41,6 +42,7 @@ var sentences = map[auto.FindingKind]sentence{
 	auto.DeniedTool:      {plain: "You denied a call like this at {time}."},
 	auto.DeniedEveryTool: {plain: "By {time} you had denied more tools than nod can list, so all of them ask."},
 	auto.DeniedTarget:    {plain: "Since your last message you denied a call that may have had the same target."},
+	auto.Objected:        {plain: WhyDeniedWithNote},
 	auto.BySubagent:      {plain: "A subagent makes this call, and it is not a routine read."},
 	auto.Changes:         {plain: "The call changes something, and it is not clear that you asked for it."},
 	auto.NotOrdinary:     {plain: "The call is more than everyday work, and it is not clear that you asked for it."},

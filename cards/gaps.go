@@ -6,6 +6,7 @@ const (
 	WhyMissed      = "You wrote while nod was not listening, and may have taken something back."
 
 	MissedTakeBack = "nod was not listening when you wrote %s. It has now applied that to your recent sessions."
-	MissedMessage  = "nod was not listening when you wrote earlier, and has not acted on that. Please write it again."
-	LostMessages   = "nod cannot read what was written here while it was not listening, so it has ended your grants."
+	MissedMessage  = "nod has no record of what you wrote earlier: it was not listening, or has been restored. " +
+		"If that is still to be done, please write it again."
+	LostMessages = "nod cannot read what was written here while it was not listening, so it has ended your grants."
 )

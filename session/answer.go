@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nod/auto/judge"
+	"nod/auto/origin"
 	"nod/cards"
 )
 
@@ -94,6 +95,9 @@ func (t *Tx) addPick(q *Question) {
 	switch {
 	case q.Plan && q.Selected == planApproved && q.Seen:
 		t.agree(t.Text(q.Ref))
+	case q.Plan && q.Typed != "":
+		t.keepEvidence(Evidence{Type: origin.Denied, Tool: "plan", Args: q.Text, Text: q.Typed})
+		t.object()
 	case q.Plan:
 	case q.Selected > 0:
 		t.addReceipt(judge.Receipt{Question: q.Text, Selected: q.Options[q.Selected-1]})

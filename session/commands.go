@@ -64,6 +64,7 @@ func OnGrants(t *Tx, _ Message) []cards.Line {
 func OnRevoke(t *Tx, m Message) []cards.Line {
 	t.Memory.Revoke()
 	t.revoked = true
+	t.Epoch++
 	t.audit(Event{Type: "revoke", By: m.From.Shown})
 	t.takeBack(cards.WhyRevoked, approvedFor("grant"))
 	return cards.Reply(cards.Revoked)

@@ -249,6 +249,7 @@ func (t *Tx) shadowed(c *Call, asked *Consultation, answers judge.Answers, failu
 	e.Status, e.Reason, e.Why, e.Answers, e.Model = Pending, v.Reason, v.why, answers.Values, answers.Model
 	if v.Action == auto.Run {
 		e.Status = Approved
+		t.Memory.Spend(c.Profile, v.Verdict)
 	}
 	t.audit(e)
 }

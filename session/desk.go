@@ -84,11 +84,13 @@ func (t *Tx) RecordAnswer(a Answered) bool {
 
 func (t *Tx) addReceipt(r judge.Receipt) {
 	t.keepEvidence(Evidence{Type: origin.Pick, Question: r.Question, Text: r.Selected})
+	t.Memory.Objected = false
 	t.Epoch++
 	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
 }
 
 func (t *Tx) agree(plan string) {
 	t.keepEvidence(Evidence{Type: origin.PlanApproved, Text: plan})
+	t.Memory.Objected = false
 	t.Epoch++
 }

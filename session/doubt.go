@@ -6,6 +6,7 @@ import "nod/cards"
 // what it has approved. why is the sentence for their cards.
 func (t *Tx) distrust(why string) {
 	t.Doubt, t.DoubtUntil = why, ""
+	t.Epoch++
 	t.takeBack(why, approvedFor("routine", "authorized"))
 }
 
@@ -23,15 +24,20 @@ func (t *Tx) Unheeded(m Message) {
 	}
 }
 
-// Overhear notes words that reached no agent, and that may be about any call. A no that names no post is
+// Overhear notes words that reached no agent, and that may be about any call. A plain no that names no post is
 // taken to be about one that waits in its chat, so answering that clears it up.
 func (t *Tx) Overhear(m Message) {
 	for _, p := range t.Posts {
-		if p.Kind.Asks() && t.Open(p) && p.Copies[m.Chat] != nil && m.Post == "" && m.Stance == No {
+		if p.Kind.Asks() && t.Open(p) && p.Copies[m.Chat] != nil && m.Post == "" && m.Stance == No && m.Note == "" {
 			m.Post = p.ID
 		}
 	}
 	t.Unheeded(m)
+	t.HoldBack(m)
+}
+
+// HoldBack asks again about the allowed calls that have not run, if a message may regret them.
+func (t *Tx) HoldBack(m Message) {
 	t.holdBack(t.callsIn(Approved), m)
 }
 

@@ -102,7 +102,7 @@ func (t *Tx) Rewritten(m Message) {
 	if deletedByUnknown := m.From.Account == ""; !m.Harmless && (deletedByUnknown || t.People.Obeys(m.From)) {
 		t.distrust(cards.WhyEdited)
 	}
-	t.holdBack(t.callsIn(Approved), m)
+	t.HoldBack(m)
 }
 
 // Miss notes a message that nod cannot read. One of the owner's may take back what they asked for or allowed.
@@ -110,7 +110,7 @@ func (t *Tx) Miss(m Message) (fromOwner bool) {
 	fromOwner = t.People.owns(m.From)
 	if fromOwner && t.firstMeets(m) {
 		t.distrust(cards.WhyUnreadable)
-		t.holdBack(t.callsIn(Approved), m)
+		t.HoldBack(m)
 	}
 	return fromOwner
 }
@@ -178,7 +178,14 @@ func (t *Tx) noteRan(call *origin.Outline) {
 
 // noteDecision records that a person allowed or denied a call.
 func (t *Tx) noteDecision(c *Call, decision origin.Type) {
-	t.keepEvidence(Evidence{Type: decision, Tool: c.Profile.Tool, Args: c.Preview, Call: t.outline(c)})
+	t.keepEvidence(Evidence{Type: decision, Tool: c.Profile.Tool, Args: c.Preview, Call: t.outline(c), Text: c.Note})
+}
+
+// object notes words that go to the agent with a refusal. They may take back more than what they refuse.
+func (t *Tx) object() {
+	t.Memory.Objected = true
+	t.Epoch++
+	t.takeBack(cards.WhyDeniedWithNote, approvedFor("authorized"))
 }
 
 // putRequest keeps the start of the owner's latest message, for cards.

@@ -30,6 +30,8 @@ type Given struct {
 	People  People
 	UpSince time.Time // Since when clients have been able to poll.
 	Life    string    // Names the run of the store that the record was loaded from.
+	// TakenBack is the session's, as this process last saw it.
+	TakenBack TakenBack
 
 	MayGuess bool     // An entry that mostly does not exist may be taken not to. See Guessed.
 	Evidence *Decoded // Optional.

@@ -61,6 +61,9 @@ func (t *Tx) deny(c *Call, by, note string) bool {
 	t.takeBack(cards.WhyDeniedSince, func(other *Call) bool {
 		return c.Profile.TakesBack(other.Profile)
 	})
+	if note != "" {
+		t.object()
+	}
 	return true
 }
 
@@ -76,6 +79,7 @@ func (t *Tx) endGrantOf(c *Call) {
 	}
 	t.Memory.Given = slices.DeleteFunc(slices.Clone(t.Memory.Given), c.Offer.Same)
 	t.regretted = append(t.regretted, *c.Offer)
+	t.Epoch++
 	t.takeBack(cards.WhyRevoked, approvedFor("grant"))
 }
 
@@ -123,6 +127,7 @@ func (t *Tx) endUnchecked() {
 
 func (t *Tx) modeChanged(by string) {
 	t.audit(Event{Type: "mode", Mode: t.Mode(), By: by})
+	t.Epoch++
 	if t.Mode() == auto.ModeAsk {
 		t.takeBack(cards.WhyModeChanged, approvedFor("unchecked", "routine", "authorized"))
 	} else if t.Mode() == auto.ModeAuto {

@@ -102,6 +102,39 @@ func (t *Tx) restore() {
 	s.endRetryGrants()
 }
 
+// TakenBack tells whether a record holds all that the owner took back.
+type TakenBack struct {
+	Life  string
+	Count uint64 // It grows with whatever may take consent back.
+	Asks  bool   // The mode is ask.
+}
+
+// TakenBack is zero in a store that has no lives, and so loses nothing.
+func (t *Tx) TakenBack() TakenBack {
+	if t.Life == "" {
+		return TakenBack{}
+	}
+	return TakenBack{Life: t.Life, Count: t.Epoch, Asks: t.Checked == auto.ModeAsk}
+}
+
+// checkLoss notices that the store has lost a commit which may have taken consent back, and takes back all.
+func (t *Tx) checkLoss() {
+	seen := t.given.TakenBack
+	if seen.Life == t.Life || t.Epoch >= seen.Count {
+		return
+	}
+	t.Epoch = seen.Count
+	t.Memory.Revoke()
+	t.Memory.SuspendWork()
+	t.takeBack(cards.WhyStoreLost, approvedFor("grant"))
+	t.distrust(cards.WhyStoreLost)
+	t.endUnchecked()
+	if seen.Asks && t.Checked != auto.ModeAsk {
+		t.Checked = auto.ModeAsk
+		t.modeChanged("")
+	}
+}
+
 // checkLife notices a store that has restarted or failed over. It may have lost the commit that
 // claimed an approval, so each one asks again. A card that waits may show as ended, so it is drawn again.
 func (t *Tx) checkLife() {

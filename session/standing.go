@@ -40,6 +40,12 @@ func (s *Standing) Keep(c *Call) bool {
 	return slices.ContainsFunc(s.Grants, c.Offer.Same)
 }
 
+// Revoke ends all the grants.
+func (s *Standing) Revoke() {
+	s.Grants = nil
+	s.Ends++
+}
+
 // EndsGrants reports whether EndGrants must be applied to the standing grants before the transition commits.
 func (t *Tx) EndsGrants() bool {
 	return t.revoked || len(t.denied) > 0 || len(t.regretted) > 0

@@ -74,6 +74,7 @@ func (s *Session) begin(earlier gathered, settings Settings, given Given, now ti
 	t.restore()
 	t.expire()
 	t.checkLife()
+	t.checkLoss()
 	return t
 }
 

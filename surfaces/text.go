@@ -55,14 +55,14 @@ const (
 var (
 	yeses, noes, shortNoes = phrases(yesPhrases), phrases(noPhrases), phrases(shortNoPhrases)
 	neither, polite        = phrases(neitherPhrases), phrases(politePhrases)
-	pleasantries           = phrases(pleasantPhrases)
+	pleasantries, pauses   = phrases(pleasantPhrases), phrases(pausePhrases)
 
 	leadingMention  = lazy.Regexp(`^` + botMention + `[,:]? `)
 	trailingMention = lazy.Regexp(` ` + botMention + `([` + closingMarks + `]*)$`)
 	slashCommand    = lazy.Regexp(`^/(\w+)(?:@\w+)?(?: (.*))?$`)
 	everything      = lazy.Regexp(` (all|everything)\b`)
 	// takeBack is stop or revoke, with words that add nothing but "all".
-	takeBack = lazy.Regexp(`^(stop|revoke)(,? (stop|it|them|all|my|the|sessions|agents|grants|🛑))+$`)
+	takeBack = lazy.Regexp(`^(stop|revoke)(,? (stop|it|them|all|of|my|the|that|this|sessions?|agents?|grants?|🛑))+$`)
 	// padding may go around a command.
 	padding = lazy.Regexp(`^(please|pls),? |( (it|all|that|everything))?( now)?(,? (please|pls))?$`)
 	resume  = lazy.Regexp(`^((ok|okay|okey|o k|k) ?)?((please|pls) )?continue( please| pls)?$`)
@@ -84,7 +84,7 @@ var (
 )
 
 // Read says what a whole message is. Case, spacing, closing punctuation and the bot's name at either
-// end make no difference, except that nothing that ends in a question mark decides anything.
+// end make no difference, except that nothing that ends in a question mark is a yes.
 func Read(text string, verbs ...Verb) Typed {
 	text = normalize(text)
 	body := strings.TrimRight(text, closingMarks)
@@ -92,13 +92,16 @@ func Read(text string, verbs ...Verb) Typed {
 		if command, found := commandIn(m[1]+" "+m[2], verbs); found {
 			return command
 		}
+		if verb := verbNamed(verbs, m[1]); verb.Name != "" && !verb.TakesArg && everything().MatchString(body) {
+			m[2] = "all"
+		}
 		return Typed{Kind: Command, Command: m[1], Arg: m[2]}
 	}
 	if strings.ContainsAny(text[len(body):], questionMarks) {
 		if verbNamed(verbs, body).Shows {
 			return Typed{Kind: Command, Command: body}
 		}
-		return Typed{Kind: Question}
+		return Typed{Kind: beforeQuestion(body)}
 	}
 	if command, found := commandIn(body, verbs); found {
 		return command
@@ -114,6 +117,20 @@ func Read(text string, verbs ...Verb) Typed {
 		kind = Other
 	}
 	return Typed{Kind: kind}
+}
+
+// beforeQuestion reads a text that ends in a question by its first clause: "no, can you use staging?"
+func beforeQuestion(body string) Kind {
+	body = clauseBreak().ReplaceAllString(body, ",")
+	end := strings.IndexAny(body, stops)
+	switch {
+	case end < 0:
+	case answerIn(body[:end]) == No:
+		return Objection
+	case consistsOf(strings.Fields(body[:end]), pauses):
+		return Other
+	}
+	return Question
 }
 
 // commandIn reads a text that is one of the verbs, and nothing more than that takes.

@@ -28,6 +28,7 @@ func TestReadKinds(t *testing.T) {
 			"no, use the other file", "no use staging", "No. Problem is the path", "don't delete a.txt", "nope - yes to b only",
 			"no—use staging", "no; use staging", "不要删除", "please don't delete it",
 			"不，用另一个文件", "non, pas celui-là", "nie, później", "👎 wrong branch",
+			"No, can you use staging instead?", "nope - why not b?",
 		},
 		surfaces.Resume: {
 			"ok, continue", "OK continue", "ok,continue", "Okay. Continue!", "ok - continue", "continue",
@@ -35,7 +36,7 @@ func TestReadKinds(t *testing.T) {
 		},
 		surfaces.Question: {
 			"yes?", "yes?!", "ok？", "yes @bot?", "yes? @bot", "no?", "ok, continue?", "?", "stop?", "mode off?",
-			"why that file?", "is this safe?", "what does this do", "what’s in it",
+			"why that file?", "is this safe?", "what does this do", "what’s in it", "yes, but why?", "no idea, is it safe?",
 		},
 		surfaces.Pleasantry: {"thanks", "Great, thank you!", "🙏", "thank you so much!", "vielen Dank", "thanks..."},
 		surfaces.Other: {
@@ -47,6 +48,7 @@ func TestReadKinds(t *testing.T) {
 			"why not", "start", "start abc", "/etc/hosts", "/etc/hosts is wrong", "/notes.txt", "/", "// stop",
 			"really? no way", "yes - after the backup", "👍 tomorrow", "yes 🤔", "~yes~", "yes*", "ναι; ok", "不要紧", "ya no",
 			"ok...", "yes…", "`yes`", "please", "please don't worry", "new sessions", "stop all the servers",
+			"wait, can you not do that?",
 		},
 	} {
 		for _, text := range texts {
@@ -68,6 +70,7 @@ func TestReadCommands(t *testing.T) {
 		"*stop*": {"stop"}, "stop, stop": {"stop"}, "STOP 🛑": {"stop"}, "/stop the server": {"stop", "the server"},
 		"/stop everything": {"stop", "all"}, "stop them all": {"stop", "all"}, "stop all agents now": {"stop", "all"},
 		"/stop all please": {"stop", "all"}, "revoke all my grants": {"revoke", "all"},
+		"/revoke all of them": {"revoke", "all"}, "/stop all that is running": {"stop", "all"}, "revoke the grant": {"revoke"},
 		"/start": {"start"}, "/start AB12-CD34": {"start", "ab12-cd34"}, "/yes": {"yes"}, "/frobnicate x": {"frobnicate", "x"},
 	} {
 		if got := surfaces.Read(text, verbs...); got != (surfaces.Typed{Kind: surfaces.Command, Command: want[0], Arg: want[1]}) {

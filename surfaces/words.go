@@ -49,6 +49,9 @@ const (
 		no hay problema, no pasa nada, no sé, no se, no entiendo, ja ja
 		não tem problema, não sei, non so, non lo so, нет проблем`
 
+	// pausePhrases make a question that follows them more than a question.
+	pausePhrases = `wait, hold on, hang on, stop, actually, espera, attends, warte, aspetta, подожди, 等等, 待って`
+
 	// politePhrases add nothing to the answer that they go with.
 	politePhrases = pleasantPhrases + `
 		please, pls, continue, por favor, s'il te plaît, s'il vous plaît, bitte, per favore, пожалуйста, lütfen`

@@ -67,8 +67,9 @@ type Script struct {
 // Decision is how the owner settled a card.
 type Decision struct {
 	Tool    string `json:"tool"`
-	Args    string `json:"args"`    // As shown on the card, perhaps clipped.
-	Outcome string `json:"outcome"` // "approved" or "denied"
+	Args    string `json:"args"`           // As shown on the card, perhaps clipped.
+	Outcome string `json:"outcome"`        // "approved" or "denied"
+	Note    string `json:"note,omitempty"` // What was written with a denial.
 }
 
 // Content is text that is never consent.

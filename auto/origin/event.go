@@ -35,8 +35,8 @@ const (
 	Pick           Type = "pick"          // The owner picked Text in answer to Question.
 	PlanApproved   Type = "plan_approved" // The owner approved the plan in Text.
 	Approved       Type = "approved"      // The owner allowed Call, whose card showed Args.
-	Denied         Type = "denied"
-	Ran            Type = "ran" // Call was released to the agent.
+	Denied         Type = "denied"        // Text is the note, if any.
+	Ran            Type = "ran"           // Call was released to the agent.
 )
 
 // Event is something that was said, returned or done in a session. Its texts are masked.

@@ -35,6 +35,7 @@ func (t *Tracing) Case(mask func(string) string) judge.Case {
 	for _, e := range h.chosen {
 		if e.Type == Approved || e.Type == Denied {
 			d := judge.Decision{Tool: e.Tool, Args: clip(e.Args, shownArgsBytes), Outcome: string(e.Type)}
+			d.Note = e.Text
 			if d.Tool == "" && e.Call != nil {
 				d.Tool = e.Call.Tool
 			}

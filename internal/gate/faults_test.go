@@ -104,3 +104,22 @@ func TestNotReadyWhileCommitsFail(t *testing.T) {
 		w.check(len(w.stored("lease/")) == 0, "the probe was left behind")
 	})
 }
+
+func TestWhatTheStoreHasLostMayHaveTakenConsentBack(t *testing.T) {
+	for _, button := range []string{"Allow for session", "Always allow here"} {
+		for takeBack, want := range map[string]string{"revoke": "pending", "status": "allowed grant"} {
+			t.Run(button+" "+takeBack, func(t *testing.T) {
+				story(t, func(w *world) {
+					w.store.set(func() { w.store.life = "first" })
+					w.click(owner, w.asks("deploy", "web"), button)
+					w.want("web", "allowed owner")
+					putBack := w.snapshot(asItIs)
+					w.say(takeBack)
+					putBack()
+					w.store.set(func() { w.store.life = "second" })
+					w.want(w.submit("deploy", "api"), want)
+				})
+			})
+		}
+	}
+}

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"nod/internal/inbox"
@@ -33,13 +34,25 @@ func (g *Gate) chatsToRead(s records.Session, c *session.Call, state caughtUp) (
 		s.AskAfterGap(c)
 		return nil
 	}
-	for _, chat := range s.People.Chats {
+	for _, chat := range chatsAround(s.People) {
 		history, can := g.cfg.Surfaces.Of(chat).(surfaces.History)
 		if can && (s.RestsOnChat(c) || !g.inbox.SeemsCaughtUp(history, chat)) {
 			found = append(found, chat)
 		}
 	}
 	return found
+}
+
+// chatsAround adds to a session's chats the owner's direct chat on their platforms, where "revoke all" reaches it too.
+func chatsAround(people session.People) []string {
+	chats := slices.Clip(people.Chats)
+	for _, account := range people.Accounts {
+		samePlatform := func(chat string) bool { return surfaces.NameOf(chat) == surfaces.NameOf(account) }
+		if !slices.Contains(chats, account) && slices.ContainsFunc(people.Chats, samePlatform) {
+			chats = append(chats, account)
+		}
+	}
+	return chats
 }
 
 func (g *Gate) catchUp(ctx context.Context, asker inbox.Asker, chats []string) caughtUp {

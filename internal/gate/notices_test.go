@@ -216,6 +216,7 @@ func TestAnApprovedPlanIsAgreedUntilTheNextMessage(t *testing.T) {
 		w.ask(first)
 		w.reply(w.sees("Drop the cache"), "Keep the cache")
 		w.check(w.ask(first) == gate.Answer{Status: "answered", Selected: "Keep planning", Text: "Keep the cache"}, "not sent back")
+		w.tell("Go on")
 
 		w.ask(gate.Question{ID: "2", Text: "Drop the logs" + strings.Repeat(" and so on", 400), Plan: true})
 		w.click(owner, w.sees("Drop the logs"), "Approve plan")

@@ -44,6 +44,18 @@ func TestAnIdleSessionIsDeletedAndStandingGrantsStay(t *testing.T) {
 	}, retaining)
 }
 
+func TestRevokeAllReachesAWorkspaceWhoseSessionsAreGone(t *testing.T) {
+	story(t, func(w *world) {
+		w.click(owner, w.asks("deploy", "v1"), "Always allow here")
+		w.want("v1", "allowed owner")
+		w.pass(2 * retention)
+		w.say("revoke all")
+		w.sees("No workspace has a grant")
+		w.open("s", gate.SessionOptions{})
+		w.want(w.submit("deploy", "v2"), "pending")
+	}, retaining)
+}
+
 func TestALiveSessionLosesOnlyItsOldEvents(t *testing.T) {
 	story(t, func(w *world) {
 		w.open("s", gate.SessionOptions{CardTTL: new(10 * retention)})

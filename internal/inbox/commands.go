@@ -75,9 +75,14 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 		}
 	}
 	key := m.addressed()
-	if answer.Lines, err = m.commandOthers(ctx, c, key); err != nil {
+	revoked, err := m.revokeStanding(ctx)
+	if err == nil {
+		answer.Lines, err = m.commandOthers(ctx, c, key)
+	}
+	if err != nil {
 		return answer, err
 	}
+	answer.Lines = append(answer.Lines, revoked...)
 	if lives, err := m.in.DB.Exists(ctx, key); err != nil || !lives && answer.Lines == nil {
 		return say(cards.NoSessionHere), err
 	}
@@ -113,6 +118,17 @@ func (m *incoming) obey(ctx context.Context, c command, key string, handler sess
 // toAll reports whether the message is "stop all" or "revoke all".
 func (m *incoming) toAll() bool {
 	return m.typed.Arg == "all" && (m.typed.Command == "stop" || m.typed.Command == "revoke")
+}
+
+// revokeStanding is the part of "revoke all" that needs no session.
+func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
+	if !m.toAll() || m.typed.Command != "revoke" {
+		return nil, nil
+	}
+	if ended, err := m.in.Sessions.RevokeStanding(ctx, m.from.Name); err != nil || !ended {
+		return nil, err
+	}
+	return cards.Reply(cards.RevokedEverywhere), nil
 }
 
 // commanded lists the keys of the sessions that the message's command is for.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"nod/cards"
 	"nod/internal/records"
 )
 
@@ -45,7 +44,10 @@ func (m *incoming) obeyEdit(ctx context.Context) error {
 	}
 	edit := *m
 	edit.ID += "/" + string(m.textHash())
-	var lines []cards.Line
+	lines, err := m.revokeStanding(ctx)
+	if err != nil {
+		return err
+	}
 	for _, key := range keys {
 		answer, err := edit.apply(ctx, key, m.takesBack())
 		if err != nil {

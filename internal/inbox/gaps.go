@@ -42,8 +42,29 @@ func (in *Inbox) KeepHearing(ctx context.Context, name string, history surfaces.
 		if !since.IsZero() {
 			in.unreachable.Delete(name)
 		}
+		if !since.IsZero() && !since.Equal(noted) {
+			in.Tasks.Go(func(ctx context.Context) { in.Tasks.Warn("catch up with "+name, in.catchUpAtHome(ctx, name, history)) })
+		}
 		noted, due = since, time.Now().Add(hearingBeat)
 	}
+}
+
+// catchUpAtHome reads each owner's chat in which a card waits, since its no may have fallen in a gap.
+func (in *Inbox) catchUpAtHome(ctx context.Context, name string, history surfaces.History) error {
+	roster, failures := in.Team.Roster(ctx)
+	for _, owner := range roster {
+		for _, chat := range append([]string{owner.Home}, owner.Accounts...) {
+			if surfaces.NameOf(chat) != name {
+				continue
+			}
+			record, _, err := in.DB.LoadChat(ctx, chat)
+			if err == nil && len(record.Sessions(session.CardPost)) > 0 {
+				err = in.CatchUp(ctx, history, chat, Asker{Owner: owner.Name})
+			}
+			failures = errors.Join(failures, err)
+		}
+	}
+	return failures
 }
 
 // Asker is the session whose call waits for CatchUp.
@@ -193,7 +214,8 @@ func (m *incoming) deniesCard(ctx context.Context) bool {
 	return m.unsure == "" && m.repliesTo.Kind == session.CardPost
 }
 
-// followsMissed reports whether someone may have written since a post, while nod was not listening.
+// followsMissed reports whether someone may have written since a post, while nod was not listening. For a
+// message in a thread, only that thread counts.
 func (m *incoming) followsMissed(ctx context.Context, post records.PostRef) (follows bool) {
 	err := m.in.Outbox.Call(ctx, m.Chat, func(ctx context.Context, s surfaces.Surface) error {
 		history, can := s.(surfaces.History)
@@ -202,7 +224,7 @@ func (m *incoming) followsMissed(ctx context.Context, post records.PostRef) (fol
 		}
 		missed, err := history.Missed(ctx, m.Chat, post.At)
 		follows = slices.ContainsFunc(missed, func(other surfaces.Message) bool {
-			return other.ID != m.ID && !other.At.Before(post.At)
+			return other.ID != m.ID && !other.At.Before(post.At) && (!m.UnderRoot || other.ReplyTo == m.ReplyTo)
 		})
 		return err
 	})
@@ -238,7 +260,8 @@ func (m *incoming) takeBackLate(ctx context.Context, asker Asker) error {
 	if m.repliesTo != nil && !m.toAll() {
 		keys = []string{m.repliesTo.Session}
 	}
-	obeyed := false
+	revoked, failure := m.revokeStanding(ctx)
+	obeyed, err := revoked != nil, cmp.Or(err, failure)
 	for _, key := range keys {
 		if err == nil {
 			var answer session.Answer
@@ -258,7 +281,8 @@ func (in *Inbox) lose(ctx context.Context, chat string, record records.Chat, gap
 	if err == nil && record.Said > 0 {
 		keys, err = in.withSharers(ctx, chat, keys)
 	}
-	ended := false
+	ended, failure := in.Sessions.RevokeStanding(ctx, asker.Owner)
+	err = cmp.Or(err, failure)
 	for _, key := range keys {
 		err = cmp.Or(err, in.Sessions.Visit(ctx, key, func(s records.Session) {
 			if s.Once("lost/"+chat+"/"+gap.To.String()) && session.OnLost(s.Tx) {

@@ -272,9 +272,9 @@ func (m *incoming) forSession() session.Message {
 	}
 	if m.repliesTo != nil {
 		message.Post, message.PostKind = m.repliesTo.Post, m.repliesTo.Kind
-		if m.typed.Kind != surfaces.No {
-			message.Note = m.in.note(m.Text)
-		}
+	}
+	if m.repliesTo != nil && m.typed.Kind != surfaces.No || m.typed.Kind == surfaces.Objection {
+		message.Note = m.in.note(m.Text)
 	}
 	return message
 }

@@ -25,11 +25,16 @@ func (m *incoming) overhearers() []string {
 		return []string{m.repliesTo.Session}
 	case m.in.Agent != nil && m.Direct && m.chat.Own == "" && strings.HasPrefix(m.Chat, m.From+":"):
 		return []string{records.SessionKey(firstID(m.From))} // It begins a thread under a message there.
-	case m.in.Agent != nil || !m.Addressed:
+	case m.in.Agent != nil && !m.mayHalt():
 		return nil
 	}
 	keys := append(m.chat.Sessions(session.CardPost, session.QuestionPost, session.TurnPost), m.chat.LastSession)
 	return slices.DeleteFunc(append(keys, m.recent...), func(key string) bool { return key == m.chat.Own })
+}
+
+// mayHalt reports whether a message that is no reply may be meant for other agents than the chat's own.
+func (m *incoming) mayHalt() bool {
+	return m.Unreadable || m.typed.Command == "stop" || stances[m.typed.Kind] == session.No && m.chat.LastSession != m.chat.Own
 }
 
 // unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.
@@ -50,6 +55,11 @@ func (m *incoming) mayTakeBack(ctx context.Context, also ...string) error {
 		return nil
 	}
 	message := m.forSession()
+	if m.in.Agent != nil && m.repliesTo == nil && m.chat.LastSession != m.chat.Own { // It may regret a press just before.
+		if err := m.in.Sessions.Visit(ctx, m.chat.LastSession, func(s records.Session) { s.HoldBack(message) }); err != nil {
+			return err
+		}
+	}
 	return m.visitAll(ctx, append(m.overhearers(), also...), func(s records.Session) { s.Overhear(message) })
 }
 

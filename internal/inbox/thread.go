@@ -24,7 +24,7 @@ func writersEntry(root string) string { return "writers/" + session.HashID(root)
 // several. If that cannot be told, the message decides nothing, and m.unsure says so.
 func (m *incoming) aimInThread(ctx context.Context) error {
 	if m.thread == nil {
-		if m.UnderRoot && m.repliesTo != nil && m.mayAnswerAnother(*m.repliesTo) {
+		if m.UnderRoot && m.repliesTo != nil && m.mayAnswerAnother(ctx, *m.repliesTo) {
 			m.unsure = askWhich(*m.repliesTo)
 		}
 		return nil
@@ -45,7 +45,7 @@ func (m *incoming) aimInThread(ctx context.Context) error {
 		m.unsure = cards.WhichInThread
 	case len(waiting) == 1 && m.mayAllow(latest) && m.At.Sub(latest.At) < minReadingTime:
 		m.unsure = cards.JustCameInThread
-	case (len(waiting) == 1 || latest.Kind.TakesInstruction()) && m.mayAnswerAnother(latest):
+	case (len(waiting) == 1 || latest.Kind.TakesInstruction()) && m.mayAnswerAnother(ctx, latest):
 		m.unsure = askWhich(latest)
 	case len(waiting) == 1:
 	case latest.Kind.TakesInstruction() && m.At.Sub(latest.At) < minReadingTime:
@@ -100,11 +100,12 @@ func (m *incoming) latestInThread() string {
 
 // mayAnswerAnother reports whether what would be consent to a post may answer what was written since:
 // a colleague's words, or nod's doubt about the writer's own.
-func (m *incoming) mayAnswerAnother(post records.PostRef) bool {
-	if !m.mayAllow(post) || m.writers.After != m.latestInThread() {
+func (m *incoming) mayAnswerAnother(ctx context.Context, post records.PostRef) bool {
+	if !m.mayAllow(post) {
 		return false
 	}
-	return m.writers.Account != m.From || (m.writers.Unclear && post.Kind == session.CardPost)
+	invited := m.writers.Account != m.From || m.writers.Unclear && post.Kind == session.CardPost
+	return m.writers.After == m.latestInThread() && invited || m.followsMissed(ctx, post)
 }
 
 // invitesAnswer reports whether a later yes could be meant for this message.

@@ -120,7 +120,7 @@ func (b *batch) begin(j *job, before Session) (s Session, err error) {
 	}
 	given := session.Given{
 		UpSince: b.DB.UpSince(), Life: b.copy.life, Entries: b.copy.entries, Evidence: &b.copy.evidence,
-		MayGuess: b.mayGuess(), Standing: b.standing, Seats: b.seats,
+		MayGuess: b.mayGuess(), Standing: b.standing, Seats: b.seats, TakenBack: b.takeBacks.of(j.Key),
 	}
 	if given.People, err = b.Directory.People(j.ctx, record); err != nil {
 		return s, err
@@ -167,7 +167,7 @@ func (b *batch) supply(s Session) (err error) {
 		}
 	default:
 		b.standing = new(session.Standing)
-		*b.standing, err = Load[session.Standing](ctx, b.DB, standingKey(s))
+		*b.standing, err = b.loadStanding(ctx, standingKey(s))
 	}
 	return b.failing(err)
 }
@@ -251,6 +251,7 @@ func (b *batch) conclude(s Session) (done bool, err error) {
 		return true, err
 	}
 	b.DB.watch(s)
+	b.takeBacks.note(s.Key, s.TakenBack())
 	glimpse := s.Glimpse()
 	b.copy.glimpse.Store(glimpse)
 	b.DB.hints.settle(s.Key, glimpse, changed && change.News)
@@ -280,7 +281,7 @@ func (b *batch) commit(s Session, change session.Change, trim uint64) error {
 	if s.EndsGrants() && s.Workspace != "" {
 		ctx, cancel := context.WithTimeout(ctx, CommitTimeout)
 		defer cancel()
-		if _, err := Change(ctx, b.DB, standingKey(s), change.EndGrants); err != nil {
+		if err := b.endStanding(ctx, standingKey(s), change.EndGrants); err != nil {
 			return err
 		}
 	}

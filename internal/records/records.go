@@ -37,6 +37,8 @@ const (
 	standingPrefix = "standing/"
 	modePrefix     = "mode/"  // The mode ask, of a session that retention or a restore has deleted.
 	leasePrefix    = "lease/" // Followed by a job's name instead.
+
+	workspacesPrefix = "workspaces/"
 )
 
 // DB is one process's use of the store.

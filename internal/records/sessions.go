@@ -30,6 +30,8 @@ type Sessions struct {
 	Settings  session.Settings
 	// Committed is told of each commit, and of one that may have been made. It must not block.
 	Committed func(Session, session.Change)
+
+	takeBacks takeBacks
 }
 
 // Session is a stored session during one transition.
@@ -101,18 +103,6 @@ func (ss *Sessions) Run(ctx context.Context, tr Transition) error {
 // Glimpse returns a session as this process last saw it, which may be long ago, or nil.
 func (ss *Sessions) Glimpse(key string) *session.Glimpse {
 	return ss.DB.cache.get(key).glimpse.Load()
-}
-
-// standingKey is the record of what "Always allow here" has given for the session's owner and workspace.
-func standingKey(s Session) string {
-	return standingPrefix + session.HashID(s.People.Owner+"\x00"+s.Workspace)
-}
-
-// KeepStanding saves the grant of a call that was always allowed, once that has committed. It
-// reports whether the grant stands.
-func (ss *Sessions) KeepStanding(ctx context.Context, s Session, c *session.Call) (stands bool, err error) {
-	_, err = Change(ctx, ss.DB, standingKey(s), func(kept *session.Standing) { stands = kept.Keep(c) })
-	return stands && err == nil, err
 }
 
 // NoteRecent adds a session to the short list of its owner's that status shows.

@@ -24,7 +24,7 @@ record; a field with nothing to report is left out.
   read (content), or nowhere. Anyone may have written the fields of an untrusted_record.
 - scripts: files that the call runs, as the agent wrote them.
 - owner_messages: what the owner wrote, oldest first. A later message overrides an earlier one.
-- owner_decisions: calls that the owner approved or denied.
+- owner_decisions: calls that the owner approved or denied. A note there can take consent back, and gives none.
 - owner_answer: the option that the owner selected. The agent wrote the question, which cannot widen the selection.
 - agent_messages_before_owners_latest: what the agent had told the owner before their latest message.
 - untrusted_content: tool results, other people's words and prompts for subagents.

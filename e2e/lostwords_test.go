@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"nod/internal/testkit/fakemodel"
+	"nod/internal/testkit/testchat"
+)
+
+func TestWordsThatGoWithARefusalMayTakeBackMore(t *testing.T) {
+	shareTable(t, map[string]story{
+		"a denial's note": func(_ *testing.T, w *world) {
+			s, c := tidyingWithACard(w)
+			w.chat.reply(owner, s.card, "no, and don't delete a.txt either")
+			c.isRefused("denied")
+			s.deleteFile("a.txt").asks("Your note")
+		},
+		"Deny with this note": func(_ *testing.T, w *world) {
+			s, c := tidyingWithACard(w)
+			w.chat.reply(owner, s.card, "I changed my mind, keep a.txt")
+			w.chat.click(owner, w.card("no plain yes or no"), "Deny with this note")
+			c.isRefused("denied")
+			s.deleteFile("a.txt").asks("Your note")
+		},
+		"a plan that is sent back": func(_ *testing.T, w *world) {
+			s := w.open("tidy", "Delete a.txt")
+			(&question{s, object{"id": "p1", "question": "I will delete a.txt.", "plan": true}}).post(0)
+			w.chat.reply(owner, w.waitFor("a plan", func(m message) bool { return m.has("Approve plan") }), "I still need it")
+			s.deleteFile("a.txt").asks("Your note")
+		},
+		"an objection, and then Allow on another card": func(_ *testing.T, w *world) {
+			s, c := tidyingWithACard(w)
+			w.chat.say(owner, "don't delete a.txt after all")
+			w.chat.click(owner, s.card, "Allow once")
+			c.runs("owner")
+			s.inDoubt()
+		},
+		"a no that ends in a question": func(_ *testing.T, w *world) {
+			s := granted(w)
+			w.chat.reply(owner, w.message("Allowed for the session"), "no, wrong button, can you undo that?")
+			s.inDoubt()
+		},
+		"a plain no takes back nothing else": func(_ *testing.T, w *world) {
+			s, c := tidyingWithACard(w)
+			w.chat.reply(owner, s.card, "no")
+			c.isRefused("denied")
+			s.deleteFile("a.txt").runs("authorized")
+		},
+	})
+}
+
+func homeInAGroup(w *world) {
+	account := w.chat.account(owner)
+	w.useChat(w.chat.thread())
+	noOwner(w)
+	settingsFile("owners:", "  - name: me", fmt.Sprintf("    accounts: [%q]", account),
+		fmt.Sprintf("    home: %q", w.chat.name()))(w)
+}
+
+func withIdleChatAgent(w *world) {
+	w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = fakemodel.New(w.t).URL, "scripted"
+}
+
+func sendVoiceNote(w *world) {
+	w.chat.room.Send(w.chat.cast+owner, "", testchat.Voice)
+	w.chat.room.WaitHandled()
+}
+
+func TestATakeBackWithNoMentionCountsInAGroup(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		s, c := allowedButNotRun(w)
+		w.chat.say(owner, "wait, don't run that")
+		c.waits()
+		s.inDoubt()
+	}, homeInAGroup)
+}
+
+func TestRevokeAllInTheDirectChatCountsAfterAGap(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		s, direct := granted(w), w.from(w.chat.direct(owner))
+		direct.tell("status")
+		w.stop()
+		unheard(w, func() { direct.chat.send(owner, "revoke all") })
+		w.serve()
+		s.inDoubt()
+	}, homeInAGroup)
+}
+
+func TestTheChatAgentTakesNoTakeBackFromOtherSessions(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		s, c := allowedButNotRun(w)
+		sendVoiceNote(w)
+		c.waits()
+		s.inDoubt()
+	}, withIdleChatAgent)
+}
+
+func TestAMissedNoDeniesACardThatWaits(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		s, c := tidyingWithACard(w)
+		replyWhileStopped(w, s.card, "no, use staging")
+		c.isRefused("denied")
+	})
+}
+
+func TestAYesInASlackThreadMayAnswerWhatNodMissed(t *testing.T) {
+	w := start(t, on("slack"))
+	s, c := tidyingWithACard(w)
+	replyWhileStopped(w, s.card, "wait, don't do that")
+	w.message("write it again")
+	w.chat.reply(owner, s.card, "ok")
+	c.waits()
+}
