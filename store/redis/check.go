@@ -15,15 +15,36 @@ var errVolatile = errors.New(
 	"appendonly is off, so a restart of Redis would lose decisions and forget which calls have run: " +
 		"set appendonly yes and appendfsync always or, if this Redis persists in another way, redis.allow_volatile: true")
 
-// CheckDurable fails if a master reports that it has no append-only file, unless that is allowed.
+var errEvicts = errors.New("so Redis may forget which calls have run: set it to noeviction")
+
+// CheckDurable fails if a master reports that it may evict records, or that it has no append-only file unless
+// that is allowed. From then on, so does each load from a Redis that has restarted or failed over into that.
 func (s *Store) CheckDurable(ctx context.Context) error {
+	s.mustBeDurable.Store(true)
 	masters, err := s.mastersSettings(ctx)
 	for _, settings := range masters {
-		if settings["aof_enabled"] == "0" && !s.allowVolatile {
+		policy := settings["maxmemory_policy"]
+		switch {
+		case settings["aof_enabled"] == "0" && !s.allowVolatile:
 			return fmt.Errorf("%s: %w", s.conn.name, errVolatile)
+		case strings.HasPrefix(policy, "allkeys-") && settings["maxmemory"] != "0":
+			return fmt.Errorf("%s: maxmemory-policy is %s, %w", s.conn.name, policy, errEvicts)
 		}
 	}
 	return err
+}
+
+// checkLife is CheckDurable, once for each life.
+func (s *Store) checkLife(ctx context.Context, life string) error {
+	if _, checked := s.durableLives.Load(life); checked || !s.mustBeDurable.Load() {
+		return nil
+	}
+	err := s.CheckDurable(ctx)
+	if errors.Is(err, errVolatile) || errors.Is(err, errEvicts) {
+		return err
+	}
+	s.durableLives.Store(life, true) // A master that did not answer is checked when it next does, in a new life.
+	return nil
 }
 
 // Check reports whether every master keeps what it has acknowledged. Its error names each setting that
@@ -77,8 +98,7 @@ func (s *Store) judgeSettings(settings map[string]string) (faults, notes []strin
 		notes = append(notes,
 			fmt.Sprintf("maxmemory-policy is %s, which evicts only keys that expire: noeviction is safer", policy))
 	case policy != "noeviction":
-		faults = append(faults,
-			fmt.Sprintf("maxmemory-policy is %s, so Redis may forget which calls have run: set it to noeviction", policy))
+		faults = append(faults, fmt.Sprintf("maxmemory-policy is %s, %v", policy, errEvicts))
 	}
 	switch log, fsync := settings["aof_enabled"], settings["appendfsync"]; {
 	case log == "":

@@ -131,3 +131,25 @@ func TestOnlyAVolatileRedisIsRefused(t *testing.T) {
 		must(t, open(t, redis.Options{URL: testredis.StartReal(t, config).URL()}).CheckDurable(t.Context()))
 	}
 }
+
+func TestARedisThatMayEvictIsRefused(t *testing.T) {
+	const evicts = "maxmemory-policy allkeys-lru"
+	must(t, open(t, redis.Options{URL: testredis.StartReal(t, evicts).URL()}).CheckDurable(t.Context()))
+	limited := open(t, redis.Options{URL: testredis.StartReal(t, evicts, "maxmemory 100mb").URL()})
+	wantError(t, limited.CheckDurable(t.Context()), "allkeys-lru", "noeviction")
+}
+
+func TestARedisThatComesBackVolatileIsRefused(t *testing.T) {
+	server := testredis.StartReal(t, "appendonly no")
+	raw := goredis.NewClient(&goredis.Options{Addr: server.Addr()})
+	defer raw.Close()
+	must(t, raw.ConfigSet(t.Context(), "appendonly", "yes").Err())
+	s := open(t, redis.Options{URL: server.URL()})
+	must(t, s.CheckDurable(t.Context()))
+	_, err := s.Load(t.Context(), "a")
+	must(t, err)
+
+	server.Restart()
+	_, err = s.Load(t.Context(), "a")
+	wantError(t, err, "appendonly yes")
+}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -32,6 +33,8 @@ type Store struct {
 	lives   sync.Map // A lifeScript for each shard whose life is a token.
 
 	allowVolatile bool
+	mustBeDurable atomic.Bool
+	durableLives  sync.Map
 }
 
 var _ store.Store = (*Store)(nil)
@@ -104,6 +107,9 @@ func (s *Store) Load(ctx context.Context, key string, entries ...string) (store.
 	}
 	record := store.Record{Entries: map[string][]byte{}}
 	record.Life, _ = values[0].(string)
+	if err := s.checkLife(ctx, record.Life); err != nil {
+		return store.Record{}, err
+	}
 	record.Revision, _ = values[1].(string)
 	if data, ok := values[2].(string); ok {
 		record.Data = []byte(data)
