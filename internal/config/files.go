@@ -90,7 +90,7 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 
 	// Starting without the rules in a misnamed file would let calls run that they forbid.
 	misnames := []string{"nod.yml", "nod.yaml.txt"}
-	if given == "" { // Any other folder may hold another program's.
+	if given == "" || dotenvPath == "" { // Beside a .env, these may be another program's.
 		misnames = append(misnames, "config.yaml", "config.yml", "settings.yaml")
 	}
 	for _, name := range misnames {
@@ -98,10 +98,35 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 			return "", "", fmt.Errorf("%s is not read: rename it to %s", misnamed, yamlName)
 		}
 	}
-	if given == "" {
-		err = l.passOverCurrentFolder(yamlPath, dotenvPath)
+	switch {
+	case given == "":
+		err = cmp.Or(l.checkUserFolder(folder, yamlPath), l.passOverCurrentFolder(yamlPath, dotenvPath))
+	case yamlPath+dotenvPath == "":
+		l.Warnings = append(l.Warnings, fmt.Sprintf("%s holds no %s, so there are no rules", given, yamlName))
 	}
 	return yamlPath, dotenvPath, err
+}
+
+// checkUserFolder tells of settings that the user may believe to be in their folder.
+func (l *loader) checkUserFolder(folder, yamlPath string) error {
+	if folder == "" || yamlPath != "" {
+		return nil
+	}
+	for _, link := range []string{folder, filepath.Dir(folder)} {
+		if _, err := os.Stat(link); errors.Is(err, fs.ErrNotExist) && present(link) {
+			return fmt.Errorf("%s is a link that leads nowhere: mend it, or remove it", link)
+		}
+	}
+	usual := fileIn(filepath.Join(l.environ["HOME"], ".config", "nod"), yamlName)
+	if !filepath.IsAbs(usual) {
+		return nil
+	}
+	notRead := fmt.Sprintf("%s is not read, because your config folder is %s: move it, or pass --config", usual, folder)
+	if !filepath.IsAbs(l.environ["XDG_CONFIG_HOME"]) {
+		return errors.New(notRead)
+	}
+	l.NotRead = append(l.NotRead, notRead)
+	return nil
 }
 
 // passOverCurrentFolder tells of files there that the user may believe to be in force.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -100,4 +101,23 @@ func TestADescriptorIsAllThatAPlatformNeeds(t *testing.T) {
 	after, err := Load(from)
 	equal(t, err, nil)
 	equal(t, Changed(before, after), []string{"matrix.api_url"})
+}
+
+func TestRulesInAnotherFolderAreNotPassedOverInSilence(t *testing.T) {
+	home := t.TempDir()
+	load := func(path string, environ ...string) (Config, error) {
+		return Load(Source{Path: path, Dir: t.TempDir(), Environ: append(environ, "HOME="+home)})
+	}
+	cfg, _ := load(home)
+	wantWarning(t, cfg, "there are no rules")
+
+	equal(t, os.Symlink(home+"/dotfiles", home+"/.config"), nil)
+	if _, err := load(""); !strings.Contains(fmt.Sprint(err), "leads nowhere") {
+		t.Errorf("with a dangling link: %v", err)
+	}
+
+	equal(t, os.MkdirAll(home+"/dotfiles/nod", 0o700), nil)
+	equal(t, os.WriteFile(home+"/dotfiles/nod/nod.yaml", []byte("mode: ask"), 0o600), nil)
+	cfg, _ = load("", "XDG_CONFIG_HOME="+t.TempDir())
+	wantWarning(t, cfg, ".config/nod/nod.yaml is not read")
 }
