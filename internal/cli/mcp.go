@@ -29,6 +29,7 @@ type mcpCommand struct {
 type proxyCommand struct {
 	Name    string   `help:"The server's name. Its tools are NAME.tool in rules and on cards."`
 	URL     string   `help:"The server's address, in place of a command."`
+	URLFrom string   `name:"url-from" placeholder:"VARIABLE" help:"In place of --url, for an address with a secret in it."`
 	Trusted bool     `help:"Believe the server when it says that a tool only reads."`
 	Header  []string `sep:"none" placeholder:"NAME=VARIABLE" help:"Send a variable's value to the URL, as this header."`
 	Keep    []string `placeholder:"VARIABLE" help:"Pass on a variable that nod would take for its own: SLACK_BOT_TOKEN."`
@@ -38,7 +39,12 @@ type proxyCommand struct {
 }
 
 func (c *proxyCommand) Validate() error {
+	if c.URLFrom != "" {
+		c.URL = os.Getenv(c.URLFrom)
+	}
 	switch {
+	case c.URLFrom != "" && c.URL == "":
+		return errors.New("--url-from must name a variable that is set")
 	case c.Name == "" || (len(passedThrough(c.Command)) == 0) == (c.URL == ""):
 		return errors.New("expected --name NAME, and then either --url URL or -- COMMAND")
 	case !wrap.IsName(c.Name):

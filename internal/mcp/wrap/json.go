@@ -93,15 +93,31 @@ func (o object) rename(key, to string) {
 
 // addArgs puts an empty list of arguments after the command.
 func (o object) addArgs() *hujson.Array {
-	i := slices.Index(o.keys(), "command")
-	command, args := &o.Members[i], &hujson.Array{}
-	added := hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: gapLike(command.Name.BeforeExtra), Value: hujson.String("args")},
-		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: args, AfterExtra: command.Value.AfterExtra},
-	}
-	command.Value.AfterExtra = nil // On a last member it stands for a trailing comma.
-	o.Members = slices.Insert(o.Members, i+1, added)
+	args := &hujson.Array{}
+	o.addAfter("command", "args", args)
 	return args
+}
+
+func (o object) addAfter(earlier, key string, value hujson.ValueTrimmed) {
+	i := slices.Index(o.keys(), earlier)
+	before := &o.Members[i]
+	added := hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: gapLike(before.Name.BeforeExtra), Value: hujson.String(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value, AfterExtra: before.Value.AfterExtra},
+	}
+	before.Value.AfterExtra = nil // On a last member it stands for a trailing comma.
+	o.Members = slices.Insert(o.Members, i+1, added)
+}
+
+func (o object) addFirst(key string, value hujson.ValueTrimmed) {
+	added := hujson.ObjectMember{
+		Name:  hujson.Value{Value: hujson.String(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+	}
+	if len(o.Members) > 0 {
+		added.Name.BeforeExtra = gapLike(o.Members[0].Name.BeforeExtra)
+	}
+	o.Members = slices.Insert(o.Members, 0, added)
 }
 
 func (o object) remove(key string) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"nod/internal/lazy"
 )
 
 // The proxy ignores its flag --was, in which wrap notes what unwrap could not tell otherwise.
@@ -18,6 +20,11 @@ const (
 	wasKey  = "key:"  // The key of its URL.
 	wasType = "type:" // Its type.
 )
+
+const urlVariable = "SERVER_URL"
+
+// mayHoldSecret matches a URL with a login, a query, a variable or a long token.
+var mayHoldSecret = lazy.Regexp(`[@?$]|/[^/.]{16,}(?:/|$)`)
 
 var urlKeys = []string{"url", "httpUrl", "serverUrl"}
 
@@ -79,7 +86,8 @@ func (f File) putInFront(s server, args *hujson.Array, words []string) {
 	command.Value = hujson.String(f.Binary)
 }
 
-// wrapURL moves the headers to variables: anyone on the machine can read a command's arguments.
+// wrapURL moves the headers to variables, and the URL if it may hold a secret:
+// anyone on the machine can read a command's arguments.
 func (f File) wrapURL(s server, words []string, urlKey string) error {
 	headers := s.child("headers")
 	switch url := s.text(urlKey); {
@@ -87,7 +95,7 @@ func (f File) wrapURL(s server, words []string, urlKey string) error {
 		return errors.New("nod speaks only HTTP to a URL")
 	case s.member("headersHelper") != nil:
 		return errors.New(`nod cannot run its "headersHelper"`)
-	case s.member("args") != nil || len(headers.keys()) > 0 && s.member("env") != nil:
+	case s.member("args") != nil || (len(headers.keys()) > 0 || mayHoldSecret().MatchString(url)) && s.member("env") != nil:
 		return errors.New(`remove its "args" and "env", which mean nothing beside a URL`)
 	}
 	if urlKey != "url" {
@@ -104,7 +112,16 @@ func (f File) wrapURL(s server, words []string, urlKey string) error {
 		s.rename("headers", "env")
 	}
 	s.rename(urlKey, "command")
-	f.putInFront(s, s.addArgs(), append(words, "--url"))
+	flag := "--url"
+	if command := &s.member("command").Value; mayHoldSecret().MatchString(text(*command)) {
+		if s.member("env") == nil {
+			s.addAfter("command", "env", &hujson.Object{})
+			command = &s.member("command").Value
+		}
+		s.child("env").addFirst(urlVariable, command.Value)
+		flag, command.Value = "--url-from", hujson.String(urlVariable)
+	}
+	f.putInFront(s, s.addArgs(), append(words, flag))
 	return nil
 }
 
@@ -136,6 +153,8 @@ func (f File) proxyLine(s server) (line proxyLine, wrapped bool) {
 		}
 		if line.flags[name] = append(line.flags[name], value); name == "url" {
 			line.url = written
+		} else if name == "url-from" {
+			line.url = s.child("env").value(value).Value
 		}
 	}
 	return line, line.flag("name") != ""
@@ -165,6 +184,11 @@ func (f File) unwrap(s server) (string, error) {
 
 func (s server) unwrapURL(line proxyLine) error {
 	env, headers := s.child("env"), map[string]string{}
+	if variable := line.flag("url-from"); variable != "" {
+		if env.remove(variable); len(env.Members) == 0 {
+			s.remove("env")
+		}
+	}
 	for _, pair := range line.flags["header"] {
 		header, variable, _ := strings.Cut(pair, "=")
 		if env.member(variable) == nil {

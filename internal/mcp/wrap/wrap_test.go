@@ -38,8 +38,11 @@ func TestWrapsEachKindOfServer(t *testing.T) {
 		`{"command":"node","args":["mcp","--name","b"]}`:                    start + `"--","node","mcp","--name","b"]}`,
 		`{"command":"x","env":{"SLACK_BOT_TOKEN":"s","NOD_API_TOKEN":"n"}}`: start + `"--keep","SLACK_BOT_TOKEN","--","x"],"env":{"SLACK_BOT_TOKEN":"s","NOD_API_TOKEN":"n"}}`,
 		`{"url":"https:\/\/h\/mcp","headers":{}}`:                           start + `"--url","https:\/\/h\/mcp"],"headers":{}}`,
+		`{"url":"https://h/mcp?key=k"}`:                                     start + `"--url-from","SERVER_URL"],"env":{"SERVER_URL":"https://h/mcp?key=k"}}`,
+		`{"url":"https://h/s/k8fj3n2m9xq7w4e5/mcp","type":"sse"}`: start +
+			`"--was","type:sse","--url-from","SERVER_URL"],"env":{"SERVER_URL":"https://h/s/k8fj3n2m9xq7w4e5/mcp"},"type":"stdio"}`,
 		`{"httpUrl":"${URL}","type":"http","headers":{"X-Key":"${input:k}"}}`: start +
-			`"--was","key:httpUrl","--was","type:http","--header","X-Key=HEADER_X_KEY","--url","${URL}"],"type":"stdio","env":{"HEADER_X_KEY":"${input:k}"}}`,
+			`"--was","key:httpUrl","--was","type:http","--header","X-Key=HEADER_X_KEY","--url-from","SERVER_URL"],"type":"stdio","env":{"SERVER_URL":"${URL}","HEADER_X_KEY":"${input:k}"}}`,
 	} {
 		original := `{"mcpServers":{"a":` + entry + `}}`
 		f := fileWith(t, original)
