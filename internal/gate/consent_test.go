@@ -183,3 +183,13 @@ func TestModeAskOutlastsRetention(t *testing.T) {
 		}
 	}, retaining)
 }
+
+func TestAPasswordOfTheOwnersStaysMaskedWhenTheAgentUsesIt(t *testing.T) {
+	story(t, func(w *world) {
+		w.tell("The password is Zq7hunter29X. Log in to the shop.")
+		w.submit("type", "Zq7hunter29X")
+		w.pass(gathering)
+		w.sees("[masked:")
+		w.count("Zq7hunter29X", 0)
+	})
+}

@@ -86,6 +86,9 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 }
 
 func (g *Gate) said(kind, text string) session.Evidence {
+	if kind == "owner" {
+		g.masker.Learn(text)
+	}
 	ends := maskedEnds(g.masker, text, textEndRunes)
 	return session.Evidence{Type: origin.Type(kind), Text: ends.String(), Clipped: ends.Omitted > 0}
 }

@@ -139,3 +139,11 @@ func TestCodexsTranscriptCompletesACommand(t *testing.T) {
 		})
 	}
 }
+
+func TestAPromptThatWaitsOnDiskIsMasked(t *testing.T) {
+	x := exchange{memory: memoryOf(t.TempDir(), "s")}
+	must(t, x.keepForLater(prompt{}, client.Event{Type: "owner", Text: "the password is hunter22"}))
+	if got := summary(x.memory.peek().Prompts[0].Events); !strings.HasPrefix(got, "owner: the password is [masked:") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nod/internal/client"
+	"nod/internal/secrets"
 )
 
 const maxPromptBytes = 256 << 10
@@ -121,10 +122,20 @@ func (x exchange) reportPrompt(ctx context.Context) error {
 		return err
 	}
 	if err = x.deliver(ctx, s, events); err != nil && x.subagent == "" {
-		p.Events = events[:1]
-		_, failed := x.remember(func(s *state) { s.Prompts = append(s.Prompts, p) })
-		return errors.Join(err, failed)
+		return errors.Join(err, x.keepForLater(p, events[0]))
 	}
+	return err
+}
+
+// keepForLater writes a prompt to the hook's file, without its secrets.
+func (x exchange) keepForLater(p prompt, said client.Event) error {
+	scanner, err := secrets.NewScanner()
+	if err != nil {
+		return err
+	}
+	said.Text = scanner.Keyed([]byte(rand.Text())).Mask(said.Text)
+	p.Events = []client.Event{said}
+	_, err = x.remember(func(s *state) { s.Prompts = append(s.Prompts, p) })
 	return err
 }
 

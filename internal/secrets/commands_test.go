@@ -143,3 +143,12 @@ func TestTablesWithoutPasswordsStayInSight(t *testing.T) {
 		wantMasked(t, m, text, text)
 	}
 }
+
+func TestALearnedPasswordIsMaskedWhereverItStandsAlone(t *testing.T) {
+	m := newMasker(t)
+	m.Learn("The password is Zq7hunter29X. For the database the password is postgres")
+	wantMasked(t, m, "type Zq7hunter29X, then (Zq7hunter29X).", "type ★, then (★).")
+	for _, text := range []string{"docker stop postgres", "rm -r /srv/Zq7hunter29X", "curl Zq7hunter29X.example.com"} {
+		wantMasked(t, m, text, text)
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -21,12 +23,16 @@ const (
 	maxSecretBytes = 16 << 10
 )
 
-// Scanner holds the rules. It is safe for concurrent use and keeps nothing of what it scans.
+// Scanner holds the rules. It is safe for concurrent use and keeps nothing of what it scans,
+// but for what a [Masker] has it learn.
 type Scanner struct {
 	known    []string
 	rules    []*rule
 	keywords map[[2]byte][]keyword // By their first two bytes.
 	starts   [256][256]bool        // Which pairs keywords has; spares a map look-up at each byte.
+
+	learning sync.Mutex
+	learned  atomic.Pointer[[]string] // Oldest first.
 }
 
 type keyword struct {
@@ -84,6 +90,9 @@ func (s *Scanner) scanFlat(doc flat) *scan {
 	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves}
 	for _, k := range s.known {
 		sc.findKnown(k)
+	}
+	for _, value := range s.learnedValues() {
+		sc.findLearned(value)
 	}
 	for i, windows := range s.windows(sc.lower) {
 		for _, w := range windows {
