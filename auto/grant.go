@@ -163,6 +163,12 @@ func (r *Reading) pins(a action.Action) (pins []Pin, ok bool) {
 			pins = append(pins, pin)
 		}
 	}
+	for _, choice := range a.Choices {
+		if !r.isPrintable(choice.Value, maxPinBytes) {
+			return nil, false
+		}
+		pins = append(pins, Pin{Role: choice.Role, Key: choice.Key, Value: choice.Value})
+	}
 	return pins, len(pins) <= maxPins
 }
 

@@ -47,6 +47,7 @@ const (
 type rule struct {
 	Rule
 	command *action.Command
+	script  *action.Command // The script that its command runs, as a command of its own. It may be nil.
 	actions []action.Action // What its command does by itself.
 }
 
@@ -60,6 +61,8 @@ var (
 		"grep": action.ToolSearch, "glob": action.ToolSearch, "webfetch": action.ToolFetch, "web_fetch": action.ToolFetch,
 		"multiedit": action.ToolEdit, "notebookedit": action.ToolEdit, "apply_patch": action.ToolEdit,
 	}
+	capitals     = lazy.Regexp(`^[A-Z]+$`)
+	homeVariable = lazy.Regexp(`^\$(?:HOME|\{HOME\})/`)
 	// What a regular expression has, and a glob seldom does.
 	regexpSyntax = lazy.Regexp(`^\^|\$$|^\(\?i\)|\\[bdsw][+*]|\\\.|^\.\*\w|[ _]\.[*+]|\w\|\w`)
 )
@@ -85,7 +88,11 @@ func (r Rule) Doubt() string {
 			return fmt.Sprintf("%q is read as a glob, not a regular expression: * is any text, and {a,b} is a or b", glob)
 		}
 	}
-	glob := r.Args["path"]
+	if program, _, _ := strings.Cut(r.Command, " "); len(program) > 2 && capitals().MatchString(program) {
+		return fmt.Sprintf(`%q is taken for a program: for words anywhere in a line, use args: {command: "*%s*"}`,
+			program, r.Command)
+	}
+	glob := homeVariable().ReplaceAllString(r.Args["path"], "~/")
 	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
 		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
 	}
@@ -110,6 +117,10 @@ func (r Rule) compile() (rule, error) {
 	if err := r.checkParts(); err != nil {
 		return rule{}, err
 	}
+	r.Args = maps.Clone(r.Args)
+	for name, glob := range r.Args {
+		r.Args[name] = homeVariable().ReplaceAllString(glob, "~/")
+	}
 	if err := r.checkArgs(); err != nil || r.Command == "" {
 		return rule{Rule: r}, err
 	}
@@ -125,7 +136,7 @@ func (r Rule) compile() (rule, error) {
 			command = next
 		}
 	}
-	return rule{Rule: r, command: command, actions: read.Actions}, nil
+	return rule{Rule: r, command: command, script: command.Script(), actions: read.Actions}, nil
 }
 
 // ruleWorkspace is where a rule's command is read. It stands for any workspace.
@@ -154,6 +165,10 @@ func (r Rule) checkParts() error {
 		return fmt.Errorf(`tool %q is no tool's name: list several as in "{edit,write}"`, r.Tool)
 	case r.Command != "" && !matchText(r.Tool, action.ToolShell):
 		return fmt.Errorf("command only applies to the tool shell, not to %q", r.Tool)
+	case strings.HasPrefix(strings.TrimSpace(r.Command), "-"):
+		return fmt.Errorf(`command %q must start with its program, as in "git push --force"`, r.Command)
+	case strings.HasPrefix(r.Args["url"], "domain:"):
+		return fmt.Errorf(`args.url: %q matches no URL: write it as in "https://example.com/**"`, r.Args["url"])
 	case len(r.Args) > 0 && (r.Command != "" || r.Tool == action.ToolShell && r.Action == actionAllow):
 		return errors.New("match a shell line with command alone: a glob in args cannot tell where one command ends")
 	}
@@ -198,7 +213,7 @@ func valuesOf(r *action.Reading, name string) (values []action.Leaf, exact bool)
 	isIndex := func(part string) bool { return strings.Trim(part, "0123456789") == "" }
 	parts := slices.DeleteFunc(strings.Split(name, "."), isIndex)
 	names := []string{name, strings.Join(parts, ".")}
-	if name == "path" && slices.Contains(action.ArgumentsOf(r.Call.Tool), "paths") {
+	if name == "path" {
 		names = append(names, "paths")
 	}
 	for _, l := range action.Leaves(r.Args) {

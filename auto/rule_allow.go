@@ -116,7 +116,8 @@ func hasEffectOf(a, named action.Action) bool {
 	case !a.Restores && a.Command.ReachesPast(named.Command):
 		return false
 	case a.Effect == action.Unknown && named.Effect == action.Unknown:
-		return a.Kind == named.Kind || named.Command.Open && a.Command.Open
+		isAlike := a.Kind == named.Kind || named.Command.Open && a.Command.Open
+		return isAlike && (a.Looks || !a.Command.SaysMoreThan(named.Command))
 	case a.Overwrites:
 		return a.Kind == named.Kind && named.Command.Subcommand == "" || named.Overwrites
 	}
@@ -125,7 +126,8 @@ func hasEffectOf(a, named action.Action) bool {
 
 // hasTargetsOf reports whether an action has no targets beside those that a rule names, in each role that it names.
 func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
-	if a.Effect == action.Unknown || a.Effect == action.Reads || a.Declared == action.Step && a.Effect != action.Destroy {
+	isUnknown := a.Effect == action.Unknown && !named.Looks
+	if isUnknown || a.Effect == action.Reads || a.Declared == action.Step && a.Effect != action.Destroy {
 		return true
 	}
 	spelled := slices.DeleteFunc(slices.Clone(named.Targets), func(t action.Target) bool { return t.Implied })
@@ -133,7 +135,8 @@ func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
 	if len(spelled) > 0 && widens {
 		return false
 	}
-	if slices.ContainsFunc(spelled, isObject) && addsTo(a, named) {
+	isNamedObject := func(t action.Target) bool { return isObject(t, named.Command) }
+	if !named.Looks && slices.ContainsFunc(spelled, isNamedObject) && addsTo(a, named) {
 		return false
 	}
 	if hasRole(named, action.Remote) && hasRole(a, action.URL) { // "git push" is for the project's own remotes.
@@ -145,9 +148,11 @@ func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
 	})
 }
 
-// isObject reports whether a target is an operand that a command acts on, and not where it does so.
-func isObject(t action.Target) bool {
-	return t.Key == "" && !slices.Contains([]action.Role{action.Remote, action.URL, action.Host, action.Scope}, t.Role)
+// isObject reports whether a target is what a command acts on, and not where it does so. One that an option gives
+// must follow the subcommands: "kubectl apply -f a.yml", but not "docker compose -f a.yml up".
+func isObject(t action.Target, c *action.Command) bool {
+	isPlace := slices.Contains([]action.Role{action.Remote, action.Host, action.Scope}, t.Role)
+	return !isPlace && (t.Key == "" || c.GivesAfterSubcommands(t.Value))
 }
 
 // addsTo reports whether an action has a sort of target or a deciding option that a rule's own lacks,
@@ -202,8 +207,8 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	a := open[0]
 	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
 	if a.Command == nil {
-		hasOneUse := !r.isFixedTool() && !slices.ContainsFunc(action.Leaves(r.Args), action.Leaf.PicksOperation)
-		return rule, hasOneUse && len(g.Pins) == 0 && (a.Effect == action.Unknown || a.Effect == action.Change)
+		isMild := a.Effect == action.Unknown || a.Effect == action.Change
+		return rule, !r.isFixedTool() && len(g.Pins) == 0 && isMild && !a.MayWiden
 	}
 	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
 	switch {

@@ -146,10 +146,13 @@ func matchesPart(glob string, value action.Leaf) bool {
 }
 
 func (rule rule) restrictsCommands(r *action.Reading) match {
+	resembles := func(c *action.Command) bool {
+		return c.Resembles(rule.command) || rule.script != nil && c.Resembles(rule.script)
+	}
 	switch {
 	case r.Call.Tool != action.ToolShell:
 		return noMatch
-	case slices.ContainsFunc(r.Commands, func(c *action.Command) bool { return c.Resembles(rule.command) }):
+	case slices.ContainsFunc(r.Commands, resembles):
 		return matches
 	case r.Unreadable || r.Opaque:
 		return mayMatch
@@ -163,12 +166,19 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
+	if name == "command" {
+		for _, c := range r.Commands {
+			values = append(values, action.Leaf{Text: strings.Join(c.Words(), " "), Prose: true})
+		}
+	}
 	for i, value := range values {
 		if matchesPart(glob, value) {
 			return matches
 		}
 		if i >= maxRuledValues {
 			found = mayMatch
+		} else if value.Path {
+			found = max(found, restrictsFile(r, glob, r.Resolve(value.Text)))
 		} else if !value.Prose {
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}

@@ -30,6 +30,8 @@ func TestValidate(t *testing.T) {
 		{command("allow", "a && b"), "one command"},
 		{command("allow", "A=b c"), "one command"},
 		{command("allow", " "), "one command"},
+		{command("deny", "--force"), "its program"},
+		{onArg("deny", "fetch", "url", "domain:a.example"), "matches no URL"},
 		{command("deny", "git push; ls"), "one command"},
 		{command("deny", "rm $x"), "no wildcard"},
 		{auto.Rule{Tool: "shell(rm *)", Action: "deny"}, "no tool's name"},
@@ -170,6 +172,12 @@ func TestARuleThatMayMissIsDoubted(t *testing.T) {
 	}
 }
 
+func TestSQLInPlaceOfACommandIsDoubted(t *testing.T) {
+	if doubt := command("deny", "DROP TABLE").Doubt(); !strings.Contains(doubt, `"*DROP TABLE*"`) {
+		t.Errorf("doubt: %q", doubt)
+	}
+}
+
 func TestARegularExpressionInARuleIsDoubted(t *testing.T) {
 	for glob, want := range map[string]bool{
 		"^DROP": true, "DROP .*": true, ".*prod.*": true, `DROP\s+TABLE`: true, `.*\.csv`: true, "prod|staging": true,
@@ -239,6 +247,7 @@ func TestASuggestedRuleIsNoWiderThanAGrant(t *testing.T) {
 		"go test ./a": "go test", "npm run storybook": "", "git push origin a": "git push origin a", "git stash": "git stash",
 		"git push": "", "rm -rf build": "", "./deploy.sh": "", "deploy web": "", "python a.py": "", "git add . && git push origin a": "",
 		"chmod +x a.sh": "", "mkdir a": "mkdir", "cp a.txt a.log": "", `@github.issues {"method":"create","title":"x"}`: "",
+		`@fs.edit_file {"path":"a.txt"}`: "", `@mongo.update_many {"filter":{"id":4}}`: "", `@calendar.create_event {"summary":"x"}`: "",
 	} {
 		rule, ok := s.policy().NarrowRule(s.read(callOf(line)))
 		if ok != (want != "") || ok && rule.Command != want {

@@ -58,7 +58,7 @@ func TestAGrantOfFormat1CoversNoMoreThanANewOneCould(t *testing.T) {
 		{"shell", "command", "git checkout -- ."}:     false,
 		{"fetch", "url", "https://other.example.org"}: false,
 		{"files.delete_file", "path", "b.txt"}:        true,
-		{"tickets.manage", "action", "update"}:        true,
+		{"tickets.manage", "action", "update"}:        false,
 		{"tickets.manage", "action", "delete"}:        false,
 	} {
 		s := fromFormat1(t)

@@ -43,6 +43,8 @@ type Action struct {
 	Width    Width
 	// Texts is what it says or stores: a message, a title, the content of a file.
 	Texts []string
+	// Choices are the arguments with which a server's tool does another thing: its operation, a dry run, production.
+	Choices []Target
 
 	Command *Command // For a command of a shell line.
 	Folders []Target // Each one that a command may run in.
@@ -50,6 +52,7 @@ type Action struct {
 	// Looks is true for a tool that seems only to read, though no trusted source says so. Its effect is Unknown.
 	Looks       bool
 	ShowsSecret bool // It prints credentials, or the environment.
+	MayWiden    bool // It is a server's tool, and with other arguments may take other files, all records or guests.
 	Restores    bool // It installs only what the project declares.
 	// Overwrites is true when it is a step, but for replacing files that may exist. Its effect is Destroy.
 	Overwrites bool

@@ -187,9 +187,11 @@ func operandsArePaths(u *usage) {
 	}
 }
 
-// needsNoOperand is for a row of a bare program, which says nothing of a subcommand that has no row.
-func needsNoOperand(u *usage) {
-	if len(u.operands) > 0 {
+// installsWhenBare is for a row of a bare program, which says nothing of a subcommand that has no row.
+func installsWhenBare(u *usage) {
+	if len(u.operands) == 0 {
+		means("install")(u)
+	} else {
 		u.action.Effect, u.unproved = Unknown, true
 		u.kind = append(u.kind, u.operands[0].Text)
 	}

@@ -102,6 +102,7 @@ func gitCheckout(u *usage) {
 		return
 	}
 	u.action.Effect, u.kind = Destroy, append(u.kind, "--")
+	u.command.options = append(u.command.options, "--")
 	u.command.terms = append(u.command.terms, u.operands[:len(u.operands)-len(files)]...)
 	for _, file := range files {
 		file.Glob = file.Glob || hasWildcard(file.Text)

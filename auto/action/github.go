@@ -89,6 +89,9 @@ func ghAPI(u *usage) {
 	for _, g := range u.named("-X") {
 		method = strings.ToUpper(g.word.Text)
 	}
+	if method == "POST" && route != "graphql" && !u.has("-X") {
+		u.impliesPost("--method")
+	}
 	query := u.readFields()
 	switch {
 	case route == "graphql":

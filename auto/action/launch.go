@@ -130,6 +130,11 @@ func miseExec(u *usage) {
 	u.applyRest("command", u.operands[u.dashes:])
 }
 
+// means is for a command that stands for one with a further word, as vercel does for vercel deploy.
+func means(word string) func(*usage) {
+	return func(u *usage) { u.command.meant = append(u.command.meant, shell.Word{Text: word}) }
+}
+
 // needsOption is for a row that is true only of a command with one of its options.
 func needsOption(u *usage) { u.unproved = u.unproved || len(u.options) == 0 }
 

@@ -29,6 +29,7 @@ type lineReader struct {
 	branch      string       // The current one, as far as it is known.
 	handsNames  bool         // A command is given the names that another prints.
 	loose       []placedWord // Words that name no file, unless something hands them on.
+	stages      []shell.Word // Assignments such as NODE_ENV=test.
 }
 
 // output is what a command prints.
@@ -194,6 +195,11 @@ func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 
 // finish guards the words that name no file, once it is known that something may take them for names.
 func (l *lineReader) finish() {
+	for _, a := range l.Actions {
+		if a.Command != nil {
+			a.Command.stages = l.stages
+		}
+	}
 	handsOn := slices.ContainsFunc(l.Actions, func(a Action) bool {
 		return slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Unresolved })
 	})

@@ -38,11 +38,20 @@ func curl(u *usage) {
 	if u.has(data + " -T") {
 		u.raise(Send)
 	}
+	if u.has(data) && !u.has("-X -G") {
+		u.impliesPost("--request")
+	}
 	if u.has("-O") {
 		u.saveUnderOwnNames()
 	}
 	u.request(u.named("-X"), u.named("-o"))
 	u.action.Looks = u.action.Looks && !u.has("-u -b")
+}
+
+// impliesPost tells rules of the method that a body stands for.
+func (u *usage) impliesPost(option string) {
+	u.command.options = append(u.command.options, "-X", option)
+	means("POST")(u)
 }
 
 func wget(u *usage) {

@@ -156,7 +156,7 @@ var cloudRows = []row{
 			promote rollback scale}`,
 		Effect: Change, Traits: anyOption,
 	},
-	{Command: "vercel", With: "--prod", Effect: Change, Traits: anyOption},
+	{Command: "vercel", With: "--prod", Effect: Change, Traits: anyOption, Refine: means("deploy")},
 	{Command: "{vercel wrangler fly|flyctl} {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel wrangler fly|flyctl} * {remove|rm delete destroy}", Effect: Destroy, Traits: anyOption},
 	{Command: "{vercel fly|flyctl} {env auth} {pull token}", Operands: "any...", Traits: showsSecret},

@@ -45,7 +45,7 @@ var javaRows = []row{
 // rubyRows are Ruby's tools.
 var rubyRows = []row{
 	{Command: "bundle|bundler", With: "-v", Effect: Reads},
-	{Command: "bundle|bundler", Effect: Change, Traits: binstub | restores, Refine: needsNoOperand},
+	{Command: "bundle|bundler", Effect: Change, Traits: binstub | restores, Refine: installsWhenBare},
 	{Command: "bundle|bundler exec", Effect: Step, Operands: "command"},
 	{
 		Command: "bundle|bundler {list show info outdated check platform version}", Effect: Reads,

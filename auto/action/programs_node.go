@@ -30,7 +30,7 @@ var nodeRows = []row{
 		Command: "yarn", Effect: Reads, Operands: "runnable", Traits: wraps, Fetches: "npm",
 		Inherited: "--cwd=folder -s|--silent",
 	},
-	{Command: "yarn", Effect: Change, Options: installOptions, Traits: restores, Refine: needsNoOperand},
+	{Command: "yarn", Effect: Change, Options: installOptions, Traits: restores, Refine: installsWhenBare},
 	{
 		Command: "yarn workspace", Effect: Reads, Operands: "label later...", Traits: wraps | optionsFirst,
 		Refine: yarnWorkspace,

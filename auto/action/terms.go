@@ -22,10 +22,11 @@ var (
 // Terms returns what decides the command's effect besides its kind, width and targets, such as --dry-run, the mode
 // of chmod, or the order of two names. known is false if some of that is only given at run time.
 func (c *Command) Terms() (terms []string, known bool) {
-	for _, w := range c.terms {
+	all := slices.Concat(c.stages, c.terms)
+	for _, w := range all {
 		terms = append(terms, w.Text)
 	}
-	return terms, !slices.ContainsFunc(c.terms, func(w shell.Word) bool { return w.Unknown })
+	return terms, !slices.ContainsFunc(all, func(w shell.Word) bool { return w.Unknown })
 }
 
 func (u *usage) noteTerms(assigned []string) {
@@ -63,10 +64,33 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 	widens := slices.ContainsFunc(c.given, func(g given) bool {
 		return g.width != 0 && !g.isUsualWidth() && !pattern.hasOption(g.name())
 	})
-	return widens || slices.ContainsFunc(c.words, func(w shell.Word) bool {
+	inProduction := slices.ContainsFunc(c.stages, func(w shell.Word) bool { return strings.HasSuffix(w.Text, "=production") })
+	return widens || inProduction || slices.ContainsFunc(c.words, func(w shell.Word) bool {
 		name := optionName(w)
 		return slices.Contains(farOptions, name) && !pattern.hasOption(name)
 	})
+}
+
+// SaysMoreThan reports whether the words of a command whose effect is not known go on, past those of pattern, to
+// name an effect, or to give further operands to one that pattern names.
+func (c *Command) SaysMoreThan(pattern *Command) bool {
+	tellsOfEffect := func(w shell.Word) bool {
+		name := nameWords(w.Text)
+		return namesEffect(name) || hasAny(name, productionWords)
+	}
+	named := slices.IndexFunc(pattern.words, tellsOfEffect)
+	isAimed := named >= 0 && named < len(pattern.words)-1 && !isOption(pattern.words[len(pattern.words)-1])
+	more := c.words[min(len(c.words), len(pattern.words)):]
+	for i, w := range more {
+		isOperand := !isOption(w) && (i == 0 || !isOption(more[i-1]))
+		isKeyword := !strings.ContainsAny(w.Text, "/. ") && !slices.Contains(pattern.words, w)
+		// Where pattern has an effect of its own, only one that destroys is another.
+		isOther := named < 0 && tellsOfEffect(w) || hasHarmfulStem(nameWords(w.Text), destroyingStems)
+		if isAimed && isOperand || isKeyword && isOther {
+			return true
+		}
+	}
+	return false
 }
 
 func (u *usage) isTerm(role string, w shell.Word) bool {

@@ -36,6 +36,7 @@ func readTool(c Call, args map[string]any) []Action {
 	}
 	a.Looks = a.Effect == Unknown && proved && (c.ReadOnly || queries > 0 || t.seemsToLook())
 	t.addArguments(&a)
+	a.Choices, a.MayWiden = t.choices(a), t.mayWiden(a)
 
 	fetches := slices.ContainsFunc(t.leaves, Leaf.isURL)
 	if a.Looks && c.ReadOnly && !c.Destructive && !fetches {
@@ -84,8 +85,8 @@ var (
 	httpEffects  = map[string]Effect{"post": Send, "put": Change, "patch": Change, "delete": Destroy}
 )
 
-// PicksOperation reports whether the argument says what a tool of many uses does this time.
-func (l Leaf) PicksOperation() bool { return verbKeys[l.lastWord()] && len(l.Text) <= maxLeafNameBytes }
+// picksOperation reports whether the argument says what a tool of many uses does this time.
+func (l Leaf) picksOperation() bool { return verbKeys[l.lastWord()] && len(l.Text) <= maxLeafNameBytes }
 
 // statedEffect is what the tool's name, description and choice of operation say that it does.
 func (t serverTool) statedEffect(hasQuery bool) Effect {
@@ -95,7 +96,7 @@ func (t serverTool) statedEffect(hasQuery bool) Effect {
 	}
 	effect := verbEffect(name)
 	for _, l := range t.leaves {
-		if l.PicksOperation() {
+		if l.picksOperation() {
 			effect = strongerEffect(effect, httpEffects[strings.ToLower(l.Text)])
 			effect = strongerEffect(effect, verbEffect(words.Split(l.Text)))
 		}

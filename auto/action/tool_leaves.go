@@ -104,7 +104,8 @@ func (l Leaf) Parts() []string {
 		host := rest[:strings.IndexAny(rest+"/", "/?#:")]
 		_, page, _ := strings.Cut(rest, "/")
 		bare := strings.TrimPrefix(host, "www.")
-		for _, name := range []string{rest, host, bare, host + "/" + page, bare + "/" + page} {
+		route := strings.TrimSuffix(page[:strings.IndexAny(page+"?", "?#")], "/")
+		for _, name := range []string{rest, host, bare, host + "/" + page, bare + "/" + page, bare + "/" + route} {
 			parts = append(parts, name, "https://"+name)
 		}
 	case strings.HasPrefix(l.Text, "refs/heads/"):

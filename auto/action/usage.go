@@ -334,6 +334,8 @@ func (u *usage) readUnlisted(a *Action) {
 		names, a.Width = append(names, name), a.Width|widthOf(name)
 		if attached {
 			a.Targets = append(a.Targets, u.guess(withText(w, value), strings.TrimLeft(name, "-"))...)
+		} else if len(name) > 2 && name[1] != '-' && spellsPath(name[2:]) { // As in -o/srv/www.
+			a.Targets = append(a.Targets, u.guess(withText(w, name[2:]), name[1:2])...)
 		}
 	}
 	slices.Sort(names)

@@ -73,6 +73,11 @@ func listedVariable(name, value string) (named, harmless bool) {
 	return false, false
 }
 
+// picksStage reports whether a variable tells a program which database and services are its own.
+func picksStage(name string) bool {
+	return strings.HasSuffix("_"+name, "_ENV") || strings.HasSuffix(name, "_SETTINGS_MODULE")
+}
+
 func isOwnVariable(name string) bool {
 	if name == strings.ToLower(name) {
 		return !specialNames[name] && !strings.HasSuffix(name, "_proxy") && !strings.Contains(name, "_config_")
@@ -84,6 +89,9 @@ func isOwnVariable(name string) bool {
 func (l *lineReader) readAssignment(a shell.Assignment, s start) {
 	l.loose = append(l.loose, placedWord{a.Value, s.folders})
 	_, harmless := listedVariable(a.Name, a.Value.Text)
+	if harmless && picksStage(a.Name) {
+		l.stages = append(l.stages, withText(a.Value, a.Name+"="+a.Value.Text))
+	}
 	if harmless && !a.Value.Unknown || !a.Exported && isOwnVariable(a.Name) {
 		return
 	}

@@ -1,0 +1,59 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"nod/auto/internal/words"
+)
+
+var (
+	// Arguments that decide what a tool does, or to what sort of thing.
+	choosingKeys = words.Set("mode event role permission permissions access visibility")
+	// Switches with which a tool only shows what it would do.
+	rehearsalKeys = words.Set("dry dryrun simulate preview validate check")
+	// Switches with which a tool that updates a record takes it away.
+	removingKeys    = words.Set("trash trashed archive archived delete deleted remove removed disable disabled")
+	productionWords = words.Set("prod production live")
+)
+
+// choices returns the arguments with which the same tool does another thing.
+func (t serverTool) choices(a Action) (all []Target) {
+	for _, l := range t.leaves {
+		text := strings.TrimSpace(l.Text)
+		isOff := slices.Contains([]string{"", "0", "false", "no", "none", "off"}, strings.ToLower(text))
+		choice := Target{Role: Detail, Key: l.Name, Value: l.Name + "=" + text}
+		switch {
+		case isOff || t.isText(l):
+			continue
+		case l.picksOperation():
+		case a.Looks:
+			continue
+		case words.Any(l.key, rehearsalKeys) && (isYes(text) || strings.HasPrefix(l.key[0], "dry")):
+		case words.Any(l.key, removingKeys) && isYes(text):
+		case len(l.key) == 1 && choosingKeys[l.key[0]], l.namesSort():
+		case l.namesStage() && words.Any(words.Split(text), productionWords):
+		default:
+			continue
+		}
+		all = append(all, choice)
+	}
+	return all
+}
+
+// namesSort reports whether the argument is like resourceType.
+func (l Leaf) namesSort() bool {
+	return slices.Equal(l.key, []string{"kind"}) ||
+		len(l.key) == 2 && (l.key[0] == "resource" || l.key[0] == "object") && (l.key[1] == "type" || l.key[1] == "kind")
+}
+
+// namesStage reports whether the argument may say where a call takes place.
+func (l Leaf) namesStage() bool {
+	return words.Any(l.key, scopeKeys) || slices.Contains([]string{"context", "profile", "stage", "target"}, l.lastWord())
+}
+
+func (t serverTool) mayWiden(a Action) bool {
+	isFiltered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) })
+	hasPlace := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Path || x.Role == Branch })
+	return hasPlace || !a.Looks && (isFiltered || words.Any(t.name, words.Set("all many bulk event meeting")))
+}
