@@ -28,15 +28,16 @@ var (
 		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history .msmtprc .auth
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
 		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
-		etc/mysql/debian.cnf ~/.yarnrc.yml`)
+		etc/mysql/debian.cnf ~/.yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
+		.google_authenticator bootstrap/cache/config.php`)
 	// These are too like ordinary names for a glob to count as aimed at them.
-	plainSecretNames = words.Set(`env.local env.prod env.production env.staging kube.config sftp-config.json
+	plainSecretNames = words.Set(`kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
 		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
-		.dockerconfigjson fish_history .jwt token.jwt`)
+		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml sa.json pgpass netrc`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
-		.publishsettings`)
+		.publishsettings .rkestate`)
 	// A name that starts with one of these is a variant of a secret file.
 	secretStems = strings.Fields(".env. .env- .env_ .envrc. .dev.vars. id_rsa id_dsa id_ecdsa id_ed25519")
 
@@ -45,9 +46,9 @@ var (
 		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
 		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair
-		seed-phrase slack-webhook postman-environment`)
+		seed-phrase slack-webhook postman-environment privkey privatekey kube-config db-pass github-pat`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
-		.plist .enc .php .xlsx .pickle .pkl .der .dev .local .prod .production .staging`)
+		.plist .enc .php .xlsx .pickle .pkl .der .hex .xcconfig .dev .local .prod .production .staging`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
 		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
@@ -63,7 +64,8 @@ var (
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
-	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|\.env\.(?:local|dev|prod|production|staging)$`)
+	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|-[0-9a-f]{12}\.json$|` +
+		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
 
 	copySuffix = lazy.Regexp(`(?:~|[ ._-](?:bak|backup|old|orig|save|copy|new|tmp|swp|gz|b64|base64|v?\d+|\(\d+\)))+$`)
 
@@ -197,7 +199,7 @@ func saysSecret(folders []string, name string) bool {
 	if sourceEndings[ending] || buildFiles[name] || words.Any(own, templateWords) {
 		return false
 	}
-	inSource := slices.ContainsFunc(folders, func(folder string) bool { return sourceFolders[folder] })
+	inSource := words.Any(withinProject(folders), sourceFolders) && path.Base(path.Join(folders...)) != "config"
 	isData := dataEndings[ending] || !inSource && (ending == "" || ending == name)
 	if words.Any(folders, secretFolders) && (isData || !inSource || ending == "" && words.Any(own, secretWords)) {
 		return true
@@ -211,6 +213,14 @@ func saysSecret(folders []string, name string) bool {
 	// A manifest for Kubernetes may have such a name too, but is not JSON.
 	account := ending == ".json" && (slices.Contains(own, "service-account") || slices.Contains(own, "serviceaccount"))
 	return account || isData && (words.Any(own, secretWords) || !inSource && endsWithSecret(folders, name))
+}
+
+// withinProject drops the folders that lead to one project of several, as apps/api does.
+func withinProject(folders []string) []string {
+	if len(folders) >= 2 && slices.Contains([]string{"apps", "crates", "packages"}, folders[0]) {
+		return folders[2:]
+	}
+	return folders
 }
 
 // endsWithSecret reads the last word of a name, for those that have other meanings too: tokens.json holds

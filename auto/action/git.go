@@ -146,6 +146,20 @@ func gitDiff(u *usage) {
 	}
 }
 
+// gitLog may print a secret that was once committed, if it looks for one.
+func gitLog(u *usage) {
+	isSource := func(w shell.Word) bool { return !mayHoldSecretFiles(w.Text) }
+	if !u.has("-p -u") || slices.ContainsFunc(u.operands, isSource) {
+		return
+	}
+	wanted := search{ignoresCase: u.has("-i")}
+	for _, g := range u.named("-S -G") {
+		wanted.patterns = append(wanted.patterns, g.word.Text)
+	}
+	u.action.ShowsSecret = wanted.isForSecretVariable()
+	u.line.printed[u.source] = output{patches: true}
+}
+
 func gitRevParse(u *usage) {
 	switch {
 	case len(u.operands) != 1 || u.operands[0].Text != "HEAD":

@@ -40,6 +40,7 @@ type output struct {
 	word     string  // It is one word that may be taken for this one, such as HEAD for a commit's hash.
 	separate bool    // A NUL follows each of the names, so that none is cut at a space or a line break.
 	number   bool    // It is only digits.
+	patches  bool    // It is the changes of past commits, to any file.
 	cores    bool    // It is how many processors there are.
 	library  library // It is a folder of dependency source.
 }

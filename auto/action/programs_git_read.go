@@ -48,7 +48,7 @@ var gitReadRows = []row{
 	},
 	{
 		Command: "git {log show whatchanged rev-list range-diff}", Effect: Reads, Options: logOptions,
-		Operands: "revision...",
+		Operands: "revision...", Refine: gitLog,
 	},
 	{Command: "git shortlog", Effect: Reads, Options: logOptions + "-e|--email -n|--numbered", Operands: "revision..."},
 	{Command: "git reflog", Effect: Reads, Options: logOptions, Operands: "(HEAD,HEAD@*,main,master,stash,*/*)?"},

@@ -4,7 +4,7 @@ package action
 var secretRows = []row{
 	{
 		Command: `{aws-vault bw rbw bws lpass keepassxc-cli keyring chamber ejson dotenvx hf argocd kubeadm stripe
-			rclone wg}`,
+			rclone wg pm2}`,
 		Traits: sketched,
 	},
 	{Command: "security {find-generic-password find-internet-password dump-keychain export}", Traits: showsSecret},
@@ -32,6 +32,8 @@ var secretRows = []row{
 	{Command: "direnv {export dump}", Operands: "any...", Traits: showsSecret},
 	{Command: "{dotenv dotenvx} {get list decrypt keypair}", Operands: "any...", Traits: showsSecret},
 	{Command: "{systemctl tmux} show-environment|showenv", Operands: "any...", Traits: showsSecret},
+	{Command: "dotnet user-secrets list", Operands: "any...", Traits: showsSecret},
+	{Command: "pm2 {env jlist prettylist}", Operands: "any...", Traits: showsSecret},
 	{Command: "launchctl getenv", Operands: "any...", Traits: showsSecret},
 
 	{Command: "aws configure export-credentials", Operands: "any...", Traits: showsSecret},

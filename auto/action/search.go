@@ -65,6 +65,17 @@ func (s search) isForSecret() bool {
 	return len(s.patterns) > 0 && slices.ContainsFunc(alternatives, s.finds)
 }
 
+// isForSecretVariable is isForSecret among what a project has committed, where "password" is part of a program.
+func (s search) isForSecretVariable() bool {
+	for i, pattern := range s.patterns {
+		if s.ignoresCase && strings.Contains(pattern, "_") {
+			s.patterns[i] = strings.ToUpper(pattern)
+		}
+	}
+	s.inSource = true
+	return s.isForSecret()
+}
+
 func (s search) finds(pattern string) bool {
 	text := unspelled().ReplaceAllString(pattern, ".")
 	name := strings.Join(spelled().FindAllString(text, -1), "_")
@@ -84,7 +95,7 @@ func (s search) finds(pattern string) bool {
 	case phrase().MatchString(text):
 		return strings.Contains(strings.ToUpper(text), "PRIVATE KEY")
 	case secretPrefix().MatchString(name),
-		s.ignoresCase && !s.inSource && strings.HasSuffix(name, "_") && secretPrefix().MatchString(strings.ToUpper(name)):
+		s.ignoresCase && !s.inSource && secretPrefix().MatchString(strings.ToUpper(name)):
 		return true
 	case s.showsAround && !s.inSource && mayBeSetting(name):
 		return true
@@ -173,14 +184,19 @@ func searches(u *usage) {
 	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
+	if u.line.printed[u.source.PipedFrom].patches && !named {
+		u.action.ShowsSecret = u.search().isForSecretVariable()
+	}
 	if !descends && !byGlob || !u.searchesAnyFile(only) {
 		return
 	}
 	wanted := u.search()
 	// Projects commit some files of credentials too, so the name of a secret variable counts wherever it is looked for.
-	wanted.inSource = wanted.inSource || !seesAll
-	printsRest := seesAll && u.has("-v -f --passthru") && (descends || u.printsAnyFile())
-	u.action.ShowsSecret = printsRest || wanted.isForSecret()
+	if !seesAll {
+		u.action.ShowsSecret = wanted.isForSecretVariable()
+		return
+	}
+	u.action.ShowsSecret = u.has("-v -f --passthru") && (descends || u.printsAnyFile()) || wanted.isForSecret()
 }
 
 // sweepSearched notes the folders of a recursive search. Those of git's come after "--".

@@ -50,7 +50,7 @@ var (
 		commands functions`)
 	// A variable holds a secret if one of its words is or ends with one of these, as in PGPASSWORD.
 	secretEndings = strings.Fields("apikey credential credentials passphrase passwd password secret secrets token")
-	secretWords   = words.Set("bearer creds dsn jwt key keys pat pw pwd salt sk sshpass tokens webhook")
+	secretWords   = words.Set("bearer creds dsn jwt key keys mnemonic pat pw pwd salt sk sshpass tokens webhook")
 	// These tell of a secret only as the last word.
 	lastSecretWords = words.Set("auth cert cookie pass private session signing string uri url")
 	// With one of these, a variable only describes a secret, or is some other sort of key or address.

@@ -47,7 +47,10 @@ func (sc *scan) findStated(start, end int) {
 	}
 	value, afterLink, last := sc.readStatement(start, end)
 	linked := afterLink > 0
-	if isPassword && linked && !slices.ContainsFunc(sc.wordsBefore(start), isFlag) && sc.findPhrase(afterLink) {
+	if linked && sc.mayPrecedeCommand(start) {
+		return
+	}
+	if isPassword && linked && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink) {
 		return
 	}
 	text := sc.str(value)
@@ -68,6 +71,23 @@ func (sc *scan) findStated(start, end int) {
 	if stated && (linked || !sc.isPasswordless(start)) {
 		sc.hideWord(value, never)
 	}
+}
+
+// mayPrecedeCommand reports whether a shell would take the noun at text[at] for a value or a file, and the word
+// after it for a command: X=pw: reboot.
+func (sc *scan) mayPrecedeCommand(at int) bool {
+	before := sc.text[max(0, at-maxValueBytes):at]
+	own := before[strings.LastIndexAny(before, " \t\n\"")+1:]
+	return strings.ContainsAny(own, "=<>") || hasSuffix(before, "< ", " > ", ">> ")
+}
+
+// isStatement reports whether a noun and its link are more like prose than like a command's operands. A wrapper
+// may take a noun with a colon or a dash for its own operand, and what follows for a command.
+func (sc *scan) isStatement(noun, afterLink int) bool {
+	before := sc.wordsBefore(noun)
+	isWord := unicode.IsLetter(rune(sc.text[afterLink-1]))
+	opensAsProse := len(before) == 0 || listed(grammar, before[0]) || before[0] != "" && isUpper(before[0][0])
+	return !slices.ContainsFunc(before, isFlag) && (isWord || opensAsProse && !slices.ContainsFunc(before, isSetting))
 }
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }

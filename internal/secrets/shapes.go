@@ -32,10 +32,15 @@ func shapeRules() []*rule {
 			report:   reportURLPassword,
 		},
 		{
-			keywords: []string{"@tcp(", "@unix("},
-			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp|unix)\(`),
+			keywords: []string{"@tcp(", "@unix(", "@/"},
+			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp\(|unix\(|/\w)`),
 			report:   reportURLPassword,
 		},
+		near(&rule{
+			keywords: []string{"curl ", "wget ", "http "},
+			pattern:  lazyPattern(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.-]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`),
+			report:   reportURLPassword,
+		}),
 		{
 			keywords: []string{" //", "--proxy", "-x "},
 			pattern:  lazyPattern(`(?: //|--proxy[ =]|-x )["']?[\w.;-]{1,64}:([^\s/"']{1,64})@\w`),
@@ -53,6 +58,11 @@ func shapeRules() []*rule {
 			`(?:session(?:_?id)?|sessid|sid|sig|signature)=([\w%+/=.-]+)`,
 			func(v string) bool { return isRandom(v[:tailChars.end(v, 0)]) && !isUUID(v) },
 			"session=", "sessionid=", "session_id=", "sid=", "sig=", "signature=")),
+		near(shape(`[?&]u(?:ser)?=[\w.@-]+&p=`+inProse, maybePassword, "&p=")),
+		near(shape(`(?i)(?:[?&](?:app_?id|code|key)|\.login)=([\w%+/=-]{20,})`,
+			func(v string) bool { return isRandom(v) && !isUUID(v) }, "appid=", "app_id=", "code=", "key=", ".login=")),
+		near(shape(`--t?otp[ =](\d{6,8})\b`, always, "otp")),
+		near(shape(`(?i)\bnet use (?:\S+ ){1,3}?`+quote+inProse+quote+`(?: /|$|["\n])`, maybePassword, "net use ")),
 		near(shape(`\b(?:user|username|login)=[\w.@-]+[:%]`+inProse, maybePassword, "user=", "username=", "login=")),
 
 		// SQL, and the shells of other databases.
@@ -64,10 +74,11 @@ func shapeRules() []*rule {
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
-		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?)\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
-			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(")),
-		near(shape(`\bbcrypt\.\w+\(b?`+quoted, surelyPassword, "bcrypt.")),
-		near(shape(`(?i)password ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
+		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
+			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
+		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|hash_?password|make_password)`+
+			`\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
+		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
 		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),

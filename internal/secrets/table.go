@@ -5,33 +5,50 @@ import (
 	"strings"
 )
 
-// maxRowBytes is how far around a name its row is read.
+// maxRowBytes is the length from which a line is no head of a table.
 const maxRowBytes = 1 << 10
+
+var (
+	// margin is what a tool prints before a line of a file: its number, or a diff's mark.
+	margin = lazyRegexp(`^(?: *\d+(?:\t|→|: ?)|[+-])`)
+	// qualifier is the words of a heading before its last: Admin password.
+	qualifier = lazyRegexp("[ \"*`]*(?:\\w+ ){0,2}$")
+)
 
 // table is one in Markdown, in a database's output, or of separated values.
 type table struct {
 	separator string
 	columns   int
+	certain   bool // Its heading means nothing but a credential.
 }
 
 // findInTable finds the value beside the name at text[start:end], or those below it if it heads a column.
 func (sc *scan) findInTable(start, end int) {
 	name, within := sc.text[start:end], sc.stringAt(start).text
-	isTelling := kindOf(name) >= probable || listed("secret token", strings.ToLower(name))
-	if !isTelling || start < within.start || end > within.end {
+	if start < within.start || end > within.end {
 		return
 	}
 	above, before := cutLastLine(sc.text[max(within.start, start-2*maxRowBytes):start])
 	after, _, _ := strings.Cut(sc.text[end:min(within.end, end+maxRowBytes)], "\n")
-	t := table{separator: separatorAround(before, after)}
-	if t.separator == "" {
+	sc.findInserted(name, before, span{end, within.end})
+	if len(before)+len(after) >= maxRowBytes || !strings.ContainsAny(before+after, "|│,;\t") {
 		return
 	}
 	rowStart, row := start-len(before), before+name+after
-	cells, column := t.cells(row), len(t.cells(before))-1
+	qualified := qualifier().FindString(before[max(0, len(before)-maxNameBytes):])
+	k := kindOf(strings.ReplaceAll(strings.TrimLeft(qualified, " \"*`"), " ", "_") + name)
+	if k < probable && !listed("secret token", strings.ToLower(name)) {
+		return
+	}
+	t := table{separator: separatorAround(withoutMargin(strings.TrimSuffix(before, qualified)), after), certain: k == certain}
+	if t.separator == "" {
+		return
+	}
+	cells := t.cells(row)
+	column := slices.IndexFunc(cells, func(cell span) bool { return cell.end > len(before) })
 	t.columns = len(cells)
-	if isFenced(row) && column+1 < len(cells) {
-		sc.hideCell(rowStart, cells[column+1], maybePassword)
+	if column+1 < len(cells) && t.isDrawn() && !strings.HasSuffix(above, "\\") {
+		sc.hideCell(rowStart, cells[column+1], t.looksBeside(row, above))
 	}
 	if at := rowStart + len(row) + 1; at < within.end && t.startsBelow(above) && !t.isCode(row) {
 		sc.hideColumn(t, span{at, within.end}, column)
@@ -39,37 +56,60 @@ func (sc *scan) findInTable(start, end int) {
 }
 
 func (sc *scan) hideColumn(t table, rows span, column int) {
-	at := rows.start
+	at, ruled := rows.start, false
 	for row := range strings.Lines(sc.text[rows.start:rows.end]) {
-		if cells := t.cells(row); len(cells) == t.columns {
-			sc.hideCell(at, cells[column], t.looksOfPassword(row, column))
-		} else if !isRuled(row) {
+		switch cells := t.cells(row); {
+		case isRuled(row):
+			ruled = true
+		case len(cells) == t.columns:
+			sc.hideCell(at, cells[column], t.looksBelow(row, column, ruled))
+		default:
 			return
 		}
 		at += len(row)
 	}
 }
 
+// hideCell leaves a plain word in backquotes alone: to a shell it is a command.
 func (sc *scan) hideCell(rowStart int, cell span, looks func(string) bool) {
 	text := sc.text[rowStart+cell.start : rowStart+cell.end]
 	value := strings.Trim(text, " \"`*\r\n")
-	if start := rowStart + cell.start + strings.Index(text, value); looks(value) {
+	if !strings.HasPrefix(strings.TrimSpace(text), `"`) { // The quote that closes a string around the table.
+		value, _, _ = strings.Cut(value, `"`)
+	}
+	if looks(value) && (!strings.Contains(text, "`") || maybePassword(value)) {
+		start := rowStart + cell.start + strings.Index(text, value)
 		sc.hideWord(word{span: span{start, start + len(value)}}, never)
 	}
 }
 
-// looksOfPassword returns what a cell must look like. That is more where it may be a command, or a name in code.
-func (t table) looksOfPassword(row string, column int) func(string) bool {
+// looksBelow returns what a cell must look like. That is more where it may be a command, or a name in code.
+func (t table) looksBelow(row string, column int, ruled bool) func(string) bool {
+	isValues := column > 0 && t.separator == "," && !strings.Contains(row, " ")
 	switch {
-	case isFenced(row):
+	case t.certain && (isFenced(row) || isValues):
 		return func(v string) bool {
 			return maybePassword(v) || len(v) >= minPasswordBytes && !isPredicate(v) && !isName(v)
 		}
-	case column > 0 && t.separator != "|" && t.separator != ";":
+	case ruled || isFenced(row) || column > 0 && !t.isDrawn() && t.separator != ";":
 		return maybePassword
 	}
-	return func(v string) bool { return surelyPassword(v) || maybePassword(v) && mixOf(v).allKinds() }
+	return isNoProgram
 }
+
+// looksBeside is looksBelow for a row of a name and its value, as in the expanded output of psql.
+func (t table) looksBeside(row, above string) func(string) bool {
+	if isFenced(row) || strings.Contains(above, "-[ RECORD ") {
+		return maybePassword
+	}
+	return surelyPassword
+}
+
+func isNoProgram(value string) bool {
+	return surelyPassword(value) || maybePassword(value) && mixOf(value).allKinds()
+}
+
+func (t table) isDrawn() bool { return t.separator == "|" || t.separator == "│" }
 
 // startsBelow reports whether the text above a row has none of the same table.
 func (t table) startsBelow(above string) bool {
@@ -82,26 +122,43 @@ func (t table) startsBelow(above string) bool {
 
 // isCode reports whether a row is spaced or ends as a list of arguments does, and no head of separated values.
 func (t table) isCode(row string) bool {
-	return t.separator != "|" && t.separator != "│" && slices.ContainsFunc(t.cells(row), func(cell span) bool {
-		return cell.start == cell.end || strings.IndexByte(" \t\r", row[cell.start]) >= 0
-	})
+	cells := t.cells(row)
+	isSpaced := func(cell span) bool { return strings.IndexAny(row[cell.start:cell.end]+" ", " \t\r") == 0 }
+	isIndented := cells[0].start < cells[0].end && isSpaced(cells[0])
+	return !t.isDrawn() && (isIndented || slices.ContainsFunc(cells[1:], isSpaced))
 }
 
-// cells splits a row where a separator stands outside double quotes.
-func (t table) cells(row string) (cells []span) {
+// cells splits a row after its margin. A quote that is not closed is one of a string around the table.
+func (t table) cells(row string) []span {
+	text, quote := withoutMargin(row), byte('"')
+	if t.separator == "\t" {
+		text = row
+	}
+	if strings.Count(text, `"`)%2 == 1 {
+		quote = 0
+	}
+	cells := t.split(text, quote)
+	for i := range cells {
+		cells[i].start, cells[i].end = cells[i].start+len(row)-len(text), cells[i].end+len(row)-len(text)
+	}
+	return cells
+}
+
+// split cuts a text where a separator stands outside quotes.
+func (t table) split(text string, quote byte) (cells []span) {
 	start, quoted := 0, false
-	for at := range len(row) {
-		quoted = quoted != (row[at] == '"')
-		if !quoted && strings.HasPrefix(row[at:], t.separator) {
+	for at := range len(text) {
+		quoted = quoted != (text[at] == quote)
+		if !quoted && strings.HasPrefix(text[at:], t.separator) {
 			cells, start = append(cells, span{start, at}), at+len(t.separator)
 		}
 	}
-	return append(cells, span{start, len(row)})
+	return append(cells, span{start, len(text)})
 }
 
-// separatorAround returns what parts a name from its neighbours, if the name is all of its cell.
+// separatorAround returns what parts a heading from its neighbours, if it is all of its cell.
 func separatorAround(before, after string) string {
-	before, after = strings.TrimRight(before, " \"*`"), strings.TrimLeft(after, " \"*`\r")
+	after = strings.TrimLeft(after, " \"*`\r")
 	separators := []string{"|", "│", ",", ";", "\t"}
 	at := slices.IndexFunc(separators, func(s string) bool {
 		return (before == "" || strings.HasSuffix(before, s)) && (after == "" || strings.HasPrefix(after, s))
@@ -112,16 +169,19 @@ func separatorAround(before, after string) string {
 	return separators[at]
 }
 
+func withoutMargin(row string) string { return row[len(margin().FindString(row)):] }
+
 func cutLastLine(text string) (above, last string) {
 	at := strings.LastIndexByte(text, '\n')
 	return text[:max(0, at)], text[at+1:]
 }
 
 func isRuled(row string) bool {
-	return strings.ContainsAny(row, "-─") && strings.Trim(row, "-+=:|─┼├┤ \r\n") == ""
+	return strings.ContainsAny(row, "-─") && strings.Trim(withoutMargin(row), "-+=:|─┼├┤ \r\n") == ""
 }
 
-// isFenced reports whether a row has a bar at each end, as no line of a shell's has.
+// isFenced reports whether a row has a bar at each end, as no two lines of a shell's in a row have.
 func isFenced(row string) bool {
-	return strings.HasPrefix(row, "|") && strings.HasSuffix(strings.TrimSpace(row), "|")
+	row = strings.TrimSpace(row)
+	return strings.HasPrefix(row, "|") && strings.HasSuffix(row, "|")
 }
