@@ -175,11 +175,12 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		if matchesPart(glob, value) {
 			return matches
 		}
-		if i >= maxRuledValues {
+		switch {
+		case i >= maxRuledValues:
 			found = mayMatch
-		} else if value.Path {
+		case value.Path:
 			found = max(found, restrictsFile(r, glob, r.Resolve(value.Text)))
-		} else if !value.Prose {
+		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}
 	}

@@ -15,9 +15,10 @@ const (
 	WelcomeBack   = "Welcome back."
 	YouAreAway    = "You are away. Calls that Auto flags are refused, and listed for you, " +
 		"until your next message or click."
-	Revoked           = "Every grant is revoked."
 	RevokedEverywhere = "No workspace has a grant of yours any more."
-	FreshStart        = "A fresh start: waiting calls are cancelled, and messages, denials and session grants forgotten. " +
+
+	Revoked    = "Every grant is revoked."
+	FreshStart = "A fresh start: waiting calls are cancelled, and messages, denials and session grants forgotten. " +
 		"Only revoke ends Always allow here."
 	NoSuchMode      = "The modes are auto, ask, shadow and off. Nothing changed."
 	CameLate        = "That command arrived after a later one. Nothing changed."

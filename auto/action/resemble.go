@@ -85,7 +85,9 @@ func (c *Command) packageScript() *Command {
 // Script returns the file that an interpreter is given as a command of its own, or nil.
 func (c *Command) Script() *Command {
 	at := 1 + slices.IndexFunc(c.words[1:], func(w shell.Word) bool { return !isOption(w) })
-	if !c.runsScript || at == 0 || strings.Contains(c.words[0].Text, "/") && !slices.Contains(systemFolders, path.Dir(c.words[0].Text)+"/") {
+	folder, _ := path.Split(c.words[0].Text)
+	isScriptItself := folder != "" && !slices.Contains(systemFolders, folder)
+	if !c.runsScript || at == 0 || isScriptItself {
 		return nil
 	}
 	return newCommand(start{words: c.words[at:]})
@@ -154,7 +156,8 @@ func sameWord(w, want shell.Word) bool {
 		spellings = append(spellings, strings.TrimPrefix(strings.TrimSuffix(w.Text, "*"), "0"))
 	}
 	spellings = append(spellings, w.Text[strings.LastIndexByte(w.Text, '@')+1:], strings.TrimSuffix(w.Text, ".service"))
-	if rest, found := strings.CutPrefix(w.Text, strings.TrimSuffix(want.Text, "/")); found && strings.Contains(want.Text, "://") {
+	rest, found := strings.CutPrefix(w.Text, strings.TrimSuffix(want.Text, "/"))
+	if found && strings.Contains(want.Text, "://") {
 		return strings.IndexAny(rest+"/", "/?#") == 0
 	}
 	return slices.ContainsFunc(spellings, func(text string) bool {

@@ -64,7 +64,9 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 	widens := slices.ContainsFunc(c.given, func(g given) bool {
 		return g.width != 0 && !g.isUsualWidth() && !pattern.hasOption(g.name())
 	})
-	inProduction := slices.ContainsFunc(c.stages, func(w shell.Word) bool { return strings.HasSuffix(w.Text, "=production") })
+	inProduction := slices.ContainsFunc(c.stages, func(w shell.Word) bool {
+		return strings.HasSuffix(w.Text, "=production")
+	})
 	return widens || inProduction || slices.ContainsFunc(c.words, func(w shell.Word) bool {
 		name := optionName(w)
 		return slices.Contains(farOptions, name) && !pattern.hasOption(name)

@@ -34,7 +34,8 @@ func (m *incoming) overhearers() []string {
 
 // mayHalt reports whether a message that is no reply may be meant for other agents than the chat's own.
 func (m *incoming) mayHalt() bool {
-	return m.Unreadable || m.typed.Command == "stop" || stances[m.typed.Kind] == session.No && m.chat.LastSession != m.chat.Own
+	objects := stances[m.typed.Kind] == session.No && m.chat.LastSession != m.chat.Own
+	return m.Unreadable || m.typed.Command == "stop" || objects
 }
 
 // unreadable handles a voice note, a sticker or the like. It answers one that was meant for nod.

@@ -74,11 +74,12 @@ func shapeRules() []*rule {
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
-		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
-			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
-		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|hash_?password|make_password)`+
-			`\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
-		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always, "crypt(", "md5(", "sha(", "sha1(", "sha2(")),
+		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)\((?:[^,()\n]+, ?){1,2}`+quoted,
+			surelyPassword, "login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
+		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
+			`hash_?password|make_password)\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
+		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
+			"crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
 		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),

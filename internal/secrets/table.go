@@ -40,7 +40,8 @@ func (sc *scan) findInTable(start, end int) {
 	if k < probable && !listed("secret token", strings.ToLower(name)) {
 		return
 	}
-	t := table{separator: separatorAround(withoutMargin(strings.TrimSuffix(before, qualified)), after), certain: k == certain}
+	beforeHeading := withoutMargin(strings.TrimSuffix(before, qualified))
+	t := table{separator: separatorAround(beforeHeading, after), certain: k == certain}
 	if t.separator == "" {
 		return
 	}

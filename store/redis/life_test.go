@@ -142,7 +142,7 @@ func TestARedisThatMayEvictIsRefused(t *testing.T) {
 func TestARedisThatComesBackVolatileIsRefused(t *testing.T) {
 	server := testredis.StartReal(t, "appendonly no")
 	raw := goredis.NewClient(&goredis.Options{Addr: server.Addr()})
-	defer raw.Close()
+	defer func() { _ = raw.Close() }()
 	must(t, raw.ConfigSet(t.Context(), "appendonly", "yes").Err())
 	s := open(t, redis.Options{URL: server.URL()})
 	must(t, s.CheckDurable(t.Context()))

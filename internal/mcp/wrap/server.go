@@ -89,13 +89,13 @@ func (f File) putInFront(s server, args *hujson.Array, words []string) {
 // wrapURL moves the headers to variables, and the URL if it may hold a secret:
 // anyone on the machine can read a command's arguments.
 func (f File) wrapURL(s server, words []string, urlKey string) error {
-	headers := s.child("headers")
+	headers, isPrivate := s.child("headers"), mayHoldSecret().MatchString(s.text(urlKey))
 	switch url := s.text(urlKey); {
 	case strings.Contains(url, "://") && !strings.HasPrefix(strings.ToLower(url), "http"):
 		return errors.New("nod speaks only HTTP to a URL")
 	case s.member("headersHelper") != nil:
 		return errors.New(`nod cannot run its "headersHelper"`)
-	case s.member("args") != nil || (len(headers.keys()) > 0 || mayHoldSecret().MatchString(url)) && s.member("env") != nil:
+	case s.member("args") != nil || (len(headers.keys()) > 0 || isPrivate) && s.member("env") != nil:
 		return errors.New(`remove its "args" and "env", which mean nothing beside a URL`)
 	}
 	if urlKey != "url" {
@@ -113,11 +113,11 @@ func (f File) wrapURL(s server, words []string, urlKey string) error {
 	}
 	s.rename(urlKey, "command")
 	flag := "--url"
-	if command := &s.member("command").Value; mayHoldSecret().MatchString(text(*command)) {
+	if isPrivate {
 		if s.member("env") == nil {
 			s.addAfter("command", "env", &hujson.Object{})
-			command = &s.member("command").Value
 		}
+		command := &s.member("command").Value
 		s.child("env").addFirst(urlVariable, command.Value)
 		flag, command.Value = "--url-from", hujson.String(urlVariable)
 	}
