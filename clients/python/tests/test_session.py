@@ -50,6 +50,22 @@ def test_a_tool_of_ones_own_is_not_nods_tool_of_that_name(nod: Nod) -> None:
     assert refused.value.reason == "rule"
 
 
+def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
+    nod.start('{tool: read, args: {path: "private/**"}, action: deny}')
+    work = nod.home / "work"
+    for folder in ("private", "docs"):
+        (work / folder).mkdir(parents=True)
+        (work / folder / "a.txt").touch()
+    (work / "docs/my notes.txt").symlink_to("../private/a.txt")
+    (work / "shortcut").symlink_to("private")
+    session = Session(workspace=str(work))
+    session.check(Call("shell", {"command": "cat docs/a.txt"}, fixed=True))
+    for command in ("cat shortcut/a.txt", "cd docs && cat 'my notes.txt'"):
+        with pytest.raises(Refused) as refused:
+            session.check(Call("shell", {"command": command}, fixed=True))
+        assert refused.value.reason == "rule"
+
+
 def test_a_card_outlives_a_restart_on_another_port(nod: Nod) -> None:
     nod.start()
     waiting = nod.meanwhile(lambda: Session().check(Call("deploy")))

@@ -16,6 +16,7 @@ from urllib.parse import quote
 
 from ._call import Call, Refused, text_of
 from ._http import Json, NotFound, Server, poll
+from ._links import links_in
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -110,6 +111,7 @@ class Session:
         """Return the call's id at nod only if it may run, once. Otherwise raise Refused."""
         args = call.arguments()
         body: Json = {"tool": self._name(call), "args": args, "claim": uuid.uuid4().hex, "abandon_after": "90s"}
+        links = self._links(call, args)
         details = {
             "description": _clean(call.description[:MAX_DESCRIPTION]),
             "read_only": call.read_only,
@@ -117,7 +119,8 @@ class Session:
             "own_state": call.own_state,
             "subagent": call.subagent,
             "cwd": call.cwd,
-            "links": dict(call.links),
+            "links": links,
+            "unchecked": links is None,
         }
         outcome = self._await("calls", body | {key: value for key, value in details.items() if value}, cancel)
         if outcome.get("status") != "allowed" or "id" not in outcome:
@@ -125,6 +128,12 @@ class Session:
         if call.arguments() != args:
             raise Refused("its arguments changed while it waited")
         return str(outcome["id"])
+
+    def _links(self, call: Call, args: Json) -> dict[str, str] | None:
+        command, workspace = args.get("command"), self._options.get("workspace")
+        if call.links or not (call.fixed and workspace and isinstance(command, str)):
+            return dict(call.links)
+        return links_in(command, workspace, call.cwd)
 
     async def acheck(self, call: Call) -> str:
         """Do as check does. If the task is cancelled, the card is withdrawn."""
