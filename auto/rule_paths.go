@@ -135,6 +135,24 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	return found
 }
 
+// mayRestrictOnServer is for a server's tool, whose relative paths start in a folder that nod does not know.
+func mayRestrictOnServer(r *action.Reading, glob, name string) match {
+	isRooted := func(text string) bool { return strings.IndexAny(text, "/~") == 0 }
+	if action.ArgumentsOf(r.Call.Tool) != nil || isRooted(glob) == isRooted(name) {
+		return noMatch
+	}
+	if isRooted(name) {
+		return min(mayMatch, restrictsFile(r, "**/"+glob, r.Resolve(name)))
+	}
+	parts := strings.Split(strings.Trim(glob, "/"), "/")
+	for i, part := range parts {
+		if strings.Trim(part, "*") != "" && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
+			return mayMatch
+		}
+	}
+	return noMatch
+}
+
 func withoutWildcards(t action.Target) action.Target {
 	t.Pattern, t.Unresolved = false, false
 	return t

@@ -179,7 +179,7 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		case i >= maxRuledValues:
 			found = mayMatch
 		case value.Path:
-			found = max(found, restrictsFile(r, glob, r.Resolve(value.Text)))
+			found = max(found, restrictsFile(r, glob, r.Resolve(value.Text)), mayRestrictOnServer(r, glob, value.Text))
 		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}
