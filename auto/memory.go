@@ -25,7 +25,7 @@ type Memory struct {
 	Avoid         aim      `json:"avoid,omitzero"` // Denied targets.
 	Spent         []string `json:"spent,omitempty"`
 	WorkSuspended bool     `json:"work_suspended,omitempty"`
-	// Objected is true after a denial with a note, or a plan that was sent back with one. A pick or a plan ends it too.
+	// Objected is true after a denial or a plan sent back, if with a note. An agreed plan ends it too.
 	Objected bool `json:"objected,omitempty"`
 }
 

@@ -112,3 +112,53 @@ func TestAYesInASlackThreadMayAnswerWhatNodMissed(t *testing.T) {
 	w.chat.reply(owner, s.card, "ok")
 	c.waits()
 }
+
+func TestAMissedNoRightAfterAGrantEndsIt(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		s := granted(w)
+		whileStopped(w, "no")
+		s.inDoubt()
+	})
+}
+
+func TestWhatNodHeardInASlackThreadBlocksNoYesAfterARestart(t *testing.T) {
+	w := start(t, on("slack"))
+	s, c := tidyingWithACard(w)
+	w.chat.reply(owner, s.card, "why")
+	whileStopped(w)
+	w.chat.reply(owner, s.card, "yes")
+	c.runs("owner")
+}
+
+func TestAMissedRevokeIsItsWritersInASharedHome(t *testing.T) {
+	sharedHome := func(w *world) {
+		first, second := w.chat.account(owner), w.chat.account(colleague)
+		w.chat.direct(colleague)
+		w.useChat(w.chat.thread())
+		noOwner(w)
+		const line = "  - {name: %s, accounts: [%q], home: %q}"
+		settingsFile("owners:", fmt.Sprintf(line, "first", first, w.chat.name()),
+			fmt.Sprintf(line, "second", second, w.chat.name()))(w)
+	}
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		open := func(id string, who person) *session {
+			s := w.session(id)
+			s.set(object{"workspace": workspace, "owner": w.chat.account(who)})
+			s.ownerSays("Tidy up")
+			return s
+		}
+		theirs := open("theirs", colleague)
+		c := theirs.deleteFile("a.txt")
+		card := c.asks("path: a.txt")
+		w.chat.click(colleague, card, "Allow for session")
+		c.runs("owner")
+		w.ended(card, "Allowed")
+		open("mine", owner).call("files.sort", nil).asks("files.sort")
+
+		w.stop()
+		unheard(w, func() { w.chat.send(colleague, w.chat.mention()+" revoke all") })
+		w.serve()
+		w.message("revoke")
+		theirs.inDoubt()
+	}, sharedHome)
+}

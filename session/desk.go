@@ -84,7 +84,6 @@ func (t *Tx) RecordAnswer(a Answered) bool {
 
 func (t *Tx) addReceipt(r judge.Receipt) {
 	t.keepEvidence(Evidence{Type: origin.Pick, Question: r.Question, Text: r.Selected})
-	t.Memory.Objected = false
 	t.Epoch++
 	t.takeBack(cards.WhyAnsweredSince, approvedFor("authorized"))
 }

@@ -12,7 +12,8 @@ const maxStandingGrants = 64
 // Standing is what "Always allow here" has given for one owner and workspace. It is a record of its own.
 type Standing struct {
 	Grants []auto.Grant `json:"grants"`
-	Ends   uint64       `json:"ends"` // Counts the denials and revokes.
+	Ends   uint64       `json:"ends"`             // Counts the denials and revokes.
+	Listed bool         `json:"listed,omitempty"` // Its owner's list of workspaces has it.
 }
 
 // OffersAlways reports whether the session's cards offer standing grants, and whether those count in it.

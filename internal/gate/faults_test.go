@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"testing"
@@ -121,5 +122,41 @@ func TestWhatTheStoreHasLostMayHaveTakenConsentBack(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+func TestADenialDoesNotHideThatARevokeWasLost(t *testing.T) {
+	story(t, func(w *world) {
+		w.store.set(func() { w.store.life = "first" })
+		w.click(owner, w.asks("deploy", "web"), "Always allow here")
+		w.want("web", "allowed owner")
+		other := w.asks("restart", "db")
+		putBack := w.snapshot(asItIs)
+		w.say("revoke")
+		putBack()
+		w.store.set(func() { w.store.life = "second" })
+		w.click(owner, other, "Deny")
+		w.want(w.submit("deploy", "api"), "pending")
+	})
+}
+
+func TestRevokeAllEndsAGrantThatIsOnNoList(t *testing.T) {
+	for said, want := range map[string]string{"revoke all": "pending", "status": "allowed grant"} {
+		t.Run(said, func(t *testing.T) {
+			story(t, func(w *world) {
+				w.click(owner, w.asks("deploy", "web"), "Always allow here")
+				w.want("web", "allowed owner")
+				w.pass(2 * retention)
+				list, standing := w.stored("workspaces/")[0], w.stored("standing/")[0]
+				w.store.set(func() { // As format 1 left it.
+					delete(w.store.records, list)
+					r := w.store.records[standing]
+					r.Data = bytes.Replace(r.Data, []byte(`,"listed":true`), nil, 1)
+				})
+				w.say(said)
+				w.open("s", gate.SessionOptions{})
+				w.want(w.submit("deploy", "api"), want)
+			}, retaining)
+		})
 	}
 }

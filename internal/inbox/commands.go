@@ -134,7 +134,7 @@ func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
 // commanded lists the keys of the sessions that the message's command is for.
 func (m *incoming) commanded(ctx context.Context) ([]string, error) {
 	if m.toAll() {
-		return m.in.sessionsAround(ctx, m.chat, Asker{Key: m.addressed(), Owner: m.from.Name})
+		return m.in.sessionsAround(ctx, m.chat, m.addressed(), m.from.Name)
 	}
 	return []string{m.addressed()}, nil
 }

@@ -167,7 +167,7 @@ func (b *batch) supply(s Session) (err error) {
 		}
 	default:
 		b.standing = new(session.Standing)
-		*b.standing, err = b.loadStanding(ctx, standingKey(s))
+		*b.standing, err = b.loadStanding(ctx, s)
 	}
 	return b.failing(err)
 }
@@ -281,7 +281,7 @@ func (b *batch) commit(s Session, change session.Change, trim uint64) error {
 	if s.EndsGrants() && s.Workspace != "" {
 		ctx, cancel := context.WithTimeout(ctx, CommitTimeout)
 		defer cancel()
-		if err := b.endStanding(ctx, standingKey(s), change.EndGrants); err != nil {
+		if _, err := b.changeStanding(ctx, standingKey(s), change.EndGrants); err != nil {
 			return err
 		}
 	}

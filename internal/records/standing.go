@@ -7,37 +7,57 @@ import (
 	"nod/session"
 )
 
+// workspaces lists an owner's standing grants, which outlast the sessions that lead to them.
+type workspaces struct {
+	Keys []string `json:"keys"`
+	// Revoked is true once all were revoked. That holds for those of format 1 too, which no list had.
+	Revoked bool `json:"revoked,omitempty"`
+}
+
+func workspacesKey(owner string) string {
+	return workspacesPrefix + session.HashID(owner)
+}
+
 // standingKey is the record of what "Always allow here" has given for the session's owner and workspace.
 func standingKey(s Session) string {
 	return standingPrefix + session.HashID(s.People.Owner+"\x00"+s.Workspace)
 }
 
-// workspacesKey is the list of an owner's standingKeys, which outlast the sessions that lead to them.
-func workspacesKey(owner string) string {
-	return workspacesPrefix + session.HashID(owner)
-}
-
 // KeepStanding saves the grant of a call that was always allowed, once that has committed. It
 // reports whether the grant stands.
 func (ss *Sessions) KeepStanding(ctx context.Context, s Session, c *session.Call) (stands bool, err error) {
-	key := standingKey(s)
-	_, err = Change(ctx, ss.DB, workspacesKey(s.People.Owner), func(keys *[]string) {
-		if !slices.Contains(*keys, key) {
-			*keys = append(*keys, key)
-		}
-	})
-	if err == nil {
-		_, err = Change(ctx, ss.DB, key, func(kept *session.Standing) { stands = kept.Keep(c) })
-	}
+	_, err = ss.listStanding(ctx, s, func(kept *session.Standing) { stands = kept.Keep(c) })
 	return stands && err == nil, err
 }
 
-// RevokeStanding ends an owner's standing grants in every workspace, and reports whether there were any.
+// listStanding is changeStanding, once the session's workspace is on its owner's list.
+func (ss *Sessions) listStanding(
+	ctx context.Context, s Session, edit func(*session.Standing),
+) (session.Standing, error) {
+	key := standingKey(s)
+	list, err := Change(ctx, ss.DB, workspacesKey(s.People.Owner), func(w *workspaces) {
+		if !slices.Contains(w.Keys, key) {
+			w.Keys = append(w.Keys, key)
+		}
+	})
+	if err != nil {
+		return session.Standing{}, err
+	}
+	return ss.changeStanding(ctx, key, func(standing *session.Standing) {
+		if list.Revoked && !standing.Listed {
+			standing.Grants = nil
+		}
+		standing.Listed = true
+		edit(standing)
+	})
+}
+
+// RevokeStanding ends an owner's standing grants in every workspace, and reports whether it found any.
 func (ss *Sessions) RevokeStanding(ctx context.Context, owner string) (ended bool, err error) {
-	keys, err := Load[[]string](ctx, ss.DB, workspacesKey(owner))
-	for _, key := range keys {
+	list, err := Change(ctx, ss.DB, workspacesKey(owner), func(w *workspaces) { w.Revoked = true })
+	for _, key := range list.Keys {
 		if err == nil {
-			err = ss.endStanding(ctx, key, func(s *session.Standing) {
+			_, err = ss.changeStanding(ctx, key, func(s *session.Standing) {
 				ended = ended || len(s.Grants) > 0
 				s.Revoke()
 			})
@@ -46,24 +66,29 @@ func (ss *Sessions) RevokeStanding(ctx context.Context, owner string) (ended boo
 	return ended, err
 }
 
-func (ss *Sessions) endStanding(ctx context.Context, key string, end func(*session.Standing)) error {
-	standing, err := Change(ctx, ss.DB, key, end)
-	if err == nil {
-		ss.takeBacks.note(key, session.TakenBack{Count: standing.Ends})
-	}
-	return err
-}
-
-// loadStanding ends the grants if the store has lost a commit that ended some.
-func (ss *Sessions) loadStanding(ctx context.Context, key string) (session.Standing, error) {
-	standing, err := Load[session.Standing](ctx, ss.DB, key)
+// changeStanding first ends the grants if the store has lost a commit that ended some.
+func (ss *Sessions) changeStanding(
+	ctx context.Context, key string, edit func(*session.Standing),
+) (session.Standing, error) {
 	ends := ss.takeBacks.of(key).Count
-	if err != nil || standing.Ends >= ends {
-		return standing, err
-	}
-	return Change(ctx, ss.DB, key, func(s *session.Standing) {
+	standing, err := Change(ctx, ss.DB, key, func(s *session.Standing) {
 		if s.Ends < ends {
 			s.Grants, s.Ends = nil, ends
 		}
+		edit(s)
 	})
+	if err == nil {
+		ss.takeBacks.note(key, session.TakenBack{Count: standing.Ends})
+	}
+	return standing, err
+}
+
+func (ss *Sessions) loadStanding(ctx context.Context, s Session) (session.Standing, error) {
+	key := standingKey(s)
+	ends := ss.takeBacks.of(key).Count
+	standing, err := Load[session.Standing](ctx, ss.DB, key)
+	if err != nil || standing.Ends >= ends && (standing.Listed || len(standing.Grants) == 0) {
+		return standing, err
+	}
+	return ss.listStanding(ctx, s, func(*session.Standing) {})
 }
