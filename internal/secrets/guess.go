@@ -159,6 +159,6 @@ var (
 	loginWord = lazyRegexp(`(?i)log-?[io]n\b|sign-?in\b|auth|passw|crypt|unlock|\busers?\b|` +
 		`^\S*(?:sql|ldap|smb|vpn|rdp)`)
 	disguisedWord = lazyRegexp(`[A-Za-z][013457]+[a-z]`)
-	technicalTerm = lazyRegexp(`^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|pkcs|u?int|float|python|ed|` +
+	technicalTerm = lazyRegexp(`^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|pkcs|u?int|float|bytes|python|ed|` +
 		`ipv|tlsv?|http)-?\d+(?:id)?(?:-[a-z]+)?|v?\d[\d.]*-?(?:bit|byte|char|character|digit|day|alpha|beta|rc)s?\d*)$`)
 )

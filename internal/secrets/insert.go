@@ -1,32 +1,48 @@
 package secrets
 
-import "strings"
-
-var (
-	// insertion is an INSERT up to a name among its columns, and inserted the rest of it up to its values.
-	insertion = lazyRegexp(`(?i)\binsert into \S+ ?\(([^()]*)$`)
-	inserted  = lazyRegexp(`(?i)^[^()]*\)\s*values\s*\(`)
+import (
+	"slices"
+	"strings"
 )
 
-// findInserted finds the value that an INSERT gives to the column of this name, which stands between before and after.
-func (sc *scan) findInserted(name, before string, after span) {
-	at, end := after.start, after.end
-	before = before[max(0, len(before)-maxValueBytes):]
-	if kindOf(name) < probable || !strings.Contains(lowerASCII(before), "insert into ") {
-		return
+// insertRule finds the values that an INSERT gives to a column of passwords.
+func insertRule() *rule {
+	return &rule{
+		keywords: []string{"insert into"},
+		pattern:  lazyPattern(`(?i)\binsert into [^\s(]{1,64}\s{0,8}\(([^()]{1,512})\)\s{0,16}values`),
+		report: func(sc *scan, groups []span) {
+			var telling []int
+			for i, column := range strings.Split(sc.text[groups[1].start:groups[1].end], ",") {
+				if kindOf(strings.Trim(column, " \t\r\n\"`\\")) >= probable {
+					telling = append(telling, i)
+				}
+			}
+			sc.hideValuesOf(telling, groups[0].end)
+		},
 	}
-	columns, rest := insertion().FindStringSubmatch(before), sc.text[at:min(end, at+maxRowBytes)]
-	opening := inserted().FindString(rest)
-	if columns == nil || opening == "" {
-		return
-	}
-	values, column := table{separator: ","}.split(rest[len(opening):], '\''), strings.Count(columns[1], ",")
-	if column < len(values) {
-		value := values[column]
-		text := rest[len(opening):][value.start:value.end]
-		if quoted := strings.Split(text, "'"); len(quoted) > 2 {
-			value.start += len(quoted[0]) + 1
-			sc.hideCell(at+len(opening), span{value.start, value.start + len(quoted[1])}, isPasswordLike)
+}
+
+// hideValuesOf reads the rows that start at text[at], and masks the strings in some of their columns.
+func (sc *scan) hideValuesOf(columns []int, at int) {
+	text := sc.text[:min(len(sc.text), at+maxSecretBytes)]
+	for depth, column := 0, 0; at < len(text) && len(columns) > 0; at++ {
+		switch c := text[at]; {
+		case c == '(':
+			depth++
+		case depth == 0 && strings.IndexByte(", \t\r\n", c) < 0, c == ';':
+			return
+		case depth == 0:
+			column = 0
+		case c == ')':
+			depth--
+		case c == ',' && depth == 1:
+			column++
+		case c == '\'':
+			value, _, _ := strings.Cut(text[at+1:], "'")
+			if slices.Contains(columns, column) && isPasswordLike(value) {
+				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
+			}
+			at += len(value) + 1
 		}
 	}
 }

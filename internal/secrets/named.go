@@ -202,7 +202,8 @@ func (sc *scan) isDirect(a assignment) bool {
 
 // isUnusedPhrase reports whether a variable is given a passphrase, and is named nowhere else.
 func (sc *scan) isUnusedPhrase(a assignment) bool {
-	return isPhrase(sc.str(a.value), 3) && strings.Count(sc.text, a.name) == 1
+	sc.contextChecks++
+	return sc.contextChecks < maxContextChecks && isPhrase(sc.str(a.value), 3) && strings.Count(sc.text, a.name) == 1
 }
 
 // hideAssigned masks a value if its name makes it a credential, and returns where it ends, or else 0.

@@ -47,13 +47,11 @@ func (sc *scan) findStated(start, end int) {
 	}
 	value, afterLink, last := sc.readStatement(start, end)
 	linked := afterLink > 0
-	if linked && sc.mayPrecedeCommand(start) {
-		return
-	}
-	if isPassword && linked && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink) {
-		return
-	}
 	text := sc.str(value)
+	takesWords := isPassword && linked && !maybePassword(text) && !sc.mayPrecedeCommand(start, afterLink)
+	if takesWords && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink) {
+		return
+	}
 	var stated bool
 	switch {
 	case text == "" || !linked && !isPassword || isSelector(text) || isKeyIdentifier(text):
@@ -63,7 +61,7 @@ func (sc *scan) findStated(start, end int) {
 		stated = isRandom(text) && mixOf(text).allKinds()
 	case maybePassword(text):
 		stated = isPassword || last || len(text) >= 8
-	case isPassword && linked:
+	case takesWords:
 		// With options before it, the sentence may be a command, and the word its operand.
 		stated = (value.quote != "" || last && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':')) &&
 			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
@@ -75,7 +73,10 @@ func (sc *scan) findStated(start, end int) {
 
 // mayPrecedeCommand reports whether a shell would take the noun at text[at] for a value or a file, and the word
 // after it for a command: X=pw: reboot.
-func (sc *scan) mayPrecedeCommand(at int) bool {
+func (sc *scan) mayPrecedeCommand(at, afterLink int) bool {
+	if unicode.IsLetter(rune(sc.text[afterLink-1])) { // The command would be "is".
+		return false
+	}
 	before := sc.text[max(0, at-maxValueBytes):at]
 	own := before[strings.LastIndexAny(before, " \t\n\"")+1:]
 	return strings.ContainsAny(own, "=<>") || hasSuffix(before, "< ", " > ", ">> ")

@@ -32,15 +32,13 @@ func shapeRules() []*rule {
 			report:   reportURLPassword,
 		},
 		{
-			keywords: []string{"@tcp(", "@unix(", "@/"},
-			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp\(|unix\(|/\w)`),
+			keywords: []string{"@tcp(", "@unix("},
+			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp|unix)\(`),
 			report:   reportURLPassword,
 		},
-		near(&rule{
-			keywords: []string{"curl ", "wget ", "http "},
-			pattern:  lazyPattern(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.-]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`),
-			report:   reportURLPassword,
-		}),
+		shape(`\w:([^\s:"'\]]{1,64})@/\w`, maybePassword, "@/"),
+		near(shape(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`,
+			maybePassword, "curl ", "wget ", "http ")),
 		{
 			keywords: []string{" //", "--proxy", "-x "},
 			pattern:  lazyPattern(`(?: //|--proxy[ =]|-x )["']?[\w.;-]{1,64}:([^\s/"']{1,64})@\w`),

@@ -30,7 +30,6 @@ func (sc *scan) findInTable(start, end int) {
 	}
 	above, before := cutLastLine(sc.text[max(within.start, start-2*maxRowBytes):start])
 	after, _, _ := strings.Cut(sc.text[end:min(within.end, end+maxRowBytes)], "\n")
-	sc.findInserted(name, before, span{end, within.end})
 	if len(before)+len(after) >= maxRowBytes || !strings.ContainsAny(before+after, "|│,;\t") {
 		return
 	}
@@ -41,7 +40,7 @@ func (sc *scan) findInTable(start, end int) {
 		return
 	}
 	beforeHeading := withoutMargin(strings.TrimSuffix(before, qualified))
-	t := table{separator: separatorAround(beforeHeading, after), certain: k == certain}
+	t := table{separator: separatorAround(beforeHeading, after), certain: k >= probable}
 	if t.separator == "" {
 		return
 	}
@@ -57,12 +56,13 @@ func (sc *scan) findInTable(start, end int) {
 }
 
 func (sc *scan) hideColumn(t table, rows span, column int) {
-	at, ruled := rows.start, false
+	at, ruled, justRuled := rows.start, false, false
 	for row := range strings.Lines(sc.text[rows.start:rows.end]) {
 		switch cells := t.cells(row); {
-		case isRuled(row):
-			ruled = true
+		case isRuled(row) && !justRuled:
+			ruled, justRuled = true, true
 		case len(cells) == t.columns:
+			justRuled = false
 			sc.hideCell(at, cells[column], t.looksBelow(row, column, ruled))
 		default:
 			return
@@ -88,11 +88,13 @@ func (sc *scan) hideCell(rowStart int, cell span, looks func(string) bool) {
 func (t table) looksBelow(row string, column int, ruled bool) func(string) bool {
 	isValues := column > 0 && t.separator == "," && !strings.Contains(row, " ")
 	switch {
-	case t.certain && (isFenced(row) || isValues):
+	case !t.certain:
+		return func(v string) bool { return isRandom(v) || isNoProgram(v) }
+	case isFenced(row) || isValues:
 		return func(v string) bool {
 			return maybePassword(v) || len(v) >= minPasswordBytes && !isPredicate(v) && !isName(v)
 		}
-	case ruled || isFenced(row) || column > 0 && !t.isDrawn() && t.separator != ";":
+	case ruled || column > 0 && !t.isDrawn() && t.separator != ";":
 		return maybePassword
 	}
 	return isNoProgram
@@ -129,32 +131,20 @@ func (t table) isCode(row string) bool {
 	return !t.isDrawn() && (isIndented || slices.ContainsFunc(cells[1:], isSpaced))
 }
 
-// cells splits a row after its margin. A quote that is not closed is one of a string around the table.
-func (t table) cells(row string) []span {
-	text, quote := withoutMargin(row), byte('"')
+// cells splits a row after its margin, where a separator stands outside double quotes. A quote that is not closed
+// is one of a string around the table.
+func (t table) cells(row string) (cells []span) {
+	start, quoted, hasQuotes := len(row)-len(withoutMargin(row)), false, strings.Count(row, `"`)%2 == 0
 	if t.separator == "\t" {
-		text = row
+		start = 0
 	}
-	if strings.Count(text, `"`)%2 == 1 {
-		quote = 0
-	}
-	cells := t.split(text, quote)
-	for i := range cells {
-		cells[i].start, cells[i].end = cells[i].start+len(row)-len(text), cells[i].end+len(row)-len(text)
-	}
-	return cells
-}
-
-// split cuts a text where a separator stands outside quotes.
-func (t table) split(text string, quote byte) (cells []span) {
-	start, quoted := 0, false
-	for at := range len(text) {
-		quoted = quoted != (text[at] == quote)
-		if !quoted && strings.HasPrefix(text[at:], t.separator) {
+	for at := start; at < len(row); at++ {
+		quoted = hasQuotes && quoted != (row[at] == '"')
+		if !quoted && strings.HasPrefix(row[at:], t.separator) {
 			cells, start = append(cells, span{start, at}), at+len(t.separator)
 		}
 	}
-	return append(cells, span{start, len(text)})
+	return append(cells, span{start, len(row)})
 }
 
 // separatorAround returns what parts a heading from its neighbours, if it is all of its cell.
