@@ -92,7 +92,7 @@ func (r Rule) Doubt() string {
 		return fmt.Sprintf(`%q is taken for a program: for words anywhere in a line, use args: {command: "*%s*"}`,
 			program, r.Command)
 	}
-	glob := homeVariable().ReplaceAllString(r.Args["path"], "~/")
+	glob := withTilde(r.Args["path"])
 	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
 		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
 	}
@@ -108,6 +108,8 @@ func (r Rule) Doubt() string {
 	return ""
 }
 
+func withTilde(glob string) string { return homeVariable().ReplaceAllString(glob, "~/") }
+
 func sortedLetters(name string) []rune { return slices.Sorted(slices.Values([]rune(name))) }
 
 func (r Rule) compile() (rule, error) {
@@ -116,10 +118,6 @@ func (r Rule) compile() (rule, error) {
 	}
 	if err := r.checkParts(); err != nil {
 		return rule{}, err
-	}
-	r.Args = maps.Clone(r.Args)
-	for name, glob := range r.Args {
-		r.Args[name] = homeVariable().ReplaceAllString(glob, "~/")
 	}
 	if err := r.checkArgs(); err != nil || r.Command == "" {
 		return rule{Rule: r}, err

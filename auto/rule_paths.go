@@ -17,6 +17,7 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 	if !onPath || len(rule.Args) > 1 || action.ArgumentsOf(r.Call.Tool) == nil {
 		return noMatch
 	}
+	glob = withTilde(glob)
 	isFor := func(tools ...string) bool {
 		return slices.ContainsFunc(tools, func(tool string) bool { return matchText(paths.Fold(rule.Tool), tool) })
 	}

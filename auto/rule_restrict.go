@@ -179,7 +179,8 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		case i >= maxRuledValues:
 			found = mayMatch
 		case value.Path:
-			found = max(found, restrictsFile(r, glob, r.Resolve(value.Text)), mayRestrictOnServer(r, glob, value.Text))
+			files := withTilde(glob)
+			found = max(found, restrictsFile(r, files, r.Resolve(value.Text)), mayRestrictOnServer(r, files, value.Text))
 		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}

@@ -64,7 +64,7 @@ var (
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
-	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|-[0-9a-f]{12}\.json$|` +
+	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|-\d{6}-[0-9a-f]{12}\.json$|` +
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
 
 	copySuffix = lazy.Regexp(`(?:~|[ ._-](?:bak|backup|old|orig|save|copy|new|tmp|swp|gz|b64|base64|v?\d+|\(\d+\)))+$`)
@@ -252,7 +252,7 @@ func endsWithSecret(folders []string, name string) bool {
 
 // hasOtherTokens reports whether a word is of a field in which a token is no credential.
 func hasOtherTokens(word string) bool {
-	return slices.Contains([]string{"assets", "color", "design", "figma", "styles", "theme", "themes", "vocab"}, word)
+	return words.Any(words.Split(word), words.Set("assets color design figma styles theme themes ui vocab"))
 }
 
 // aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.

@@ -24,7 +24,8 @@ type Command struct {
 	given      []given
 	task       string // The first script of the project's that it runs.
 	terms      []shell.Word
-	stages     []shell.Word // Those of its whole line.
+	stages     []shell.Word // Assignments such as NODE_ENV=test.
+	source     *shell.Command
 	meant      []shell.Word // What it leaves out or spells otherwise: the current branch, a path from the workspace's top.
 	vague      bool         // It may be aimed at a branch that nod cannot name.
 	wrapper    bool

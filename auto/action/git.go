@@ -102,7 +102,9 @@ func gitCheckout(u *usage) {
 		return
 	}
 	u.action.Effect, u.kind = Destroy, append(u.kind, "--")
-	u.command.options = append(u.command.options, "--")
+	if first := files[0].Text; len(files) > 1 || first == "." || isFileName(first) { // Any other may be a branch.
+		u.command.options = append(u.command.options, "--")
+	}
 	u.command.terms = append(u.command.terms, u.operands[:len(u.operands)-len(files)]...)
 	for _, file := range files {
 		file.Glob = file.Glob || hasWildcard(file.Text)
@@ -148,8 +150,7 @@ func gitDiff(u *usage) {
 
 // gitLog may print a secret that was once committed, if it looks for one.
 func gitLog(u *usage) {
-	isSource := func(w shell.Word) bool { return !mayHoldSecretFiles(w.Text) }
-	if !u.has("-p -u") || slices.ContainsFunc(u.operands, isSource) {
+	if !u.has("-p -u -U") || u.keepsToSource() {
 		return
 	}
 	wanted := search{ignoresCase: u.has("-i")}
@@ -157,7 +158,13 @@ func gitLog(u *usage) {
 		wanted.patterns = append(wanted.patterns, g.word.Text)
 	}
 	u.action.ShowsSecret = wanted.isForSecretVariable()
-	u.line.printed[u.source] = output{patches: true}
+	u.line.printsPatches = true
+}
+
+// keepsToSource reports whether a command of git's has paths after "--", and all are of source code or of one file.
+func (u *usage) keepsToSource() bool {
+	mayBeSettings := func(w shell.Word) bool { return mayHoldSecretFiles(w.Text) && !sourceFolder().MatchString(w.Text) }
+	return u.dashes >= 0 && u.dashes < len(u.operands) && !slices.ContainsFunc(u.operands[u.dashes:], mayBeSettings)
 }
 
 func gitRevParse(u *usage) {

@@ -14,7 +14,8 @@ const (
 	maxNesting       = 8 // Commands that start one another.
 	maxCommands      = 2048
 	maxNestedBytes   = 512 << 10 // Of all the text that is parsed for one call.
-	maxKindWords     = 3         // Of an unknown program's, that count as its subcommand.
+	maxStages        = 64
+	maxKindWords     = 3 // Of an unknown program's, that count as its subcommand.
 	kindOfOpaque     = "a command that is only known at run time"
 	kindOfUnfollowed = "shell syntax that nod does not follow"
 )
@@ -24,12 +25,13 @@ type lineReader struct {
 	*reader
 	table *node
 	// printed is what is known of the output of commands that have been read.
-	printed     map[*shell.Command]output
-	parsedBytes int
-	branch      string       // The current one, as far as it is known.
-	handsNames  bool         // A command is given the names that another prints.
-	loose       []placedWord // Words that name no file, unless something hands them on.
-	stages      []shell.Word // Assignments such as NODE_ENV=test.
+	printed       map[*shell.Command]output
+	parsedBytes   int
+	branch        string       // The current one, as far as it is known.
+	handsNames    bool         // A command is given the names that another prints.
+	loose         []placedWord // Words that name no file, unless something hands them on.
+	printsPatches bool         // A command prints the changes of past commits, to any file.
+	stages        []stage
 }
 
 // output is what a command prints.
@@ -40,7 +42,6 @@ type output struct {
 	word     string  // It is one word that may be taken for this one, such as HEAD for a commit's hash.
 	separate bool    // A NUL follows each of the names, so that none is cut at a space or a line break.
 	number   bool    // It is only digits.
-	patches  bool    // It is the changes of past commits, to any file.
 	cores    bool    // It is how many processors there are.
 	library  library // It is a folder of dependency source.
 }
@@ -113,7 +114,9 @@ func (l *lineReader) readRedirects(s start) {
 }
 
 func newCommand(s start) *Command {
-	return &Command{Program: programName(s.words[0].Text), StartedBy: s.by, words: s.words, plain: s.words}
+	return &Command{
+		Program: programName(s.words[0].Text), StartedBy: s.by, source: s.source, words: s.words, plain: s.words,
+	}
 }
 
 func (l *lineReader) readCommand(s start) {
@@ -198,7 +201,7 @@ func (l *lineReader) program(u *usage) (program *node, trusted bool) {
 func (l *lineReader) finish() {
 	for _, a := range l.Actions {
 		if a.Command != nil {
-			a.Command.stages = l.stages
+			a.Command.stages = l.stagesOf(a.Command)
 		}
 	}
 	handsOn := slices.ContainsFunc(l.Actions, func(a Action) bool {

@@ -34,6 +34,7 @@ var secretRows = []row{
 	{Command: "{systemctl tmux} show-environment|showenv", Operands: "any...", Traits: showsSecret},
 	{Command: "dotnet user-secrets list", Operands: "any...", Traits: showsSecret},
 	{Command: "pm2 {env jlist prettylist}", Operands: "any...", Traits: showsSecret},
+	{Command: "supabase projects api-keys", Operands: "any...", Traits: showsSecret},
 	{Command: "launchctl getenv", Operands: "any...", Traits: showsSecret},
 
 	{Command: "aws configure export-credentials", Operands: "any...", Traits: showsSecret},

@@ -27,6 +27,9 @@ var (
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
 		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
+	secretVariable = lazy.Regexp(`(?:API|SECRET|PRIVATE|ACCESS)_?KEY|_(?:SECRET|PASSWORD|TOKEN)\b|` +
+		`sk_live|ghp_|xox[bp]-|AKIA`)
+	apiKey        = lazy.Regexp(`(?i)api_?key|secret_key`)
 	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
@@ -65,15 +68,11 @@ func (s search) isForSecret() bool {
 	return len(s.patterns) > 0 && slices.ContainsFunc(alternatives, s.finds)
 }
 
-// isForSecretVariable is isForSecret among what a project has committed, where "password" is part of a program.
+// isForSecretVariable is isForSecret among what a project has committed, where most such words are part of a program.
 func (s search) isForSecretVariable() bool {
-	for i, pattern := range s.patterns {
-		if s.ignoresCase && strings.Contains(pattern, "_") {
-			s.patterns[i] = strings.ToUpper(pattern)
-		}
-	}
-	s.inSource = true
-	return s.isForSecret()
+	all := strings.Join(s.patterns, "|")
+	named := secretVariable().MatchString(all) || s.ignoresCase && apiKey().MatchString(all)
+	return named && !s.inSource
 }
 
 func (s search) finds(pattern string) bool {
@@ -184,8 +183,10 @@ func searches(u *usage) {
 	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
-	if u.line.printed[u.source.PipedFrom].patches && !named {
-		u.action.ShowsSecret = u.search().isForSecretVariable()
+	if u.line.printsPatches && u.source.PipedFrom != nil && !named {
+		wanted := u.search()
+		wanted.inSource = false
+		u.action.ShowsSecret = wanted.isForSecretVariable()
 	}
 	if !descends && !byGlob || !u.searchesAnyFile(only) {
 		return
@@ -284,8 +285,8 @@ func (u *usage) searchesAnyFile(only []string) bool {
 	if types := u.named("--type"); len(types) > 0 {
 		return slices.ContainsFunc(types, func(g given) bool { return settingTypes[g.word.Text] })
 	}
-	if u.command.Program == "git" && u.dashes > 0 && u.dashes < len(u.operands) {
-		return slices.ContainsFunc(u.operands[u.dashes:], func(w shell.Word) bool { return mayHoldSecretFiles(w.Text) })
+	if u.command.Program == "git" && u.keepsToSource() {
+		return false
 	}
 	return slices.ContainsFunc(u.action.Targets, func(t Target) bool {
 		return t.Role == Path && t.Place != InLibrary && mayHoldSecretFiles(t.Value)

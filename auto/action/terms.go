@@ -12,8 +12,8 @@ var (
 	// Options that change how a command reports or what it says, and not what it does. Any other decides its effect.
 	idleOptions = words.Set(`-q -qq --quiet --silent --verbose --progress --no-progress --no-color --porcelain --yes
 		--show-error --fail --include --no-audit --no-fund --no-pager --no-cli-pager --set-upstream --detach --build --wait
-		--body --body-file --title --subject --message --notes --description --comment --reason --fill --label
-		--json`)
+		--no-cache-dir --body --body-file --title --subject --message --notes --description --comment --reason
+		--fill --label --json`)
 	farOptions = []string{"--no-verify", "--prod", "--production", "--public"}
 	// The roles of words that are no target, and yet may decide what a command does.
 	decisiveRoles = words.Set("excluded label later passed rest revision selects")
@@ -67,19 +67,16 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 	inProduction := slices.ContainsFunc(c.stages, func(w shell.Word) bool {
 		return strings.HasSuffix(w.Text, "=production")
 	})
-	return widens || inProduction || slices.ContainsFunc(c.words, func(w shell.Word) bool {
-		name := optionName(w)
-		return slices.Contains(farOptions, name) && !pattern.hasOption(name)
-	})
+	return widens || inProduction && slices.ContainsFunc(c.words, tellsOfEffect) ||
+		slices.ContainsFunc(c.words, func(w shell.Word) bool {
+			name := optionName(w)
+			return slices.Contains(farOptions, name) && !pattern.hasOption(name)
+		})
 }
 
 // SaysMoreThan reports whether the words of a command whose effect is not known go on, past those of pattern, to
 // name an effect, or to give further operands to one that pattern names.
 func (c *Command) SaysMoreThan(pattern *Command) bool {
-	tellsOfEffect := func(w shell.Word) bool {
-		name := nameWords(w.Text)
-		return namesEffect(name) || hasAny(name, productionWords)
-	}
 	named := slices.IndexFunc(pattern.words, tellsOfEffect)
 	isAimed := named >= 0 && named < len(pattern.words)-1 && !isOption(pattern.words[len(pattern.words)-1])
 	more := c.words[min(len(c.words), len(pattern.words)):]
@@ -87,12 +84,17 @@ func (c *Command) SaysMoreThan(pattern *Command) bool {
 		isOperand := !isOption(w) && (i == 0 || !isOption(more[i-1]))
 		isKeyword := !strings.ContainsAny(w.Text, "/. ") && !slices.Contains(pattern.words, w)
 		// Where pattern has an effect of its own, only one that destroys is another.
-		isOther := named < 0 && tellsOfEffect(w) || hasHarmfulStem(nameWords(w.Text), destroyingStems)
+		isOther := tellsOfEffect(w) && (named < 0 || hasHarmfulStem(nameWords(w.Text), destroyingStems))
 		if isAimed && isOperand || isKeyword && isOther {
 			return true
 		}
 	}
 	return false
+}
+
+func tellsOfEffect(w shell.Word) bool {
+	isExcused := strings.HasPrefix(w.Text, "--no-") || strings.HasPrefix(strings.ToLower(w.Text), "test")
+	return !isExcused && (namesEffect(nameWords(w.Text)) || production().MatchString(w.Text))
 }
 
 func (u *usage) isTerm(role string, w shell.Word) bool {

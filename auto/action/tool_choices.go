@@ -5,16 +5,19 @@ import (
 	"strings"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 var (
 	// Arguments that decide what a tool does, or to what sort of thing.
 	choosingKeys = words.Set("mode event role permission permissions access visibility")
 	// Switches with which a tool only shows what it would do.
-	rehearsalKeys = words.Set("dry dryrun simulate preview validate check")
-	// Switches with which a tool that updates a record takes it away.
-	removingKeys    = words.Set("trash trashed archive archived delete deleted remove removed disable disabled")
-	productionWords = words.Set("prod production live")
+	rehearsalKeys = words.Set("dry dryrun simulate preview validate check plan")
+	// Other switches, and states or labels, with which it takes a record away, shows it to all, or acts in earnest.
+	decisiveKeys = words.Set(`trash trashed archive archived delete deleted remove removed disable disabled private public
+		draft publish published apply execute prod production live`)
+	decisiveStates = words.Set("deleted draft publish published spam trash")
+	production     = lazy.Regexp(`(?i)(?:^|[^a-z])(?:prod|production|live)(?:$|[^a-z])`)
 )
 
 // choices returns the arguments with which the same tool does another thing.
@@ -30,9 +33,12 @@ func (t serverTool) choices(a Action) (all []Target) {
 		case a.Looks:
 			continue
 		case words.Any(l.key, rehearsalKeys) && (isYes(text) || strings.HasPrefix(l.key[0], "dry")):
-		case words.Any(l.key, removingKeys) && isYes(text):
-		case len(l.key) == 1 && choosingKeys[l.key[0]], l.namesSort():
-		case l.namesStage() && words.Any(words.Split(text), productionWords):
+		case words.Any(l.key, decisiveKeys) && isYes(text):
+		case strings.Contains(text, " "):
+			continue
+		case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
+		case choosingKeys[strings.ToLower(l.Name)], l.namesSort():
+		case l.namesStage() && production().MatchString(text):
 		default:
 			continue
 		}

@@ -73,6 +73,23 @@ func listedVariable(name, value string) (named, harmless bool) {
 	return false, false
 }
 
+// stage is an assignment such as NODE_ENV=test.
+type stage struct {
+	shell.Word
+	source *shell.Command
+}
+
+// stagesOf returns those that may hold for a command. Only of its own is that known.
+func (l *lineReader) stagesOf(c *Command) (all []shell.Word) {
+	for _, s := range l.stages {
+		s.Unknown = s.source != c.source
+		if lasts := s.source.Builtin || len(s.source.Words) == 0; !s.Unknown || lasts || c.StartedBy != nil {
+			all = append(all, s.Word)
+		}
+	}
+	return all
+}
+
 // picksStage reports whether a variable tells a program which database and services are its own.
 func picksStage(name string) bool {
 	return strings.HasSuffix("_"+name, "_ENV") || strings.HasSuffix(name, "_SETTINGS_MODULE")
@@ -90,7 +107,8 @@ func (l *lineReader) readAssignment(a shell.Assignment, s start) {
 	l.loose = append(l.loose, placedWord{a.Value, s.folders})
 	_, harmless := listedVariable(a.Name, a.Value.Text)
 	if harmless && picksStage(a.Name) {
-		l.stages = append(l.stages, withText(a.Value, a.Name+"="+a.Value.Text))
+		l.Unreadable = l.Unreadable || len(l.stages) >= maxStages
+		l.stages = append(l.stages[:min(len(l.stages), maxStages)], stage{withText(a.Value, a.Name+"="+a.Value.Text), s.source})
 	}
 	if harmless && !a.Value.Unknown || !a.Exported && isOwnVariable(a.Name) {
 		return
