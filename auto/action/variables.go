@@ -108,7 +108,8 @@ func (l *lineReader) readAssignment(a shell.Assignment, s start) {
 	_, harmless := listedVariable(a.Name, a.Value.Text)
 	if harmless && picksStage(a.Name) {
 		l.Unreadable = l.Unreadable || len(l.stages) >= maxStages
-		l.stages = append(l.stages[:min(len(l.stages), maxStages)], stage{withText(a.Value, a.Name+"="+a.Value.Text), s.source})
+		assignment := withText(a.Value, a.Name+"="+a.Value.Text)
+		l.stages = append(l.stages[:min(len(l.stages), maxStages)], stage{assignment, s.source})
 	}
 	if harmless && !a.Value.Unknown || !a.Exported && isOwnVariable(a.Name) {
 		return
