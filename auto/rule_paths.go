@@ -142,12 +142,14 @@ func mayRestrictOnServer(r *action.Reading, glob, name string) match {
 	if action.ArgumentsOf(r.Call.Tool) != nil || isRooted(glob) == isRooted(name) {
 		return noMatch
 	}
-	if isRooted(name) {
-		return min(mayMatch, restrictsFile(r, "**/"+glob, r.Resolve(name)))
+	if t := r.Resolve(name); isRooted(name) && t.Place == action.InWorkspace {
+		return noMatch
+	} else if isRooted(name) {
+		return min(mayMatch, restrictsFile(r, "**/"+glob, t))
 	}
 	parts := strings.Split(strings.Trim(glob, "/"), "/")
 	for i, part := range parts {
-		if strings.Trim(part, "*") != "" && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
+		if !strings.HasPrefix(part, "*") && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
 			return mayMatch
 		}
 	}

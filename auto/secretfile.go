@@ -64,8 +64,10 @@ var (
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
-	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|-\d{6}-[0-9a-f]{12}\.json$|` +
+	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|` +
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
+
+	projectAndKeyID = lazy.Regexp(`^([a-z][a-z\d]*-[a-z\d-]{2,22})-([0-9a-f]{12})\.json$`)
 
 	copySuffix = lazy.Regexp(`(?:~|[ ._-](?:bak|backup|old|orig|save|copy|new|tmp|swp|gz|b64|base64|v?\d+|\(\d+\)))+$`)
 
@@ -188,9 +190,16 @@ func (c components) hasSecretName() bool {
 
 func (c components) hasSecretEnding(name string) bool {
 	ending, isGlob := path.Ext(name), c.globs[len(c.parts)-1]
-	return keyOrEnvironment().MatchString(name) || slices.ContainsFunc(secretEndings, func(secret string) bool {
+	isKey := isCloudKey(name) || keyOrEnvironment().MatchString(name)
+	return isKey || slices.ContainsFunc(secretEndings, func(secret string) bool {
 		return ending == secret || isGlob && ending != ".*" && paths.GlobMatches(ending, secret)
 	})
+}
+
+// isCloudKey reports whether a name is like acme-prod-3f9a1c2b7d4e.json, as Google Cloud names a key.
+func isCloudKey(name string) bool {
+	m := projectAndKeyID().FindStringSubmatch(name)
+	return m != nil && strings.ContainsAny(m[2], "abcdef") && strings.Trim(m[1], "0123456789abcdef-") != ""
 }
 
 // saysSecret reads the words of a file's name and of its folders.
@@ -232,7 +241,8 @@ func endsWithSecret(folders []string, name string) bool {
 	}
 	own := words.Split(name)
 	mayBeFolder := ending == "" && len(own) == 1
-	if len(own) == 0 || mayBeFolder || slices.ContainsFunc(slices.Concat(folders, own), hasOtherTokens) {
+	isOfDesign := name == "tokens" && slices.ContainsFunc(folders, isDesignPackage)
+	if len(own) == 0 || mayBeFolder || isOfDesign || slices.ContainsFunc(slices.Concat(folders, own), hasOtherTokens) {
 		return false
 	}
 	before, amongSettings := strings.Join(own[:len(own)-1], "-"), paths.KeepsSettings(path.Join(folders...))
@@ -250,9 +260,13 @@ func endsWithSecret(folders []string, name string) bool {
 	return false
 }
 
+func isDesignPackage(folder string) bool {
+	return folder == "ui" || strings.HasPrefix(folder, "design-")
+}
+
 // hasOtherTokens reports whether a word is of a field in which a token is no credential.
 func hasOtherTokens(word string) bool {
-	return words.Any(words.Split(word), words.Set("assets color design figma styles theme themes ui vocab"))
+	return slices.Contains([]string{"assets", "color", "design", "figma", "styles", "theme", "themes", "vocab"}, word)
 }
 
 // aimsAtStem reports whether a glob spells the start of a stem, and may match the rest of it.

@@ -102,7 +102,7 @@ func gitCheckout(u *usage) {
 		return
 	}
 	u.action.Effect, u.kind = Destroy, append(u.kind, "--")
-	if first := files[0].Text; len(files) > 1 || first == "." || isFileName(first) { // Any other may be a branch.
+	if first := files[0].Text; len(u.operands) > 1 || first == "." || isFileName(first) { // Any other may be a branch.
 		u.command.options = append(u.command.options, "--")
 	}
 	u.command.terms = append(u.command.terms, u.operands[:len(u.operands)-len(files)]...)
@@ -158,13 +158,26 @@ func gitLog(u *usage) {
 		wanted.patterns = append(wanted.patterns, g.word.Text)
 	}
 	u.action.ShowsSecret = wanted.isForSecretVariable()
-	u.line.printsPatches = true
+	u.line.printsPatches = append(u.line.printsPatches, u.source)
 }
 
-// keepsToSource reports whether a command of git's has paths after "--", and all are of source code or of one file.
+func (u *usage) isFedPatches() bool {
+	for from := u.source.PipedFrom; from != nil; from = from.PipedFrom {
+		if slices.Contains(u.line.printsPatches, from) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsToSource reports whether a command of git's has paths, and all are of source code or of one file.
 func (u *usage) keepsToSource() bool {
 	mayBeSettings := func(w shell.Word) bool { return mayHoldSecretFiles(w.Text) && !sourceFolder().MatchString(w.Text) }
-	return u.dashes >= 0 && u.dashes < len(u.operands) && !slices.ContainsFunc(u.operands[u.dashes:], mayBeSettings)
+	files := u.operands[max(0, u.dashes):]
+	if u.dashes < 0 && u.command.Subcommand == "grep" && !u.has("-e -f") {
+		files = files[min(1, len(files)):]
+	}
+	return len(files) > 0 && !slices.ContainsFunc(files, mayBeSettings)
 }
 
 func gitRevParse(u *usage) {

@@ -27,10 +27,11 @@ type lineReader struct {
 	// printed is what is known of the output of commands that have been read.
 	printed       map[*shell.Command]output
 	parsedBytes   int
-	branch        string       // The current one, as far as it is known.
-	handsNames    bool         // A command is given the names that another prints.
-	loose         []placedWord // Words that name no file, unless something hands them on.
-	printsPatches bool         // A command prints the changes of past commits, to any file.
+	branch        string           // The current one, as far as it is known.
+	handsNames    bool             // A command is given the names that another prints.
+	loose         []placedWord     // Words that name no file, unless something hands them on.
+	printsPatches []*shell.Command // They print the changes of past commits, to any file.
+	firstExport   *shell.Command   // An export that surely holds for the rest of the line.
 	stages        []stage
 }
 
@@ -79,6 +80,9 @@ func (l *lineReader) readLine(text string, from start) {
 	}
 	for _, w := range line.Loose {
 		l.loose = append(l.loose, placedWord{w, from.folders})
+	}
+	if from.depth == 0 && len(line.Commands) > 0 && leadingExport().MatchString(text) {
+		l.firstExport = line.Commands[0]
 	}
 	for _, c := range line.Commands {
 		s := from
@@ -159,6 +163,7 @@ func (l *lineReader) opaque(s start) {
 }
 
 var (
+	leadingExport  = lazy.Regexp(`^export(?: \w+=\w+)+ *(?:;|&&|\n)`)
 	systemFolders  = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/usr/local/go/bin/"}
 	binstubFolders = []string{".", "bin"}
 	// Where a project's package manager puts the programs that it declares.

@@ -87,7 +87,7 @@ func (c *Command) Script() *Command {
 	at := 1 + slices.IndexFunc(c.words[1:], func(w shell.Word) bool { return !isOption(w) })
 	folder, _ := path.Split(c.words[0].Text)
 	isScriptItself := folder != "" && !slices.Contains(systemFolders, folder)
-	if !c.runsScript || at == 0 || isScriptItself || !strings.Contains(path.Base(c.words[at].Text), ".") {
+	if !c.runsScript || at == 0 || isScriptItself || !strings.ContainsAny(c.words[at].Text, "./") {
 		return nil
 	}
 	return newCommand(start{words: c.words[at:]})

@@ -27,9 +27,10 @@ var (
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
 		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
-	secretVariable = lazy.Regexp(`(?:API|SECRET|PRIVATE|ACCESS)_?KEY|_(?:SECRET|PASSWORD|TOKEN)\b|` +
-		`sk_live|ghp_|xox[bp]-|AKIA`)
-	apiKey        = lazy.Regexp(`(?i)api_?key|secret_key`)
+	// The name of a variable that holds a credential, the start of one, and such a name in any case.
+	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY|_SECRET|(?:DB|ADMIN|ROOT|SMTP|SQL|REDIS|GRES)_` +
+		`PASS(?:WORD)?|(?:ACCESS|API|AUTH|BOT|GH|GITHUB|NPM|SLACK)_TOKEN)\b|sk_live|ghp_|xox[bp]-|AKIA`)
+	apiKey        = lazy.Regexp(`(?i)(?:\b|_)(?:api_?key|secret_key)\b`)
 	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
@@ -183,7 +184,7 @@ func searches(u *usage) {
 	}
 	descends = descends || u.by != nil && u.by.Program != "timeout"
 	byGlob := slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Pattern })
-	if u.line.printsPatches && u.source.PipedFrom != nil && !named {
+	if !named && u.isFedPatches() {
 		wanted := u.search()
 		wanted.inSource = false
 		u.action.ShowsSecret = wanted.isForSecretVariable()

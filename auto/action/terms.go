@@ -14,7 +14,7 @@ var (
 		--show-error --fail --include --no-audit --no-fund --no-pager --no-cli-pager --set-upstream --detach --build --wait
 		--no-cache-dir --body --body-file --title --subject --message --notes --description --comment --reason
 		--fill --label --json`)
-	farOptions = []string{"--no-verify", "--prod", "--production", "--public"}
+	farOptions = []string{"--no-backup", "--no-dry-run", "--no-verify", "--prod", "--production", "--public"}
 	// The roles of words that are no target, and yet may decide what a command does.
 	decisiveRoles = words.Set("excluded label later passed rest revision selects")
 )
@@ -92,9 +92,11 @@ func (c *Command) SaysMoreThan(pattern *Command) bool {
 	return false
 }
 
+// tellsOfEffect passes over the name of a test, and over an option that turns an effect off.
 func tellsOfEffect(w shell.Word) bool {
-	isExcused := strings.HasPrefix(w.Text, "--no-") || strings.HasPrefix(strings.ToLower(w.Text), "test")
-	return !isExcused && (namesEffect(nameWords(w.Text)) || production().MatchString(w.Text))
+	isTest := strings.HasPrefix(w.Text, "test_") || strings.HasPrefix(w.Text, "Test")
+	return !isTest && !strings.HasPrefix(w.Text, "--no-") &&
+		(namesEffect(nameWords(w.Text)) || namesProduction(w.Text))
 }
 
 func (u *usage) isTerm(role string, w shell.Word) bool {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"nod/auto/internal/words"
-	"nod/internal/lazy"
 )
 
 var (
@@ -17,7 +16,6 @@ var (
 	decisiveKeys = words.Set(`trash trashed archive archived delete deleted remove removed disable disabled private public
 		draft publish published apply execute prod production live`)
 	decisiveStates = words.Set("deleted draft publish published spam trash")
-	production     = lazy.Regexp(`(?i)(?:^|[^a-z])(?:prod|production|live)(?:$|[^a-z])`)
 )
 
 // choices returns the arguments with which the same tool does another thing.
@@ -34,11 +32,9 @@ func (t serverTool) choices(a Action) (all []Target) {
 			continue
 		case words.Any(l.key, rehearsalKeys) && (isYes(text) || strings.HasPrefix(l.key[0], "dry")):
 		case words.Any(l.key, decisiveKeys) && isYes(text):
-		case strings.Contains(text, " "):
-			continue
 		case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
-		case choosingKeys[strings.ToLower(l.Name)], l.namesSort():
-		case l.namesStage() && production().MatchString(text):
+		case len(l.key) == 1 && choosingKeys[l.key[0]] && !strings.HasPrefix(l.Name, "messages."), l.namesSort():
+		case l.namesStage() && namesProduction(text):
 		default:
 			continue
 		}
@@ -62,4 +58,12 @@ func (t serverTool) mayWiden(a Action) bool {
 	isFiltered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) })
 	hasPlace := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Path || x.Role == Branch })
 	return hasPlace || !a.Looks && (isFiltered || words.Any(t.name, words.Set("all many bulk event meeting")))
+}
+
+// namesProduction reports whether a name is like prod, shop-live or Production EU.
+func namesProduction(name string) bool {
+	return strings.HasSuffix("-"+name, "-live") || slices.ContainsFunc(words.Split(name), func(word string) bool {
+		word = strings.TrimRight(word, "0123456789")
+		return word == "prod" || word == "production"
+	})
 }

@@ -79,11 +79,13 @@ type stage struct {
 	source *shell.Command
 }
 
-// stagesOf returns those that may hold for a command. Only of its own is that known.
+// stagesOf returns those that may hold for a command. That is known of its own, and of an export that starts
+// the line.
 func (l *lineReader) stagesOf(c *Command) (all []shell.Word) {
 	for _, s := range l.stages {
-		s.Unknown = s.source != c.source
-		if lasts := s.source.Builtin || len(s.source.Words) == 0; !s.Unknown || lasts || c.StartedBy != nil {
+		isOwn := s.source == c.source
+		s.Unknown = !isOwn && s.source != l.firstExport
+		if lasts := s.source.Builtin || len(s.source.Words) == 0; isOwn || lasts || c.StartedBy != nil {
 			all = append(all, s.Word)
 		}
 	}
@@ -159,7 +161,8 @@ func readsSecretVariable(code string) bool {
 // unsets proves nothing of a variable that the reading of a line relies on.
 func unsets(u *usage) {
 	for _, w := range u.operands {
-		reliedOn := slices.Contains([]string{"HOME", "IFS", "PATH", "PWD"}, w.Text)
+		reliedOn := slices.Contains([]string{"HOME", "IFS", "PATH", "PWD"}, w.Text) ||
+			picksStage(w.Text) && len(u.line.stages) > 0
 		u.unproved = u.unproved || reliedOn || strings.Trim(w.Text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != ""
 	}
 }

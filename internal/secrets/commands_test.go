@@ -137,6 +137,7 @@ func TestTablesWithoutPasswordsStayInSight(t *testing.T) {
 		"| field | password |\n|---|---|\n| type | string |\n| needed | required |\n| hash | argon2id |",
 		"echo | password | cat\ntrue | evil99x | cat", "true;password\ntrue;reboot", "password,user\nreboot2,x",
 		"f(\n\tuser,\n\tpassword,\n\tdomain,\n)", "name, password\nname, surname",
+		"| Service | API key |\n|---|---|\n| Stripe | dashboard |",
 		"| Token | Value |\n|---|---|\n| gray100 | #fff |", "| Field | Type |\n|---|---|\n| password | bytes32 |",
 		"| Password | Note |\n|---|---|\n| `reboot` | old |", "| Token | Price |\n|---|---|\n| bitcoin | 9 |",
 		"echo a \\\n| password | reboot2 |\ncat", "+| a | password |\n+|---|---|\n+| b | reboot |\n+",

@@ -27,19 +27,19 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 	text := sc.text[:min(len(sc.text), at+maxSecretBytes)]
 	for depth, column := 0, 0; at < len(text) && len(columns) > 0; at++ {
 		switch c := text[at]; {
-		case c == '(':
+		case c == '(', c == '[' && depth > 0:
 			depth++
 		case depth == 0 && strings.IndexByte(", \t\r\n", c) < 0, c == ';':
 			return
 		case depth == 0:
 			column = 0
-		case c == ')':
+		case c == ')', c == ']':
 			depth--
 		case c == ',' && depth == 1:
 			column++
 		case c == '\'':
 			value, _, _ := strings.Cut(text[at+1:], "'")
-			if slices.Contains(columns, column) && isPasswordLike(value) {
+			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(value) {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}
 			at += len(value) + 1

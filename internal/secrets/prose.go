@@ -77,9 +77,13 @@ func (sc *scan) mayPrecedeCommand(at, afterLink int) bool {
 	if unicode.IsLetter(rune(sc.text[afterLink-1])) { // The command would be "is".
 		return false
 	}
-	before := sc.text[max(0, at-maxValueBytes):at]
-	own := before[strings.LastIndexAny(before, " \t\n\"")+1:]
-	return strings.ContainsAny(own, "=<>") || hasSuffix(before, "< ", " > ", ">> ")
+	words := sc.wordsBefore(at)
+	last := strings.Join(words[max(0, len(words)-1):], "")
+	isAssigned := strings.HasSuffix(sc.text[:at], "=") && assigned().MatchString(last)
+	// In a quoted mail, a password is the last word of its line.
+	text := sc.text[:min(len(sc.text), afterLink+maxValueBytes)]
+	_, end := readProse(text, afterLink)
+	return isAssigned || hasSuffix(last, "<", ">") && strings.HasPrefix(text[end:], " ")
 }
 
 // isStatement reports whether a noun and its link are more like prose than like a command's operands. A wrapper
@@ -126,6 +130,8 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 	}
 	return value, 0, false
 }
+
+var assigned = lazyRegexp(`^[\w-]+=$`)
 
 var proseQuotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {`\"`, `\"`}, {"`", "`"}, {"**", "**"}, {"“", "”"}, {"‘", "’"}}
 

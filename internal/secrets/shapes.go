@@ -37,7 +37,8 @@ func shapeRules() []*rule {
 			report:   reportURLPassword,
 		},
 		shape(`\w:([^\s:"'\]]{1,64})@/\w`, maybePassword, "@/"),
-		near(shape(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`,
+		shape(`(?i)(?:mysql|dsn)\W{1,4}\w{1,64}:([^\s:"'\]]{1,64})@/\w`, always, "@/"),
+		near(shape(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.-]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`,
 			maybePassword, "curl ", "wget ", "http ")),
 		{
 			keywords: []string{" //", "--proxy", "-x "},

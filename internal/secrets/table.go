@@ -17,9 +17,10 @@ var (
 
 // table is one in Markdown, in a database's output, or of separated values.
 type table struct {
-	separator string
-	columns   int
-	certain   bool // Its heading means nothing but a credential.
+	separator   string
+	columns     int
+	certain     bool // Its heading means nothing but a credential.
+	ofPasswords bool // Unlike a key or a token, one may be a plain word.
 }
 
 // findInTable finds the value beside the name at text[start:end], or those below it if it heads a column.
@@ -41,6 +42,7 @@ func (sc *scan) findInTable(start, end int) {
 	}
 	beforeHeading := withoutMargin(strings.TrimSuffix(before, qualified))
 	t := table{separator: separatorAround(beforeHeading, after), certain: k >= probable}
+	t.ofPasswords = strings.Contains(strings.ToLower(name), "pass")
 	if t.separator == "" {
 		return
 	}
@@ -90,11 +92,11 @@ func (t table) looksBelow(row string, column int, ruled bool) func(string) bool 
 	switch {
 	case !t.certain:
 		return func(v string) bool { return isRandom(v) || isNoProgram(v) }
-	case isFenced(row) || isValues:
+	case t.ofPasswords && (isFenced(row) || isValues):
 		return func(v string) bool {
 			return maybePassword(v) || len(v) >= minPasswordBytes && !isPredicate(v) && !isName(v)
 		}
-	case ruled || column > 0 && !t.isDrawn() && t.separator != ";":
+	case ruled || isFenced(row) || column > 0 && !t.isDrawn() && t.separator != ";":
 		return maybePassword
 	}
 	return isNoProgram
