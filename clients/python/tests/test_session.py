@@ -53,14 +53,24 @@ def test_a_tool_of_ones_own_is_not_nods_tool_of_that_name(nod: Nod) -> None:
 def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
     nod.start('{tool: read, args: {path: "private/**"}, action: deny}')
     work = nod.home / "work"
-    for folder in ("private", "docs"):
+    for folder in ("private", "docs", "src"):
         (work / folder).mkdir(parents=True)
         (work / folder / "a.txt").touch()
     (work / "docs/my notes.txt").symlink_to("../private/a.txt")
+    for name in ("R&D.txt", "[id].txt", "b.txt"):
+        (work / "docs" / name).symlink_to("../private/a.txt")
     (work / "shortcut").symlink_to("private")
     session = Session(workspace=str(work))
     session.check(Call("shell", {"command": "cat docs/a.txt"}, fixed=True))
-    for command in ("cat shortcut/a.txt", "cd docs && cat 'my notes.txt'"):
+    for command in (
+        "cat shortcut/a.txt",
+        "cd docs && cat 'my notes.txt'",
+        "cat 'docs/R&D.txt'",
+        "cat 'docs/[id].txt'",
+        'cat "docs"/b.txt',
+        "cat docs/{a,b}.txt",
+        "(cd src && ls); cd docs && cat b.txt",
+    ):
         with pytest.raises(Refused) as refused:
             session.check(Call("shell", {"command": command}, fixed=True))
         assert refused.value.reason == "rule"

@@ -3,23 +3,30 @@
 import glob
 import itertools
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 MAX_LINKS = 256  # The API's limit.
-MAX_PATHS = 5000
+MAX_PATHS = 20_000
 MAX_FOLDERS = 16
+MAX_BRACES = 16  # More are data, such as JSON.
+
+SIGNS = re.compile(r"[\s\"'`;&|<>()=]+")
+BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
 def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     """Return the real path of each word that is behind a link, or None if there are too many to check."""
-    root, words = Path(workspace), _words(command)
-    folders = [root / cwd]
+    root, command = Path(workspace), command.replace("\0", " ")
+    words = _words(command)
+    folders = {root / cwd}
     for before, word in itertools.pairwise(words):
         if before in ("cd", "pushd", "-C") and len(folders) <= MAX_FOLDERS:
-            folders.append(folders[-1] / word)
-    found = itertools.chain.from_iterable(_paths(folder, word) for folder in folders for word in set(words))
+            folders |= {folder / word for folder in folders if os.path.isdir(folder / word)}
+    patterns = {word for word in set(words) if _has_bare_wildcard(word, command)}
+    found = (path for folder in folders for word in set(words) for path in _paths(folder, word, word in patterns))
     paths = list(itertools.islice(found, MAX_PATHS + 1))
     if len(folders) > MAX_FOLDERS or len(paths) > MAX_PATHS:
         return None
@@ -34,18 +41,29 @@ def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     return links if len(links) <= MAX_LINKS else None
 
 
-def _paths(folder: Path, word: str) -> Iterator[Path]:
-    """Yield what a word matches, and the folder in which it would be made."""
-    for pattern in {word, word.rpartition("/")[0]} - {""}:
-        for name in glob.iglob(pattern, root_dir=folder):
-            yield folder / name
-
-
 def _words(command: str) -> list[str]:
-    """Split a line as a shell would, and also at every sign, for the words inside quotes and options."""
-    loose = command.translate(str.maketrans("\"'`;&|<>()=\0", " " * 12)).split()
+    """Split a line as a shell would, and again at every sign, for the words inside quotes and options."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
     try:
-        quoted = [word for word in shlex.split(command) if " " in word and "\0" not in word]
-    except ValueError:
-        quoted = []
-    return [word for word in loose + quoted if not word.startswith(("/dev/", "/proc/"))]
+        whole = list(lexer)
+    except ValueError:  # A quote is not closed, as in a here-document.
+        whole = []
+    return [word for word in whole + SIGNS.split(command) if word and not word.startswith(("/dev/", "/proc/"))]
+
+
+def _has_bare_wildcard(word: str, command: str) -> bool:
+    """Tell a word that the shell expands from one that is quoted whole, as find's patterns are."""
+    if not any(sign in word for sign in "*?[{"):
+        return False
+    quoted = command.count(f"'{word}'") + command.count(f'"{word}"')
+    return quoted == 0 or quoted < command.count(word)
+
+
+def _paths(folder: Path, word: str, expands: bool) -> Iterator[Path]:
+    yield folder / word
+    if expands and (braces := BRACES.search(word)) and word.count("{") <= MAX_BRACES:
+        for part in braces[1].split(","):
+            yield from _paths(folder, word[: braces.start()] + part + word[braces.end() :], expands)
+    elif expands:
+        yield from (folder / name for name in glob.iglob(word, root_dir=folder))
