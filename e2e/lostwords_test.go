@@ -117,6 +117,7 @@ func TestAMissedNoRightAfterAGrantEndsIt(t *testing.T) {
 	onEachPlatform(t, func(_ *testing.T, w *world) {
 		s := granted(w)
 		whileStopped(w, "no")
+		w.tell("status")
 		s.inDoubt()
 	})
 }

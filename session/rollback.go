@@ -28,6 +28,8 @@ func MarkRestored(data []byte) (marked []byte, live bool, err error) {
 type Consent struct {
 	Grants string `json:"grants"`         // A hash of them.
 	Asks   bool   `json:"asks,omitempty"` // Its mode is ask.
+	// RevokedAll is for an owner's list of workspaces.
+	RevokedAll bool `json:"revoked_all,omitempty"`
 }
 
 // ConsentIn reads a stored record.

@@ -25,7 +25,7 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 		case m.deniesCard(ctx):
 			err = in.Message(ctx, message)
 		default:
-			err = m.doubtLate(ctx)
+			err = cmp.Or(m.regretLate(ctx, missed), m.doubtLate(ctx))
 			askAgain = askAgain || m.Addressed && m.typed.Kind != surfaces.Pleasantry
 		}
 		if err != nil {
@@ -38,13 +38,24 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 	return nil
 }
 
+// regretLate ends the grants if the message is a no that came right after the card on which one was given.
+func (m *incoming) regretLate(ctx context.Context, missed []surfaces.Message) error {
+	card := m.chat.LastWordAt(m.At)
+	if card == nil || stances[m.typed.Kind] != session.No {
+		return nil
+	}
+	isBetween := func(other surfaces.Message) bool {
+		return other.From != m.From && other.At.After(card.At) && other.At.Before(m.At)
+	}
+	if slices.ContainsFunc(missed, isBetween) {
+		return nil
+	}
+	_, _, err := m.bareObjection(ctx, card)
+	return err
+}
+
 // doubtLate handles missed words. They stay unseen, since the platform may yet bring them.
 func (m *incoming) doubtLate(ctx context.Context) error {
-	if card := m.chat.LastWord(); card != nil && stances[m.typed.Kind] == session.No && !m.At.Before(card.At) {
-		if _, _, err := m.bareObjection(ctx); err != nil {
-			return err
-		}
-	}
 	late := m.forSession()
 	late.ID = "missed/" + m.ID
 	keys := append(m.overhearers(), m.chat.Own, m.chat.LastSession, m.addressed())

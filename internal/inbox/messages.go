@@ -225,7 +225,7 @@ func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed
 	case m.repliesTo != nil:
 		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
 	case m.typed.Kind == surfaces.Objection && m.in.Agent == nil:
-		if answer, consumed, err = m.bareObjection(ctx); consumed || err != nil {
+		if answer, consumed, err = m.bareObjection(ctx, m.chat.LastWord()); consumed || err != nil {
 			return answer, consumed, err
 		}
 		return m.bareInstruction(ctx)

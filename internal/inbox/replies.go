@@ -64,8 +64,9 @@ func (m *incoming) bareAnswer(ctx context.Context) (answer session.Answer, consu
 }
 
 // bareObjection handles a no with more words that replies to nothing, if it comes right after a grant's card.
-func (m *incoming) bareObjection(ctx context.Context) (answer session.Answer, consumed bool, err error) {
-	latest := m.chat.LastWord()
+func (m *incoming) bareObjection(
+	ctx context.Context, latest *records.PostRef,
+) (answer session.Answer, consumed bool, err error) {
 	if m.ReplyTo != "" || latest == nil {
 		return answer, false, nil
 	}

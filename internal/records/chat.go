@@ -10,7 +10,10 @@ import (
 	"nod/session"
 )
 
-const maxOpenPosts = 512
+const (
+	maxOpenPosts = 512
+	maxFollowed  = 4
+)
 
 // Chat is what nod remembers of a chat, to tell what a typed reply is about. It is a hint: only
 // a session's commit decides.
@@ -27,8 +30,19 @@ type Chat struct {
 	// ReadTo is the end of the latest gap whose messages have been read.
 	ReadTo time.Time `json:"read_to,omitzero"`
 
+	// Followed are the latest cards that have been the last word, for a message that nod reads late.
+	Followed []followedCard `json:"followed,omitempty"`
+
 	Sending map[string]sending `json:"sending,omitempty"` // By replica.
 	UsedAt  time.Time          `json:"used_at,omitzero"`  // Roughly, for retention.
+}
+
+// followedCard is a card, and when nod learnt of the next message.
+type followedCard struct {
+	Session string    `json:"session"`
+	Post    string    `json:"post"`
+	From    time.Time `json:"from"`
+	Until   time.Time `json:"until"`
 }
 
 // sending is a replica's message on its way to a chat.
@@ -60,6 +74,28 @@ func (c Chat) LastWord() *PostRef {
 		return nil
 	}
 	return c.Latest
+}
+
+// LastWordAt returns the post that was the last word at some time, as far as nod has heard, or nil.
+func (c Chat) LastWordAt(at time.Time) *PostRef {
+	if last := c.LastWord(); last != nil && !at.Before(last.At) {
+		return last
+	}
+	for _, card := range slices.Backward(c.Followed) {
+		if !at.Before(card.From) && at.Before(card.Until) {
+			return &PostRef{Session: card.Session, Post: card.Post, At: card.From}
+		}
+	}
+	return nil
+}
+
+// noteFollowed is given the last word from before an edit.
+func (c *Chat) noteFollowed(last *PostRef) {
+	if now := c.LastWord(); last == nil || last.Kind != session.CardPost || now != nil && now.Message == last.Message {
+		return
+	}
+	card := followedCard{Session: last.Session, Post: last.Post, From: last.At, Until: time.Now().UTC()}
+	c.Followed = append(c.Followed[max(0, len(c.Followed)+1-maxFollowed):], card)
 }
 
 // Sessions lists the keys of the sessions that have an open post here: of one of these kinds, or of any.
@@ -97,7 +133,9 @@ func (db *DB) LoadChat(ctx context.Context, id string, entries ...string) (Chat,
 func (db *DB) ChangeChat(ctx context.Context, id string, entries map[string][]byte, edit func(*Chat)) error {
 	_, err := changeWith(ctx, db, chatKey(id), entries, func(c *Chat) {
 		c.ReadTo = cmp.Or(c.ReadTo, c.UsedAt, time.Now().UTC())
+		last := c.LastWord()
 		edit(c)
+		c.noteFollowed(last)
 		if time.Since(c.UsedAt) >= db.RetentionGrain() {
 			c.UsedAt = time.Now().UTC()
 		}

@@ -74,6 +74,10 @@ func (r Replaced) Note(key string, data []byte) {
 		if consent, err := session.ConsentIn(data); err == nil {
 			r[key] = consent
 		}
+	case strings.HasPrefix(key, workspacesPrefix):
+		if list, err := decode[workspaces](key, data); err == nil && list.Revoked {
+			r[key] = session.Consent{RevokedAll: true}
+		}
 	case strings.HasPrefix(key, modePrefix):
 		sessionKey := SessionPrefix + strings.TrimPrefix(key, modePrefix)
 		if _, lives := r[sessionKey]; !lives {
@@ -91,6 +95,12 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 	if strings.HasPrefix(key, SessionPrefix) {
 		return later.Narrow(data)
 	}
+	if later.RevokedAll {
+		list, err := decode[workspaces](key, data)
+		list.Revoked = true
+		narrowed, _ := json.Marshal(record[workspaces]{recordFormat, list}) // It always encodes.
+		return narrowed, err
+	}
 	standing, err := decode[session.Standing](key, data)
 	if err != nil || standing.Consent() == later {
 		return data, err
@@ -99,16 +109,21 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 	return json.Marshal(record[session.Standing]{recordFormat, standing})
 }
 
-// KeepModes has the mode ask outlast the sessions that the backup does not hold.
-func (r Replaced) KeepModes(ctx context.Context, s store.Store) error {
-	ask, _ := json.Marshal(record[auto.Mode]{recordFormat, auto.ModeAsk}) // It always encodes.
+// KeepTakeBacks has the mode ask and "revoke all" hold where the backup has no record for them.
+func (r Replaced) KeepTakeBacks(ctx context.Context, s store.Store) error {
 	for key, consent := range r {
-		if !consent.Asks {
+		c := store.Commit{Key: key, Revision: rand.Text()}
+		switch { // These always encode.
+		case consent.Asks:
+			c.Key = modeKey(key)
+			c.Data, _ = json.Marshal(record[auto.Mode]{recordFormat, auto.ModeAsk})
+		case consent.RevokedAll:
+			c.Data, _ = json.Marshal(record[workspaces]{recordFormat, workspaces{Revoked: true}})
+		default:
 			continue
 		}
-		err := s.Commit(ctx, store.Commit{Key: modeKey(key), Revision: rand.Text(), Data: ask})
-		if err != nil && !errors.Is(err, store.ErrConflict) { // The backup has it too.
-			return fmt.Errorf("keep the mode of %s: %w", key, err)
+		if err := s.Commit(ctx, c); err != nil && !errors.Is(err, store.ErrConflict) { // The backup has it too.
+			return fmt.Errorf("keep what was taken back in %s: %w", key, err)
 		}
 	}
 	return nil

@@ -89,7 +89,7 @@ func replace(ctx context.Context, from io.ReadSeeker, to store.Store) (Summary, 
 	if err = cmp.Or(group.Wait(), err); err != nil {
 		return Summary{}, err
 	}
-	if err := replaced.KeepModes(ctx, to); err != nil {
+	if err := replaced.KeepTakeBacks(ctx, to); err != nil {
 		return Summary{}, err
 	}
 	return summary, to.Delete(ctx, records.RestoringKey, markRevision)

@@ -52,3 +52,31 @@ func TestAnInterruptedRestoreBringsBackNoRevokedGrant(t *testing.T) {
 		t.Errorf("the grant is back: %s", restored.Data)
 	}
 }
+
+func TestRevokeAllOutlastsAForcedRestore(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	s, err := bolt.Open(filepath.Join(t.TempDir(), "nod.db"))
+	must(err)
+	defer func() { must(s.Close()) }()
+	must(s.Commit(t.Context(), store.Commit{Key: "workspaces/a", Revision: "1", Data: []byte(`{"format":1,"value":{}}`)}))
+	var backup bytes.Buffer
+	_, err = Write(t.Context(), s, &backup)
+	must(err)
+	revoked := []byte(`{"format":1,"value":{"revoked":true}}`)
+	for key, revision := range map[string]string{"workspaces/a": "1", "workspaces/b": ""} {
+		must(s.Commit(t.Context(), store.Commit{Key: key, Expect: revision, Revision: "2", Data: revoked}))
+	}
+
+	_, err = Restore(t.Context(), bytes.NewReader(backup.Bytes()), s, true)
+	must(err)
+	for _, key := range []string{"workspaces/a", "workspaces/b"} {
+		if restored, _ := s.Load(t.Context(), key); !bytes.Contains(restored.Data, []byte(`"revoked":true`)) {
+			t.Errorf("%s is %s", key, restored.Data)
+		}
+	}
+}
