@@ -28,9 +28,10 @@ var (
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
 		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
 	// The name of a variable that holds a credential, the start of one, and such a name in any case.
-	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY|_SECRET|(?:DB|ADMIN|ROOT|SMTP|SQL|REDIS|GRES)_` +
-		`PASS(?:WORD)?|(?:ACCESS|API|AUTH|BOT|GH|GITHUB|NPM|SLACK)_TOKEN)\b|sk_live|ghp_|xox[bp]-|AKIA`)
-	apiKey        = lazy.Regexp(`(?i)(?:\b|_)(?:api_?key|secret_key)\b`)
+	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY|SECRET|DATABASE_URL|\bPASSWORD|` +
+		`(?:DB|ADMIN|ROOT|SMTP|SQL|REDIS|GRES)_PASS(?:WORD)?|(?:ACCESS|API|AUTH|BOT|GH|GITHUB|NPM|SLACK)_TOKEN)\b|` +
+		`\b(?:sk_live|ghp_|xox[bp]-|AKIA)`)
+	apiKey        = lazy.Regexp(`(?i)(?:(?:\b|_)(?:api_key|secret_key)|_secret)\b`)
 	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)

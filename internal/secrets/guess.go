@@ -160,5 +160,6 @@ var (
 		`^\S*(?:sql|ldap|smb|vpn|rdp)`)
 	disguisedWord = lazyRegexp(`[A-Za-z][013457]+[a-z]`)
 	technicalTerm = lazyRegexp(`^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|pkcs|u?int|float|bytes|python|ed|` +
-		`ipv|tlsv?|http)-?\d+(?:id)?(?:-[a-z]+)?|v?\d[\d.]*-?(?:bit|byte|char|character|digit|day|alpha|beta|rc)s?\d*)$`)
+		`ipv|tlsv?|http|varchar|secp)-?\d+(?:id|[kr]1|_\d+)?(?:-[a-z]+)?|` +
+		`v?\d[\d.]*-?(?:bit|byte|char|character|digit|day|alpha|beta|rc)s?\d*)$`)
 )

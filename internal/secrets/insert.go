@@ -39,7 +39,7 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 			column++
 		case c == '\'':
 			value, _, _ := strings.Cut(text[at+1:], "'")
-			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(value) {
+			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(lowerASCII(value)) {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}
 			at += len(value) + 1

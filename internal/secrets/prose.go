@@ -123,12 +123,17 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 			afterLink = 0
 		case linked, i == 0 && !listed(asides, lower):
 			rest := strings.TrimLeft(text[end:], " \t")
-			return w, afterLink, rest == "" || hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ", ", "and ", "for ", "# ") ||
-				rest == "." || hasPrefix(rest, ".\"\n")
+			return w, afterLink, endsClause(rest)
 		}
 		at = end
 	}
 	return value, 0, false
+}
+
+// endsClause reports whether what follows a word is no more of its clause.
+func endsClause(rest string) bool {
+	return rest == "" || rest == "." ||
+		hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ".\"\n", ", ", "and ", "for ", "# ", "</", "<br")
 }
 
 var assigned = lazyRegexp(`^[\w-]+=$`)
