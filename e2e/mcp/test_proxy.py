@@ -133,7 +133,11 @@ async def test_a_client_sees_the_same_with_nod_in_between(nod: Nod, transport: s
     port = free_port()
     url = f"http://127.0.0.1:{port}/{'sse' if transport == 'sse' else 'mcp'}"
     with listening(port, "node", "--import", ON_LOOPBACK, EVERYTHING[1], transport):
-        assert await tour(proxy(nod, "--url", url)) == await tour(sse_client(url) if transport == "sse" else url)
+        direct = await tour(sse_client(url) if transport == "sse" else url)
+        assert await tour(proxy(nod, "--url", url)) == direct
+        from_variable = proxy(nod, "--url-from", "SERVER_URL")
+        from_variable.env = (from_variable.env or {}) | {"SERVER_URL": url}
+        assert await tour(from_variable) == direct
 
 
 async def test_a_wrapped_file_server(nod: Nod) -> None:
