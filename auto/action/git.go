@@ -102,7 +102,9 @@ func gitCheckout(u *usage) {
 		return
 	}
 	u.action.Effect, u.kind = Destroy, append(u.kind, "--")
-	if first := files[0].Text; len(u.operands) > 1 || first == "." || isFileName(first) { // Any other may be a branch.
+	first := files[0].Text
+	isNoBranch := strings.HasPrefix(first, ".") || strings.HasSuffix(first, "/") || hasWildcard(first) || isFileName(first)
+	if len(u.operands) > 1 || isNoBranch {
 		u.command.options = append(u.command.options, "--")
 	}
 	u.command.terms = append(u.command.terms, u.operands[:len(u.operands)-len(files)]...)

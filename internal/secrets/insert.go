@@ -13,7 +13,8 @@ func insertRule() *rule {
 		report: func(sc *scan, groups []span) {
 			var telling []int
 			for i, column := range strings.Split(sc.text[groups[1].start:groups[1].end], ",") {
-				if kindOf(strings.Trim(column, " \t\r\n\"`\\")) >= probable {
+				name := strings.Trim(column, " \t\r\n\"`\\")
+				if kindOf(strings.TrimSuffix(name, "_hash")) >= probable { // The statement may be what hashes it.
 					telling = append(telling, i)
 				}
 			}
@@ -38,7 +39,7 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 		case c == ',' && depth == 1:
 			column++
 		case c == '\'':
-			value, _, _ := strings.Cut(text[at+1:], "'")
+			value := text[at+1 : max(at+1, closingQuote(text, at+1, "'"))]
 			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(lowerASCII(value)) {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}

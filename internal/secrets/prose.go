@@ -95,7 +95,7 @@ func (sc *scan) isStatement(noun, afterLink int) bool {
 	return !slices.ContainsFunc(before, isFlag) && (isWord || opensAsProse && !slices.ContainsFunc(before, isSetting))
 }
 
-func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
+func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word != "->" }
 
 // readStatement returns the word after a noun's link, or else the one after the noun. afterLink is where the
 // link ends, or 0 with none. last reports whether the word ends its clause.
@@ -132,7 +132,7 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 
 // endsClause reports whether what follows a word is no more of its clause.
 func endsClause(rest string) bool {
-	return rest == "" || rest == "." ||
+	return rest == "" || rest == "." || rest == "'" || hasPrefix(rest, "' ", "'\"\n") ||
 		hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ".\"\n", ", ", "and ", "for ", "# ", "</", "<br")
 }
 

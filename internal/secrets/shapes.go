@@ -40,6 +40,7 @@ func shapeRules() []*rule {
 		shape(`(?i)(?:mysql|dsn)\W{1,4}\w{1,64}:([^\s:"'\]]{1,64})@/\w`, always, "@/"),
 		near(shape(`(?:curl|wget|http) (?:[^\n|;&]* )?["']?[\w.-]{1,64}:([^\s/:"']{1,64})@[\w.-]+(?:[:/"'\s]|$)`,
 			maybePassword, "curl ", "wget ", "http ")),
+		near(shape(`(?:curl|wget) (?:-[fikLqsSv]+ )*["']?[\w.-]{1,64}:([^\s/:"']{1,64})@\w`, always, "curl ", "wget ")),
 		{
 			keywords: []string{" //", "--proxy", "-x "},
 			pattern:  lazyPattern(`(?: //|--proxy[ =]|-x )["']?[\w.;-]{1,64}:([^\s/"']{1,64})@\w`),
