@@ -28,13 +28,13 @@ var (
 		.zsh_history .psql_history .mysql_history .python_history .node_repl_history .rediscli_history .msmtprc .auth
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
 		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
-		etc/mysql/debian.cnf ~/.yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
+		etc/mysql/debian.cnf .yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
 		.google_authenticator bootstrap/cache/config.php`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
 		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
-		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml sa.json pgpass netrc`)
+		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings .rkestate`)

@@ -156,3 +156,16 @@ func TestALearnedPasswordIsMaskedWhereverItStandsAlone(t *testing.T) {
 		wantMasked(t, m, text, text)
 	}
 }
+
+func TestPasswordsInAToolsArguments(t *testing.T) {
+	m := newMasker(t)
+	for _, want := range []string{
+		`{"element":"Password textbox","ref":"e12","text":"★"}`, `{"selector":"input[type=password]","value":"★"}`,
+		`{"headers":{"Cookie":"session=★"}}`, `{"passwort":"★"}`, `{"senha":"★"}`, `{"contraseña":"★"}`,
+		`{"element":"Search","text":"Wint3rSun9"}`, `{"label":"Password help","text":"Ask the desk"}`,
+	} {
+		if got, _ := m.MaskJSON([]byte(strings.ReplaceAll(want, "★", "Wint3rSun9"))); stars(string(got)) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

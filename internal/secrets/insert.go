@@ -39,11 +39,24 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 		case c == ',' && depth == 1:
 			column++
 		case c == '\'':
-			value := text[at+1 : max(at+1, closingQuote(text, at+1, "'"))]
+			value := stringContent(text[at+1:])
 			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(lowerASCII(value)) {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}
 			at += len(value) + 1
 		}
 	}
+}
+
+// stringContent returns the text before the quote that closes a string.
+func stringContent(text string) string {
+	for at := 0; at < len(text); at++ {
+		switch text[at] {
+		case '\\':
+			at++
+		case '\'':
+			return text[:at]
+		}
+	}
+	return text
 }

@@ -54,7 +54,8 @@ type level struct {
 	key   string // The current key; for an array, the key that it is under.
 	// label is a string that names the next: the flag in ["--password", "x"], the name in
 	// {"name": "PASSWORD", "value": "x"}.
-	label string
+	label           string
+	isPasswordField bool // The object names a form's field for a password, as {"selector": "#password"} does.
 
 	program []word // An object's "command".
 	words   []word // An array's strings; an object's "args".
@@ -82,6 +83,8 @@ func flattenJSON(doc []byte) flat {
 	f.text.WriteString(barrier)
 	return flat{f.text.String(), f.leaves, f.argvs}
 }
+
+var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b`)
 
 const barrier, pairing = "\"\n\x00\n", `": "`
 
@@ -158,6 +161,10 @@ func (l *level) standIn(value string) string {
 			name = l.label
 		}
 		l.label = value
+	case listed("element field label locator placeholder selector", l.key):
+		l.isPasswordField = l.isPasswordField || len(value) <= maxValueBytes && passwordField().MatchString(value)
+	case l.isPasswordField && listed("text value", l.key) && !strings.Contains(value, " "):
+		name = "password"
 	case strings.EqualFold(l.key, "name"), strings.EqualFold(l.key, "key"):
 		l.label = value
 	case strings.EqualFold(l.key, "value"):

@@ -34,7 +34,8 @@ func kindOf(name string) kind {
 	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
-		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret"),
+		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret",
+		"passwort", "kennwort", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
 		variable && isQualified(name):

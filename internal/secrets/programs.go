@@ -86,7 +86,7 @@ var programs = []program{
 	{Command: mongoClients, Options: "-p"},
 	{Command: "psql|pg_dump|pg_restore|createuser", With: "-W -P --password --pwprompt", Stdin: whole},
 	{Command: "sqlcmd|osql|bcp|tsql|isql|sqsh|mssql-cli|freebcp|vsql", Options: "-P -Z"},
-	{Command: "isql|iusql", With: "-v", Operand: 3},
+	{Command: "isql|iusql", Operand: 3, Takes: "-U -P -S -i -o -d"},
 	{Command: "sqlplus|sqlldr|expdp|impdp|rman|dgmgrl|sqlcl|disql", Each: login, Between: "/"},
 	{Command: "gbak|gfix|gsec|isql-fb", Options: "-pas -pa"},
 	{Command: "rethinkdb", Options: "-a"},

@@ -61,6 +61,10 @@ func shapeRules() []*rule {
 		near(shape(`[?&]u(?:ser)?=[\w.@-]+&p=`+inProse, maybePassword, "&p=")),
 		near(shape(`(?i)(?:[?&](?:app_?id|code|key)|\.login)=([\w%+/=-]{20,})`,
 			func(v string) bool { return isRandom(v) && !isUUID(v) }, "appid=", "app_id=", "code=", "key=", ".login=")),
+		near(shape(`(?i)(?:cookie\\?["']?:|--cookie|curl .*-b) ?\\?["']?`+
+			`(?:[\w.-]+=[^;\s]*; ?)*[\w.]*(?:sess|sid|auth)\w*=([\w%+/=.-]+)`,
+			looksRandom, "cookie", "curl ")),
+		near(shape(`(?i)\b(?:fill|type) \S*(?:passw|pwd)\S* `+quote+value, maybePassword, "fill ", "type ")),
 		near(shape(`--t?otp[ =](\d{6,8})\b`, always, "otp")),
 		near(shape(`(?i)\bnet use (?:\S+ ){1,3}?`+quote+inProse+quote+`(?: /|$|["\n])`, maybePassword, "net use ")),
 		near(shape(`\b(?:user|username|login)=[\w.@-]+[:%]`+inProse, maybePassword, "user=", "username=", "login=")),
@@ -74,8 +78,9 @@ func shapeRules() []*rule {
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
-		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)\((?:[^,()\n]+, ?){1,2}`+quoted,
-			surelyPassword, "login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
+		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?|sequelize)`+
+			`\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
+			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential", "sequelize(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
 		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,

@@ -181,7 +181,8 @@ func readDocument(text string, at int, delimiter string) []word {
 	var lines []word
 	for line := range strings.Lines(text[at:]) {
 		content := strings.TrimRight(line, "\r\n")
-		if strings.TrimSpace(content) == delimiter && len(lines) > 0 {
+		// The quote is that of a JSON string, which ends here.
+		if strings.TrimSuffix(strings.TrimSpace(content), `"`) == delimiter && len(lines) > 0 {
 			return lines[1:]
 		}
 		if content == "\x00" || len(lines) > maxCommandWords {
