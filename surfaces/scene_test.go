@@ -22,8 +22,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// Discord's library takes a second to close a session.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).CloseWithCode"))
+	// Discord's library takes a second to close a session, and its heartbeat may wait for that.
+	const session = "github.com/bwmarrin/discordgo.(*Session)."
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(session+"CloseWithCode"), goleak.IgnoreAnyFunction(session+"heartbeat"))
 }
 
 const (
