@@ -166,6 +166,9 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
+	if strings.Contains(name, ".") && mayHoldNested(r, name, glob) {
+		found = mayMatch
+	}
 	if name == "command" {
 		for _, c := range r.Commands {
 			values = append(values, action.Leaf{Text: strings.Join(c.Words(), " "), Prose: true})
@@ -186,6 +189,18 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		}
 	}
 	return found
+}
+
+// mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a dotted name's value.
+func mayHoldNested(r *action.Reading, name, glob string) bool {
+	key := paths.Fold(name[strings.LastIndexByte(name, '.')+1:])
+	return slices.ContainsFunc(action.Leaves(r.Args), func(l action.Leaf) bool {
+		if !strings.HasPrefix(paths.Fold(name), paths.Fold(l.Name)+".") {
+			return false
+		}
+		_, rest, hasKey := strings.Cut(plainText(l.Text), key)
+		return hasKey && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
+	})
 }
 
 // plainText folds case, gives every run of white space one spelling, and drops the mark before a channel's name.

@@ -200,17 +200,26 @@ func (c *Command) hasOption(want string) bool {
 func (c *Command) withLikelyNames(pattern *Command) *Command {
 	likely := *c
 	likely.options = slices.Clone(c.options)
-	for _, want := range pattern.words {
-		long := optionName(want)
+	for _, long := range slices.Concat(pattern.Words(), pattern.options) {
+		long, _, _ = strings.Cut(long, "=")
 		if len(long) > 2 && strings.HasPrefix(long, "--") && slices.ContainsFunc(c.words, func(w shell.Word) bool {
 			name, value, _ := strings.Cut(w.Text, "=")
 			isShort := name == long[1:3] && !slices.Contains(c.options, name)
-			return isShort || strings.HasPrefix(name, long+"-") || isOption(w) && strings.HasPrefix(value, long[2:])
+			isSet := name == long && value == "true" || isOption(w) && strings.HasPrefix(value, long[2:])
+			return isShort || isSet || strings.HasPrefix(name, long+"-")
 		}) {
-			likely.options = append(likely.options, long)
+			likely.options = slices.Concat(likely.options, []string{long}, pattern.namesOf(long))
 		}
 	}
 	return &likely
+}
+
+// namesOf returns all the names of one of the command's listed options.
+func (c *Command) namesOf(option string) []string {
+	if at := slices.IndexFunc(c.given, func(g given) bool { return slices.Contains(g.names, option) }); at >= 0 {
+		return c.given[at].names
+	}
+	return nil
 }
 
 // MayResemble reports whether a word that is unknown until run time, or an option that no row lists, could make
@@ -221,6 +230,9 @@ func (c *Command) MayResemble(pattern *Command) bool {
 	}
 	if c.Program != pattern.Program || len(pattern.words) == 1 {
 		return false
+	}
+	if c.source != nil && c.source.Fed && c.Subcommand == "" && pattern.Subcommand != "" { // Its input may be its orders.
+		return true
 	}
 	isAlias := len(pattern.canonical) > 1 && hasPrefix(c.canonical, pattern.canonical)
 	if !isAlias && c.Subcommand != "" && pattern.Subcommand != "" && !strings.EqualFold(c.Subcommand, pattern.Subcommand) {

@@ -8,14 +8,15 @@ import (
 )
 
 var (
-	// Arguments that decide what a tool does, or to what sort of thing.
+	// Arguments that decide what a tool does.
 	choosingKeys = words.Set("mode event role permission permissions access visibility")
-	// Switches with which a tool only shows what it would do.
-	rehearsalKeys = words.Set("dry dryrun simulate preview validate check plan")
-	// Other switches, and states or labels, with which it takes a record away, shows it to all, or acts in earnest.
-	decisiveKeys = words.Set(`trash trashed archive archived delete deleted remove removed disable disabled private public
-		draft publish published apply execute prod production live`)
+	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("deleted draft publish published spam trash")
+	// With these in its name a tool does whatever the script, job or target that it is given does.
+	startingVerbs = words.Set("run execute exec make trigger invoke dispatch launch")
+	// With these, what a tool destroys holds any number of things.
+	containerNouns = words.Set(`bucket collection database dir directory folder index namespace repo repository table
+		volume`)
 )
 
 // choices returns the arguments with which the same tool does another thing.
@@ -23,24 +24,31 @@ func (t serverTool) choices(a Action) (all []Target) {
 	for _, l := range t.leaves {
 		text := strings.TrimSpace(l.Text)
 		isOff := slices.Contains([]string{"", "0", "false", "no", "none", "off"}, strings.ToLower(text))
-		choice := Target{Role: Detail, Key: l.Name, Value: l.Name + "=" + text}
-		switch {
-		case isOff || t.isText(l):
-			continue
-		case l.picksOperation():
-		case a.Looks:
-			continue
-		case words.Any(l.key, rehearsalKeys) && (isYes(text) || strings.HasPrefix(l.key[0], "dry")):
-		case words.Any(l.key, decisiveKeys) && isYes(text):
-		case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
-		case len(l.key) == 1 && choosingKeys[l.key[0]] && !strings.HasPrefix(l.Name, "messages."), l.namesSort():
-		case l.namesStage() && namesProduction(text):
-		default:
-			continue
+		if !isOff && !t.isText(l) && (l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l))) {
+			all = append(all, Target{Role: Detail, Key: l.Name, Value: l.Name + "=" + text})
 		}
-		all = append(all, choice)
 	}
 	return all
+}
+
+func (l Leaf) isDecisive(text string) bool {
+	switch {
+	case text == "true" || len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"):
+		return switchWidth(l.key) == 0 // A grant covers less width too.
+	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
+		return true
+	case len(l.key) == 1 && choosingKeys[l.key[0]]:
+		return !strings.HasPrefix(l.Name, "messages.")
+	}
+	return l.namesSort() || l.namesStage() && namesProduction(text)
+}
+
+// picksWork reports whether the argument names the script that a tool runs, the folder or table that it destroys,
+// or the branch that it writes to.
+func (t serverTool) picksWork(a Action, l Leaf) bool {
+	isBranch := a.Effect != Send && l.lastWord() == "branch" && !slices.Contains(t.name, "branch")
+	takesWhole := a.Effect == Destroy && words.Any(t.name, containerNouns)
+	return isBranch || (takesWhole || words.Any(t.name, startingVerbs)) && l.Text != "true"
 }
 
 // namesSort reports whether the argument is like resourceType.
@@ -54,16 +62,16 @@ func (l Leaf) namesStage() bool {
 	return words.Any(l.key, scopeKeys) || slices.Contains([]string{"context", "profile", "stage", "target"}, l.lastWord())
 }
 
-func (t serverTool) mayWiden(a Action) bool {
-	isFiltered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) })
-	hasPlace := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Path || x.Role == Branch })
-	return hasPlace || !a.Looks && (isFiltered || words.Any(t.name, words.Set("all many bulk event meeting")))
-}
-
 // namesProduction reports whether a name is like prod, shop-live or Production EU.
 func namesProduction(name string) bool {
 	return strings.HasSuffix("-"+name, "-live") || slices.ContainsFunc(words.Split(name), func(word string) bool {
 		word = strings.TrimRight(word, "0123456789")
 		return word == "prod" || word == "production"
 	})
+}
+
+func (t serverTool) mayWiden(a Action) bool {
+	isFiltered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) })
+	hasPlace := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Path || x.Role == Branch })
+	return hasPlace || !a.Looks && (isFiltered || words.Any(t.name, words.Set("all many bulk event meeting")))
 }
