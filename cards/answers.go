@@ -35,6 +35,7 @@ const (
 	ResumedSession      = "Resumed %s. Its calls get a card until the judge is back."
 	NothingPaused       = "Nothing of yours is paused here."
 	TakesNoReply        = "That message takes no reply. Use its buttons, if it has any."
+	GrantDoubted        = "In case you meant to take it back, the grant from that card has ended."
 	ThatCardEnded       = "That card has ended. "
 	StillWaiting        = "The card is still waiting."
 	ThatQuestionEnded   = "That question has ended."

@@ -163,3 +163,26 @@ func TestAMissedRevokeIsItsWritersInASharedHome(t *testing.T) {
 		theirs.inDoubt()
 	}, sharedHome)
 }
+
+func TestWordsAfterAGrantMayRegretIt(t *testing.T) {
+	table := map[string]story{
+		"thanks": func(_ *testing.T, w *world) {
+			s := granted(w)
+			w.chat.reply(owner, w.message("Allowed for the session"), "thanks!")
+			s.deleteFile("a.txt").runs("grant")
+		},
+	}
+	for name, write := range map[string]func(*world){
+		"a reply":      func(w *world) { w.chat.reply(owner, w.message("Allowed for the session"), "oops, I meant once") },
+		"a message":    func(w *world) { w.chat.say(owner, "ask me before deleting anything else") },
+		"a voice note": sendVoiceNote,
+	} {
+		table[name] = func(_ *testing.T, w *world) {
+			s := granted(w)
+			write(w)
+			w.message("the grant from that card has ended")
+			s.inDoubt()
+		}
+	}
+	shareTable(t, table)
+}

@@ -153,6 +153,8 @@ func (t *Tx) replyToEndedCard(m Message, calls []*Call) []cards.Line {
 	var revoked []cards.Line
 	if m.Stance == No && t.GaveGrant(m.Post) {
 		revoked = OnRevoke(t, m) // The card's yes lives on in its grant.
+	} else if m.Stance != Asking {
+		revoked = t.DoubtGrant(m.Post, m)
 	}
 	if m.Note != "" || slices.ContainsFunc(calls, func(c *Call) bool { return c.Allowed }) {
 		t.Unheeded(m) // A plain no to what was never allowed says nothing new.

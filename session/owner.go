@@ -72,6 +72,20 @@ func (t *Tx) GaveGrant(card string) bool {
 	return slices.ContainsFunc(t.Card(card), func(c *Call) bool { return c.Reach != Once })
 }
 
+// DoubtGrant ends the grant that was given on a card, since words about that card which are no yes may regret it.
+func (t *Tx) DoubtGrant(card string, m Message) []cards.Line {
+	if m.Harmless || !t.People.Obeys(m.From) {
+		return nil
+	}
+	for _, c := range t.Card(card) {
+		if c.Reach != Once && c.Offer != nil {
+			t.endGrantOf(c)
+			return cards.Reply(cards.GrantDoubted)
+		}
+	}
+	return nil
+}
+
 // endGrantOf ends the grant that was given with a call's approval, under which the same call would run.
 func (t *Tx) endGrantOf(c *Call) {
 	if c.Reach == Once {

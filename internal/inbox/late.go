@@ -38,10 +38,10 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 	return nil
 }
 
-// regretLate ends the grants if the message is a no that came right after the card on which one was given.
+// regretLate is for a message that came right after a card, on which a grant may have been given.
 func (m *incoming) regretLate(ctx context.Context, missed []surfaces.Message) error {
 	card := m.chat.LastWordAt(m.At)
-	if card == nil || stances[m.typed.Kind] != session.No {
+	if card == nil {
 		return nil
 	}
 	isBetween := func(other surfaces.Message) bool {
@@ -49,6 +49,9 @@ func (m *incoming) regretLate(ctx context.Context, missed []surfaces.Message) er
 	}
 	if slices.ContainsFunc(missed, isBetween) {
 		return nil
+	}
+	if stances[m.typed.Kind] != session.No {
+		return m.mayRegretGrant(ctx, card)
 	}
 	_, _, err := m.bareObjection(ctx, card)
 	return err

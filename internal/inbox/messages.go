@@ -188,6 +188,9 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 		// Afterwards, so that a card which waited for them comes after their message has been read.
 		defer m.in.Team.NoteActivity(ctx, m.from.Name)
 	}
+	if err := m.mayRegretGrant(ctx, m.chat.LastWord()); err != nil {
+		return session.Answer{}, err
+	}
 	switch {
 	case m.Unreadable && len(m.Files) > 0 && m.in.Agent != nil && m.repliesTo == nil:
 		// The agent says what it could read.

@@ -8,6 +8,7 @@ import (
 	"nod/cards"
 	"nod/internal/records"
 	"nod/session"
+	"nod/surfaces"
 )
 
 // ownSessions are the keys of the chat's own session, and of the one that the message starts.
@@ -48,6 +49,23 @@ func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err e
 		answer = say(cards.CannotRead)
 	}
 	return answer, err
+}
+
+// mayRegretGrant is for words that come right after a card, reply to nothing, and reach no agent.
+func (m *incoming) mayRegretGrant(ctx context.Context, card *records.PostRef) error {
+	if card == nil || m.ReplyTo != "" || !m.Addressed || m.typed.Kind != surfaces.Other {
+		return nil
+	}
+	if !m.Unreadable && (m.in.Agent != nil || card.Session == m.chat.Own) {
+		return nil
+	}
+	var lines []cards.Line
+	message := m.forSession()
+	err := m.in.Sessions.Visit(ctx, card.Session, func(s records.Session) { lines = s.DoubtGrant(card.Post, message) })
+	if err == nil && lines != nil {
+		m.in.Outbox.Reply(m.Chat, lines)
+	}
+	return err
 }
 
 // mayTakeBack tells the overhearers, and these sessions too, of words that go no further.
