@@ -75,6 +75,9 @@ func (l *lineReader) readLine(text string, from start) {
 	if line.Unusual {
 		l.add(Action{Kind: kindOfUnfollowed, Scripted: true})
 	}
+	if from.depth > 0 || slices.ContainsFunc(line.Commands, maySetTracing) { // A shell that traces its commands prints them.
+		line.Variables = append(line.Variables, line.Tested...)
+	}
 	for _, name := range line.Variables {
 		l.readVariable(name)
 	}
@@ -97,6 +100,10 @@ func (l *lineReader) readLine(text string, from start) {
 			l.readCommand(s)
 		}
 	}
+}
+
+func maySetTracing(c *shell.Command) bool {
+	return !c.Builtin && len(c.Words) > 0 && c.Words[0].Text == "set"
 }
 
 func (l *lineReader) readRedirects(s start) {

@@ -47,7 +47,7 @@ func (l Leaf) isDecisive(text string) bool {
 // or the branch that it writes to.
 func (t serverTool) picksWork(a Action, l Leaf) bool {
 	isBranch := a.Effect != Send && l.lastWord() == "branch" && !slices.Contains(t.name, "branch")
-	takesWhole := a.Effect == Destroy && words.Any(t.name, containerNouns)
+	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || words.Any(t.name, containerNouns))
 	return isBranch || (takesWhole || words.Any(t.name, startingVerbs)) && l.Text != "true"
 }
 

@@ -78,9 +78,10 @@ func shapeRules() []*rule {
 		near(shape(`\bPASSWORD(?: FOR \S+ ?= ?| ?\(| )`+quoted, always, "password")),
 		near(shape(`(?:\.auth|\.changeUserPassword|\bauth ?= ?|BasicAuth|DigestAuth)\(`+user+quoted, always,
 			".auth(", "userpassword(", "auth=(", "auth = (", "basicauth(", "digestauth(")),
-		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?|sequelize)`+
+		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)`+
 			`\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
-			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential", "sequelize(")),
+			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
+		near(shape(`\bSequelize\(`+user+user+quoted, maybePassword, "sequelize(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
 		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,

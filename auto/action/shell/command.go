@@ -10,14 +10,20 @@ import (
 )
 
 var (
-	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	variableName  = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	emptinessTest = lazy.Regexp(`^(?:test|\[) -[nz] "\$(?:\w+|\{\w+(?::?-)?\})"(?: \])?$`)
 	// Options of set that only make a line stop sooner.
 	strictOptions = lazy.Regexp(`^(?: [-+][eu]+| [-+][eu]*o (?:pipefail|errexit|nounset))+$`)
 )
 
 func (w *walker) call(call *syntax.CallExpr, c *Command, s state) outcome {
+	expanded := len(w.line.Variables)
 	for _, arg := range call.Args {
 		c.Words = append(c.Words, w.expand(arg, s)...)
+	}
+	if testsIfSet(call) {
+		w.line.Tested = append(w.line.Tested, w.line.Variables[expanded:]...)
+		w.line.Variables = w.line.Variables[:expanded]
 	}
 	assigned := s
 	for _, assign := range call.Assigns {
@@ -31,6 +37,15 @@ func (w *walker) call(call *syntax.CallExpr, c *Command, s state) outcome {
 		return always(s.forgetting())
 	}
 	return c.builtin(s)
+}
+
+// testsIfSet reports whether a command is like [ -n "$NAME" ], which shows nothing of the value.
+func testsIfSet(call *syntax.CallExpr) bool {
+	if len(call.Args) < 3 || call.Args[0].Lit() != "test" && call.Args[0].Lit() != "[" {
+		return false
+	}
+	var text strings.Builder
+	return syntax.NewPrinter().Print(&text, call) == nil && emptinessTest().MatchString(text.String())
 }
 
 func (w *walker) assign(a *syntax.Assign, exported bool, c *Command, s state) state {

@@ -40,6 +40,8 @@ type Line struct {
 	Unusual bool
 	// Variables are those that the line expands and does not set itself.
 	Variables []string
+	// Tested are those of which it only asks whether they are empty.
+	Tested []string
 	// Loose are the words that belong to no command, such as those that a loop goes over.
 	Loose []Word
 }
