@@ -75,7 +75,8 @@ func (l *lineReader) readLine(text string, from start) {
 	if line.Unusual {
 		l.add(Action{Kind: kindOfUnfollowed, Scripted: true})
 	}
-	if from.depth > 0 || slices.ContainsFunc(line.Commands, maySetTracing) { // A shell that traces its commands prints them.
+	// A shell that traces its commands prints these too.
+	if from.depth > 0 || slices.ContainsFunc(line.Commands, maySetTracing) {
 		line.Variables = append(line.Variables, line.Tested...)
 	}
 	for _, name := range line.Variables {
