@@ -149,7 +149,8 @@ func mayRestrictOnServer(r *action.Reading, glob, name string) match {
 	}
 	parts := strings.Split(strings.Trim(glob, "/"), "/")
 	for i, part := range parts {
-		if !strings.HasPrefix(part, "*") && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
+		isAnyName := strings.Trim(part, "*") == "" || strings.HasPrefix(part, "*.")
+		if !isAnyName && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
 			return mayMatch
 		}
 	}

@@ -147,7 +147,7 @@ func matchesPart(glob string, value action.Leaf) bool {
 
 func (rule rule) restrictsCommands(r *action.Reading) match {
 	resembles := func(c *action.Command) bool {
-		return c.Resembles(rule.command) || rule.script != nil && c.Resembles(rule.script)
+		return c.Resembles(rule.command) || rule.script != nil && c.RunsScript() && c.Resembles(rule.script)
 	}
 	switch {
 	case r.Call.Tool != action.ToolShell:

@@ -199,7 +199,8 @@ func (c components) hasSecretEnding(name string) bool {
 // isCloudKey reports whether a name is like acme-prod-3f9a1c2b7d4e.json, as Google Cloud names a key.
 func isCloudKey(name string) bool {
 	m := projectAndKeyID().FindStringSubmatch(name)
-	return m != nil && strings.ContainsAny(m[2], "abcdef") && strings.Trim(m[1], "0123456789abcdef-") != ""
+	return m != nil && !strings.Contains(name, "manifest") && strings.ContainsAny(m[2], "abcdef") &&
+		strings.Trim(m[1], "0123456789abcdef-") != ""
 }
 
 // saysSecret reads the words of a file's name and of its folders.
@@ -241,7 +242,7 @@ func endsWithSecret(folders []string, name string) bool {
 	}
 	own := words.Split(name)
 	mayBeFolder := ending == "" && len(own) == 1
-	isOfDesign := name == "tokens" && slices.ContainsFunc(folders, isDesignPackage)
+	isOfDesign := strings.HasSuffix(name, "tokens") && slices.ContainsFunc(folders, isDesignPackage)
 	if len(own) == 0 || mayBeFolder || isOfDesign || slices.ContainsFunc(slices.Concat(folders, own), hasOtherTokens) {
 		return false
 	}
@@ -261,7 +262,7 @@ func endsWithSecret(folders []string, name string) bool {
 }
 
 func isDesignPackage(folder string) bool {
-	return folder == "ui" || strings.HasPrefix(folder, "design-")
+	return words.Any(words.Split(folder), words.Set("design figma ui"))
 }
 
 // hasOtherTokens reports whether a word is of a field in which a token is no credential.

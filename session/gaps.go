@@ -33,9 +33,6 @@ func OnMissed(t *Tx, m Message) []cards.Line {
 		return nil
 	}
 	t.distrust(cards.WhyMissed)
-	if m.PostKind == CardPost && m.Stance != Asking {
-		t.DoubtGrant(m.Post, m)
-	}
 	allowedSince := func(c *Call) bool { return surelyAfter(c.Deadline.Add(-t.Settings.ApprovalTTL), m) }
 	if m.ForNod {
 		t.holdBack(slices.DeleteFunc(t.callsIn(Approved), allowedSince), m)

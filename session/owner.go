@@ -72,13 +72,17 @@ func (t *Tx) GaveGrant(card string) bool {
 	return slices.ContainsFunc(t.Card(card), func(c *Call) bool { return c.Reach != Once })
 }
 
+// regretWithin is about how long after a call has run words that are no reply may still be about its card.
+const regretWithin = 10 * time.Minute
+
 // DoubtGrant ends the grant that was given on a card, since words about that card which are no yes may regret it.
 func (t *Tx) DoubtGrant(card string, m Message) []cards.Line {
 	if m.Harmless || !t.People.Obeys(m.From) {
 		return nil
 	}
 	for _, c := range t.Card(card) {
-		if c.Reach != Once && c.Offer != nil {
+		isAboutIt := m.Post != "" || m.At.Before(c.Deadline.Add(regretWithin))
+		if c.Reach != Once && c.Offer != nil && isAboutIt {
 			t.endGrantOf(c)
 			return cards.Reply(cards.GrantDoubted)
 		}

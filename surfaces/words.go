@@ -59,7 +59,7 @@ const (
 	// pleasantPhrases are no answer, and take nothing back.
 	pleasantPhrases = `
 		thanks, thank you, thx, ty, cheers, many thanks, thanks a lot, thanks so much
-		thank you so much, thank you very much
+		thank you so much, thank you very much, keep going, keep it up
 		gracias, muchas gracias, obrigado, obrigada, merci, merci beaucoup, danke, danke schön, vielen dank
 		grazie, grazie mille, спасибо, большое спасибо, شكرا, 谢谢, 謝謝
 		ありがとう, ありがとうございます, 감사합니다, 고마워, teşekkürler, धन्यवाद, terima kasih, dziękuję, дякую, bedankt

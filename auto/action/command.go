@@ -62,6 +62,9 @@ func (c *Command) StartsWith(prefix *Command) bool {
 	return starts(c.words) || starts(c.plain) || c.StartedBy != nil && c.StartedBy.StartsWith(prefix)
 }
 
+// RunsScript reports whether it runs a file that it names.
+func (c *Command) RunsScript() bool { return c.runsScript }
+
 // Launches reports whether the command is only a way to start another, as "npx" and "bundle exec" are.
 func (c *Command) Launches(other *Command) bool { return c.launcher && other.StartedBy == c }
 

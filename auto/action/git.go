@@ -174,7 +174,9 @@ func (u *usage) isFedPatches() bool {
 
 // keepsToSource reports whether a command of git's has paths, and all are of source code or of one file.
 func (u *usage) keepsToSource() bool {
-	mayBeSettings := func(w shell.Word) bool { return mayHoldSecretFiles(w.Text) && !sourceFolder().MatchString(w.Text) }
+	mayBeSettings := func(w shell.Word) bool { // With no "--", a folder's name may be a branch's.
+		return mayHoldSecretFiles(w.Text) && (u.dashes < 0 || !sourceFolder().MatchString(w.Text))
+	}
 	files := u.operands[max(0, u.dashes):]
 	if u.dashes < 0 && u.command.Subcommand == "grep" && !u.has("-e -f") {
 		files = files[min(1, len(files)):]

@@ -28,10 +28,12 @@ var (
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
 		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
 	// The name of a variable that holds a credential, the start of one, and such a name in any case.
-	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY|SECRET|DATABASE_URL|\bPASSWORD|` +
-		`(?:DB|ADMIN|ROOT|SMTP|SQL|REDIS|GRES)_PASS(?:WORD)?|(?:ACCESS|API|AUTH|BOT|GH|GITHUB|NPM|SLACK)_TOKEN)\b|` +
-		`\b(?:sk_live|ghp_|xox[bp]-|AKIA)`)
-	apiKey        = lazy.Regexp(`(?i)(?:(?:\b|_)(?:api_key|secret_key)|_secret)\b`)
+	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY(?:_BASE|_ID)?|SECRET|DATABASE_URL|` +
+		`PASSWORD|_PASS|_TOKEN)\b|\b(?:sk_live|ghp_|xox[bp]-|AKIA)`)
+	apiKey = lazy.Regexp(`(?i)(?:(?:\b|_)(?:api_key|secret_key)|_secret)\b`)
+	// Names of that shape which programs use for other things, and the mark of a word's edge.
+	otherVariable = lazy.Regexp(`\\b|(?:CSRF|XSRF|EOF|EOS|BOS|PAD|UNK|INVALID|EXPIRED|RESET|FORGOT|CHANGE)_` +
+		`(?:TOKEN|PASSWORD)`)
 	secretSetting = lazy.Regexp(`^[a-z_]+_(?:secret|secret_key|api_key|password)$`)
 	// All of a pattern that is not spelled out: flags, classes, counts and escapes.
 	unspelled = lazy.Regexp(`\(\?[a-z<=!:]+\)?|\[[^]]*\]+|\{[\d,\\]*\}|\\[A-Za-z]|^\^?export `)
@@ -72,7 +74,7 @@ func (s search) isForSecret() bool {
 
 // isForSecretVariable is isForSecret among what a project has committed, where most such words are part of a program.
 func (s search) isForSecretVariable() bool {
-	all := strings.Join(s.patterns, "|")
+	all := otherVariable().ReplaceAllString(strings.Join(s.patterns, "|"), " ")
 	named := secretVariable().MatchString(all) || s.ignoresCase && apiKey().MatchString(all)
 	return named && !s.inSource
 }

@@ -10,6 +10,8 @@ import (
 var (
 	// Arguments that decide what a tool does.
 	choosingKeys = words.Set("mode event role permission permissions access visibility")
+	// Arguments for which 1 is a yes.
+	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("deleted draft publish published spam trash")
 	// With these in its name a tool does whatever the script, job or target that it is given does.
@@ -33,8 +35,11 @@ func (t serverTool) choices(a Action) (all []Target) {
 
 func (l Leaf) isDecisive(text string) bool {
 	switch {
-	case text == "true" || len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"):
-		return switchWidth(l.key) == 0 // A grant covers less width too.
+	case len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"):
+		return true
+	case isYes(text) && (text != "1" || words.Any(l.key, switchKeys)):
+		isWidth := len(l.key) == 1 && switchWidth(l.key) != 0 // A grant covers less of that too.
+		return !isWidth && !strings.Contains(l.Name, ".annotations.")
 	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
 		return true
 	case len(l.key) == 1 && choosingKeys[l.key[0]]:
@@ -47,8 +52,11 @@ func (l Leaf) isDecisive(text string) bool {
 // or the branch that it writes to.
 func (t serverTool) picksWork(a Action, l Leaf) bool {
 	isBranch := a.Effect != Send && l.lastWord() == "branch" && !slices.Contains(t.name, "branch")
-	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || words.Any(t.name, containerNouns))
-	return isBranch || (takesWhole || words.Any(t.name, startingVerbs)) && l.Text != "true"
+	if isBranch || len(t.name) == 0 || l.Text == "true" || words.Any(l.key, words.Set("index limit timeout")) {
+		return isBranch
+	}
+	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || containerNouns[t.name[len(t.name)-1]])
+	return takesWhole || words.Any(t.name[:min(2, len(t.name))], startingVerbs)
 }
 
 // namesSort reports whether the argument is like resourceType.
@@ -64,9 +72,9 @@ func (l Leaf) namesStage() bool {
 
 // namesProduction reports whether a name is like prod, shop-live or Production EU.
 func namesProduction(name string) bool {
-	return strings.HasSuffix("-"+name, "-live") || slices.ContainsFunc(words.Split(name), func(word string) bool {
+	return slices.ContainsFunc(words.Split(name), func(word string) bool {
 		word = strings.TrimRight(word, "0123456789")
-		return word == "prod" || word == "production"
+		return word == "prod" || word == "production" || word == "live"
 	})
 }
 

@@ -38,8 +38,11 @@ func (in *Inbox) readMissed(ctx context.Context, chat string, missed []surfaces.
 	return nil
 }
 
-// regretLate is for a message that came right after a card, on which a grant may have been given.
+// regretLate is for a message that replies to a card or came right after it, since a grant may have been given.
 func (m *incoming) regretLate(ctx context.Context, missed []surfaces.Message) error {
+	if m.repliesTo != nil {
+		return m.doubtGrant(ctx, *m.repliesTo)
+	}
 	card := m.chat.LastWordAt(m.At)
 	if card == nil {
 		return nil

@@ -53,10 +53,18 @@ func (m *incoming) unreadable(ctx context.Context) (answer session.Answer, err e
 
 // mayRegretGrant is for words that come right after a card, reply to nothing, and reach no agent.
 func (m *incoming) mayRegretGrant(ctx context.Context, card *records.PostRef) error {
-	if card == nil || m.ReplyTo != "" || !m.Addressed || m.typed.Kind != surfaces.Other {
+	if card == nil || m.ReplyTo != "" || !m.Addressed {
 		return nil
 	}
 	if !m.Unreadable && (m.in.Agent != nil || card.Session == m.chat.Own) {
+		return nil
+	}
+	return m.doubtGrant(ctx, *card)
+}
+
+// doubtGrant ends the grant that was given on a card, if the message is words that nod cannot make out.
+func (m *incoming) doubtGrant(ctx context.Context, card records.PostRef) error {
+	if m.typed.Kind != surfaces.Other {
 		return nil
 	}
 	var lines []cards.Line

@@ -40,7 +40,8 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 			column++
 		case c == '\'':
 			value := stringContent(text[at+1:])
-			if slices.Contains(columns, column) && isPasswordLike(value) && !technicalTerm().MatchString(lowerASCII(value)) {
+			namesMethod := depth > 1 && len(value) < maxNameBytes && technicalTerm().MatchString(lowerASCII(value))
+			if slices.Contains(columns, column) && isPasswordLike(value) && !namesMethod {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}
 			at += len(value) + 1
@@ -48,13 +49,12 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 	}
 }
 
-// stringContent returns the text before the quote that closes a string.
+// stringContent returns the text before the quote that closes a string. A backslash may be that of a string around
+// the statement, so it escapes a quote only inside a word.
 func stringContent(text string) string {
-	for at := 0; at < len(text); at++ {
-		switch text[at] {
-		case '\\':
-			at++
-		case '\'':
+	for at := range len(text) {
+		isEscaped := at > 0 && text[at-1] == '\\' && at+1 < len(text) && wordChars[text[at+1]]
+		if text[at] == '\'' && !isEscaped {
 			return text[:at]
 		}
 	}

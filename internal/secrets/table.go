@@ -42,7 +42,7 @@ func (sc *scan) findInTable(start, end int) {
 	}
 	beforeHeading := withoutMargin(strings.TrimSuffix(before, qualified))
 	t := table{separator: separatorAround(beforeHeading, after), certain: k >= probable}
-	t.ofPasswords = strings.Contains(strings.ToLower(name), "pass")
+	t.ofPasswords = !hasSuffix(strings.ToLower(name), "key", "token")
 	if t.separator == "" {
 		return
 	}

@@ -61,7 +61,7 @@ def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
         (work / "docs" / name).symlink_to("../private/a.txt")
     (work / "shortcut").symlink_to("private")
     session = Session(workspace=str(work))
-    session.check(Call("shell", {"command": "cat docs/a.txt"}, fixed=True))
+    session.check(Call("shell", {"command": "cd src && cd .. && cd docs && cd .. && cat docs/a.txt"}, fixed=True))
     for command in (
         "cat shortcut/a.txt",
         "cd docs && cat 'my notes.txt'",

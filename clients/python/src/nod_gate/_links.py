@@ -24,7 +24,8 @@ def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     folders = {root / cwd}
     for before, word in itertools.pairwise(words):
         if before in ("cd", "pushd", "-C") and len(folders) <= MAX_FOLDERS:
-            folders |= {folder / word for folder in folders if os.path.isdir(folder / word)}
+            entered = {Path(os.path.normpath(folder / word)) for folder in folders if os.path.isdir(folder / word)}
+            folders |= {folder for folder in entered if word != ".." or folder.is_relative_to(root)}
     patterns = {word for word in set(words) if _has_bare_wildcard(word, command)}
     found = (path for folder in folders for word in set(words) for path in _paths(folder, word, word in patterns))
     paths = list(itertools.islice(found, MAX_PATHS + 1))
@@ -66,4 +67,5 @@ def _paths(folder: Path, word: str, expands: bool) -> Iterator[Path]:
         for part in braces[1].split(","):
             yield from _paths(folder, word[: braces.start()] + part + word[braces.end() :], expands)
     elif expands:
-        yield from (folder / name for name in glob.iglob(word, root_dir=folder))
+        for pattern in {word, word.rpartition("/")[0]}:  # A file that is yet to be made matches nothing.
+            yield from (folder / name for name in glob.iglob(pattern, root_dir=folder))
