@@ -186,3 +186,41 @@ func TestWordsAfterAGrantMayRegretIt(t *testing.T) {
 	}
 	shareTable(t, table)
 }
+
+func TestAMissedWaitHoldsBackACallBesideTheChatAgent(t *testing.T) {
+	onEachPlatform(t, func(_ *testing.T, w *world) {
+		w.tell("mode auto") // That begins the chat's own session.
+		_, c := allowedButNotRun(w)
+		whileStopped(w, "wait, I need to check first")
+		c.waits()
+	}, func(w *world) {
+		model := fakemodel.New(w.t)
+		model.Then(fakemodel.Step{Text: "Fine."})
+		w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = model.URL, "scripted"
+	})
+}
+
+func TestAMissedNoToAColleagueEndsNoGrant(t *testing.T) {
+	w := start(t, on("slack"), homeInAGroup)
+	s := granted(w)
+	w.message("Allowed for the session")
+	w.stop()
+	unheard(w, func() {
+		w.chat.send(stranger, "Are you coming to lunch?")
+		w.chat.send(owner, "no")
+	})
+	w.serve()
+	s.deleteFile("a.txt").runs("grant")
+}
+
+func TestAfterARestoreNodDoesNotSayThatItNeverActed(t *testing.T) {
+	w := start(t, on("slack"))
+	s, c := tidyingWithACard(w)
+	w.ops("backup", "nod.backup").exits(0)
+	w.chat.reply(owner, s.card, "yes")
+	c.runs("owner")
+	w.stop()
+	w.ops("restore", "--force", "nod.backup").exits(0)
+	w.serve()
+	w.message("or has been restored")
+}

@@ -72,8 +72,8 @@ func (t *Tx) GaveGrant(card string) bool {
 	return slices.ContainsFunc(t.Card(card), func(c *Call) bool { return c.Reach != Once })
 }
 
-// regretWithin is about how long after a call has run words that are no reply may still be about its card.
-const regretWithin = 10 * time.Minute
+// regretWithin is how long after an approval's deadline words that are no reply may still be about its card.
+const regretWithin = 5 * time.Minute
 
 // DoubtGrant ends the grant that was given on a card, since words about that card which are no yes may regret it.
 func (t *Tx) DoubtGrant(card string, m Message) []cards.Line {

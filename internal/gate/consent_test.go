@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nod/auto"
+	"nod/auto/judge/literal"
 	"nod/internal/gate"
 )
 
@@ -156,6 +157,20 @@ func TestShadowCountsStandingGrantsAndStop(t *testing.T) {
 		runs, why = wouldRun("restart", "db")
 		w.check(!runs && strings.Contains(why, "You said stop"), "after stop: %v, %q", runs, why)
 	})
+}
+
+func TestShadowUsesUpAnOrderAsAutoDoes(t *testing.T) {
+	story(t, func(w *world) {
+		w.click(owner, w.asks("restart", "db"), "Allow once")
+		w.want("db", "allowed owner")
+		w.say("mode shadow")
+		w.tell("Delete a.txt")
+		for _, want := range []bool{true, false} {
+			e, err := w.gate.Explain(context.Background(), host, "s", w.submit("delete_file", "a.txt"), 0)
+			w.must(err)
+			w.check(e.Shadow.Runs == want, "the shadow is %+v", e.Shadow)
+		}
+	}, func(c *gate.Config) { c.Judge = literal.Judge{} })
 }
 
 func TestExplainSaysThatStopSettledACall(t *testing.T) {
