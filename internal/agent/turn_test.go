@@ -70,8 +70,9 @@ func TestAPlanIsOnlyWhatReachedTheOwner(t *testing.T) {
 		s.writes("Plan again", says("I would delete all"))
 		s.set(func() { s.refusing = false })
 		s.writes("Do so", calls("files__list"), says("Done"))
-		equal(t, len(s.verdicts()[1].AgentMessages), 0)
-		equal(t, s.verdicts()[1].Content[0].Text, "listed")
+		one, other := s.verdicts()[1], s.verdicts()[2] // The two requests come in either order.
+		equal(t, len(one.AgentMessages)+len(other.AgentMessages), 0)
+		equal(t, append(one.Content, other.Content...)[0].Text, "listed")
 	})
 }
 
