@@ -19,8 +19,10 @@ const (
 	maxDescriptionBytes = 1500
 )
 
-// maskTag stands for a secret in what nod passes on to an agent, such as the owner's reply.
 var maskTag = lazy.Regexp(`\[masked:[0-9a-f]{6}\]`)
+
+// HasMask reports whether arguments hold what stands for a secret in words that nod passes on to an agent.
+func HasMask(args []byte) bool { return maskTag().Match(args) }
 
 // Reading is all that code can tell about a call without its session's state.
 // It is safe for concurrent use. Store its Profile and MaskedArgs, and nothing else of it.
@@ -74,7 +76,7 @@ func (p *Policy) barFor(r *Reading) Finding {
 		return Finding{Kind: Unreadable}
 	case r.Call.Unchecked:
 		return Finding{Kind: TooManyLinks}
-	case maskTag().Match(r.Canonical) && slices.ContainsFunc(r.Actions, isNoRead):
+	case HasMask(r.Canonical) && slices.ContainsFunc(r.Actions, isNoRead):
 		return Finding{Kind: HoldsMask}
 	}
 	return Finding{}

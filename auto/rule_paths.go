@@ -22,7 +22,7 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 		return slices.ContainsFunc(tools, func(tool string) bool { return matchText(paths.Fold(rule.Tool), tool) })
 	}
 	reads, writes := isFor(action.ToolRead, action.ToolSearch), isFor(action.ToolEdit, action.ToolWrite)
-	onlyReads := !slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.Effect != action.Reads })
+	onlyReads := !slices.ContainsFunc(r.Actions, isNoRead)
 	isMove := func(c *action.Command) bool { return c.Program == "mv" || c.Subcommand == "mv" }
 	moves := slices.ContainsFunc(r.Commands, isMove)
 	for _, t := range r.Mentions {
@@ -137,20 +137,21 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 }
 
 // mayRestrictOnServer is for a server's tool, whose relative paths start in a folder that nod does not know.
-func mayRestrictOnServer(r *action.Reading, glob, name string) match {
+// t is name, resolved.
+func mayRestrictOnServer(r *action.Reading, glob, name string, t action.Target) match {
 	isRooted := func(text string) bool { return strings.IndexAny(text, "/~") == 0 }
-	if action.ArgumentsOf(r.Call.Tool) != nil || isRooted(glob) == isRooted(name) {
+	switch {
+	case action.ArgumentsOf(r.Call.Tool) != nil || isRooted(glob) == isRooted(name):
 		return noMatch
-	}
-	if t := r.Resolve(name); isRooted(name) && t.Place == action.InWorkspace {
+	case isRooted(name) && t.Place == action.InWorkspace:
 		return noMatch
-	} else if isRooted(name) {
+	case isRooted(name):
 		return min(mayMatch, restrictsFile(r, "**/"+glob, t))
 	}
 	parts := strings.Split(strings.Trim(glob, "/"), "/")
 	for i, part := range parts {
 		isAnyName := strings.Trim(part, "*") == "" || strings.HasPrefix(part, "*.")
-		if !isAnyName && restrictsFile(r, path.Join(parts[i:]...), r.Resolve(name)) != noMatch {
+		if !isAnyName && restrictsFile(r, path.Join(parts[i:]...), t) != noMatch {
 			return mayMatch
 		}
 	}

@@ -174,6 +174,7 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 			values = append(values, action.Leaf{Text: strings.Join(c.Words(), " "), Prose: true})
 		}
 	}
+	files := withTilde(glob)
 	for i, value := range values {
 		if matchesPart(glob, value) {
 			return matches
@@ -182,8 +183,8 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		case i >= maxRuledValues:
 			found = mayMatch
 		case value.Path:
-			files := withTilde(glob)
-			found = max(found, restrictsFile(r, files, r.Resolve(value.Text)), mayRestrictOnServer(r, files, value.Text))
+			t := r.Resolve(value.Text)
+			found = max(found, restrictsFile(r, files, t), mayRestrictOnServer(r, files, value.Text, t))
 		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}

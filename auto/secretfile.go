@@ -59,6 +59,7 @@ var (
 		spec src test tests`)
 	// The files of these are named after what they describe, as in locales/en/auth.json and abi/Token.json.
 	textFolders   = words.Set("abi abis contracts i18n lang locale locales schemas translations workflows")
+	designWords   = words.Set("design figma ui")
 	secretFolders = words.Set("secrets .secret credentials .credentials keys private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
@@ -262,7 +263,7 @@ func endsWithSecret(folders []string, name string) bool {
 }
 
 func isDesignPackage(folder string) bool {
-	return words.Any(words.Split(folder), words.Set("design figma ui"))
+	return words.Any(words.Split(folder), designWords)
 }
 
 // hasOtherTokens reports whether a word is of a field in which a token is no credential.

@@ -58,8 +58,14 @@ func homeInAGroup(w *world) {
 		fmt.Sprintf("    home: %q", w.chat.name()))(w)
 }
 
-func withIdleChatAgent(w *world) {
-	w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = fakemodel.New(w.t).URL, "scripted"
+func withChatAgent(script ...fakemodel.Step) option {
+	return func(w *world) {
+		model := fakemodel.New(w.t)
+		for _, step := range script {
+			model.Then(step)
+		}
+		w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = model.URL, "scripted"
+	}
 }
 
 func sendVoiceNote(w *world) {
@@ -93,7 +99,7 @@ func TestTheChatAgentTakesNoTakeBackFromOtherSessions(t *testing.T) {
 		sendVoiceNote(w)
 		c.waits()
 		s.inDoubt()
-	}, withIdleChatAgent)
+	}, withChatAgent())
 }
 
 func TestAMissedNoDeniesACardThatWaits(t *testing.T) {
@@ -193,11 +199,7 @@ func TestAMissedWaitHoldsBackACallBesideTheChatAgent(t *testing.T) {
 		_, c := allowedButNotRun(w)
 		whileStopped(w, "wait, I need to check first")
 		c.waits()
-	}, func(w *world) {
-		model := fakemodel.New(w.t)
-		model.Then(fakemodel.Step{Text: "Fine."})
-		w.env["NOD_AGENT_URL"], w.env["NOD_AGENT_MODEL"] = model.URL, "scripted"
-	})
+	}, withChatAgent(fakemodel.Step{Text: "Fine."}))
 }
 
 func TestAMissedNoToAColleagueEndsNoGrant(t *testing.T) {

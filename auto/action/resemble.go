@@ -199,7 +199,6 @@ func (c *Command) hasOption(want string) bool {
 // row tells: -a for --app, --delete-after for --delete, --target=production for --prod.
 func (c *Command) withLikelyNames(pattern *Command) *Command {
 	likely := *c
-	likely.options = slices.Clone(c.options)
 	for _, long := range slices.Concat(pattern.Words(), pattern.options) {
 		long, _, _ = strings.Cut(long, "=")
 		if len(long) > 2 && strings.HasPrefix(long, "--") && slices.ContainsFunc(c.words, func(w shell.Word) bool {

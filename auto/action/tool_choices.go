@@ -14,6 +14,11 @@ var (
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("deleted draft publish published spam trash")
+	markingKeys    = words.Set("label labels state status")
+	// Arguments that say nothing of what is run.
+	idleKeys = words.Set("index limit timeout")
+	// With these in its name a tool may take all records, or invite people.
+	wideningWords = words.Set("all many bulk event meeting")
 	// With these in its name a tool does whatever the script, job or target that it is given does.
 	startingVerbs = words.Set("run execute exec make trigger invoke dispatch launch")
 	// With these, what a tool destroys holds any number of things.
@@ -40,7 +45,7 @@ func (l Leaf) isDecisive(text string) bool {
 	case isYes(text) && (text != "1" || words.Any(l.key, switchKeys)):
 		isWidth := len(l.key) == 1 && switchWidth(l.key) != 0 // A grant covers less of that too.
 		return !isWidth && !strings.Contains(l.Name, ".annotations.")
-	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, words.Set("label labels state status")):
+	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, markingKeys):
 		return true
 	case len(l.key) == 1 && choosingKeys[l.key[0]]:
 		return !strings.HasPrefix(l.Name, "messages.")
@@ -52,7 +57,7 @@ func (l Leaf) isDecisive(text string) bool {
 // or the branch that it writes to.
 func (t serverTool) picksWork(a Action, l Leaf) bool {
 	isBranch := a.Effect != Send && l.lastWord() == "branch" && !slices.Contains(t.name, "branch")
-	if isBranch || len(t.name) == 0 || l.Text == "true" || words.Any(l.key, words.Set("index limit timeout")) {
+	if isBranch || len(t.name) == 0 || l.Text == "true" || words.Any(l.key, idleKeys) {
 		return isBranch
 	}
 	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || containerNouns[t.name[len(t.name)-1]])
@@ -79,7 +84,7 @@ func namesProduction(name string) bool {
 }
 
 func (t serverTool) mayWiden(a Action) bool {
-	isFiltered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), filterKeys) })
-	hasPlace := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Path || x.Role == Branch })
-	return hasPlace || !a.Looks && (isFiltered || words.Any(t.name, words.Set("all many bulk event meeting")))
+	isPlace := func(x Target) bool { return x.Role == Path || x.Role == Branch }
+	return slices.ContainsFunc(a.Targets, isPlace) ||
+		!a.Looks && (words.Any(t.name, wideningWords) || slices.ContainsFunc(t.leaves, Leaf.isFilter))
 }

@@ -55,6 +55,8 @@ func (l Leaf) isURL() bool {
 	return named || strings.Contains(text, "://") || strings.HasPrefix(text, "www.") || strings.HasPrefix(text, "//")
 }
 
+func (l Leaf) isFilter() bool { return words.Any(words.Split(l.Name), filterKeys) }
+
 // hasGuests reports whether the call invites people, as an event with attendees does.
 func (t serverTool) hasGuests() bool {
 	return slices.ContainsFunc(t.leaves, func(l Leaf) bool { return words.Any(words.Split(l.Name), guestKeys) })
@@ -103,9 +105,7 @@ func switchWidth(key []string) Width {
 // sweep is the width of a tool that changes many records that no value picks, as delete_many does.
 func (t serverTool) sweep(a *Action) Width {
 	many := words.Any(t.name, words.Set("all many bulk"))
-	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool {
-		return words.Any(words.Split(l.Name), filterKeys) && !l.isSQL()
-	})
+	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return l.isFilter() && !l.isSQL() })
 	picked := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Record || x.Role == Path })
 	switch {
 	case picked || a.Effect != Destroy && !slices.Contains(t.name, "update"):

@@ -96,7 +96,7 @@ func (j job) run(ctx context.Context) error {
 	if j.call.Sub != nil {
 		return j.converse(ctx, j.call.ID) // It was allowed before a restart.
 	}
-	if j.call.Builtin == "" && maskTag().MatchString(j.call.Args) {
+	if j.call.Builtin == "" && auto.HasMask([]byte(j.call.Args)) {
 		// It has a card if the key was lost while it waited. At worst that expires: nobody will claim it.
 		_, _ = j.gate.Withdraw(ctx, host, j.session, j.call.ID)
 		return j.notRun(ctx, "it holds a mask in place of a secret, so the owner must give that value again")

@@ -7,13 +7,10 @@ import (
 	"fmt"
 
 	"nod/internal/agent/seal"
-	"nod/internal/lazy"
 	"nod/internal/records"
 )
 
 const keysPerPage = 256
-
-var maskTag = lazy.Regexp(`\[masked:[0-9a-f]{6}\]`)
 
 // sealWith is a method of seal.Sealer that suits a text.
 type sealWith func(*seal.Sealer, string) string
