@@ -40,10 +40,13 @@ func (s *Store) checkLife(ctx context.Context, life string) error {
 		return nil
 	}
 	err := s.CheckDurable(ctx)
-	if errors.Is(err, errVolatile) || errors.Is(err, errEvicts) {
+	_, isCluster := s.conn.client.(*goredis.ClusterClient)
+	// On a Cluster, one master that is down must not stop the others. It is checked when it answers, in a new life.
+	isOthersFault := isCluster && ctx.Err() == nil && !errors.Is(err, errVolatile) && !errors.Is(err, errEvicts)
+	if err != nil && !isOthersFault {
 		return err
 	}
-	s.durableLives.Store(life, true) // A master that did not answer is checked when it next does, in a new life.
+	s.durableLives.Store(life, true)
 	return nil
 }
 
