@@ -9,14 +9,18 @@ import (
 // MaskJSON masks the strings of a document, keys included, and reports whether it holds a
 // credential. A key is context for its value. All else stays byte for byte, but a number that is a
 // password becomes a masked string. A document that is not valid JSON comes back as one JSON string.
-func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) {
+func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) { return m.MaskCall(doc, nil) }
+
+// MaskCall is MaskJSON for a call that has been read. What only a sentence or a table makes a password
+// stays in sight where decides says that it tells what the call does. It still counts as found.
+func (m *Masker) MaskCall(doc []byte, decides func(words string) bool) (masked []byte, found bool) {
 	if len(doc) == 0 {
 		return doc, false
 	}
 	if !json.Valid(doc) {
 		doc = quoteJSON(string(doc))
 	}
-	sc := m.scanner.scanFlat(flattenJSON(doc))
+	sc := m.scanner.scanFlat(flattenJSON(doc), decides)
 	masks, at := sc.masks, 0
 	for _, l := range sc.leaves {
 		for len(masks) > 0 && masks[0].end <= l.text.start {

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -120,13 +121,23 @@ func (sc *scan) findNamed() {
 				done = max(end, sc.hideAssigned(a))
 			}
 			if done == end {
-				sc.findLabelled(start, end)
-				sc.findInTable(start, end)
-			}
-			if done == end && hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
-				sc.findStated(start, end)
+				sc.findUnassigned(start, end)
 			}
 		}
+	}
+}
+
+// findUnassigned guesses at the value of a name that no operator follows.
+func (sc *scan) findUnassigned(start, end int) {
+	before := len(sc.masks)
+	sc.findLabelled(start, end)
+	sc.findInTable(start, end)
+	if hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
+		sc.findStated(start, end)
+	}
+	if sc.decides != nil {
+		guessed := slices.DeleteFunc(sc.masks[before:], func(m span) bool { return sc.decides(sc.text[m.start:m.end]) })
+		sc.masks = sc.masks[:before+len(guessed)]
 	}
 }
 

@@ -76,18 +76,19 @@ type scan struct {
 	found bool   // True even when nothing of the credential may be hidden.
 	masks []span // Once the scan is done: in order, and none overlaps.
 
-	leaves []leaf // The strings that the text is made of.
+	leaves  []leaf            // The strings that the text is made of.
+	decides func(string) bool // See [Masker.MaskCall]. It may be nil.
 
 	candidates    int // Matches of gitleaks' rules so far.
 	contextChecks int
 }
 
 func (s *Scanner) scan(text string) *scan {
-	return s.scanFlat(flat{text: text, leaves: []leaf{{text: span{0, len(text)}}}})
+	return s.scanFlat(flat{text: text, leaves: []leaf{{text: span{0, len(text)}}}}, nil)
 }
 
-func (s *Scanner) scanFlat(doc flat) *scan {
-	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves}
+func (s *Scanner) scanFlat(doc flat, decides func(string) bool) *scan {
+	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves, decides: decides}
 	for _, k := range s.known {
 		sc.findKnown(k)
 	}

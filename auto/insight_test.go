@@ -1,0 +1,48 @@
+package auto_test
+
+import (
+	"strings"
+	"testing"
+
+	"nod/auto"
+	"nod/auto/action"
+	"nod/internal/secrets"
+)
+
+func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
+	scanner, err := secrets.NewScanner()
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy, err := auto.NewPolicy(auto.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		line, words string
+		shown       bool
+	}{
+		{"rm password is data backups other things", "data backups other things", true},
+		{"wipe password is data backups other things.", "data backups other things", true},
+		{"rm -rf password is Backup2024", "Backup2024", true},
+		{"echo\tpassword\nsudo\twipe2db", "wipe2db", true},
+		{"true;password\ntrue;Wipe2Db", "Wipe2Db", true},
+		{"echo the password is `wipe2db`", "wipe2db", true},
+		{"password:\nrotate2024", "rotate2024", true},
+		{"sh -c 'rm password is data backups other things'", "data backups other things", true},
+
+		{"echo the password is Wint3rSun9", "Wint3rSun9", false},
+		{"cat notes.md; echo the password is purple horse cat staple", "purple horse cat staple", false},
+		{`notify "the password is purple horse battery staple"`, "purple horse battery staple", false},
+		{"cat >users.csv <<E\nuser,password\nbob,Wint3rSun9\nE", "Wint3rSun9", false},
+		{"routerctl set password Wint3rSun9", "Wint3rSun9", false},
+	} {
+		r, err := policy.Read(sh(c.line), action.Places{Workspace: "/srv/shop"}, scanner.Keyed([]byte("key")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(string(r.MaskedArgs), c.words) != c.shown {
+			t.Errorf("%q is shown as %s", c.line, r.MaskedArgs)
+		}
+	}
+}
