@@ -70,6 +70,9 @@ def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
         'cat "docs"/b.txt',
         "cat docs/{a,b}.txt",
         "(cd src && ls); cd docs && cat b.txt",
+        "d=docs; cat $d/b.txt",
+        'for name in a b; do cat "docs/${name}.txt"; done',
+        "d=doc; e=${d}s; cd $e && cat b.txt",
     ):
         with pytest.raises(Refused) as refused:
             session.check(Call("shell", {"command": command}, fixed=True))

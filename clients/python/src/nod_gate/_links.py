@@ -7,13 +7,17 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from string import Template
 
 MAX_LINKS = 256  # The API's limit.
 MAX_PATHS = 20_000
 MAX_FOLDERS = 16
+MAX_BUILT_WORDS = 1000
+MAX_PATH_CHARS = 4096
 MAX_BRACES = 16  # More are data, such as JSON.
 
 SIGNS = re.compile(r"[\s\"'`;&|<>()=]+")
+VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
@@ -21,13 +25,18 @@ def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     """Return the real path of each word that is behind a link, or None if there are too many to check."""
     root, command = Path(workspace), command.replace("\0", " ")
     words = _words(command)
+    built = _built_from_variables(words)
+    if built is None:
+        return None
     folders = {root / cwd}
     for before, word in itertools.pairwise(words):
-        if before in ("cd", "pushd", "-C") and len(folders) <= MAX_FOLDERS:
-            entered = {Path(os.path.normpath(folder / word)) for folder in folders if os.path.isdir(folder / word)}
-            folders |= {folder for folder in entered if word != ".." or folder.is_relative_to(root)}
-    patterns = {word for word in set(words) if _has_bare_wildcard(word, command)}
-    found = (path for folder in folders for word in set(words) for path in _paths(folder, word, word in patterns))
+        for name in built.get(word, [word]):
+            if before in ("cd", "pushd", "-C") and len(folders) <= MAX_FOLDERS:
+                entered = {Path(os.path.normpath(folder / name)) for folder in folders if os.path.isdir(folder / name)}
+                folders |= {folder for folder in entered if name != ".." or folder.is_relative_to(root)}
+    patterns = {word for word in set(words) if _has_bare_wildcard(word, command)}.union(*built.values())
+    names = patterns.union(words)
+    found = (path for folder in folders for name in names for path in _paths(folder, name, name in patterns))
     paths = list(itertools.islice(found, MAX_PATHS + 1))
     if len(folders) > MAX_FOLDERS or len(paths) > MAX_PATHS:
         return None
@@ -51,6 +60,36 @@ def _words(command: str) -> list[str]:
     except ValueError:  # A quote is not closed, as in a here-document.
         whole = []
     return [word for word in whole + SIGNS.split(command) if word and not word.startswith(("/dev/", "/proc/"))]
+
+
+def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
+    """Return what each word may become with the values that the line gives its variables, or None if too much."""
+    values: dict[str, set[str]] = {}
+    built: dict[str, set[str]] = {}
+    loop_variable, count = "", 0
+    for at, word in enumerate(words):
+        spellings = set(itertools.islice(_substituted(word, values), MAX_BUILT_WORDS + 1))
+        if spellings != {word}:
+            built.setdefault(word, set()).update(part for text in spellings for part in [text, *text.split()])
+            count += len(spellings)
+        if count > MAX_BUILT_WORDS or any(len(text) > len(word) + MAX_PATH_CHARS for text in spellings):
+            return None
+        name, equals, _ = word.partition("=")
+        if word == "do":
+            loop_variable = ""
+        elif word == "in" and at >= 2 and words[at - 2] == "for":
+            loop_variable = words[at - 1]
+        elif loop_variable and word != ";":
+            values.setdefault(loop_variable, set()).update(spellings)
+        elif equals and name.isidentifier():
+            values.setdefault(name, set()).update(text.partition("=")[2] for text in spellings)
+    return built
+
+
+def _substituted(word: str, values: dict[str, set[str]]) -> Iterator[str]:
+    names = sorted({bare or braced for bare, braced in VARIABLE.findall(word)} & values.keys())
+    for picked in itertools.product(*(values[name] for name in names)):
+        yield Template(word).safe_substitute(dict(zip(names, picked, strict=True))) if names else word
 
 
 def _has_bare_wildcard(word: str, command: str) -> bool:
