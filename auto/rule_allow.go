@@ -62,7 +62,7 @@ func matchesOne(glob, text string) bool {
 // allowsTool reports whether a server's tool does no more than the rule's arguments lead one to expect.
 func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 	if len(rule.Args) == 0 {
-		return true
+		return paths.HasWildcard(rule.Tool) || !outdoesItsName(r, a)
 	}
 	var namesRecipient, hasOther bool
 	globs := slices.Collect(maps.Values(rule.Args))
@@ -80,6 +80,18 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 		}
 	}
 	return !namesRecipient || !hasOther
+}
+
+// outdoesItsName reports whether arguments make a tool that destroys nothing by itself destroy, or use force.
+// A tool that takes a script or a query is known to do whatever it is told.
+func outdoesItsName(r *action.Reading, a action.Action) bool {
+	if a.Scripted || a.Effect != action.Destroy && a.Width&(action.Forced|action.Recursive) == 0 || a.Looks {
+		return false
+	}
+	bare := r.Call
+	bare.Args = nil
+	own, err := action.Read(bare, action.Places{})
+	return err != nil || own.Actions[0].Effect != action.Destroy && own.Actions[0].Effect != action.Reads
 }
 
 // allows reports whether a rule that names the call covers one of its actions.

@@ -143,6 +143,7 @@ func gitFetch(u *usage) {
 
 // gitDiff prints only names with --name-only. They start at the top of the repository.
 func gitDiff(u *usage) {
+	u.sweepPatches()
 	atTop := slices.Equal(u.folders, []string{u.line.Root})
 	inside := !slices.ContainsFunc(u.action.Targets, Target.Strays)
 	if atTop && inside && u.has("--name-only") && u.only("--name-only --cached --diff-filter -z") {
@@ -152,6 +153,7 @@ func gitDiff(u *usage) {
 
 // gitLog may print a secret that was once committed, if it looks for one.
 func gitLog(u *usage) {
+	u.sweepPatches()
 	if !u.has("-p -u -U") || u.keepsToSource() {
 		return
 	}

@@ -44,7 +44,7 @@ var gitReadRows = []row{
 	},
 	{
 		Command: "git {diff-tree diff-index diff-files}", Effect: Reads, Options: logOptions + "-r --cached --no-commit-id",
-		Operands: "revision...",
+		Operands: "revision...", Refine: (*usage).sweepPatches,
 	},
 	{
 		Command: "git {log show whatchanged rev-list range-diff}", Effect: Reads, Options: logOptions,
@@ -128,7 +128,7 @@ var gitReadRows = []row{
 	{Command: "git tag", Effect: Reads, Options: refListOptions},
 	{
 		Command: "git stash {list show}", Effect: Reads, Options: logOptions + "--include-untracked --only-untracked",
-		Operands: "revision...",
+		Operands: "revision...", Refine: (*usage).sweepPatches,
 	},
 	{Command: "git remote", Effect: Reads, Before: "-v|--verbose"},
 	{Command: "git remote {show get-url}", Effect: Reads, Options: "-n --push --all", Operands: "remote..."},

@@ -213,6 +213,28 @@ func (c *Command) withLikelyNames(pattern *Command) *Command {
 	return &likely
 }
 
+// withParentTask returns the command with pattern's task in place of one below it, as db:drop:all is below db:drop.
+// It returns nil if there is no such task.
+func (c *Command) withParentTask(pattern *Command) *Command {
+	for _, want := range pattern.words[1:] {
+		at := slices.IndexFunc(c.words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, want.Text+":") })
+		if at < 1 || isStepTask(want.Text) || want.Text != pattern.task && !strings.Contains(want.Text, ":") {
+			continue
+		}
+		rename := func(words []shell.Word) []shell.Word {
+			words = slices.Clone(words)
+			if i := slices.Index(words, c.words[at]); i >= 0 {
+				words[i] = want
+			}
+			return words
+		}
+		parent := *c
+		parent.words, parent.plain, parent.task = rename(c.words), rename(c.plain), want.Text
+		return &parent
+	}
+	return nil
+}
+
 // namesOf returns all the names of one of the command's listed options.
 func (c *Command) namesOf(option string) []string {
 	if at := slices.IndexFunc(c.given, func(g given) bool { return slices.Contains(g.names, option) }); at >= 0 {
@@ -225,6 +247,9 @@ func (c *Command) namesOf(option string) []string {
 // it resemble pattern.
 func (c *Command) MayResemble(pattern *Command) bool {
 	if likely := c.withLikelyNames(pattern); len(likely.options) > len(c.options) && likely.resembles(pattern, 0) {
+		return true
+	}
+	if parent := c.withParentTask(pattern); parent != nil && parent.Resembles(pattern) {
 		return true
 	}
 	if c.Program != pattern.Program || len(pattern.words) == 1 {

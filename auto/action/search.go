@@ -210,18 +210,7 @@ func (u *usage) sweepSearched(only, except []string) {
 		u.line.sweep(u.action.Targets, only, except)
 		return
 	}
-	for _, w := range u.operands[u.dashes:] {
-		if strings.HasPrefix(w.Text, ":") { // It may stand for all but some.
-			w.Text = "."
-		}
-		for _, t := range u.line.resolve(w, Opens, u.folders, u.elsewhere) {
-			if hasWildcard(path.Base(t.Path)) {
-				u.line.sweepMatches(t, except)
-			} else {
-				u.line.sweep([]Target{t}, nil, except)
-			}
-		}
-	}
+	u.sweepPathspecs(u.operands[u.dashes:], except)
 }
 
 // selections returns globs for the files that a search keeps to, and for what it leaves out.

@@ -7,6 +7,7 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/paths"
+	"nod/internal/lazy"
 )
 
 // Sweep is a folder whose files a call takes at any depth, without naming them.
@@ -110,3 +111,47 @@ var settingsEndings = []string{"cfg", "conf", "ini", "json", "properties", "toml
 func deepGlob(text string) shell.Word {
 	return shell.Word{Text: text, Glob: true, Deep: true, Splits: true}
 }
+
+// sweepPatches is for a command of git's that may print the changes to whichever files it tracks.
+func (u *usage) sweepPatches() {
+	byDefault := slices.Contains([]string{"diff", "range-diff", "show"}, u.command.Subcommand) &&
+		!u.has("-s --stat --shortstat --numstat --name-only --name-status --raw --summary --quiet --check")
+	namesFile := func(w shell.Word) bool { return isFileName(w.Text) || strings.Contains(w.Text, ":") }
+	switch {
+	case !byDefault && !u.has("-p -U --patch-with-stat --cc"):
+	case u.dashes >= 0 && u.dashes < len(u.operands):
+		u.sweepPathspecs(u.operands[u.dashes:], untracked)
+	case !slices.ContainsFunc(u.operands, namesFile):
+		u.sweepPathspecs([]shell.Word{{Text: u.line.Root}}, untracked)
+	}
+}
+
+// sweepPathspecs notes the folders that git is given. Those after :! or :(exclude) are left out.
+func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
+	except = slices.Clone(except)
+	var taken []shell.Word
+	for _, w := range specs {
+		if mark := excludingSpec().FindString(w.Text); mark != "" {
+			except = append(except, eitherKind(w.Text[len(mark):])...)
+			continue
+		}
+		if strings.HasPrefix(w.Text, ":") { // It may stand for any file.
+			w.Text = u.line.Root
+		}
+		taken = append(taken, w)
+	}
+	if len(taken) == 0 {
+		taken = []shell.Word{{Text: "."}}
+	}
+	for _, w := range taken {
+		for _, t := range u.line.resolve(w, Opens, u.folders, u.elsewhere) {
+			if hasWildcard(path.Base(t.Path)) {
+				u.line.sweepMatches(t, except)
+			} else {
+				u.line.sweep([]Target{t}, nil, except)
+			}
+		}
+	}
+}
+
+var excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
