@@ -29,15 +29,16 @@ var (
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
 		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
 		etc/mysql/debian.cnf .yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
-		.google_authenticator bootstrap/cache/config.php`)
+		.google_authenticator bootstrap/cache/config.php app/etc/env.php`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
 		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
-		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc`)
+		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc key.json env.sh env.list flyway.conf
+		.flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
-		.publishsettings .rkestate`)
+		.publishsettings .rkestate .har`)
 	// A name that starts with one of these is a variant of a secret file.
 	secretStems = strings.Fields(".env. .env- .env_ .envrc. .dev.vars. id_rsa id_dsa id_ecdsa id_ed25519")
 
@@ -52,18 +53,21 @@ var (
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
 		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
-		.kts .less .lock .mod .pyi .rake .scss .sum`)
+		.kts .less .lock .mod .pyi .rake .scss .sum .dart .ps1 .lua .zig .hs .clj .groovy .pl .astro .graphql .feature
+		.adoc`)
 	buildFiles = words.Set(`build build.bazel cargo.toml dockerfile makefile package.json pom.xml pyproject.toml
-		tsconfig.json`)
+		readme tsconfig.json`)
 	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes
 		spec src test tests`)
 	// The files of these are named after what they describe, as in locales/en/auth.json and abi/Token.json.
-	textFolders   = words.Set("abi abis contracts i18n lang locale locales schemas translations workflows")
+	textFolders   = words.Set("abi abis contracts i18n lang layout locale locales openapi schemas translations workflows")
 	designWords   = words.Set("design figma ui")
 	secretFolders = words.Set("secrets .secret credentials .credentials keys private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
+	// A name with one of these is that of a script that handles secrets, and holds none.
+	scriptWords = words.Set("check create decrypt encrypt fetch gen generate init install rotate setup sync update")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
-	topicWords = words.Set("forgot policy reset scan scanning")
+	topicWords = words.Set("activity external forgot fragment policy reset scan scanning")
 
 	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|` +
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
@@ -185,7 +189,8 @@ func (c components) hasSecretName() bool {
 		return strings.HasPrefix(name, stem) || c.globs[last] && aimsAtStem(name, stem)
 	})
 	environment := last > 1 && c.parts[1] == "proc" && c.matches(last, "environ")
-	return variant && !templateWords[strings.TrimPrefix(ending, ".")] || c.hasSecretEnding(name) || environment ||
+	isTemplate := templateWords[strings.TrimPrefix(ending, ".")] || strings.HasSuffix(name, ".d.ts")
+	return variant && !isTemplate || c.hasSecretEnding(name) || environment ||
 		plainSecretNames[name] || c.holdAny(secretNames)
 }
 
@@ -207,7 +212,8 @@ func isCloudKey(name string) bool {
 // saysSecret reads the words of a file's name and of its folders.
 func saysSecret(folders []string, name string) bool {
 	ending, own := path.Ext(name), words.Split(name)
-	if sourceEndings[ending] || buildFiles[name] || words.Any(own, templateWords) {
+	exportsSecrets := ending == ".sh" && words.Any(folders, secretFolders) && !words.Any(own, scriptWords)
+	if sourceEndings[ending] && !exportsSecrets || buildFiles[name] || words.Any(own, templateWords) {
 		return false
 	}
 	inSource := words.Any(withinProject(folders), sourceFolders) && path.Base(path.Join(folders...)) != "config"
@@ -215,7 +221,8 @@ func saysSecret(folders []string, name string) bool {
 	if words.Any(folders, secretFolders) && (isData || !inSource || ending == "" && words.Any(own, secretWords)) {
 		return true
 	}
-	if words.Any(own, topicWords) {
+	isScript := ending == "" && words.Any(own, scriptWords)
+	if isScript || words.Any(own, topicWords) {
 		return false
 	}
 	for i := range len(own) - 1 {

@@ -37,7 +37,8 @@ var stepVariables = strings.Fields(`
 // harmlessVariables may be shown: they hold no secret.
 var harmlessVariables = words.Set(`HOME PWD OLDPWD PATH USER LOGNAME SHELL TERM TMPDIR HOSTNAME OSTYPE UID RANDOM
 	SECONDS EDITOR PIPESTATUS BASH_VERSION ZSH_VERSION GOPATH GOROOT GOBIN GOFLAGS GOMODCACHE JAVA_HOME VIRTUAL_ENV
-	CONDA_DEFAULT_ENV CONDA_PREFIX PYTHONPATH NODE_PATH NVM_DIR CARGO_HOME RUSTUP_HOME GEM_HOME # $ ! ?`)
+	CONDA_DEFAULT_ENV CONDA_PREFIX PYTHONPATH NODE_PATH NVM_DIR CARGO_HOME RUSTUP_HOME GEM_HOME
+	SSH_AUTH_SOCK # $ ! ?`)
 
 var (
 	// A name in capitals is the line's own only if it is made of these. Any other may be one that programs read.

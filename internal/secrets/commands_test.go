@@ -162,6 +162,8 @@ func TestPasswordsInAToolsArguments(t *testing.T) {
 	for _, want := range []string{
 		`{"element":"Password textbox","ref":"e12","text":"★"}`, `{"selector":"input[type=password]","value":"★"}`,
 		`{"headers":{"Cookie":"session=★"}}`, `{"passwort":"★"}`, `{"senha":"★"}`, `{"contraseña":"★"}`,
+		`{"secrets":{"db":"★"}}`, `{"passwords":["★"]}`, `{"password":{"value":"★"}}`, `{"stringData":{"db":"★"}}`,
+		`{"data":{"db":"★"},"kind":"Secret"}`, `{"data":{"db":"Wint3rSun9"}}`, `{"secrets":[{"name":"Wint3rSun9"}]}`,
 		`{"element":"Search","text":"Wint3rSun9"}`, `{"label":"Password help","text":"Ask the desk"}`,
 	} {
 		if got, _ := m.MaskJSON([]byte(strings.ReplaceAll(want, "★", "Wint3rSun9"))); stars(string(got)) != want {

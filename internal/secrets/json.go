@@ -61,6 +61,9 @@ type level struct {
 	label           string
 	isPasswordField bool // The object names a form's field for a password, as {"selector": "#password"} does.
 
+	// inherited is what the key that it is under says of each of its values.
+	inherited kind
+
 	program []word // An object's "command".
 	words   []word // An array's strings; an object's "args".
 }
@@ -69,10 +72,12 @@ type level struct {
 // a barrier between pairs that no rule reads across.
 func flattenJSON(doc []byte) flat {
 	f := flattener{doc: doc, levels: []level{{}}}
+	f.hasSecretObject = bytes.Contains(doc, []byte(`"Secret"`)) && secretKind().Match(doc)
 	for at := 0; at < len(doc); {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
-			f.levels, f.afterKey = append(f.levels, level{array: c == '[', key: f.top().key}), false
+			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
+			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
 			f.closeLevel()
 		case isDigit(c):
@@ -99,6 +104,26 @@ type flattener struct {
 	argvs    [][]word
 	levels   []level
 	afterKey bool
+
+	hasSecretObject bool // The document holds a Secret of Kubernetes.
+}
+
+var secretKind = lazyRegexp(`"kind":\s*"Secret"`)
+
+// kindBelow returns what a level's current key says of the values in the object or the list that it has.
+func (f *flattener) kindBelow(l *level) kind {
+	switch {
+	case l.array:
+		return l.inherited
+	case len(l.key) > maxNameBytes:
+		return unnamed
+	case l.key == "stringData", l.key == "data" && f.hasSecretObject:
+		return certain
+	case hasSuffix(lowerASCII(l.key), "password", "passwords", "secret", "secrets", "keys", "tokens", "cookies") &&
+		(l.key == "cookies" || kindOf(strings.TrimSuffix(l.key, "s")) >= likely):
+		return likely
+	}
+	return unnamed
 }
 
 func (f *flattener) top() *level { return &f.levels[len(f.levels)-1] }
@@ -174,11 +199,21 @@ func (l *level) standIn(value string) string {
 	case strings.EqualFold(l.key, "value"):
 		name, l.label = l.label, ""
 	}
-	if name == "" || len(name) > maxNameBytes {
-		return ""
+	var k kind
+	if name != "" && len(name) <= maxNameBytes {
+		k = kindOf(name)
+	}
+	if k < likely && l.inherits(value) && (l.array || kindOf(l.key) < likely) {
+		k = l.inherited
 	}
 	// Neither is a keyword of gitleaks, whose rules would otherwise run over a long array for nothing.
-	return [...]string{likely: "x_pwd", probable: "pwd", certain: "X_PWD"}[kindOf(name)]
+	return [...]string{likely: "x_pwd", probable: "pwd", certain: "X_PWD"}[k]
+}
+
+// inherits reports whether a value is one of the credentials that its level holds, and no name of one.
+func (l *level) inherits(value string) bool {
+	describes := !l.array && hasSuffix(lowerASCII(l.key), "arn", "id", "key", "name", "ref", "type", "version")
+	return l.inherited == certain || l.inherited == likely && !describes && (isMixedWord(value) || isRandom(value)) && !isUUID(value)
 }
 
 func isNumericPassword(key string, doc []byte, n span) bool {

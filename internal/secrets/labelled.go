@@ -15,28 +15,31 @@ const (
 var labelForms = []struct {
 	pattern func() *regexp.Regexp
 	looks   func(string) bool
+	// plainUnder reports whether, under a name that is certain, a plain word is a password too.
+	plainUnder func(name string) bool
 }{
 	// set_password('x')
-	{lazyRegexp(`^\(` + quotedValue + `\)`), maybePassword},
+	{lazyRegexp(`^\(` + quotedValue + `\)`), maybePassword, isSetter},
 	// define('DB_PASSWORD', 'x')
-	{lazyRegexp(`^` + anyQuote + `, ?` + quotedValue + ` ?\)`), maybePassword},
+	{lazyRegexp(`^` + anyQuote + `, ?` + quotedValue + ` ?\)`), maybePassword, isVariable},
 	// {name: DB_PASSWORD, value: x}
-	{lazyRegexp(`^[\\"',\s]+(?i:(?:parameter)?value)[\\"' ]*[:=][\\"' ]*` + bareValue), maybePassword},
+	{lazyRegexp(`^[\\"',\s]+(?i:(?:parameter)?value)[\\"' ]*[:=][\\"' ]*` + bareValue), maybePassword, anyName},
 	// password: str = "x"
-	{lazyRegexp(`^:? &?\w+ = ` + quotedValue), maybePassword},
+	{lazyRegexp(`^:? &?\w+ = ` + quotedValue), maybePassword, anyName},
 	// **Password:** x
-	{lazyRegexp(`^(?::\*\*|\*\*:) ` + bareValue), maybePassword},
+	{lazyRegexp(`^(?::\*\*|\*\*:) ` + bareValue), maybePassword, noName},
 	// ${DB_PASSWORD:-x}
-	{lazyRegexp(`^:[-=]` + bareValue + `\}`), surelyPassword},
+	{lazyRegexp(`^:[-=]` + bareValue + `\}`), surelyPassword, anyName},
 	// env.DB_PASSWORD || 'x'
-	{lazyRegexp(`^[\\"')\]]* (?:\|\||\?\?|or) ` + quotedValue), surelyPassword},
+	{lazyRegexp(`^[\\"')\]]* (?:\|\||\?\?|or) ` + quotedValue), surelyPassword, isVariable},
 	// getByLabel('Password').fill('x')
-	{lazyRegexp(`^[\\"'\]]+\)\.(?:fill|type|send_keys|sendKeys)\(` + quotedValue), surelyPassword},
+	{lazyRegexp(`^[\\"'\]]+\)\.(?:fill|type|send_keys|sendKeys)\(` + quotedValue), surelyPassword, anyName},
 }
 
 // findLabelled finds a value that follows the name at text[start:end] in one of labelForms.
 func (sc *scan) findLabelled(start, end int) {
-	if kindOf(sc.text[start:end]) < probable {
+	name := sc.text[start:end]
+	if kindOf(name) < probable {
 		return
 	}
 	rest := sc.text[end:min(len(sc.text), end+maxValueBytes)]
@@ -47,8 +50,19 @@ func (sc *scan) findLabelled(start, end int) {
 		}
 		value := word{span: span{end + groups[2], end + groups[3]}}
 		isField := strings.TrimRight(sc.str(value), "12") == "password" // As in ("password1", "password2").
-		if form.looks(sc.str(value)) && !isField {
+		isPlain := kindOf(name) == certain && form.plainUnder(name) && isWordOfChoice(name, sc.str(value))
+		if form.looks(sc.str(value)) && !isField || isPlain {
 			sc.hideWord(value, never)
 		}
 	}
+}
+
+func anyName(string) bool { return true }
+func noName(string) bool  { return false }
+func isVariable(name string) bool {
+	return name == strings.ToUpper(name) && strings.Contains(name, "_")
+}
+
+func isSetter(name string) bool {
+	return hasPrefix(strings.ToLower(name), "set", "with", "change", "check", "verify", "hash", "make")
 }

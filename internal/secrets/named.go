@@ -3,7 +3,6 @@ package secrets
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -12,95 +11,9 @@ const (
 	maxValueBytes = 256
 )
 
-// kind is what a name says about its value.
-type kind int
-
-const (
-	unnamed  kind = iota // Nothing.
-	harmless             // It is no credential: page_token, public_key.
-	possible             // It is one if it is long and random: APP_KEY, --account-key.
-	likely               // It is one if it looks random: token, secret.
-	probable             // It is one if it looks like a password: pass, auth.
-	certain              // Any literal is one: password, api_key.
-)
-
-func kindOf(name string) kind {
-	flat := flatten(strings.TrimRight(name, "0123456789"))
-	flat = strings.TrimSuffix(strings.TrimSuffix(flat, "confirmation"), "confirm")
-	lower := strings.ToLower(name)
-	variable := name == strings.ToUpper(name)
-	switch {
-	case hasPrefix(lower, "--no-", "--ask-", "--delete-", "--list-", "--export-secret-key"):
-		return harmless
-	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
-		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
-		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
-		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret",
-		"passwort", "kennwort", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
-		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
-		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
-		variable && isQualified(name):
-		return certain
-	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
-		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
-		hasSuffix(name, "secret_value", "secretValue", "SecretString"),
-		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pass", "-pass", "_pw", "Pass", "Pwd", "DBPW"):
-		return probable
-	case strings.HasSuffix(flat, "secret"):
-		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT"), hasSuffix(flat, "credential", "credentials"):
-		return likely
-	}
-	qualifier, isToken := strings.CutSuffix(flat, "token")
-	if !isToken {
-		var isKey bool
-		if qualifier, isKey = strings.CutSuffix(flat, "key"); !isKey {
-			return unnamed
-		}
-	}
-	switch {
-	case hasSuffix(qualifier, "page", "pagination", "next", "prev", "previous", "cursor", "continuation", "sync",
-		"resume", "idempotency", "request", "cache", "public", "csrf", "xsrf", "partition", "sort", "object"):
-		return harmless
-	case hasSuffix(qualifier, "api", "access", "auth", "secret", "private", "refresh", "bearer", "bot",
-		"signing", "encryption", "unseal"):
-		return certain
-	case isToken:
-		return likelyUnless(variable)
-	case hasSuffix(lower, "-key") || hasSuffix(name, "_KEY"):
-		return possible
-	}
-	return unnamed
-}
-
-// isQualified reports whether a variable is like DB_PASSWORD_PROD, and not like PASSWORD_FILE.
-func isQualified(name string) bool {
-	i := strings.LastIndexByte(name, '_')
-	return i > 0 && listed("PROD PRODUCTION STAGING STAGE DEV TEST LIVE OLD NEW ADMIN ROOT RO RW VALUE", name[i+1:]) &&
-		hasSuffix(name[:i], "PASSWORD", "_PASS", "SECRET", "TOKEN", "API_KEY")
-}
-
-// flatten spells api_key, API-KEY and apiKey alike.
-func flatten(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == '.' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
-// likelyUnless rates a name that code also uses for other things; an environment variable seldom does.
-func likelyUnless(variable bool) kind {
-	if variable {
-		return certain
-	}
-	return likely
-}
-
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
-	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat",
+	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "_salt", "_pepper",
 	"senha", "contraseña", "kennwort", "пароль",
 }
 
@@ -228,7 +141,10 @@ func (sc *scan) hideAssigned(a assignment) int {
 			return full.end
 		}
 	}
-	if hasSuffix(a.name, "_PIN", "-pin") && len(value) >= 4 && mixOf(value).digits == len(value) {
+	if k == certain && sc.hideUnusual(a) {
+		return a.value.end
+	}
+	if (hasSuffix(a.name, "_PIN", "-pin") || a.name == "pin") && len(value) >= 4 && mixOf(value).digits == len(value) {
 		k = certain
 	}
 	if k == probable && a.op == "=" && hasSuffix(a.name, "_pass", "_pw") && !isPredicate(value) && !isName(value) {
@@ -255,29 +171,6 @@ func (sc *scan) hideAssigned(a assignment) int {
 	}
 	// Only the start of a long value was read.
 	return sc.hideValue(span{a.value.start, tokenChars.end(sc.text, a.value.end)})
-}
-
-// admits reports whether a value is a credential under a name of this kind.
-func (k kind) admits(name, op, value string) bool {
-	switch {
-	case k < possible || echoesName(name, value):
-		return false
-	case k == possible:
-		value = strings.TrimPrefix(value, "base64:")
-		return isRandom(value) && mixOf(value).lower > 0 && !isUUID(value) || encoded(value) ||
-			len(value) == 32 && opaque(value) && mixOf(value).upper == 0 && !strings.ContainsAny(value, "-_")
-	case k == likely:
-		return looksRandom(value) && !strings.Contains(value, " ")
-	case k == probable && name == "PASS" && op != "=": // A test's result.
-		return false
-	case k == probable:
-		user, password, _ := strings.Cut(value, ":")
-		return isPasswordLike(value) || op != ": " && wordChars.all(user) && len(password) >= 4 && wordChars.all(password) ||
-			looksRandom(value) && !strings.Contains(value, " ") ||
-			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name)) && !strings.Contains(value, "/") ||
-			listed("pwd pass", name) && len(value) >= 6 && !strings.Contains(value, "/")
-	}
-	return true
 }
 
 // cutOperator reads what joins a name to its value, with its blanks, and the value's opening quote.

@@ -47,7 +47,8 @@ func NewScanner(known ...string) (*Scanner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the rules for secrets: %w", err)
 	}
-	s := &Scanner{rules: slices.Concat(rules, shapeRules(), []*rule{insertRule()}), keywords: map[[2]byte][]keyword{}}
+	rules = slices.Concat(rules, shapeRules(), []*rule{insertRule(), manifestRule()})
+	s := &Scanner{rules: rules, keywords: map[[2]byte][]keyword{}}
 	for i, r := range s.rules {
 		for _, word := range r.keywords {
 			if len(word) < 2 {

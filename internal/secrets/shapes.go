@@ -31,6 +31,15 @@ func shapeRules() []*rule {
 			pattern:  lazyPattern(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`),
 			report:   reportURLPassword,
 		},
+		// No port has a letter, so what follows the colon is a password, though it should have been escaped.
+		near(&rule{
+			keywords: []string{"://"},
+			pattern:  lazyPattern(`://[\w.-]{0,64}:(\d*[A-Za-z][^\s/?#"'@]{0,64}[/?#][^\s"']{0,64})@[\w.-]+(?:[:/?"'\s]|$)`),
+			report:   reportUnescapedPassword,
+		}),
+		near(shape(`://([\w+=-]{16,128})(?::[^\s/"'@]*)?@\w`, isTokenAsUser, "://")),
+		near(shape(`(?:\s-[a-zA-Z]*u|--user|--auth|\s-a)[ =]?`+quote+`([\w+=-]{16,128})(?:/token)?:`, isTokenAsUser,
+			"curl ", "http ", "https ")),
 		{
 			keywords: []string{"@tcp(", "@unix("},
 			pattern:  lazyPattern(`\w:([^\s:"'\]]{1,64})@(?:tcp|unix)\(`),
@@ -81,9 +90,12 @@ func shapeRules() []*rule {
 		near(shape(`(?i)(?:login|sign_?in|authenticate|user|connect(?:ion)?|credentials?)`+
 			`\((?:[^,()\n]+, ?){1,2}`+quoted, surelyPassword,
 			"login(", "signin(", "sign_in(", "authenticate(", "user(", "connect(", "connection(", "credential")),
+		near(shape(`(?i)(?:login|sign_?in|authenticate)\(`+user+quoted+`\)`, isChosen,
+			"login(", "signin(", "sign_in(", "authenticate(")),
+		near(shape(`create_(?:super)?user\(`+user+`\\?["'][^\s"']*["'],[ \t]*`+quoted, isChosen, "user(")),
 		near(shape(`\bSequelize\(`+user+user+quoted, maybePassword, "sequelize(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
-			`hash_?password|make_password)\(b?`+quoted, surelyPassword, "bcrypt", "argon2", "hash", "make_password")),
+			`hash_?password|make_password)\(b?`+quoted, isChosen, "bcrypt", "argon2", "hash", "make_password")),
 		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
 			"crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
@@ -93,7 +105,7 @@ func shapeRules() []*rule {
 		// Settings files and prose.
 		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
-		near(shape(`:5432:[\w*-]+:[\w.-]+:`+value, maybePassword, ":5432:")), // A line of .pgpass.
+		near(shape(`:5432:[\w*-]+:[\w.-]+:`+value, isChosen, ":5432:")), // A line of .pgpass.
 		near(shape(`assword[^\n]{0,8}?\s+send (?:-- )?`+quote+value, maybePassword, "assword")),
 		shape(`(?i)\buse `+inProse+` for (?:the |my |your )?password\b`, surelyPassword, " password"),
 		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
@@ -130,4 +142,17 @@ func reportURLPassword(sc *scan, groups []span) {
 	default:
 		sc.hideValue(at)
 	}
+}
+
+func reportUnescapedPassword(sc *scan, groups []span) {
+	password, host := sc.text[groups[1].start:groups[1].end], sc.text[groups[1].end:groups[0].end]
+	if !strings.Contains(password, "..") && !strings.Contains(password, "://") && !strings.HasPrefix(host, "@sha") {
+		reportURLPassword(sc, groups)
+	}
+}
+
+// isTokenAsUser reports whether what stands in a user's place is a credential itself.
+func isTokenAsUser(user string) bool {
+	isHex := len(user) >= 32 && strings.Trim(user, "0123456789abcdef") == ""
+	return isHex || isRandom(user) && !isUUID(user) && strings.Count(user, "-") < 3
 }

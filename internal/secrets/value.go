@@ -72,12 +72,29 @@ func (sc *scan) hideValue(value span) int {
 	for end < len(text) && strings.IndexByte(" \t{", text[end]) < 0 {
 		start := end + 1
 		end = literalEnd(text, start)
-		if run := text[start:end]; mixOf(run).allKinds() && !strings.Contains(run, "/") {
-			sc.hide(span{start, end})
+		if sc.continuesPassword(text[start-1], text[start:end]) {
+			sc.hideUnlessDeciding(span{start, end})
 		}
 	}
 	return end
 }
+
+// continuesPassword reports whether the run after a symbol is spelled as no common program or variable is.
+func (sc *scan) continuesPassword(symbol byte, run string) bool {
+	m := mixOf(run)
+	switch {
+	case strings.Contains(run, "/") || symbol == '>' && !m.allKinds():
+		return false
+	case m.allKinds():
+		return true
+	case symbol == '$':
+		return m.lower > 0 && sc.standsOnce(run)
+	}
+	isKnown := numberedProgram().MatchString(run) || technicalTerm().MatchString(run)
+	return m.digits > 0 && m.letters() > 0 && !strings.Contains(run, "=") && !isKnown
+}
+
+var numberedProgram = lazyRegexp(`^(?:python|pip|perl|php|lua|ruby|base|md|sha|sqlite|bzip|gpg|mkfs|mke|e2|ip|7z)`)
 
 // literalEnd returns where a run of token characters and letters of any script ends.
 func literalEnd(text string, at int) int {

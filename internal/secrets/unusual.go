@@ -1,0 +1,79 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// hideUnusual masks a value that could be code or prose by its looks, but for its name and its place.
+// It reports whether it did.
+func (sc *scan) hideUnusual(a assignment) bool {
+	value := sc.str(a.value)
+	switch {
+	case strings.Contains(a.op, ">") || a.field || echoesName(a.name, value):
+		return false
+	case a.value.quote == "":
+		return sc.hideSetting(a) || sc.hideSymbolic(a)
+	case strings.Contains(a.op, ":") && isPhrase(value, 3) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
+		sc.hideUnlessDeciding(a.value.span)
+	case strings.HasPrefix(value, "$") && surelyPassword(value[1:]) && !reference().MatchString(value) && !sc.isDirect(a):
+		sc.hideUnlessDeciding(span{a.value.start + 1, tokenChars.end(sc.text, a.value.start+1)})
+	default:
+		return false
+	}
+	return true
+}
+
+// hideSetting is for a plain word on a line of its own, as in a YAML or an INI file. A name in code would come again.
+func (sc *scan) hideSetting(a assignment) bool {
+	value := sc.str(a.value)
+	_, before := cutLastLine(sc.text[max(sc.stringAt(a.at).text.start, a.at-maxNameBytes, 0):a.at])
+	isLine := strings.Trim(before, " \t") == "" && (a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n"))
+	if !isLine || !slices.Contains([]string{": ", " = "}, a.op) || !isWordOfChoice(a.name, value) ||
+		mixOf(value).lower < len(value) || !sc.standsOnce(value) {
+		return false
+	}
+	sc.hideUnlessDeciding(a.value.span)
+	return true
+}
+
+// hideSymbolic is for a variable in a file of settings, where a symbol needs no quotes: DB_PASSWORD=k9$xq2&zt7.
+func (sc *scan) hideSymbolic(a assignment) bool {
+	rest := a.after[:strings.IndexAny(a.after+" ", " \t\r\n\"'`\\")]
+	whole := span{a.value.start, a.value.end + len(rest)}
+	isSetting := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
+	if !isSetting || sc.str(a.value) == "" || rest == "" ||
+		!isPasswordLike(sc.text[whole.start:whole.end]) || isPlaceholder(sc.str(a.value)) || isPath(sc.str(a.value)) {
+		return false
+	}
+	sc.hideValue(whole)
+	return true
+}
+
+// isWordOfChoice reports whether a plain word under a name is more like a password than like a name or a remark.
+func isWordOfChoice(name, value string) bool {
+	lower := strings.ToLower(value)
+	isAbout := func(part string) bool { return strings.Contains(lower, part) }
+	return len(value) >= minPasswordBytes && wordChars.all(value) && isLiteral(value) && !echoesName(name, value) &&
+		!listed(predicates, lower) && !strings.HasSuffix(lower, "ed") && !isName(value) &&
+		!slices.ContainsFunc([]string{"pass", "token", "key", "cred", "user"}, isAbout)
+}
+
+// isChosen is maybePassword for a place that holds little else.
+func isChosen(value string) bool {
+	return maybePassword(value) || mixOf(value).letters() == len(value) && isWordOfChoice("password", value)
+}
+
+// standsOnce reports whether a word is nowhere else near by, as the name of a variable would be.
+func (sc *scan) standsOnce(word string) bool {
+	sc.contextChecks++
+	return sc.contextChecks > maxContextChecks || strings.Count(sc.text, word) == 1
+}
+
+// hideUnlessDeciding masks what may also be a part of a command, unless the call's reading says that it is one.
+func (sc *scan) hideUnlessDeciding(words span) {
+	sc.found = true
+	if sc.decides == nil || !sc.decides(sc.text[words.start:words.end]) {
+		sc.hide(words)
+	}
+}
