@@ -165,6 +165,8 @@ func (r Rule) checkParts() error {
 		return fmt.Errorf("command only applies to the tool shell, not to %q", r.Tool)
 	case strings.HasPrefix(strings.TrimSpace(r.Command), "-"):
 		return fmt.Errorf(`command %q must start with its program, as in "git push --force"`, r.Command)
+	case strings.HasPrefix(r.Args["path"], "!"):
+		return fmt.Errorf("args.path: %q matches no path: a glob cannot be negated, so list what is meant", r.Args["path"])
 	case strings.HasPrefix(r.Args["url"], "domain:"):
 		return fmt.Errorf(`args.url: %q matches no URL: write it as in "https://example.com/**"`, r.Args["url"])
 	case len(r.Args) > 0 && (r.Command != "" || r.Tool == action.ToolShell && r.Action == actionAllow):

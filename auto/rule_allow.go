@@ -61,8 +61,11 @@ func matchesOne(glob, text string) bool {
 
 // allowsTool reports whether a server's tool does no more than the rule's arguments lead one to expect.
 func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
+	if !paths.HasWildcard(rule.Tool) && rule.isOutdoneBy(r, a) {
+		return false
+	}
 	if len(rule.Args) == 0 {
-		return paths.HasWildcard(rule.Tool) || !outdoesItsName(r, a)
+		return true
 	}
 	var namesRecipient, hasOther bool
 	globs := slices.Collect(maps.Values(rule.Args))
@@ -82,16 +85,25 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 	return !namesRecipient || !hasOther
 }
 
-// outdoesItsName reports whether arguments make a tool that destroys nothing by itself destroy, or use force.
-// A tool that takes a script or a query is known to do whatever it is told.
-func outdoesItsName(r *action.Reading, a action.Action) bool {
-	if a.Scripted || a.Effect != action.Destroy && a.Width&(action.Forced|action.Recursive) == 0 || a.Looks {
+// isOutdoneBy reports whether arguments that a rule does not name make a tool destroy, or use force.
+// A tool that destroys anyway, or takes a script or a query, is known to do so.
+func (rule rule) isOutdoneBy(r *action.Reading, a action.Action) bool {
+	force := a.Width & (action.Forced | action.Recursive)
+	if a.Scripted || a.Looks || a.Effect == action.Reads || a.Effect != action.Destroy && force == 0 {
 		return false
 	}
-	bare := r.Call
-	bare.Args = nil
-	own, err := action.Read(bare, action.Places{})
-	return err != nil || own.Actions[0].Effect != action.Destroy && own.Actions[0].Effect != action.Reads
+	named, args := r.Call, map[string]string{}
+	for name := range rule.Args {
+		values, _ := valuesOf(r, name)
+		args[name] = values[0].Text
+	}
+	named.Args = encode(args)
+	read, err := action.Read(named, action.Places{})
+	if err != nil {
+		return true
+	}
+	own := read.Actions[0]
+	return own.Effect != action.Destroy && (a.Effect == action.Destroy || force&^own.Width != 0)
 }
 
 // allows reports whether a rule that names the call covers one of its actions.
@@ -125,7 +137,9 @@ func hasEffectOf(a, named action.Action) bool {
 		return ordinary(a.Effect) && named.Effect != action.Reads
 	case ordinary(a.Effect), a.Declared == action.Step && a.Effect == action.Change: // Where it goes is left to keepsTo.
 		return true
-	case !a.Restores && a.Command.ReachesPast(named.Command):
+	case !a.Restores && a.Command.ReachesPast(named.Command), !a.Looks && a.Command.AimsPast(named.Command):
+		return false
+	case a.Effect == action.Destroy && named.Width&action.Forced == 0 && a.Command.ForcesPast(named.Command):
 		return false
 	case a.Effect == action.Unknown && named.Effect == action.Unknown:
 		isAlike := a.Kind == named.Kind || named.Command.Open && a.Command.Open
@@ -148,7 +162,7 @@ func hasTargetsOf(r *action.Reading, a, named action.Action) bool {
 		return false
 	}
 	isNamedObject := func(t action.Target) bool { return isObject(t, named.Command) }
-	if !named.Looks && slices.ContainsFunc(spelled, isNamedObject) && addsTo(a, named) {
+	if !named.Looks && slices.ContainsFunc(spelled, isNamedObject) && (addsTo(a, named) || runsBelow(r, a, spelled)) {
 		return false
 	}
 	if hasRole(named, action.Remote) && hasRole(a, action.URL) { // "git push" is for the project's own remotes.
@@ -174,6 +188,14 @@ func addsTo(a, named action.Action) bool {
 	namedTerms, _ := named.Command.Terms()
 	return slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(namedTerms, term) }) ||
 		slices.ContainsFunc(a.Targets, func(t action.Target) bool { return !hasRole(named, t.Role) })
+}
+
+// runsBelow reports whether a command runs in a folder below the workspace, where a rule's names may mean other things.
+// Its paths are resolved, and so do not.
+func runsBelow(r *action.Reading, a action.Action, named []action.Target) bool {
+	isBelow := func(folder action.Target) bool { return folder.Path != r.Root && paths.Within(r.Root, folder.Path) }
+	isName := func(t action.Target) bool { return t.Role != action.Path && t.Role != action.URL }
+	return slices.ContainsFunc(a.Folders, isBelow) && slices.ContainsFunc(named, isName)
 }
 
 func hasRole(a action.Action, role action.Role) bool {
@@ -207,37 +229,4 @@ func keepsTo(r *action.Reading, a, named action.Action) bool {
 		}
 	}
 	return true
-}
-
-// NarrowRule returns an allow rule for the call that runs no more than a grant for it would, if there is one.
-func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
-	open := slices.DeleteFunc(slices.Clone(r.Actions), action.Action.ProvesRead)
-	g := p.offer(r, ModeAsk)
-	if g == nil || len(open) != 1 || g.Folder != "" || g.Width != 0 {
-		return Rule{}, false
-	}
-	a := open[0]
-	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
-	if a.Command == nil {
-		isMild := a.Effect == action.Unknown || a.Effect == action.Change
-		return rule, !r.isFixedTool() && len(g.Pins) == 0 && isMild && !a.MayWiden
-	}
-	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
-	switch {
-	case a.Effect == action.Unknown: // More words could follow, and change what it does.
-	case a.Effect == action.Step && slices.ContainsFunc(a.Targets, isReplaced): // The rule would replace any file.
-	case a.Effect == action.Step:
-		rule.Command = a.Kind
-	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
-		rule.Command = strings.Join(a.Command.Words(), " ")
-	}
-	compiled, err := rule.compile()
-	if a.Effect == action.Step && slices.ContainsFunc(compiled.actions, doesHarm) {
-		return Rule{}, false // "chmod +x a" is a step, but a rule for "chmod" would run its changes too.
-	}
-	return rule, err == nil && rule.Command != "" && compiled.allows(r.Reading, a)
-}
-
-func doesHarm(a action.Action) bool {
-	return a.Effect != action.Step && a.Effect != action.Reads && a.Effect != action.Unknown
 }

@@ -9,6 +9,7 @@ import (
 
 	"nod/auto/action"
 	"nod/auto/internal/paths"
+	"nod/auto/internal/words"
 )
 
 // restrictsFiles makes a rule on a file tool's path hold for whatever else reads or writes that file.
@@ -129,17 +130,50 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	if isForEveryFolder(glob) {
 		found = max(found, restrictsPath(r, "**/"+glob, t))
 	}
-	// find -name and grep --include look for a name in every folder.
-	if t.Pattern && path.Base(t.Path) == path.Base(glob) && !paths.HasWildcard(path.Base(glob)) {
+	if !t.Pattern && !t.Unresolved && matchesAsText(r, glob, t) {
+		found = matches
+	}
+	if inWorkspace, may := asInGitignore(glob); may && t.Place == action.InWorkspace {
+		found = max(found, min(mayMatch, restrictsFile(r, inWorkspace, t)))
+	}
+	// find -name and grep --include look for a name in every folder, and a rule's bare name may be meant for each.
+	isInAnyFolder := t.Pattern || !strings.Contains(glob, "/") && path.Ext(glob) != "" && t.Place == action.InWorkspace
+	if isInAnyFolder && path.Base(t.Path) == path.Base(glob) && !paths.HasWildcard(path.Base(glob)) {
 		found = max(found, mayMatch)
 	}
 	return found
 }
 
+// matchesAsText tries a glob whose * matches a slash too, so that data/* holds for all below data.
+func matchesAsText(r *action.Reading, glob string, t action.Target) bool {
+	root := paths.Loose(r.Root)
+	return paths.HasWildcard(glob) && slices.ContainsFunc(ends(t), func(end string) bool {
+		name := paths.Loose(end)
+		if isRooted(glob) || strings.HasPrefix(glob, "../") {
+			return matchText(paths.Loose(paths.Resolve(r.Root, glob)), name)
+		}
+		if !paths.Within(root, name) {
+			return false
+		}
+		pattern, below := paths.Fold(path.Clean(glob)), paths.Relative(root, name)
+		return matchText(pattern, below) || matchText(strings.TrimPrefix(pattern, "**/"), below)
+	})
+}
+
+func isRooted(name string) bool { return strings.IndexAny(name, "/~") == 0 }
+
+var systemFolders = words.Set("bin boot dev etc home mnt opt private proc root run sbin srv sys tmp users usr var")
+
+// asInGitignore returns what a glob such as /migrations/** means to those who take its slash for the workspace.
+func asInGitignore(glob string) (inWorkspace string, may bool) {
+	inWorkspace, may = strings.CutPrefix(glob, "/")
+	first, _, _ := strings.Cut(inWorkspace, "/")
+	return inWorkspace, may && first != "" && !paths.HasWildcard(first) && !systemFolders[paths.Fold(first)]
+}
+
 // mayRestrictOnServer is for a server's tool, whose relative paths start in a folder that nod does not know.
 // t is name, resolved.
 func mayRestrictOnServer(r *action.Reading, glob, name string, t action.Target) match {
-	isRooted := func(text string) bool { return strings.IndexAny(text, "/~") == 0 }
 	switch {
 	case action.ArgumentsOf(r.Call.Tool) != nil || isRooted(glob) == isRooted(name):
 		return noMatch
@@ -166,8 +200,8 @@ func withoutWildcards(t action.Target) action.Target {
 // restrictsPath tries a glob on every spelling of a path.
 func restrictsPath(r *action.Reading, glob string, t action.Target) (found match) {
 	pattern := paths.Fold(path.Clean(glob))
-	if path.IsAbs(glob) || strings.HasPrefix(glob, "~") {
-		pattern = paths.Loose(paths.Resolve("/", glob))
+	if isRooted(glob) || strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) {
+		pattern = paths.Loose(paths.Resolve(r.Root, glob))
 	}
 	spellings := []string{paths.Fold(path.Clean(t.Value))}
 	for _, end := range ends(t) {

@@ -122,7 +122,7 @@ func (rule rule) restricts(r *action.Reading) match {
 }
 
 // restrictsAddresses makes a rule on the URL of fetch hold for the commands that ask for it.
-func (rule rule) restrictsAddresses(r *action.Reading) match {
+func (rule rule) restrictsAddresses(r *action.Reading) (found match) {
 	glob, onURL := rule.Args["url"]
 	if !onURL || r.Call.Tool != action.ToolShell || !matchText(paths.Fold(rule.Tool), action.ToolFetch) {
 		return noMatch
@@ -135,9 +135,12 @@ func (rule rule) restrictsAddresses(r *action.Reading) match {
 			if t.Role == action.URL && matchesPart(glob, action.Leaf{Text: t.Value}) {
 				return matches
 			}
+			if t.Role == action.URL && t.Unresolved && hostOf(t.Value) == "" {
+				found = mayMatch
+			}
 		}
 	}
-	return noMatch
+	return found
 }
 
 func matchesPart(glob string, value action.Leaf) bool {
@@ -166,7 +169,7 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
-	if strings.Contains(name, ".") && mayHoldNested(r, name, glob) {
+	if strings.Contains(name, ".") && mayHoldNested(r, name, glob) || len(values) == 0 && mayBeRenamed(r, name, glob) {
 		found = mayMatch
 	}
 	if name == "command" {
@@ -192,15 +195,31 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	return found
 }
 
+var withoutJoints = strings.NewReplacer("_", "", "-", "")
+
+// mayBeRenamed reports whether a server's tool has a rule's value under a like name: deeper down, in another
+// spelling, or as any path for "path".
+func mayBeRenamed(r *action.Reading, name, glob string) bool {
+	if action.ArgumentsOf(r.Call.Tool) != nil {
+		return false
+	}
+	wanted, leaves := "."+withoutJoints.Replace(paths.Fold(name)), action.Leaves(r.Args)
+	return slices.ContainsFunc(leaves[:min(len(leaves), maxRuledValues)], func(l action.Leaf) bool {
+		if name == "path" && l.Path {
+			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
+		}
+		return strings.HasSuffix("."+withoutJoints.Replace(paths.Fold(l.Name)), wanted) && matchesPart(glob, l)
+	})
+}
+
 // mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a dotted name's value.
 func mayHoldNested(r *action.Reading, name, glob string) bool {
-	key := paths.Fold(name[strings.LastIndexByte(name, '.')+1:])
+	name = paths.Fold(name)
+	first, key := name[:strings.IndexByte(name, '.')], name[strings.LastIndexByte(name, '.')+1:]
 	return slices.ContainsFunc(action.Leaves(r.Args), func(l action.Leaf) bool {
-		if !strings.HasPrefix(paths.Fold(name), paths.Fold(l.Name)+".") {
-			return false
-		}
-		_, rest, hasKey := strings.Cut(plainText(l.Text), key)
-		return hasKey && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
+		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
+		isInside := strings.HasPrefix(name, paths.Fold(l.Name)+".") || strings.Contains(before, first)
+		return hasKey && isInside && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
 	})
 }
 

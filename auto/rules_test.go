@@ -32,6 +32,7 @@ func TestValidate(t *testing.T) {
 		{command("allow", " "), "one command"},
 		{command("deny", "--force"), "its program"},
 		{onArg("deny", "fetch", "url", "domain:a.example"), "matches no URL"},
+		{onArg("deny", "read", "path", "!src/**"), "cannot be negated"},
 		{command("deny", "git push; ls"), "one command"},
 		{command("deny", "rm $x"), "no wildcard"},
 		{auto.Rule{Tool: "shell(rm *)", Action: "deny"}, "no tool's name"},

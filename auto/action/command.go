@@ -22,7 +22,8 @@ type Command struct {
 	canonical  []string     // The program and its subcommands, each under its first alias.
 	options    []string     // Every name of every listed option that it is given.
 	given      []given
-	task       string // The first script of the project's that it runs.
+	files      []string // The words that are paths.
+	task       string   // The first script of the project's that it runs.
 	terms      []shell.Word
 	stages     []shell.Word // Assignments such as NODE_ENV=test.
 	source     *shell.Command

@@ -150,6 +150,9 @@ func dd(u *usage) {
 
 // tar reaches another machine for an archive whose name has a colon.
 func tar(u *usage) {
+	if u.has("-x") && !u.has("-O") {
+		u.sweepWritten()
+	}
 	for _, archive := range u.named("-f") {
 		u.unproved = u.unproved || strings.Contains(archive.word.Text, ":")
 	}
@@ -173,6 +176,9 @@ func tarLetters(args []shell.Word) (dashed []shell.Word) {
 // appliesPatch guards the files that a patch in the line names.
 func appliesPatch(u *usage) {
 	if u.source.Input == nil {
+		if !slices.ContainsFunc(u.action.Targets, func(t Target) bool { return t.Use == Alters }) {
+			u.sweepWritten()
+		}
 		return
 	}
 	for line := range strings.Lines(u.source.Input.Text) {

@@ -118,8 +118,14 @@ var fileRows = []row{
 	{Command: "tar|gtar|bsdtar", Options: tarOptions, Operands: "any...", Respell: tarLetters},
 	{Command: "unzip", With: "-[ltv]", Effect: Reads, Operands: "opens label...", Traits: optionsFirst},
 	{Command: "unzip", With: "-p", Effect: Reads, Operands: "opens opens...", Traits: optionsFirst},
-	{Command: "unzip", With: "-o", Effect: Destroy, Width: Forced, Options: "-d=replaces", Operands: "opens name..."},
-	{Command: "unzip", Effect: Change, Options: "-[jnq] -d=touches", Operands: "opens name..."},
+	{
+		Command: "unzip", With: "-o", Effect: Destroy, Width: Forced, Options: "-d=replaces", Operands: "opens name...",
+		Refine: (*usage).sweepWritten,
+	},
+	{
+		Command: "unzip", Effect: Change, Options: "-[jnq] -d=touches", Operands: "opens name...",
+		Refine: (*usage).sweepWritten,
+	},
 	{Command: "zipinfo", Effect: Reads, Options: "-[12hlmstv]", Operands: "opens label..."},
 	{Command: "zip", With: "-m|--move -d|--delete", Effect: Destroy, Operands: "alters removes..."},
 	{

@@ -17,6 +17,9 @@ func (c *Command) Resembles(pattern *Command) bool {
 		// A rule against "npm test" may be there to have another package manager used.
 		return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
 	}
+	if module := c.moduleScript(); module != nil && module.resembles(pattern, 0) {
+		return true
+	}
 	// A script is named after the program that it runs, and with no such script pnpm runs that program.
 	return c.resembles(pattern, 0) || c.respelled().resembles(pattern.respelled(), 0) ||
 		script != nil && (script.resembles(pattern, 0) || wanted != nil && script.resembles(wanted, 0))
@@ -82,6 +85,16 @@ func (c *Command) packageScript() *Command {
 	return script
 }
 
+// moduleScript returns "python -m scripts.wipe" as "python scripts/wipe.py", or nil for any other command.
+func (c *Command) moduleScript() *Command {
+	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == "-m" })
+	if c.Program != "python" || at < 0 || at+1 == len(c.words) {
+		return nil
+	}
+	file := shell.Word{Text: strings.ReplaceAll(c.words[at+1].Text, ".", "/") + ".py"}
+	return newCommand(start{words: slices.Concat(c.words[:at], []shell.Word{file}, c.words[at+2:])})
+}
+
 // Script returns the file that an interpreter is given as a command of its own, or nil.
 func (c *Command) Script() *Command {
 	at := 1 + slices.IndexFunc(c.words[1:], func(w shell.Word) bool { return !isOption(w) })
@@ -108,6 +121,8 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 			rest, wanted = c.words[1:], pattern.words[1:]
 		}
 	case at == 0 && c.harmless && len(c.canonical) > 1 && len(pattern.canonical) > 1: // git stash push is no git push.
+		return false
+	case at == 0 && c.partsWaysWith(pattern):
 		return false
 	case at < 0 || at > 0 && !c.mayStart(at, pattern):
 		return false
@@ -137,6 +152,15 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 		rest = rest[i+1:]
 	}
 	return true
+}
+
+// partsWaysWith reports whether two commands share a subcommand and then have different ones, as "gh pr create" and
+// "gh pr merge" do.
+func (c *Command) partsWaysWith(pattern *Command) bool {
+	const shared = 2
+	return !c.wrapper && len(c.canonical) > shared && len(pattern.canonical) > shared &&
+		hasPrefix(c.canonical, pattern.canonical[:shared]) && c.canonical[shared] != pattern.canonical[shared] &&
+		!hasWildcard(c.canonical[shared]+pattern.canonical[shared])
 }
 
 // mayStart reports whether a later word, which is pattern's program, may stand for that program.
@@ -193,77 +217,4 @@ func (c *Command) hasOption(want string) bool {
 		}
 	}
 	return len(wantName) > 1 && wantName[1] != '-' && strings.Trim(wantName[1:], letters.String()) == ""
-}
-
-// withLikelyNames returns the command with those of pattern's long options that its own may stand for, where no
-// row tells: -a for --app, --delete-after for --delete, --target=production for --prod.
-func (c *Command) withLikelyNames(pattern *Command) *Command {
-	likely := *c
-	for _, long := range slices.Concat(pattern.Words(), pattern.options) {
-		long, _, _ = strings.Cut(long, "=")
-		if len(long) > 2 && strings.HasPrefix(long, "--") && slices.ContainsFunc(c.words, func(w shell.Word) bool {
-			name, value, _ := strings.Cut(w.Text, "=")
-			isShort := name == long[1:3] && !slices.Contains(c.options, name)
-			isSet := name == long && value == "true" || isOption(w) && strings.HasPrefix(value, long[2:])
-			return isShort || isSet || strings.HasPrefix(name, long+"-")
-		}) {
-			likely.options = slices.Concat(likely.options, []string{long}, pattern.namesOf(long))
-		}
-	}
-	return &likely
-}
-
-// withParentTask returns the command with pattern's task in place of one below it, as db:drop:all is below db:drop.
-// It returns nil if there is no such task.
-func (c *Command) withParentTask(pattern *Command) *Command {
-	for _, want := range pattern.words[1:] {
-		at := slices.IndexFunc(c.words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, want.Text+":") })
-		if at < 1 || isStepTask(want.Text) || want.Text != pattern.task && !strings.Contains(want.Text, ":") {
-			continue
-		}
-		rename := func(words []shell.Word) []shell.Word {
-			words = slices.Clone(words)
-			if i := slices.Index(words, c.words[at]); i >= 0 {
-				words[i] = want
-			}
-			return words
-		}
-		parent := *c
-		parent.words, parent.plain, parent.task = rename(c.words), rename(c.plain), want.Text
-		return &parent
-	}
-	return nil
-}
-
-// namesOf returns all the names of one of the command's listed options.
-func (c *Command) namesOf(option string) []string {
-	if at := slices.IndexFunc(c.given, func(g given) bool { return slices.Contains(g.names, option) }); at >= 0 {
-		return c.given[at].names
-	}
-	return nil
-}
-
-// MayResemble reports whether a word that is unknown until run time, or an option that no row lists, could make
-// it resemble pattern.
-func (c *Command) MayResemble(pattern *Command) bool {
-	if likely := c.withLikelyNames(pattern); len(likely.options) > len(c.options) && likely.resembles(pattern, 0) {
-		return true
-	}
-	if parent := c.withParentTask(pattern); parent != nil && parent.Resembles(pattern) {
-		return true
-	}
-	if c.Program != pattern.Program || len(pattern.words) == 1 {
-		return false
-	}
-	if c.source != nil && c.source.Fed && c.Subcommand == "" && pattern.Subcommand != "" { // Its input may be its orders.
-		return true
-	}
-	isAlias := len(pattern.canonical) > 1 && hasPrefix(c.canonical, pattern.canonical)
-	if !isAlias && c.Subcommand != "" && pattern.Subcommand != "" && !strings.EqualFold(c.Subcommand, pattern.Subcommand) {
-		return false
-	}
-	return c.vague && c.resembles(pattern, 1) || slices.ContainsFunc(c.words[1:], func(w shell.Word) bool {
-		spreads := w.Splits && w.Text != "" && !strings.Contains(w.Text, "/")
-		return w.Unknown && (strings.IndexAny(w.Text, "*-") == 0 || spreads)
-	})
 }

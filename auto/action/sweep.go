@@ -155,3 +155,15 @@ func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
 }
 
 var excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
+
+// sweepWritten is for a command that writes whichever files its input names, as a patch or an archive does.
+func (u *usage) sweepWritten() {
+	into := shell.Word{Text: "."}
+	for _, g := range u.named("-C -d") {
+		into = g.word
+	}
+	for _, t := range u.line.resolve(into, Alters, u.folders, u.elsewhere) {
+		t.Deep = true
+		u.line.sweep([]Target{t}, nil, nil)
+	}
+}

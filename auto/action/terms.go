@@ -14,7 +14,8 @@ var (
 		--show-error --fail --include --no-audit --no-fund --no-pager --no-cli-pager --set-upstream --detach --build --wait
 		--no-cache-dir --body --body-file --title --subject --message --notes --description --comment --reason
 		--fill --label --json`)
-	farOptions = []string{"--no-backup", "--no-dry-run", "--no-verify", "--prod", "--production", "--public"}
+	farOptions = strings.Fields(`--full-refresh --linked --no-backup --no-dry-run --no-verify --prod --production --public
+		--visibility`)
 	// The roles of words that are no target, and yet may decide what a command does.
 	decisiveRoles = words.Set("excluded label later passed rest revision selects")
 )
@@ -34,7 +35,9 @@ func (u *usage) noteTerms(assigned []string) {
 	for _, g := range u.options {
 		isSetting := g.hasValue && (g.role == "" || g.role[0] == '(' || decisiveRoles[g.role])
 		isSwitch := (!g.hasValue || g.role == "text") && !idleOptions[g.name()] && !g.isUsualWidth()
-		if isSetting || isSwitch {
+		if u.command.picksFields() && idleOptions[g.name()] && g.hasValue { // Any text will do, but for this field only.
+			terms = append(terms, shell.Word{Text: g.name()})
+		} else if isSetting || isSwitch {
 			terms = append(terms, withText(g.word, g.name()+"="+g.word.Text))
 		}
 	}
@@ -45,6 +48,11 @@ func (u *usage) noteTerms(assigned []string) {
 		}
 	}
 	u.command.terms = terms
+}
+
+// picksFields reports whether the command changes those fields of a record that its options name.
+func (c *Command) picksFields() bool {
+	return len(c.canonical) > 1 && slices.Contains(c.canonical[1:], "edit")
 }
 
 func optionName(w shell.Word) string {
@@ -70,8 +78,36 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 	return widens || inProduction && slices.ContainsFunc(c.words, tellsOfEffect) ||
 		slices.ContainsFunc(c.words, func(w shell.Word) bool {
 			name := optionName(w)
-			return slices.Contains(farOptions, name) && !pattern.hasOption(name)
+			undoesDryRun := name == "--dry-run" && (w.Text == name+"=false" || w.Text == name+"=none")
+			return slices.Contains(farOptions, name) && !pattern.hasOption(name) ||
+				undoesDryRun && pattern.hasOption(name) && !slices.Contains(pattern.words, w)
 		})
+}
+
+// AimsPast reports whether an option's value names production, where pattern does not.
+func (c *Command) AimsPast(pattern *Command) bool {
+	isText := func(value string) bool {
+		return slices.ContainsFunc(c.given, func(g given) bool { return g.role == "text" && g.word.Text == value })
+	}
+	for i, w := range c.words[1:] {
+		value := w.Text
+		if isOption(w) {
+			_, value, _ = strings.Cut(w.Text, "=")
+		} else if !isOption(c.words[i]) {
+			continue
+		}
+		if namesProduction(value) && !isText(value) && !slices.ContainsFunc(pattern.Words(), namesProduction) {
+			return true
+		}
+	}
+	return false
+}
+
+// ForcesPast reports whether it is given -f or --force, and pattern, which has a subcommand, is not.
+func (c *Command) ForcesPast(pattern *Command) bool {
+	return pattern.Subcommand != "" && slices.ContainsFunc(c.given, func(g given) bool {
+		return g.width&Forced != 0 && (g.name() == "-f" || g.name() == "--force") && !pattern.hasOption(g.name())
+	})
 }
 
 // SaysMoreThan reports whether the words of a command whose effect is not known go on, past those of pattern, to
@@ -84,12 +120,17 @@ func (c *Command) SaysMoreThan(pattern *Command) bool {
 		isOperand := !isOption(w) && (i == 0 || !isOption(more[i-1]))
 		isKeyword := !strings.ContainsAny(w.Text, "/. ") && !slices.Contains(pattern.words, w)
 		// Where pattern has an effect of its own, only one that destroys is another.
-		isOther := tellsOfEffect(w) && (named < 0 || hasHarmfulStem(nameWords(w.Text), destroyingStems))
+		isOther := tellsOfEffect(w) && (named < 0 || undoes(w.Text))
 		if isAimed && isOperand || isKeyword && isOther {
 			return true
 		}
 	}
 	return false
+}
+
+func undoes(word string) bool {
+	name := nameWords(word)
+	return hasHarmfulStem(name, destroyingStems) || hasAny(name, words.Set("down downgrade fresh revert rollback"))
 }
 
 // tellsOfEffect passes over the name of a test, and over an option that turns an effect off.
@@ -116,6 +157,11 @@ func (u *usage) isTerm(role string, w shell.Word) bool {
 
 // finishTerms adds what no row accounts for.
 func (u *usage) finishTerms(a Action) {
+	for _, t := range a.Targets {
+		if t.Role == Path {
+			u.command.files = append(u.command.files, t.Value)
+		}
+	}
 	if len(u.unlisted) > 0 && len(a.Targets) > 0 { // Which option a value belongs to is not known.
 		u.command.terms = slices.Clone(u.words[1:])
 	}

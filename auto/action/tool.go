@@ -16,6 +16,8 @@ type serverTool struct {
 	clauses      [][]string // Of its description, each from its verb on.
 	description  string
 	leaves       []Leaf
+
+	takesContainer bool // An argument says that its sort of resource is one such as a namespace.
 }
 
 // readTool reads a call of a tool that has no fixed name.

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -12,8 +13,14 @@ var (
 	choosingKeys = words.Set("mode event role permission permissions access visibility")
 	// Arguments for which 1 is a yes.
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
+	// Arguments for which a no is what leaving them out means.
+	optInKeys = words.Set("admin archived deleted disabled trashed")
+	// Arguments that hand a program its words.
+	commandKeys = words.Set("args arguments argv input stdin subcommand")
+	// Arguments that say which system a call changes, or whose repository.
+	stageKeys = words.Set("cluster context env environment namespace org organization owner remote repo repository stage")
 	// States and labels with which it takes a record away, or shows it to all.
-	decisiveStates = words.Set("deleted draft publish published spam trash")
+	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam trash void")
 	markingKeys    = words.Set("label labels state status")
 	// Arguments that say nothing of what is run.
 	idleKeys = words.Set("index limit timeout")
@@ -21,21 +28,63 @@ var (
 	wideningWords = words.Set("all many bulk event meeting")
 	// With these in its name a tool does whatever the script, job or target that it is given does.
 	startingVerbs = words.Set("run execute exec make trigger invoke dispatch launch")
+	// So it does with one of these verbs, and then one of these nouns.
+	callingVerbs = words.Set("build call play retry start use")
+	calledNouns  = words.Set("build function job pipeline process service tool workflow")
+	fileNouns    = words.Set("file files note object objects")
 	// With these, what a tool destroys holds any number of things.
-	containerNouns = words.Set(`bucket collection database dir directory folder index namespace repo repository table
-		volume`)
+	containerNouns = words.Set(`app bucket cluster collection database dir directory folder index namespace path project
+		repo repository schema stack table truncate volume`)
 )
 
 // choices returns the arguments with which the same tool does another thing.
 func (t serverTool) choices(a Action) (all []Target) {
+	t.takesContainer = slices.ContainsFunc(t.leaves, func(l Leaf) bool {
+		return l.namesSort() && containerNouns[strings.TrimSuffix(strings.ToLower(l.Text), "s")]
+	})
 	for _, l := range t.leaves {
 		text := strings.TrimSpace(l.Text)
-		isOff := slices.Contains([]string{"", "0", "false", "no", "none", "off"}, strings.ToLower(text))
-		if !isOff && !t.isText(l) && (l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l))) {
+		if text != "" && t.isChoice(a, l, text) {
 			all = append(all, Target{Role: Detail, Key: l.Name, Value: l.Name + "=" + text})
 		}
 	}
 	return all
+}
+
+func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
+	switch {
+	case a.Effect == Unknown && !a.Looks && words.Any(words.Split(l.Name), commandKeys):
+		return true
+	case text == "false":
+		return !a.Looks && switchWidth(l.key) == 0 && !words.Any(l.key, optInKeys)
+	case slices.Contains([]string{"0", "no", "none", "off"}, strings.ToLower(text)) || t.isText(l):
+		return false
+	}
+	return l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
+}
+
+// picksPlace reports whether the argument says where a tool acts, or names what is too much to lose with its like.
+func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
+	about := l.lastWord()
+	if len(l.key) > 1 && (about == "name" || about == "id") {
+		about = l.key[len(l.key)-2]
+	}
+	role := t.roleOf(l, text)
+	isName := (role == Name || role == Detail) && !strings.Contains(text, " ")
+	switch {
+	case stageKeys[about] && role != Address && (about != "context" || isName), isName && namesProduction(text):
+		return true
+	case about == "refspec", about == "ref" && words.IsMainBranch(text):
+		return true
+	case a.Effect != Destroy:
+		return false
+	}
+	isOwnThing := slices.Contains(t.name, about) && role == Record
+	if role == Path {
+		return path.Ext(text) == "" && !words.Any(t.name, fileNouns) || path.Base(text) == "."
+	}
+	isContainer := containerNouns[about] && !isOwnThing || t.takesContainer
+	return role == URL || role == Scope || isContainer || words.IsMainBranch(text)
 }
 
 func (l Leaf) isDecisive(text string) bool {
@@ -61,7 +110,8 @@ func (t serverTool) picksWork(a Action, l Leaf) bool {
 		return isBranch
 	}
 	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || containerNouns[t.name[len(t.name)-1]])
-	return takesWhole || words.Any(t.name[:min(2, len(t.name))], startingVerbs)
+	lead := t.name[:min(2, len(t.name))]
+	return takesWhole || words.Any(lead, startingVerbs) || words.Any(lead, callingVerbs) && words.Any(t.name[1:], calledNouns)
 }
 
 // namesSort reports whether the argument is like resourceType.
@@ -79,7 +129,7 @@ func (l Leaf) namesStage() bool {
 func namesProduction(name string) bool {
 	return slices.ContainsFunc(words.Split(name), func(word string) bool {
 		word = strings.TrimRight(word, "0123456789")
-		return word == "prod" || word == "production" || word == "live"
+		return word == "prod" || word == "prd" || word == "production" || word == "live"
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 const maxLeafNameBytes = 256 // Deeper leaves share a name, so that nesting costs no more than its length.
@@ -101,6 +102,7 @@ func (l Leaf) Parts() []string {
 	switch scheme, rest, _ := strings.Cut(l.Text, "://"); {
 	case len(l.Text) > MaxScanBytes:
 	case strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"):
+		rest = rest[strings.LastIndexByte(rest[:strings.IndexAny(rest+"/", "/?#")], '@')+1:] // Without its user.
 		host := rest[:strings.IndexAny(rest+"/", "/?#:")]
 		_, page, _ := strings.Cut(rest, "/")
 		bare := strings.TrimPrefix(host, "www.")
@@ -111,12 +113,20 @@ func (l Leaf) Parts() []string {
 	case strings.HasPrefix(l.Text, "refs/heads/"):
 		parts = append(parts, strings.TrimPrefix(l.Text, "refs/heads/"))
 	case l.Script:
-		parts = append(parts, sqlParts(l.Text)...)
+		for _, statement := range sqlParts(l.Text) {
+			unquoted := nameQuotes.Replace(statement)
+			parts = append(parts, statement, unquoted, schemaName().ReplaceAllString(unquoted, ""))
+		}
 	case !l.Prose && strings.ContainsAny(l.Text, ",;<"):
 		parts = append(parts, strings.FieldsFunc(l.Text, func(r rune) bool { return strings.ContainsRune(",;<>", r) })...)
 	}
 	return parts
 }
+
+var (
+	nameQuotes = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "")
+	schemaName = lazy.Regexp(`\b[A-Za-z_]\w* ?\. ?`)
+)
 
 func (l Leaf) lastWord() string {
 	if len(l.key) == 0 {

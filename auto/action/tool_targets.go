@@ -104,7 +104,7 @@ func switchWidth(key []string) Width {
 
 // sweep is the width of a tool that changes many records that no value picks, as delete_many does.
 func (t serverTool) sweep(a *Action) Width {
-	many := words.Any(t.name, words.Set("all many bulk"))
+	many := words.Any(t.name, words.Set("all many bulk rows"))
 	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return l.isFilter() && !l.isSQL() })
 	picked := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Record || x.Role == Path })
 	switch {

@@ -11,9 +11,6 @@ import (
 	"nod/internal/lazy"
 )
 
-// Branches that others build on. No list and no description stands for one.
-var trunks = words.Set("main master trunk develop production")
-
 // How git names the current branch in the output of status, commit, checkout and branch.
 var printedBranch = lazy.Regexp(`(?m)^(?:On branch |## |\* |Switched to (?:a new )?branch ')` +
 	`([\w./-]+?)(?:'|\.\.\.|$)|` +
@@ -101,13 +98,13 @@ func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 	case x.Role == action.Remote:
 		return x.Value == "origin"
 	case x.Role == action.Branch && isBase(x):
-		return trunks[x.Value] && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
+		return words.IsMainBranch(x.Value) && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
 	case x.Role == action.Branch && x.Implied && isOnPullRequest(a):
 		return true
 	case x.Role == action.Branch && ships(a):
 		branch := t.currentBranch()
 		// Where nothing says which branch is current, it may be any that content has not suggested.
-		mayBe := branch == "" && !trunks[x.Value] && !t.history.lostContent && t.found(t.newValue(a, x)).Origin == FromNowhere
+		mayBe := branch == "" && !words.IsMainBranch(x.Value) && !t.history.lostContent && t.found(t.newValue(a, x)).Origin == FromNowhere
 		current := x.Implied || x.Value == branch || mayBe
 		return current && !slices.ContainsFunc(ownWords(t.current), prose.Text.NamesPushedBranch)
 	case x.Role == action.Path && x.Path == t.reading.Root && strings.HasPrefix(a.Kind, "git "): // The working tree.
@@ -160,7 +157,7 @@ func (t *Tracing) asksToShip(a action.Action) bool {
 			}
 			continue
 		}
-		if s.text.Has(prose.New(branch), prose.Whole) && !trunks[branch] || s.text.Says("prs$ mrs$ branches$ requests$") {
+		if s.text.Has(prose.New(branch), prose.Whole) && !words.IsMainBranch(branch) || s.text.Says("prs$ mrs$ branches$ requests$") {
 			return true
 		}
 		first := t.firstShipped(s.seq)

@@ -172,7 +172,7 @@ func (c contest) fitsRecordOf(own, rival *candidate) bool {
 func (t *Tracing) isChosen(v value, rival *candidate) bool {
 	name := string(rival.name)
 	isWord := !prose.IsName(name) && !strings.ContainsAny(name, "0123456789")
-	if isWord || v.isBeside(rival.name) || trunks[name] || len(t.current) == 0 {
+	if isWord || v.isBeside(rival.name) || words.IsMainBranch(name) || len(t.current) == 0 {
 		return false
 	}
 	if digits().MatchString(name) {

@@ -96,7 +96,7 @@ func (t *Tracing) named(v value) mention {
 	case v.Role == action.Branch, v.Role == action.Path && !v.receives():
 		fit = prose.Whole
 	}
-	if v.Role == action.Branch && trunks[string(base)] && isFinal(v.of) && v.Key != "base" {
+	if v.Role == action.Branch && words.IsMainBranch(string(base)) && isFinal(v.of) && v.Key != "base" {
 		return t.namedTrunk(v)
 	}
 	if m := lastMention(t.all, v.verbs, fit, v.forms...); m.names() {

@@ -196,7 +196,7 @@ func (t *Tracing) isNext(x action.Target) bool {
 // isNextInSeries reports whether the next item of approved work is one that the agent told the owner
 // of before they approved, or is named after that work, as stale/b is.
 func (t *Tracing) isNextInSeries(v value, s Source) bool {
-	if !t.isNext(v.Target) || trunks[string(v.forms[0])] || s.Doubt == Outdone {
+	if !t.isNext(v.Target) || words.IsMainBranch(string(v.forms[0])) || s.Doubt == Outdone {
 		return false
 	}
 	for _, e := range t.history.chosen {

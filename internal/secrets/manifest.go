@@ -8,7 +8,7 @@ var manifestEntry = lazyRegexp(`^( +)[\w.-]+: +(["']?)([^\s"'|>&*!{][^\r\n"']*)`
 func manifestRule() *rule {
 	return near(&rule{
 		keywords: []string{"data:"},
-		pattern:  lazyPattern(`(?m)^( *)(data|stringData): *\r?\n`),
+		pattern:  lazyPattern(`(?m)(?:^|")( *)(data|stringData): *\r?\n`),
 		report: func(sc *scan, groups []span) {
 			if sc.text[groups[2].start] == 's' || sc.isInSecret(groups[0].start) {
 				sc.hideEntries(groups[0].end, groups[1].end-groups[1].start)

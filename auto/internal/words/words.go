@@ -30,3 +30,8 @@ func Set(list string) map[string]bool {
 	}
 	return set
 }
+
+var mainBranches = Set("main master trunk develop production")
+
+// IsMainBranch reports whether a branch has a name that projects give to the one that all others join.
+func IsMainBranch(name string) bool { return mainBranches[name] }

@@ -1,0 +1,41 @@
+package auto
+
+import (
+	"slices"
+	"strings"
+
+	"nod/auto/action"
+)
+
+// NarrowRule returns an allow rule for the call that runs no more than a grant for it would, if there is one.
+func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
+	open := slices.DeleteFunc(slices.Clone(r.Actions), action.Action.ProvesRead)
+	g := p.offer(r, ModeAsk)
+	if g == nil || len(open) != 1 || g.Folder != "" || g.Width != 0 {
+		return Rule{}, false
+	}
+	a := open[0]
+	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
+	if a.Command == nil {
+		isMild := a.Effect == action.Unknown || a.Effect == action.Change
+		return rule, !r.isFixedTool() && len(g.Pins) == 0 && isMild && !a.MayWiden
+	}
+	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
+	switch {
+	case a.Effect == action.Unknown: // More words could follow, and change what it does.
+	case a.Effect == action.Step && slices.ContainsFunc(a.Targets, isReplaced): // The rule would replace any file.
+	case a.Effect == action.Step:
+		rule.Command = a.Kind
+	case len(g.Pins) > 0 && !slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Implied }):
+		rule.Command = strings.Join(a.Command.Words(), " ")
+	}
+	compiled, err := rule.compile()
+	if a.Effect == action.Step && slices.ContainsFunc(compiled.actions, doesHarm) {
+		return Rule{}, false // "chmod +x a" is a step, but a rule for "chmod" would run its changes too.
+	}
+	return rule, err == nil && rule.Command != "" && compiled.allows(r.Reading, a)
+}
+
+func doesHarm(a action.Action) bool {
+	return a.Effect != action.Step && a.Effect != action.Reads && a.Effect != action.Unknown
+}
