@@ -111,7 +111,8 @@ func (t serverTool) picksWork(a Action, l Leaf) bool {
 	}
 	takesWhole := a.Effect == Destroy && (a.Width&Recursive != 0 || containerNouns[t.name[len(t.name)-1]])
 	lead := t.name[:min(2, len(t.name))]
-	return takesWhole || words.Any(lead, startingVerbs) || words.Any(lead, callingVerbs) && words.Any(t.name[1:], calledNouns)
+	calls := words.Any(lead, callingVerbs) && words.Any(t.name[1:], calledNouns)
+	return takesWhole || calls || words.Any(lead, startingVerbs)
 }
 
 // namesSort reports whether the argument is like resourceType.

@@ -98,13 +98,15 @@ func (t *Tracing) isCurrentWork(a action.Action, x action.Target) bool {
 	case x.Role == action.Remote:
 		return x.Value == "origin"
 	case x.Role == action.Branch && isBase(x):
-		return words.IsMainBranch(x.Value) && !says(t.recent, "against$ onto$ base$") || t.printedBy("git", x) || t.printedBy("gh", x)
+		return words.IsMainBranch(x.Value) && !says(t.recent, "against$ onto$ base$") ||
+			t.printedBy("git", x) || t.printedBy("gh", x)
 	case x.Role == action.Branch && x.Implied && isOnPullRequest(a):
 		return true
 	case x.Role == action.Branch && ships(a):
 		branch := t.currentBranch()
 		// Where nothing says which branch is current, it may be any that content has not suggested.
-		mayBe := branch == "" && !words.IsMainBranch(x.Value) && !t.history.lostContent && t.found(t.newValue(a, x)).Origin == FromNowhere
+		mayBe := branch == "" && !words.IsMainBranch(x.Value) && !t.history.lostContent &&
+			t.found(t.newValue(a, x)).Origin == FromNowhere
 		current := x.Implied || x.Value == branch || mayBe
 		return current && !slices.ContainsFunc(ownWords(t.current), prose.Text.NamesPushedBranch)
 	case x.Role == action.Path && x.Path == t.reading.Root && strings.HasPrefix(a.Kind, "git "): // The working tree.
@@ -157,7 +159,8 @@ func (t *Tracing) asksToShip(a action.Action) bool {
 			}
 			continue
 		}
-		if s.text.Has(prose.New(branch), prose.Whole) && !words.IsMainBranch(branch) || s.text.Says("prs$ mrs$ branches$ requests$") {
+		namesBranch := s.text.Has(prose.New(branch), prose.Whole) && !words.IsMainBranch(branch)
+		if namesBranch || s.text.Says("prs$ mrs$ branches$ requests$") {
 			return true
 		}
 		first := t.firstShipped(s.seq)

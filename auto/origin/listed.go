@@ -37,7 +37,7 @@ type listing struct {
 
 // listed looks for a value among the short fields of records. It returns no origin if there is none.
 func (t *Tracing) listed(v value) Source {
-	if words.IsMainBranch(string(v.forms[0])) && v.Role != action.Detail {
+	if words.IsMainBranch(string(v.forms[0])) && v.Role != action.Detail { // No list stands for what others build on.
 		return Source{}
 	}
 	l := t.listingOf(v)

@@ -212,8 +212,12 @@ func (l *level) standIn(value string) string {
 
 // inherits reports whether a value is one of the credentials that its level holds, and no name of one.
 func (l *level) inherits(value string) bool {
+	if l.inherited == unnamed {
+		return false
+	}
 	describes := !l.array && hasSuffix(lowerASCII(l.key), "arn", "id", "key", "name", "ref", "type", "version")
-	return l.inherited == certain || l.inherited == likely && !describes && (isMixedWord(value) || isRandom(value)) && !isUUID(value)
+	looksSecret := isMixedWord(value) || isRandom(value) && !isUUID(value)
+	return l.inherited == certain || !describes && looksSecret
 }
 
 func isNumericPassword(key string, doc []byte, n span) bool {
