@@ -35,7 +35,7 @@ var (
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
 		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
 		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc key.json
-		env.sh env.list flyway.conf .flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php`)
+		env.list flyway.conf .flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings .rkestate .har`)
@@ -60,17 +60,21 @@ var (
 	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes
 		spec src test tests`)
 	// The files of these are named after what they describe, as in locales/en/auth.json and abi/Token.json.
-	textFolders   = words.Set("abi abis contracts i18n lang layout locale locales openapi schemas translations workflows")
+	textFolders   = words.Set("abi abis contracts i18n lang locale locales schemas translations workflows")
 	designWords   = words.Set("design figma ui")
 	secretFolders = words.Set("secrets .secret credentials .credentials keys private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
 	// A name with one of these is that of a script that handles secrets, and holds none.
-	scriptWords = words.Set("check create decrypt encrypt fetch gen generate init install rotate setup sync update")
+	scriptWords   = words.Set("check create decrypt encrypt fetch gen generate init install rotate setup sync update")
+	scriptFolders = words.Set("bin hack script scripts")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
-	topicWords = words.Set("activity external forgot fragment policy reset scan scanning")
+	topicWords = words.Set("forgot policy reset scan scanning")
 
 	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|` +
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
+
+	// A screen of an Android app, and a manifest that only points to a secret.
+	aboutSecrets = lazy.Regexp(`^(?:activity|fragment)_\w+\.xml$|^external-?secrets?\.ya?ml$`)
 
 	projectAndKeyID = lazy.Regexp(`^([a-z][a-z\d]*-[a-z\d-]{2,22})-([0-9a-f]{12})\.json$`)
 
@@ -212,7 +216,9 @@ func isCloudKey(name string) bool {
 // saysSecret reads the words of a file's name and of its folders.
 func saysSecret(folders []string, name string) bool {
 	ending, own := path.Ext(name), words.Split(name)
-	exportsSecrets := ending == ".sh" && words.Any(folders, secretFolders) && !words.Any(own, scriptWords)
+	isScript := words.Any(folders, scriptFolders)
+	exportsSecrets := (ending == ".sh" || ending == ".ps1") && !isScript && !words.Any(own, scriptWords) &&
+		words.Any(folders, secretFolders)
 	if sourceEndings[ending] && !exportsSecrets || buildFiles[name] || words.Any(own, templateWords) {
 		return false
 	}
@@ -221,8 +227,8 @@ func saysSecret(folders []string, name string) bool {
 	if words.Any(folders, secretFolders) && (isData || !inSource || ending == "" && words.Any(own, secretWords)) {
 		return true
 	}
-	isScript := ending == "" && words.Any(own, scriptWords)
-	if isScript || words.Any(own, topicWords) {
+	if isScript && ending == "" && words.Any(own, scriptWords) ||
+		aboutSecrets().MatchString(name) || words.Any(own, topicWords) {
 		return false
 	}
 	for i := range len(own) - 1 {

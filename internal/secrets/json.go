@@ -54,6 +54,7 @@ type flat struct {
 
 // level is an open object or array.
 type level struct {
+	start int // Where it opens in the document.
 	array bool
 	key   string // The current key; for an array, the key that it is under.
 	// label is a string that names the next: the flag in ["--password", "x"], the name in
@@ -72,11 +73,13 @@ type level struct {
 // a barrier between pairs that no rule reads across.
 func flattenJSON(doc []byte) flat {
 	f := flattener{doc: doc, levels: []level{{}}}
-	f.hasSecretObject = bytes.Contains(doc, []byte(`"Secret"`)) && secretKind().Match(doc)
+	if bytes.Contains(doc, []byte(`"Secret"`)) {
+		f.secretObjects = secretObjectsIn(doc)
+	}
 	for at := 0; at < len(doc); {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
-			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
+			opened := level{start: at, array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
 			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
 			f.closeLevel()
@@ -105,19 +108,38 @@ type flattener struct {
 	levels   []level
 	afterKey bool
 
-	hasSecretObject bool // The document holds a Secret of Kubernetes.
+	secretObjects map[int]bool // Where each Secret of Kubernetes opens.
 }
 
-var secretKind = lazyRegexp(`"kind":\s*"Secret"`)
+var secretKind = lazyRegexp(`^"kind":\s*"Secret"`)
+
+func secretObjectsIn(doc []byte) map[int]bool {
+	found, open := map[int]bool{}, []int{0}
+	for at := 0; at < len(doc); at++ {
+		switch doc[at] {
+		case '{':
+			open = append(open, at)
+		case '}':
+			open = open[:len(open)-1]
+		case '"':
+			if bytes.HasPrefix(doc[at:], []byte(`"kind"`)) && secretKind().Match(doc[at:min(len(doc), at+maxNameBytes)]) {
+				found[open[len(open)-1]] = true
+			}
+			_, end := readString(doc, at)
+			at = end - 1
+		}
+	}
+	return found
+}
 
 // kindBelow returns what a level's current key says of the values in the object or the list that it has.
 func (f *flattener) kindBelow(l *level) kind {
 	switch {
 	case l.array:
 		return l.inherited
-	case len(l.key) > maxNameBytes:
+	case len(l.key) > maxNameBytes || l.key == "tokens": // Those of a ledger or a model have that name too.
 		return unnamed
-	case l.key == "stringData", l.key == "data" && f.hasSecretObject:
+	case l.key == "stringData", l.key == "data" && f.secretObjects[l.start]:
 		return certain
 	case hasSuffix(lowerASCII(l.key), "password", "passwords", "secret", "secrets", "keys", "tokens", "cookies") &&
 		(l.key == "cookies" || kindOf(strings.TrimSuffix(l.key, "s")) >= likely):

@@ -32,6 +32,7 @@ func kindOf(name string) kind {
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
 		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret", "secretkeybase", "secretvalue",
+		"erlangcookie",
 		"passwort", "kennwort", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
@@ -44,7 +45,8 @@ func kindOf(name string) kind {
 		return probable
 	case strings.HasSuffix(flat, "secret"):
 		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT"), hasSuffix(flat, "credential", "credentials"):
+	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT", "_COOKIE"),
+		hasSuffix(flat, "credential", "credentials"):
 		return likely
 	}
 	qualifier, isToken := strings.CutSuffix(flat, "token")
@@ -74,7 +76,8 @@ func kindOf(name string) kind {
 // kindWithin rates a name by what stands before its end: PASSWORD_DB may hold one, and PASSWORD_FILE does not.
 func kindWithin(flat string) kind {
 	isTelling := strings.Contains(flat, "passw") || strings.Contains(flat, "secret") || hasSuffix(flat, "salt", "pepper")
-	describes := hasSuffix(flat, "arn", "class", "field", "file", "hash", "id", "name", "path", "ref", "type", "version")
+	describes := hasSuffix(flat, "arn", "class", "field", "file", "hash", "id", "name", "path", "ref", "type",
+		"version", "hasher", "encoder", "manager", "provider")
 	if isTelling && !describes {
 		return possible
 	}

@@ -10,7 +10,7 @@ func manifestRule() *rule {
 		keywords: []string{"data:"},
 		pattern:  lazyPattern(`(?m)(?:^|")( *)(data|stringData): *\r?\n`),
 		report: func(sc *scan, groups []span) {
-			if sc.text[groups[2].start] == 's' || sc.isInSecret(groups[0].start) {
+			if groups[0].end > sc.entriesEnd && (sc.text[groups[2].start] == 's' || sc.isInSecret(groups[0].start)) {
 				sc.hideEntries(groups[0].end, groups[1].end-groups[1].start)
 			}
 		},
@@ -27,13 +27,27 @@ func (sc *scan) isInSecret(at int) bool {
 
 // hideEntries masks the values of the lines from text[at] on that are indented further than their key.
 func (sc *scan) hideEntries(at, keyIndent int) {
+	blockIndent := 0 // Of the key whose value is the lines below it.
 	for line := range strings.Lines(sc.text[at:min(len(sc.text), at+maxSecretBytes)]) {
-		if len(line)-len(strings.TrimLeft(line, " ")) <= keyIndent {
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		content := strings.TrimRight(line[indent:], "\"\r\n")
+		groups := manifestEntry().FindStringSubmatchIndex(line)
+		switch {
+		case indent <= keyIndent:
 			return
-		}
-		if groups := manifestEntry().FindStringSubmatchIndex(line); groups != nil {
-			sc.hideWord(word{span{at + groups[6], at + groups[7]}, line[groups[4]:groups[5]]}, never)
+		case blockIndent > 0 && indent > blockIndent:
+			if tokenChars.all(content) && !isSetting(content) && !strings.HasSuffix(content, ":") && len(content) > 0 {
+				sc.hideUnlessDeciding(span{at + indent, at + indent + len(content)})
+			}
+		case hasSuffix(content, ": |", ": |-", ": >", ": >-"):
+			blockIndent = indent
+		case groups != nil:
+			blockIndent = 0
+			if value := line[groups[6]:groups[7]]; sc.decides == nil || !sc.decides(value) {
+				sc.hideWord(word{span{at + groups[6], at + groups[7]}, line[groups[4]:groups[5]]}, never)
+			}
 		}
 		at += len(line)
+		sc.entriesEnd = at
 	}
 }

@@ -13,7 +13,7 @@ const (
 
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
-	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "_salt", "_pepper",
+	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "_salt", "_pepper", "_cookie",
 	"senha", "contraseña", "kennwort", "пароль",
 }
 

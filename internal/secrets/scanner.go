@@ -82,6 +82,7 @@ type scan struct {
 
 	candidates    int // Matches of gitleaks' rules so far.
 	contextChecks int
+	entriesEnd    int // How far the values of Secrets have been read.
 }
 
 func (s *Scanner) scan(text string) *scan {

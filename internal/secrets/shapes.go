@@ -31,11 +31,11 @@ func shapeRules() []*rule {
 			pattern:  lazyPattern(`://[^\s/?#:"'\[]{0,128}:([^\s/?#"']{1,512})@`),
 			report:   reportURLPassword,
 		},
-		// No port has a letter, so what follows the colon is a password, though it should have been escaped.
 		near(&rule{
 			keywords: []string{"://"},
-			pattern:  lazyPattern(`://[\w.-]{0,64}:(\d*[A-Za-z][^\s/?#"'@]{0,64}[/?#][^\s"']{0,64})@[\w.-]+(?:[:/?"'\s]|$)`),
-			report:   reportUnescapedPassword,
+			pattern: lazyPattern(`://[^\s/?#:"'\[]{0,64}:([^\s/?#"']{0,64}[/?#][^\s"']{0,64})@[\w.-]+` +
+				`(?:[:/?"'\s]|$)`),
+			report: reportUnescapedPassword,
 		}),
 		near(shape(`://([\w+=-]{16,128})(?::[^\s/"'@]*)?@\w`, isTokenAsUser, "://")),
 		near(shape(`(?:\s-[a-zA-Z]*u|--user|--auth|\s-a)[ =]?`+quote+`([\w+=-]{16,128})(?:/token)?:`, isTokenAsUser,

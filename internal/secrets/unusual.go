@@ -12,9 +12,12 @@ func (sc *scan) hideUnusual(a assignment) bool {
 	switch {
 	case strings.Contains(a.op, ">") || a.field || echoesName(a.name, value):
 		return false
+	case appPassword().MatchString(value + a.after):
+		sc.hideUnlessDeciding(span{a.value.start, a.value.start + len("abcd efgh ijkl mnop")})
 	case a.value.quote == "":
 		return sc.hideSetting(a) || sc.hideSymbolic(a)
-	case strings.Contains(a.op, ":") && isPhrase(value, 3) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
+	case a.op == " = " && isPhrase(value, minBareWords),
+		strings.Contains(a.op, ":") && isPhrase(value, 3) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
 		sc.hideUnlessDeciding(a.value.span)
 	case strings.HasPrefix(value, "$") && surelyPassword(value[1:]) && !reference().MatchString(value) && !sc.isDirect(a):
 		sc.hideUnlessDeciding(span{a.value.start + 1, tokenChars.end(sc.text, a.value.start+1)})
@@ -24,17 +27,30 @@ func (sc *scan) hideUnusual(a assignment) bool {
 	return true
 }
 
-// hideSetting is for a plain word on a line of its own, as in a YAML or an INI file. A name in code would come again.
+var (
+	// section is the head of a part of an INI file.
+	section = lazyRegexp(`(?m)^\[[\w .:-]+\]\r?$`)
+	// callOrIndex follows a name in code.
+	callOrIndex = lazyRegexp(`^(?:\(.*\)|\[.*\]|,\w+=.*)[,;)]*$`)
+	// appPassword is as Google writes one.
+	appPassword = lazyRegexp(`^[a-z]{4}(?: [a-z]{4}){3}(?:$|["'\r\n])`)
+)
+
+// hideSetting is for a plain word on a line of its own in an INI or a YAML file. In code it would be a variable.
 func (sc *scan) hideSetting(a assignment) bool {
 	value := sc.str(a.value)
-	_, before := cutLastLine(sc.text[max(sc.stringAt(a.at).text.start, a.at-maxNameBytes, 0):a.at])
-	isLine := strings.Trim(before, " \t") == "" && (a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n"))
-	if !isLine || !slices.Contains([]string{": ", " = "}, a.op) || !isWordOfChoice(a.name, value) ||
-		mixOf(value).lower < len(value) || !sc.standsOnce(value) {
+	above, before := cutLastLine(sc.text[max(sc.stringAt(a.at).text.start, a.at-maxValueBytes, 0):a.at])
+	endsLine := a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n") || hasPrefix(strings.TrimLeft(a.after, " "), "# ")
+	if strings.Trim(before, " \t") != "" || !endsLine || !isWordOfChoice(a.name, value) ||
+		mixOf(value).letters() < len(value) {
 		return false
 	}
-	sc.hideUnlessDeciding(a.value.span)
-	return true
+	isINI := a.op == " = " && section().MatchString(above)
+	isYAML := a.op == ": " && isLower(value[0]) && !isName(a.name) && !strings.ContainsAny(above, "{(")
+	if isINI || isYAML {
+		sc.hideUnlessDeciding(a.value.span)
+	}
+	return isINI || isYAML
 }
 
 // hideSymbolic is for a variable in a file of settings, where a symbol needs no quotes: DB_PASSWORD=k9$xq2&zt7.
@@ -42,7 +58,7 @@ func (sc *scan) hideSymbolic(a assignment) bool {
 	rest := a.after[:strings.IndexAny(a.after+" ", " \t\r\n\"'`\\")]
 	whole := span{a.value.start, a.value.end + len(rest)}
 	isSetting := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
-	if !isSetting || sc.str(a.value) == "" || rest == "" ||
+	if !isSetting || sc.str(a.value) == "" || rest == "" || callOrIndex().MatchString(rest) ||
 		!isPasswordLike(sc.text[whole.start:whole.end]) || isPlaceholder(sc.str(a.value)) || isPath(sc.str(a.value)) {
 		return false
 	}
@@ -50,12 +66,15 @@ func (sc *scan) hideSymbolic(a assignment) bool {
 	return true
 }
 
+const stageWords = "development production staging testing example fallback redirect placeholder"
+
 // isWordOfChoice reports whether a plain word under a name is more like a password than like a name or a remark.
 func isWordOfChoice(name, value string) bool {
 	lower := strings.ToLower(value)
 	isAbout := func(part string) bool { return strings.Contains(lower, part) }
 	return len(value) >= minPasswordBytes && wordChars.all(value) && isLiteral(value) && !echoesName(name, value) &&
-		!listed(predicates, lower) && !strings.HasSuffix(lower, "ed") && !isName(value) &&
+		!listed(predicates, lower) && !listed(stageWords, lower) &&
+		!strings.HasSuffix(lower, "ed") && !isName(value) &&
 		!slices.ContainsFunc([]string{"pass", "token", "key", "cred", "user"}, isAbout)
 }
 

@@ -15,9 +15,26 @@ func reportURLPassword(sc *scan, groups []span) {
 	}
 }
 
+var (
+	// afterHost is how the text after a host's colon starts: with a port, or with what stands for one.
+	afterHost    = lazyRegexp(`^(?:\d*|[A-Z_]+|[$<{%:].*)[/?#]`)
+	completeHost = lazyRegexp(`^[^/?#]*@[\w.:-]+[/?]`)
+	// serverScheme is that of a URL whose path has no @, so that no port can be meant.
+	serverScheme = lazyRegexp(`(?:amqps?|sql|postgres|rediss?|mongodb|mariadb|smtps?|nats|kafka)(?:\+\w+)?$`)
+)
+
+// reportUnescapedPassword is for a password with a sign in it that ends a URL's host.
 func reportUnescapedPassword(sc *scan, groups []span) {
 	password, host := sc.text[groups[1].start:groups[1].end], sc.text[groups[1].end:groups[0].end]
-	if !strings.Contains(password, "..") && !strings.Contains(password, "://") && !strings.HasPrefix(host, "@sha") {
+	user := sc.text[groups[0].start+len("://") : groups[1].start-1]
+	mayBePath := afterHost().MatchString(password) || user == "localhost" || isHost(user) && !strings.Contains(user, "@") ||
+		strings.HasPrefix(user, "git@")
+	if serverScheme().MatchString(sc.lower[max(0, groups[0].start-maxNameBytes):groups[0].start]) {
+		mayBePath = strings.Contains(password, "=") || strings.HasPrefix(password, "$")
+	}
+	isComplete := completeHost().MatchString(password)
+	if !mayBePath && !isComplete && !strings.Contains(password, "..") && !strings.Contains(password, "://") &&
+		!strings.HasSuffix(password, "/") && !strings.HasPrefix(host, "@sha") {
 		reportURLPassword(sc, groups)
 	}
 }

@@ -28,13 +28,16 @@ func isSelector(value string) bool {
 // echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
 func echoesName(name, value string) bool {
 	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
+	if hasSuffix(lastWord, "password") { // As in forgotPassword.
+		lastWord = "password"
+	}
 	return flatten(name) == flatten(value) ||
 		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord)
 }
 
 // notValues are words that follow a credential's name in code and in prose.
 var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
-	text any uint16 uint32 uint64 required optional redacted flag option argument and for the with
+	text any uint8array uint16 uint32 uint64 required optional redacted flag option argument and for the with
 	enabled disabled basic bearer oauth oauth2 stdin prompt ask this that then when from into your not was are will can
 	command fails failed works first again here instead /add /delete /domain`)
 
@@ -87,6 +90,8 @@ func (sc *scan) continuesPassword(symbol byte, run string) bool {
 		return false
 	case m.allKinds():
 		return true
+	case sc.decides == nil && strings.IndexByte(";|", symbol) >= 0: // Nothing tells whether it is a command.
+		return false
 	case symbol == '$':
 		return m.lower > 0 && sc.standsOnce(run)
 	}
