@@ -96,6 +96,9 @@ func (r Rule) Doubt() string {
 	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
 		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
 	}
+	if r.Action == actionAllow && strings.HasSuffix(r.Args["url"], "/*") {
+		return fmt.Sprintf("in an allow rule * stops at a slash: for all pages below, write %q", r.Args["url"]+"*")
+	}
 	exact := r.Action != actionAllow && action.ArgumentsOf(tool) != nil || action.ArgumentsOf(r.Tool) != nil
 	if exact || paths.HasWildcard(tool) {
 		return ""

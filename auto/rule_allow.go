@@ -89,7 +89,10 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 // A tool that destroys anyway, or takes a script or a query, is known to do so.
 func (rule rule) isOutdoneBy(r *action.Reading, a action.Action) bool {
 	force := a.Width & (action.Forced | action.Recursive)
-	if a.Scripted || a.Looks || a.Effect == action.Reads || a.Effect != action.Destroy && force == 0 {
+	if hasRole(a, action.Path) { // To make or list folders at any depth loses nothing.
+		force &^= action.Recursive
+	}
+	if a.Scripted || a.Effect == action.Unknown || a.Effect == action.Reads || a.Effect != action.Destroy && force == 0 {
 		return false
 	}
 	named, args := r.Call, map[string]string{}

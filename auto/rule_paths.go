@@ -52,7 +52,7 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 func sweepsUp(r *action.Reading, glob string, reads, writes bool) bool {
 	if slices.ContainsFunc(r.Sweeps, func(s action.Sweep) bool {
 		use := s.Folder.Use
-		return (reads && use != action.Removes || writes && use != action.Opens) && mayReach(r, s, glob)
+		return (reads && use != action.Removes && !s.Blind || writes && use != action.Opens) && mayReach(r, s, glob)
 	}) {
 		return true
 	}
@@ -72,6 +72,9 @@ func mayReach(r *action.Reading, s action.Sweep, glob string) bool {
 	}
 	if strings.HasPrefix(glob, "**/") && s.Folder.Use != action.Opens && !s.Folder.Deep {
 		return false // A glob for a name in any folder does not keep every folder from being moved or removed.
+	}
+	if slices.ContainsFunc(s.Without, func(left string) bool { return holdsGlob(r, action.Target{Path: left}, glob) }) {
+		return false
 	}
 	if mayNameFolder(glob) {
 		glob += "/**"
@@ -130,8 +133,12 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	if isForEveryFolder(glob) {
 		found = max(found, restrictsPath(r, "**/"+glob, t))
 	}
-	if !t.Pattern && !t.Unresolved && matchesAsText(r, glob, t) {
+	switch {
+	case t.Pattern || t.Unresolved || !matchesAsText(r, glob, t):
+	case strings.HasSuffix(glob, "*"):
 		found = matches
+	case path.Clean(paths.FixedFolder(glob)) != ".": // data/*.csv may be meant for data/raw/a.csv.
+		found = max(found, mayMatch)
 	}
 	if inWorkspace, may := asInGitignore(glob); may && t.Place == action.InWorkspace {
 		found = max(found, min(mayMatch, restrictsFile(r, inWorkspace, t)))

@@ -6,6 +6,7 @@ import (
 
 	"nod/auto/action"
 	"nod/auto/internal/paths"
+	"nod/internal/lazy"
 )
 
 // match is how surely a deny or ask rule applies to a call.
@@ -121,6 +122,8 @@ func (rule rule) restricts(r *action.Reading) match {
 	return max(found, rule.restrictsFiles(r), rule.restrictsAddresses(r))
 }
 
+var unknownHost = lazy.Regexp(`^\w+://[^/:]*\*`)
+
 // restrictsAddresses makes a rule on the URL of fetch hold for the commands that ask for it.
 func (rule rule) restrictsAddresses(r *action.Reading) (found match) {
 	glob, onURL := rule.Args["url"]
@@ -135,7 +138,7 @@ func (rule rule) restrictsAddresses(r *action.Reading) (found match) {
 			if t.Role == action.URL && matchesPart(glob, action.Leaf{Text: t.Value}) {
 				return matches
 			}
-			if t.Role == action.URL && t.Unresolved && hostOf(t.Value) == "" {
+			if t.Role == action.URL && t.Unresolved && unknownHost().MatchString(t.Value) {
 				found = mayMatch
 			}
 		}
@@ -169,7 +172,7 @@ const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
-	if strings.Contains(name, ".") && mayHoldNested(r, name, glob) || len(values) == 0 && mayBeRenamed(r, name, glob) {
+	if mayHoldNested(r, name, glob) || mayBeRenamed(r, name, glob) {
 		found = mayMatch
 	}
 	if name == "command" {
@@ -212,12 +215,21 @@ func mayBeRenamed(r *action.Reading, name, glob string) bool {
 	})
 }
 
-// mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a dotted name's value.
+// mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a name's value.
 func mayHoldNested(r *action.Reading, name, glob string) bool {
 	name = paths.Fold(name)
-	first, key := name[:strings.IndexByte(name, '.')], name[strings.LastIndexByte(name, '.')+1:]
+	first, _, isDotted := strings.Cut(name, ".")
+	key := name[strings.LastIndexByte(name, '.')+1:]
+	if !isDotted && action.ArgumentsOf(r.Call.Tool) != nil {
+		return false
+	}
 	return slices.ContainsFunc(action.Leaves(r.Args), func(l action.Leaf) bool {
 		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
+		if !isDotted {
+			value, _, _ := strings.Cut(strings.TrimLeft(rest, `": `), " ")
+			isKey := strings.HasPrefix(strings.TrimPrefix(rest, `"`), ":")
+			return isKey && matchText(plainText(glob), strings.Trim(value, `",}`))
+		}
 		isInside := strings.HasPrefix(name, paths.Fold(l.Name)+".") || strings.Contains(before, first)
 		return hasKey && isInside && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
 	})

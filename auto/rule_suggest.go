@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"nod/auto/action"
+	"nod/auto/internal/words"
 )
+
+var markingVerbs = words.Set("append bookmark flag label log note pin ping record remember star tag track")
 
 // NarrowRule returns an allow rule for the call that runs no more than a grant for it would, if there is one.
 func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
@@ -17,8 +20,10 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	a := open[0]
 	rule = Rule{Tool: r.Call.Tool, Action: actionAllow}
 	if a.Command == nil {
-		isMild := a.Effect == action.Unknown || a.Effect == action.Change
-		return rule, !r.isFixedTool() && len(g.Pins) == 0 && isMild && !a.MayWiden
+		// A rule for a tool takes any arguments, so the tool's name must tell all that it can do.
+		name := words.OfTool(r.Call.Tool)
+		onlyMarks := len(name) > 0 && markingVerbs[name[0]] && (a.Effect == action.Unknown || a.Effect == action.Change)
+		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || onlyMarks) && !a.MayWiden
 	}
 	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
 	switch {

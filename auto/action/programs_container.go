@@ -197,6 +197,7 @@ var clusterRows = []row{
 		Options: "-f|--values=opens --set=text -i|--install --wait --version=", Traits: anyOption,
 	},
 	{Command: "helm {repo dependency|dep plugin} {add update build install}", Effect: Change, Traits: anyOption},
+	{Command: "helm repo remove|rm", Effect: Change, Operands: "name..."},
 	{Command: "helm uninstall|delete|del|un", Effect: Destroy, Traits: anyOption},
 	{Command: "helm push", Effect: Send, Traits: anyOption},
 

@@ -79,7 +79,10 @@ var gitRows = []row{
 		Command: "git am", Effect: Step, Options: "-3|--3way -s|--signoff --continue --abort", Operands: "loads...",
 		Refine: appliesPatch,
 	},
-	{Command: "git format-patch", With: "--stdout", Effect: Reads, Operands: "revision..."},
+	{
+		Command: "git format-patch", With: "--stdout", Effect: Reads, Operands: "revision...",
+		Refine: (*usage).sweepTracked,
+	},
 	{Command: "git format-patch", Effect: Step, Options: "-# -o|--output-directory=alters", Operands: "revision..."},
 	{
 		Command: "git archive", Effect: Step,

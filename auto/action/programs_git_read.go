@@ -35,7 +35,7 @@ var gitReadRows = []row{
 		Command: "git status", Effect: Reads,
 		Options: `-[vz] -s|--short -b|--branch -u|--untracked-files[=] --porcelain[=] --long --ignored[=] --show-stash
 			--ahead-behind --no-renames --ignore-submodules[=]`,
-		Operands: "revision...",
+		Operands: "revision...", Refine: gitStatus,
 	},
 	{
 		Command: "git diff", Effect: Reads,

@@ -27,7 +27,7 @@ var githubRows = []row{
 	{Command: "gh {pr issue} status", Effect: Reads, Options: ghFormat + "-c|--conflict-status"},
 	{
 		Command: "gh pr diff", Effect: Reads, Options: "--name-only --patch --color= -e|--exclude=excluded",
-		Operands: "github?",
+		Operands: "github?", Refine: githubDiff,
 	},
 	{
 		Command: "gh pr checks", Effect: Reads, Options: ghFormat + "--required --watch --fail-fast -i|--interval=",

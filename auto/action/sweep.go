@@ -7,7 +7,6 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/paths"
-	"nod/internal/lazy"
 )
 
 // Sweep is a folder whose files a call takes at any depth, without naming them.
@@ -15,6 +14,9 @@ type Sweep struct {
 	Folder Target
 	Only   []string // Globs for the names of the files. With none, it takes all.
 	Except []string // Globs for the names that it passes over. One that ends with a slash is for folders.
+
+	Without []string // Resolved paths that it leaves out, with all below them.
+	Blind   bool     // It only writes them.
 }
 
 // untracked is what projects keep out of git, and so out of a search that leaves out what git does.
@@ -24,7 +26,7 @@ var untracked = []string{".env*", "*.env", "*.key", "*.pem"}
 func (r *reader) sweep(targets []Target, only, except []string) {
 	for _, t := range targets {
 		if t.Role == Path && !isFileName(t.Path) {
-			r.Sweeps = append(r.Sweeps, Sweep{t, only, except})
+			r.Sweeps = append(r.Sweeps, Sweep{Folder: t, Only: only, Except: except})
 		}
 	}
 }
@@ -112,50 +114,6 @@ func deepGlob(text string) shell.Word {
 	return shell.Word{Text: text, Glob: true, Deep: true, Splits: true}
 }
 
-// sweepPatches is for a command of git's that may print the changes to whichever files it tracks.
-func (u *usage) sweepPatches() {
-	byDefault := slices.Contains([]string{"diff", "range-diff", "show"}, u.command.Subcommand) &&
-		!u.has("-s --stat --shortstat --numstat --name-only --name-status --raw --summary --quiet --check")
-	namesFile := func(w shell.Word) bool { return isFileName(w.Text) || strings.Contains(w.Text, ":") }
-	switch {
-	case !byDefault && !u.has("-p -U --patch-with-stat --cc"):
-	case u.dashes >= 0 && u.dashes < len(u.operands):
-		u.sweepPathspecs(u.operands[u.dashes:], untracked)
-	case !slices.ContainsFunc(u.operands, namesFile):
-		u.sweepPathspecs([]shell.Word{{Text: u.line.Root}}, untracked)
-	}
-}
-
-// sweepPathspecs notes the folders that git is given. Those after :! or :(exclude) are left out.
-func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
-	except = slices.Clone(except)
-	var taken []shell.Word
-	for _, w := range specs {
-		if mark := excludingSpec().FindString(w.Text); mark != "" {
-			except = append(except, eitherKind(w.Text[len(mark):])...)
-			continue
-		}
-		if strings.HasPrefix(w.Text, ":") { // It may stand for any file.
-			w.Text = u.line.Root
-		}
-		taken = append(taken, w)
-	}
-	if len(taken) == 0 {
-		taken = []shell.Word{{Text: "."}}
-	}
-	for _, w := range taken {
-		for _, t := range u.line.resolve(w, Opens, u.folders, u.elsewhere) {
-			if hasWildcard(path.Base(t.Path)) {
-				u.line.sweepMatches(t, except)
-			} else {
-				u.line.sweep([]Target{t}, nil, except)
-			}
-		}
-	}
-}
-
-var excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
-
 // sweepWritten is for a command that writes whichever files its input names, as a patch or an archive does.
 func (u *usage) sweepWritten() {
 	into := shell.Word{Text: "."}
@@ -164,6 +122,6 @@ func (u *usage) sweepWritten() {
 	}
 	for _, t := range u.line.resolve(into, Alters, u.folders, u.elsewhere) {
 		t.Deep = true
-		u.line.sweep([]Target{t}, nil, nil)
+		u.line.Sweeps = append(u.line.Sweeps, Sweep{Folder: t, Blind: true})
 	}
 }

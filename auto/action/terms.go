@@ -6,6 +6,7 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 var (
@@ -84,28 +85,27 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 		})
 }
 
-// AimsPast reports whether an option's value names production, where pattern does not.
+// AimsPast reports whether an option says that it takes place in production, where pattern does not.
 func (c *Command) AimsPast(pattern *Command) bool {
-	isText := func(value string) bool {
-		return slices.ContainsFunc(c.given, func(g given) bool { return g.role == "text" && g.word.Text == value })
-	}
-	for i, w := range c.words[1:] {
-		value := w.Text
-		if isOption(w) {
-			_, value, _ = strings.Cut(w.Text, "=")
-		} else if !isOption(c.words[i]) {
-			continue
+	for i, w := range c.words {
+		option, value, joined := strings.Cut(w.Text, "=")
+		if !joined && isOption(w) && i+1 < len(c.words) {
+			value = c.words[i+1].Text
 		}
-		if namesProduction(value) && !isText(value) && !slices.ContainsFunc(pattern.Words(), namesProduction) {
-			return true
+		if stageOption().MatchString(option) && namesProduction(value) && !strings.Contains(value, " ") {
+			return !slices.ContainsFunc(pattern.Words(), namesProduction)
 		}
 	}
 	return false
 }
 
+var stageOption = lazy.Regexp(`^-[aen]$|^(?:env|stage)$|^--(?:[\w-]+-)?(?:app|cluster|config|context|database|env|environment|host|` +
+	`namespace|profile|project|settings|stack|stage|target)$`)
+
 // ForcesPast reports whether it is given -f or --force, and pattern, which has a subcommand, is not.
 func (c *Command) ForcesPast(pattern *Command) bool {
-	return pattern.Subcommand != "" && slices.ContainsFunc(c.given, func(g given) bool {
+	onlySkipsPrompt := slices.Contains(c.canonical, "prune")
+	return pattern.Subcommand != "" && !onlySkipsPrompt && slices.ContainsFunc(c.given, func(g given) bool {
 		return g.width&Forced != 0 && (g.name() == "-f" || g.name() == "--force") && !pattern.hasOption(g.name())
 	})
 }

@@ -17,7 +17,8 @@ type serverTool struct {
 	description  string
 	leaves       []Leaf
 
-	takesContainer bool // An argument says that its sort of resource is one such as a namespace.
+	lists          map[string]bool // The arguments that have several values.
+	takesContainer bool            // An argument says that its sort of resource is one such as a namespace.
 }
 
 // readTool reads a call of a tool that has no fixed name.

@@ -10,15 +10,16 @@ import (
 
 var (
 	// Arguments that decide what a tool does.
-	choosingKeys = words.Set("mode event role permission permissions access visibility")
+	choosingKeys = words.Set("access acl event mode permission permissions role visibility")
 	// Arguments for which 1 is a yes.
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// Arguments for which a no is what leaving them out means.
-	optInKeys = words.Set("admin archived deleted disabled trashed")
-	// Arguments that hand a program its words.
-	commandKeys = words.Set("args arguments argv input stdin subcommand")
-	// Arguments that say which system a call changes, or whose repository.
-	stageKeys = words.Set("cluster context env environment namespace org organization owner remote repo repository stage")
+	optInKeys = words.Set("archived deleted trashed")
+	// Arguments that hand a program its words, and the tools whose input is such words.
+	commandKeys  = words.Set("args arguments argv stdin subcommand")
+	processNouns = words.Set("console process repl session shell terminal")
+	// Arguments beside scopes that say which system a call changes.
+	stageKeys = words.Set("account bucket context profile remote stage zone")
 	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam trash void")
 	markingKeys    = words.Set("label labels state status")
@@ -42,6 +43,10 @@ func (t serverTool) choices(a Action) (all []Target) {
 	t.takesContainer = slices.ContainsFunc(t.leaves, func(l Leaf) bool {
 		return l.namesSort() && containerNouns[strings.TrimSuffix(strings.ToLower(l.Text), "s")]
 	})
+	t.lists = map[string]bool{}
+	for i, l := range t.leaves {
+		t.lists[l.Name] = i > 0 && t.leaves[i-1].Name == l.Name
+	}
 	for _, l := range t.leaves {
 		text := strings.TrimSpace(l.Text)
 		if text != "" && t.isChoice(a, l, text) {
@@ -53,14 +58,32 @@ func (t serverTool) choices(a Action) (all []Target) {
 
 func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	switch {
-	case a.Effect == Unknown && !a.Looks && words.Any(words.Split(l.Name), commandKeys):
+	case a.Effect == Unknown && !a.Looks && t.isCommandWord(l):
 		return true
-	case text == "false":
-		return !a.Looks && switchWidth(l.key) == 0 && !words.Any(l.key, optInKeys)
-	case slices.Contains([]string{"0", "no", "none", "off"}, strings.ToLower(text)) || t.isText(l):
+	case t.isText(l):
 		return false
+	case slices.Contains([]string{"0", "false", "no", "none", "off"}, strings.ToLower(text)):
+		return !a.Looks && l.decidesByNo(text, a.Effect)
+	case a.Effect == Destroy && t.lists[l.Name]: // A grant for one record is none for many.
+		return true
 	}
 	return l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
+}
+
+func (t serverTool) isCommandWord(l Leaf) bool {
+	first, _, _ := strings.Cut(l.Name, ".")
+	return commandKeys[first] || first == "input" && words.Any(t.name, processNouns)
+}
+
+// decidesByNo reports whether a no for the argument may be something else than leaving it out.
+func (l Leaf) decidesByNo(text string, effect Effect) bool {
+	switch {
+	case switchWidth(l.key) != 0 || words.Any(l.key, optInKeys):
+		return false
+	case len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"), words.Any(l.key, switchKeys), l.lastWord() == "replicas":
+		return true
+	}
+	return text == "false" && effect != Unknown
 }
 
 // picksPlace reports whether the argument says where a tool acts, or names what is too much to lose with its like.
@@ -72,7 +95,11 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 	role := t.roleOf(l, text)
 	isName := (role == Name || role == Detail) && !strings.Contains(text, " ")
 	switch {
-	case stageKeys[about] && role != Address && (about != "context" || isName), isName && namesProduction(text):
+	case about == "owner" && !slices.ContainsFunc(t.leaves, func(other Leaf) bool { return other.lastWord() == "repo" }):
+		return a.Effect == Destroy // Any other is a person.
+	case scopeKeys[about] && role != Address, stageKeys[about] && role != Address && !strings.Contains(text, " "):
+		return true
+	case isName && namesProduction(text):
 		return true
 	case about == "refspec", about == "ref" && words.IsMainBranch(text):
 		return true
@@ -84,7 +111,7 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 		return path.Ext(text) == "" && !words.Any(t.name, fileNouns) || path.Base(text) == "."
 	}
 	isContainer := containerNouns[about] && !isOwnThing || t.takesContainer
-	return role == URL || role == Scope || isContainer || words.IsMainBranch(text)
+	return role == URL || isContainer || words.IsMainBranch(text)
 }
 
 func (l Leaf) isDecisive(text string) bool {
