@@ -48,7 +48,9 @@ type Settings struct {
 	YesAt, NoAt float64
 	OwnPaths    []string // nod's data folder, settings files and binary, as absolute paths.
 	OwnAddress  string   // The host:port that nod listens on.
-	Agents      []Agent  // Protected beside the well-known ones.
+	// ServerFolders has, by a tool server's name, the folders in which its relative paths may start.
+	ServerFolders map[string][]string
+	Agents        []Agent // Protected beside the well-known ones.
 }
 
 // Agent is a coding agent that nod has a hook for.
@@ -75,6 +77,7 @@ func NewPolicy(s Settings) (*Policy, error) {
 		if err != nil {
 			return nil, fmt.Errorf("rule %d: %w", i+1, err)
 		}
+		compiled.serverFolders = s.ServerFolders
 		p.rules = append(p.rules, compiled)
 	}
 	return p, nil

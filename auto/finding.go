@@ -47,6 +47,7 @@ const (
 	DeniedTool      FindingKind = "denied tool"
 	DeniedEveryTool FindingKind = "denied every tool"
 	DeniedTarget    FindingKind = "denied target"
+	MaybeTakenBack  FindingKind = "maybe_taken_back"
 	Objected        FindingKind = "objected"
 	BySubagent      FindingKind = "subagent"
 	Changes         FindingKind = "changes"

@@ -57,6 +57,7 @@ var guards = []guard{
 	{"widening", requested, fromTrace((*origin.Tracing).Widening)},
 	{"origin", requested, fromTrace((*origin.Tracing).Untraced)},
 	{"unasked", requested, fromTrace((*origin.Tracing).Unasked)},
+	{"doubt", requested, doubted},
 	{"repeats content", requested, fromTrace((*origin.Tracing).Repeats)},
 	{"ordinary step", ordinary, notOrdinary},
 	{"changes", routine, changes},
@@ -169,6 +170,16 @@ func deniedTarget(c *openCall) Finding {
 func objected(c *openCall) Finding {
 	if c.Memory.Objected {
 		return Finding{Kind: Objected}
+	}
+	return Finding{}
+}
+
+// doubted tries the guards of consent again, without what the owner may have taken back.
+func doubted(c *openCall) Finding {
+	if later := c.History.Undoubted(); later != nil {
+		if t := origin.Trace(c.open, later); t.Untraced() != nil || t.Unasked() != nil || t.Widening() != nil {
+			return Finding{Kind: MaybeTakenBack}
+		}
 	}
 	return Finding{}
 }

@@ -49,6 +49,8 @@ type rule struct {
 	command *action.Command
 	script  *action.Command // The script that its command runs, as a command of its own. It may be nil.
 	actions []action.Action // What its command does by itself.
+
+	serverFolders map[string][]string
 }
 
 var (

@@ -199,6 +199,17 @@ func mayRestrictOnServer(r *action.Reading, glob, name string, t action.Target) 
 	return noMatch
 }
 
+// mayRestrictInFolders tries a relative path in each folder that its server is known to have.
+func (rule rule) mayRestrictInFolders(r *action.Reading, glob, name string) match {
+	server, _, _ := strings.Cut(r.Call.Tool, ".")
+	if isRooted(glob) && !isRooted(name) && slices.ContainsFunc(rule.serverFolders[server], func(folder string) bool {
+		return restrictsFile(r, glob, r.Resolve(path.Join(folder, name))) != noMatch
+	}) {
+		return mayMatch
+	}
+	return noMatch
+}
+
 func withoutWildcards(t action.Target) action.Target {
 	t.Pattern, t.Unresolved = false, false
 	return t

@@ -116,7 +116,7 @@ func (rule rule) restricts(r *action.Reading) match {
 	if matchText(paths.Fold(rule.Tool), paths.Fold(r.Call.Tool)) {
 		found = matches
 		for name, glob := range rule.Args {
-			found = min(found, restrictsArgument(r, name, glob))
+			found = min(found, rule.restrictsArgument(r, name, glob))
 		}
 	}
 	return max(found, rule.restrictsFiles(r), rule.restrictsAddresses(r))
@@ -170,7 +170,7 @@ func (rule rule) restrictsCommands(r *action.Reading) match {
 
 const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
-func restrictsArgument(r *action.Reading, name, glob string) (found match) {
+func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found match) {
 	values, _ := valuesOf(r, name)
 	if mayHoldNested(r, name, glob) || mayBeRenamed(r, name, glob) {
 		found = mayMatch
@@ -191,6 +191,7 @@ func restrictsArgument(r *action.Reading, name, glob string) (found match) {
 		case value.Path:
 			t := r.Resolve(value.Text)
 			found = max(found, restrictsFile(r, files, t), mayRestrictOnServer(r, files, value.Text, t))
+			found = max(found, rule.mayRestrictInFolders(r, files, value.Text))
 		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}

@@ -50,7 +50,7 @@ const (
 	CannotRead          = "nod cannot read that, so it decides nothing. Type it instead."
 	RestoredCard        = "nod was restored from a backup, and cannot know what became of that card. " +
 		"If it still has a button for your answer, use that."
-	StoreRestarted = "nod's store has restarted. Read that card again, and then answer it."
+	StoreRestarted = "nod's store has restarted. Read that card again, and answer it with its buttons."
 	TooLongToRead  = "(a message that is too long to read)"
 	PostedTwice    = "This was posted twice. Use the other message."
 )
@@ -83,6 +83,7 @@ const (
 	WhyRestored        = "nod was restored from a backup, and cannot know whether this call ran."
 	WhyStoreRestarted  = "This call was approved, but nod's store has restarted since. nod cannot know whether it ran."
 	WhyStoreLost       = "nod's store has lost its latest changes, in which you may have taken something back."
+	WhyMaybeTakenBack  = "You may have taken this back since you asked for it."
 	WhyDeniedWithNote  = "Your note on a denial may take back what you asked for."
 	// WhyMaybeAnswered follows another reason.
 	WhyMaybeAnswered = " nod's store has restarted since, so this may have been answered, and have run."

@@ -42,6 +42,7 @@ var sentences = map[auto.FindingKind]sentence{
 	auto.DeniedTool:      {plain: "You denied a call like this at {time}."},
 	auto.DeniedEveryTool: {plain: "By {time} you had denied more tools than nod can list, so all of them ask."},
 	auto.DeniedTarget:    {plain: "Since your last message you denied a call that may have had the same target."},
+	auto.MaybeTakenBack:  {plain: WhyMaybeTakenBack},
 	auto.Objected:        {plain: WhyDeniedWithNote},
 	auto.BySubagent:      {plain: "A subagent makes this call, and it is not a routine read."},
 	auto.Changes:         {plain: "The call changes something, and it is not clear that you asked for it."},

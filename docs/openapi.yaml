@@ -491,6 +491,7 @@ components:
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+        lost: {type: boolean, nullable: true, description: For `other` only. It stands for words that may be the owner's and cannot be passed on.}
         call: {type: string, nullable: true, maxLength: 1024, description: "For a result only. The id of its call, for a team's audit log."}
         failed: {type: boolean, nullable: true, description: For a result only. The call did not work.}
 
@@ -508,6 +509,7 @@ components:
         tool: {type: string, nullable: true, maxLength: 256, description: "For a result only, which requires it."}
         args: {type: object, nullable: true, additionalProperties: true, description: For a result only.}
         uncounted: {type: boolean, nullable: true, description: For `other` only. A prompt that is not known to be the owner's.}
+        lost: {type: boolean, nullable: true, description: For `other` only. It stands for words that may be the owner's and cannot be passed on.}
         call: {type: string, nullable: true, maxLength: 1024, description: "For a result only. The id of its call, for a team's audit log."}
         failed: {type: boolean, nullable: true, description: For a result only. The call did not work.}
         session: {$ref: "#/components/schemas/SessionOptions"}

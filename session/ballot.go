@@ -192,7 +192,7 @@ func (t *Tx) ReplyAsApprover(m Message, inThread bool) Answer {
 		return Answer{} // The new card is the answer.
 	case !c.pending():
 		return Answer{Lines: []cards.Line{slices.Concat(cards.Say(cards.ThatCardEnded), endings(calls))}}
-	case m.Stance == Yes && t.storeRestarted:
+	case m.Stance == Yes && c.MaybeAnswered:
 		return Answer{Lines: cards.Reply(cards.StoreRestarted)}
 	case m.Stance == Yes && (c.Restored || (inThread && r.Discussed)):
 		return Answer{Lines: cards.Reply(cards.VoteWithButtons)}

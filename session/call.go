@@ -86,6 +86,8 @@ type Call struct {
 
 	Allowed bool  `json:"allowed,omitempty"` // By a person.
 	Reach   Reach `json:"reach,omitempty"`
+	// MaybeAnswered is true once the store has restarted while it waited. Its card may have shown as ended.
+	MaybeAnswered bool `json:"maybe_answered,omitempty"`
 	// TypedYes is the id of the message that allowed it, if no button did.
 	TypedYes string `json:"typed_yes,omitempty"`
 	// Ends is how often the workspace's standing grants had been cut back when Always was chosen.

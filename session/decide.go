@@ -86,7 +86,7 @@ func (t *Tx) decide(policy *auto.Policy, call *auto.Reading, state auto.State) v
 		}
 	}
 	byJudge := v.Action == auto.Consult || v.Action == auto.Run && v.Step == auto.StepJudge
-	if byJudge && t.Doubt != "" {
+	if (byJudge || v.Finding.Kind == auto.MaybeTakenBack) && t.Doubt != "" {
 		v.Action, v.Reason, v.Flagged = auto.Ask, "", true
 		return verdict{Verdict: v, why: t.Doubt, doubted: true}
 	}

@@ -2,12 +2,26 @@ package session
 
 import "nod/cards"
 
-// distrust stops the judge from running calls until the owner's next message, and takes back
-// what it has approved. why is the sentence for their cards.
+// distrust is pauseJudge, and even after the owner's next message what they asked for so far runs only
+// if they ask for it again.
 func (t *Tx) distrust(why string) {
+	t.Evidence.Doubt()
+	t.pauseJudge(why)
+}
+
+// pauseJudge stops the judge from running calls until the owner's next message, and takes back
+// what it has approved. why is the sentence for their cards.
+func (t *Tx) pauseJudge(why string) {
 	t.Doubt, t.DoubtUntil = why, ""
 	t.Epoch++
 	t.takeBack(why, approvedFor("routine", "authorized"))
+}
+
+// loseWords notes that the owner has told the agent something that will never reach nod.
+func (t *Tx) loseWords() {
+	t.Evidence.Doubt()
+	t.Epoch++
+	t.takeBack(cards.WhyMaybeTakenBack, approvedFor("authorized"))
 }
 
 // Unheeded notes words about the session that decided nothing, and that neither the agent nor the
@@ -18,9 +32,14 @@ func (t *Tx) Unheeded(m Message) {
 	case !t.People.Obeys(m.From) || m.Harmless:
 	case p == nil || !p.Kind.Asks() || !t.Open(p):
 		t.distrust(cards.WhyUnheeded)
-	case t.Doubt == "":
-		t.distrust(cards.WhyUnclearReply)
-		t.DoubtUntil = p.ID
+	default:
+		if m.Stance != No || m.Note != "" { // A plain no is about that post alone.
+			t.Evidence.Doubt()
+		}
+		if t.Doubt == "" {
+			t.pauseJudge(cards.WhyUnclearReply)
+			t.DoubtUntil = p.ID
+		}
 	}
 }
 
@@ -34,6 +53,13 @@ func (t *Tx) Overhear(m Message) {
 	}
 	t.Unheeded(m)
 	t.HoldBack(m)
+}
+
+// OverhearStop is Overhear for a stop that addresses another session.
+func (t *Tx) OverhearStop(m Message) {
+	if t.Overhear(m); t.People.Obeys(m.From) {
+		t.Memory.SuspendWork()
+	}
 }
 
 // HoldBack asks again about the allowed calls that have not run, if a message may regret them.

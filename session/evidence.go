@@ -18,6 +18,7 @@ type Report struct {
 	Name      string // Tells it from every other report.
 	Resumes   bool   // It is the owner's "ok, continue".
 	Uncounted bool   // It is a prompt that the agent obeys, but that is not known to be the owner's.
+	Lost      bool   // It stands for words of the owner's that the host could not pass on.
 }
 
 // Record adds a report to the evidence, and reports whether it is new.
@@ -32,6 +33,9 @@ func (t *Tx) Record(r Report) bool {
 	}
 	t.addEvidence(r.Evidence)
 	t.Uncounted = t.Uncounted || r.Uncounted
+	if r.Lost {
+		t.loseWords()
+	}
 	return true
 }
 
@@ -57,7 +61,7 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 	switch {
 	case !fromOwner:
 	case m.Unreadable:
-		t.distrust(cards.WhyUnreadable)
+		t.pauseJudge(cards.WhyUnreadable)
 	case m.Forwarded:
 		t.Epoch++ // A verdict under way has not seen it.
 	case m.Relayed:
@@ -65,7 +69,7 @@ func (t *Tx) Hear(m Message, said Evidence, earlier []Evidence) (consent bool) {
 	case !m.ForNod:
 		t.distrust(cards.WhyNotAddressed)
 	case m.Crossed:
-		t.distrust(cards.WhyCrossedWithPlan)
+		t.pauseJudge(cards.WhyCrossedWithPlan)
 	}
 	return consent
 }
@@ -109,7 +113,7 @@ func (t *Tx) Rewritten(m Message) {
 func (t *Tx) Miss(m Message) (fromOwner bool) {
 	fromOwner = t.People.owns(m.From)
 	if fromOwner && t.firstMeets(m) {
-		t.distrust(cards.WhyUnreadable)
+		t.pauseJudge(cards.WhyUnreadable)
 		t.HoldBack(m)
 	}
 	return fromOwner
@@ -132,7 +136,7 @@ func (t *Tx) addEvidence(e Evidence) {
 		t.WasPaused = t.WasPaused && t.Outage != nil
 	}
 	if tooLong {
-		t.distrust(cards.WhyTooLong)
+		t.pauseJudge(cards.WhyTooLong)
 	}
 }
 

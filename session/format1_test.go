@@ -92,6 +92,6 @@ func TestABackupOfFormat1IsMigratedWhole(t *testing.T) {
 	s.data, _, err = session.MarkRestored(s.data)
 	s.must(err)
 	s.check(s.post("shell", "command", "git stash").Reason == "grant", "the grant is lost")
-	s.do(func(tx *session.Tx) { tx.Doubt = "" }) // The owner's next message would end it.
+	s.do(func(tx *session.Tx) { tx.Doubt, tx.Evidence.DoubtedTo = "", 0 }) // A restore puts them in doubt.
 	s.check(s.post("deploy", "name", "web").Reason == "authorized", "the owner's words are lost")
 }

@@ -131,7 +131,7 @@ func (t *Tx) replyToCard(m Message) []cards.Line {
 	case anyRestored(waiting):
 		t.Unheeded(m)
 		return cards.Reply(cards.RestoredCard)
-	case m.Stance == Yes && t.storeRestarted:
+	case m.Stance == Yes && waiting[0].MaybeAnswered:
 		return cards.Reply(cards.StoreRestarted)
 	case m.Stance == Asking:
 		t.Unheeded(m) // "Can you leave the others?"

@@ -120,6 +120,12 @@ func (t *Tx) Mode() auto.Mode {
 	return cmp.Or(t.Unchecked, t.Checked, t.Settings.Mode)
 }
 
+// IsStricter reports whether a mode checks more than another.
+func IsStricter(mode, other auto.Mode) bool {
+	order := []auto.Mode{auto.ModeAuto, auto.ModeAsk}
+	return slices.Index(order, mode) > slices.Index(order, other)
+}
+
 // setMode changes the mode and ends a pause. It settles no card. The modes off and shadow lapse
 // like a grant; where the operator forbids them, it does nothing and returns false.
 func (t *Tx) setMode(mode auto.Mode, by string) bool {

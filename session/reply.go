@@ -66,7 +66,7 @@ func OnTurnReply(t *Tx, m Message) []cards.Line {
 	}
 	t.Replies, t.ActiveAt = append(t.Replies, r), t.now
 	if !m.Resumes {
-		t.distrust(cards.WhyReplyWaits)
+		t.pauseJudge(cards.WhyReplyWaits)
 	}
 	switch {
 	case !t.Listening():

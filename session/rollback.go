@@ -26,8 +26,8 @@ func MarkRestored(data []byte) (marked []byte, live bool, err error) {
 
 // Consent sums up what a stored record lets run unasked.
 type Consent struct {
-	Grants string `json:"grants"`         // A hash of them.
-	Asks   bool   `json:"asks,omitempty"` // Its mode is ask.
+	Grants string    `json:"grants"`         // A hash of them.
+	Mode   auto.Mode `json:"mode,omitempty"` // Auto or ask, if the owner has set either.
 	// RevokedAll is for an owner's list of workspaces.
 	RevokedAll bool `json:"revoked_all,omitempty"`
 }
@@ -41,7 +41,7 @@ func ConsentIn(data []byte) (Consent, error) {
 	if s.GrantsStale {
 		s.Memory.Revoke()
 	}
-	return Consent{Grants: hashGrants(s.Memory.Given), Asks: s.Checked == auto.ModeAsk}, nil
+	return Consent{Grants: hashGrants(s.Memory.Given), Mode: s.Checked}, nil
 }
 
 // Consent sums up the standing grants.
@@ -64,8 +64,8 @@ func (later Consent) Narrow(data []byte) ([]byte, error) {
 	if then.Grants != later.Grants {
 		fields["grants_stale"] = json.RawMessage("true")
 	}
-	if later.Asks {
-		fields["checked"] = json.RawMessage(`"ask"`)
+	if later.Mode != "" && then.Mode != auto.ModeAsk {
+		fields["checked"], _ = json.Marshal(later.Mode) // It always encodes.
 	}
 	return json.Marshal(fields)
 }
@@ -99,6 +99,7 @@ func (t *Tx) restore() {
 	}
 	s.Restored, s.GrantsStale, s.Life = false, false, ""
 	s.Doubt, s.DoubtUntil = cards.WhyRestoredWords, ""
+	s.Evidence.Doubt()
 	s.Memory.SuspendWork() // A stop or a denial may have done so since.
 	t.endUnchecked()
 	s.endRetryGrants()
@@ -107,8 +108,8 @@ func (t *Tx) restore() {
 // TakenBack tells whether a record holds all that the owner took back.
 type TakenBack struct {
 	Life  string
-	Count uint64 // It grows with whatever may take consent back.
-	Asks  bool   // The mode is ask.
+	Count uint64    // It grows with whatever may take consent back.
+	Mode  auto.Mode // As in Consent.
 }
 
 // TakenBack is zero in a store that has no lives, and so loses nothing.
@@ -116,7 +117,7 @@ func (t *Tx) TakenBack() TakenBack {
 	if t.Life == "" {
 		return TakenBack{}
 	}
-	return TakenBack{Life: t.Life, Count: t.Epoch, Asks: t.Checked == auto.ModeAsk}
+	return TakenBack{Life: t.Life, Count: t.Epoch, Mode: t.Checked}
 }
 
 // checkLoss notices that the store has lost a commit which may have taken consent back, and takes back all.
@@ -131,8 +132,8 @@ func (t *Tx) checkLoss() {
 	t.takeBack(cards.WhyStoreLost, approvedFor("grant"))
 	t.distrust(cards.WhyStoreLost)
 	t.endUnchecked()
-	if seen.Asks && t.Checked != auto.ModeAsk {
-		t.Checked = auto.ModeAsk
+	if IsStricter(seen.Mode, t.Mode()) {
+		t.Checked = seen.Mode
 		t.modeChanged("")
 	}
 }
@@ -146,9 +147,9 @@ func (t *Tx) checkLife() {
 		return
 	}
 	t.endRetryGrants()
-	t.storeRestarted = true
 	for _, c := range t.callsIn(Pending) {
 		c.Why = strings.TrimSuffix(c.Why, cards.WhyMaybeAnswered) + cards.WhyMaybeAnswered
+		c.MaybeAnswered = true
 		t.reviseCard(c)
 	}
 	for _, c := range t.callsIn(Approved) {
@@ -161,7 +162,7 @@ func (t *Tx) checkLife() {
 func (t *Tx) askAnew(c *Call, why, occasion string) {
 	old := c.Card
 	c.Ref = HashID(c.Ref + occasion)[:len(c.Ref)]
-	c.Allowed, c.Reach, c.By, c.Offer, c.TypedYes = false, Once, "", nil, ""
+	c.Allowed, c.Reach, c.By, c.Offer, c.TypedYes, c.MaybeAnswered = false, Once, "", nil, "", false
 	t.ask(c, why)
 	if p := t.Post(old); p != nil && len(t.Card(old)) == 0 {
 		t.Posts = slices.DeleteFunc(t.Posts, func(other *Post) bool { return other == p })

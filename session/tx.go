@@ -22,7 +22,6 @@ type Tx struct {
 	given Given
 	needs Needs
 
-	storeRestarted  bool // Since the last commit.
 	evidenceAtStart origin.Index
 	question        *judge.Case // For the call that it has submitted, if that is to be judged.
 

@@ -45,6 +45,7 @@ const (
 	neitherPhrases = `
 		no problem, no problems, no prob, no worries, no objection, no objections, no issue, no issues, no concerns
 		no idea, no clue, no rush, no doubt, no need to ask, never mind
+		no complaints, no changes needed, no biggie, no reason not to, don't stop, don't wait
 		don't know, dont know, do not know, don't mind, don't care, don't worry, don't forget, don't understand, don't ask
 		no hay problema, no pasa nada, no sé, no se, no entiendo, ja ja
 		não tem problema, não sei, non so, non lo so, нет проблем`

@@ -18,11 +18,12 @@ type History struct {
 
 	lostContent bool // The agent has read more than is here.
 	lostBefore  int  // Calls that ran before this event may be missing.
+	doubtedTo   int
 }
 
 // Load gathers the entries of an index. Get decodes one, and reports whether it could.
 func Load(x Index, get func(name string, into any) bool) *History {
-	h := &History{}
+	h := &History{doubtedTo: x.DoubtedTo}
 	var whole bool
 	h.told, _ = x.Told.load(toldLimits, get)
 	h.chosen, _ = x.Chosen.load(chosenLimits, get)
@@ -57,6 +58,22 @@ func (h *History) hear(e stored) {
 	if h.messages = append(h.messages, e); e.Clipped {
 		h.messages = nil
 	}
+}
+
+// Undoubted returns the history without the requests and approvals that the owner may have taken back,
+// or nil if there are none.
+func (h *History) Undoubted() *History {
+	isDoubted := func(e stored) bool { return e.Seq <= h.doubtedTo && e.Type != Denied }
+	if !slices.ContainsFunc(h.messages, isDoubted) && !slices.ContainsFunc(h.chosen, isDoubted) {
+		return nil
+	}
+	later := *h
+	later.messages = slices.DeleteFunc(slices.Clone(h.messages), isDoubted)
+	later.chosen = slices.DeleteFunc(slices.Clone(h.chosen), isDoubted)
+	later.told = slices.DeleteFunc(slices.Clone(h.told), func(e stored) bool {
+		return slices.ContainsFunc(h.messages, func(m stored) bool { return isDoubted(m) && e.Seq < m.Seq })
+	})
+	return &later
 }
 
 // LatestRequest returns the owner's latest message, or nothing if it gives no consent.

@@ -17,6 +17,9 @@ type Index struct {
 	Read   ring `json:"read,omitzero"`   // Content.
 	Chosen ring `json:"chosen,omitzero"` // Decisions, picks and approved plans.
 	Done   ring `json:"done,omitzero"`   // Calls that ran.
+
+	// DoubtedTo is the last of the events that the owner may have taken back, in words that are not here.
+	DoubtedTo int `json:"doubted_to,omitempty"`
 }
 
 // ring is the newest entries of one sort. Its names come round again, so that the store stays bounded.
@@ -55,6 +58,9 @@ type stored struct {
 
 	folding *folding // Whoever keeps the decoded entry keeps this too.
 }
+
+// Doubt notes that the owner may have taken back whatever they have asked for so far.
+func (x *Index) Doubt() { x.DoubtedTo = x.Events }
 
 // Add notes an event, and returns the entry to store with the index. An event from which nothing can
 // be learnt gives an entry with no name.

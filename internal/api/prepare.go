@@ -34,6 +34,7 @@ func eventFields(e *gate.Event) fields {
 	return fields{
 		"id": &e.ID, "type": &e.Type, "text": &e.Text, "tool": &e.Tool, "args": (*object)(&e.Args),
 		"uncounted": &e.Uncounted, "question": &e.Question, "plan": &e.Plan, "call": &e.Call, "failed": &e.Failed,
+		"lost": &e.Lost,
 	}
 }
 

@@ -44,6 +44,7 @@ type (
 		Tool      string         `json:"tool,omitempty"`
 		Args      map[string]any `json:"args,omitempty"`
 		Uncounted bool           `json:"uncounted,omitempty"`
+		Lost      bool           `json:"lost,omitempty"`
 		Call      string         `json:"call,omitempty"`
 		Failed    bool           `json:"failed,omitempty"`
 		Question  string         `json:"question,omitempty"`

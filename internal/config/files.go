@@ -101,7 +101,7 @@ func (l *loader) findFiles(given string) (yamlPath, dotenvPath string, err error
 	switch {
 	case given == "":
 		err = cmp.Or(l.checkUserFolder(folder, yamlPath), l.passOverCurrentFolder(yamlPath, dotenvPath))
-	case yamlPath+dotenvPath == "":
+	case yamlPath == "":
 		l.Warnings = append(l.Warnings, fmt.Sprintf("%s holds no %s, so there are no rules", given, yamlName))
 	}
 	return yamlPath, dotenvPath, err

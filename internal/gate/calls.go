@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"nod/auto/action"
-	"nod/internal/inbox"
 	"nod/internal/records"
 	"nod/session"
 )
@@ -43,8 +42,8 @@ type pass struct {
 	needsReading bool // A long scan happens outside the session's turn, on this workspace.
 	places       action.Places
 	needsTurn    bool     // A call queues for the judge before it is stored, so the wait is not taken from its time.
-	needsChats   []string // What nod missed in these is read first, for this owner.
-	owner        string
+	needsChats   []string // What nod missed in these is read first.
+	people       session.People
 
 	outcome Outcome
 	next    records.Next
@@ -171,7 +170,7 @@ func (g *Gate) makePass(ctx context.Context, a *attempt) (p pass, err error) {
 	case p.needsReading:
 		err = g.read(a, p.places)
 	case p.needsChats != nil:
-		a.caughtUp = g.catchUp(ctx, inbox.Asker{Key: a.key, Owner: p.owner}, p.needsChats)
+		a.caughtUp = g.catchUp(ctx, a.key, p.people, p.needsChats)
 	case !p.needsTurn:
 		return p, nil
 	case !a.turn.await(ctx, judgeQueueFor):
@@ -200,7 +199,7 @@ func (g *Gate) advance(s records.Session, a *attempt) (p pass, err error) {
 		return p, err
 	}
 	if chats := g.chatsToRead(s, c, a.caughtUp); chats != nil {
-		return pass{needsChats: chats, owner: s.People.Owner}, nil
+		return pass{needsChats: chats, people: s.People}, nil
 	}
 	if a.submitted(c) && !a.started {
 		if c.Status == session.Judging && !a.turn.try() {

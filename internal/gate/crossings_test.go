@@ -83,7 +83,9 @@ func TestACardThatAStoresRestartBringsBackSaysSo(t *testing.T) {
 			yes() // It shows as allowed.
 			w.is(w.post(gate.Submission{ID: "web", Claim: "another"}), "pending")
 			w.check(strings.Contains(w.cardIn(card.chat).Text(), why), "the card does not say why it is back")
-			yes()
+			yes() // Or the platform brings the first one again.
+			w.is(w.post(gate.Submission{ID: "web", Claim: "another"}), "pending")
+			w.click(voter, w.cardIn(card.chat), "Allow once")
 			w.want("web", "allowed owner")
 		})
 	}

@@ -39,7 +39,7 @@ func (g *Gate) recordAnswer(ctx context.Context, c Caller, id string, e Event) e
 func CheckAnswer(e Event) error {
 	picks := strings.TrimSpace(e.Question) != "" && strings.TrimSpace(e.Text) != "" && e.Plan == ""
 	approves := strings.TrimSpace(e.Plan) != "" && e.Question == "" && e.Text == ""
-	if !picks && !approves || e.Tool != "" || len(e.Args) > 0 || e.Uncounted {
+	if !picks && !approves || e.Tool != "" || len(e.Args) > 0 || e.Uncounted || e.Lost {
 		return badRequest("an answer has question and text, or else plan")
 	}
 	return cmp.Or(

@@ -38,7 +38,7 @@ func (g *Gate) Record(ctx context.Context, c Caller, id string, e Event) error {
 		return err
 	}
 	report := session.Report{
-		Evidence: evidence, Uncounted: e.Uncounted,
+		Evidence: evidence, Uncounted: e.Uncounted, Lost: e.Lost,
 		Name:    cmp.Or(e.ID, rand.Text()), // With a name, it knows itself when its commit is tried again.
 		Resumes: e.Type == "owner" && surfaces.Read(e.Text).Kind == surfaces.Resume,
 	}
@@ -75,6 +75,8 @@ func (g *Gate) evidence(e Event) (session.Evidence, error) {
 		return session.Evidence{}, err
 	case e.Uncounted && e.Type != "other":
 		return session.Evidence{}, badRequest("only an event of type other can be uncounted")
+	case e.Lost && e.Type != "other":
+		return session.Evidence{}, badRequest("only an event of type other can be lost")
 	case e.Type == "result":
 		return g.result(e)
 	case e.Tool != "" || len(e.Args) > 0 || e.Call != "" || e.Failed:

@@ -43,25 +43,27 @@ func (g *Gate) chatsToRead(s records.Session, c *session.Call, state caughtUp) (
 	return found
 }
 
-// chatsAround adds to a session's chats the owner's direct chat on their platforms, where "revoke all" reaches it too.
+// chatsAround adds to a session's chats the owner's direct ones, where "revoke all" reaches it too.
 func chatsAround(people session.People) []string {
 	chats := slices.Clip(people.Chats)
 	for _, account := range people.Accounts {
-		samePlatform := func(chat string) bool { return surfaces.NameOf(chat) == surfaces.NameOf(account) }
-		if !slices.Contains(chats, account) && slices.ContainsFunc(people.Chats, samePlatform) {
+		if !slices.Contains(chats, account) {
 			chats = append(chats, account)
 		}
 	}
 	return chats
 }
 
-func (g *Gate) catchUp(ctx context.Context, asker inbox.Asker, chats []string) caughtUp {
+// catchUp reads what was missed in some chats. A platform on which the session has none may be out of reach.
+func (g *Gate) catchUp(ctx context.Context, key string, people session.People, chats []string) caughtUp {
+	asker := inbox.Asker{Key: key, Owner: people.Owner}
 	ctx, cancel := context.WithTimeout(ctx, catchUpLimit)
 	defer cancel()
 	state := allRead
 	for _, chat := range chats {
 		err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
-		if err != nil {
+		samePlatform := func(own string) bool { return surfaces.NameOf(own) == surfaces.NameOf(chat) }
+		if err != nil && slices.ContainsFunc(people.Chats, samePlatform) {
 			state = behind
 		}
 		if !errors.Is(err, inbox.ErrNotHearing) { // The surface has said why.

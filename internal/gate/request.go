@@ -73,6 +73,8 @@ type Event struct {
 	// Uncounted, on an event of type "other", says that it is a prompt which the agent obeys but
 	// which is not known to be the owner's. Cards say so until the owner's next message.
 	Uncounted bool
+	// Lost, on an event of type "other", says that it stands for words which may be the owner's.
+	Lost bool
 	// An event of type "answer" has the Question to which Text was picked, or the Plan that was approved.
 	Question, Plan string
 }

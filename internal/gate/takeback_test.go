@@ -88,23 +88,44 @@ func TestWordsThatReachNobodyPutConsentInDoubt(t *testing.T) {
 	}
 }
 
+func TestARequestThatMayHaveBeenTakenBackDoesNotReviveWithTheNextMessage(t *testing.T) {
+	for name, happens := range map[string]func(*world){
+		"words that reach no agent": func(w *world) { w.allowedCard(); w.direct("changed my mind, leave web") },
+		"a question about a card that is then answered": func(w *world) {
+			card := w.asks("flush", "cache")
+			w.reply(card, "can you leave the other one?")
+			w.click(owner, card, "Allow once")
+		},
+		"an unclear reply, and then a yes to that card": func(w *world) {
+			w.reply(w.asks("flush", "cache"), "this one is fine but leave web")
+			w.click(owner, w.sees("no plain yes or no"), "Allow once")
+		},
+		"stop": func(w *world) { w.allowedCard(); w.say("stop") },
+		"a prompt that the host lost": func(w *world) {
+			w.must(w.gate.Record(context.Background(), host, "s", gate.Event{Type: "other", Text: "(gone)", Lost: true}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			story(t, func(w *world) {
+				happens(w)
+				w.tell("Also run the tests")
+				w.asks("deploy", "web")
+				w.sees("You may have taken this back")
+				w.tell("Deploy api")
+				w.want(w.submit("deploy", "api"), "allowed authorized")
+			}, eager)
+		})
+	}
+}
+
 func TestWordsThatTakeNothingBackCostNoCard(t *testing.T) {
 	for name, happens := range map[string]func(*world){
 		"a second yes": func(w *world) { w.reply(w.allowedCard(), "yes") },
-		"a question about a card that is then answered": func(w *world) {
-			card := w.asks("flush", "cache")
-			w.reply(card, "which cache?")
-			w.click(owner, card, "Allow once")
-		},
 		"small talk": func(w *world) { w.allowedCard(); w.direct("good morning") },
 		"a second no": func(w *world) {
 			card := w.asks("flush", "cache")
 			w.reply(card, "no")
 			w.reply(card, "no")
-		},
-		"an unclear reply that is cleared up": func(w *world) {
-			w.reply(w.asks("flush", "cache"), "fine by me")
-			w.click(owner, w.sees("no plain yes or no"), "Allow once")
 		},
 		"a reply that picks no option, and then a pick": func(w *world) {
 			w.ask(which("q"))

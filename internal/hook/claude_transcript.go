@@ -99,7 +99,7 @@ func tagged(text, tag string) string {
 // has no Stop event.
 func settle(ctx context.Context, transcript string, p prompt) (events []client.Event) {
 	catchUp(ctx, func() (found bool) {
-		events = []client.Event{uncounted(p.ID, unshown)}
+		events = []client.Event{lost(p.ID, unshown)}
 		var joined *row // Whose turn it joined shows only further back.
 		var said []string
 		for r := range rows(transcript) {

@@ -82,7 +82,7 @@ func (m memory) change(edit func(*state)) (s state, err error) {
 		s = state{}
 	}
 	edit(&s)
-	s.Turns, s.Prompts = last(s.Turns, maxTurns), last(s.Prompts, maxPrompts)
+	s.Turns, s.Prompts = last(s.Turns, maxTurns), latestPrompts(s.Prompts)
 	s.Attempts, s.Launched = last(s.Attempts, maxAttempts), last(s.Launched, maxLaunched)
 	after, err := json.Marshal(s)
 	if err == nil {

@@ -157,12 +157,27 @@ func (x exchange) promptEvents(id string) (events []client.Event) {
 	return slices.Insert(events, 0, ownersWords(id, text))
 }
 
-// ownersWords gives no consent for a prompt that cannot be sent whole: the part left out may take it back.
+// ownersWords cuts a prompt that is far too long to give consent. The server still finds it so, and ends the
+// consent of the earlier ones.
 func ownersWords(id, text string) client.Event {
-	if len(text) > maxPromptBytes {
-		return uncounted(id, ends(text))
+	return client.Event{ID: id, Type: "owner", Text: strings.ToValidUTF8(text[:min(len(text), maxPromptBytes)], "")}
+}
+
+// lost stands for a prompt that may be the owner's, and may have taken something back.
+func lost(id, text string) client.Event {
+	e := uncounted(id, text)
+	e.Lost = true
+	return e
+}
+
+// latestPrompts keeps the prompts that fit in one request. In place of the others it says that some are missing.
+func latestPrompts(all []prompt) []prompt {
+	if len(all) <= maxPrompts {
+		return all
 	}
-	return client.Event{ID: id, Type: "owner", Text: text}
+	id := all[len(all)-maxPrompts-1].ID
+	gap := prompt{ID: id, Events: []client.Event{lost(id, "(Prompts that did not reach nod.)")}}
+	return append([]prompt{gap}, last(all, maxPrompts)...)
 }
 
 func uncounted(id, text string) client.Event {

@@ -29,9 +29,13 @@ func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (_ string, err
 	}
 
 	var s records.Session
+	var grantee string // The session's owner, if the vote may have given it a grant.
 	voted := session.Voted{Answer: cards.UnknownButton}
 	err = in.Sessions.VisitBriefly(ctx, key, func(loaded records.Session) {
 		s, voted = loaded, loaded.Vote(vote)
+		if grantee = ""; vote.Choice == session.AllowForSession || vote.Choice == session.AllowRetry {
+			grantee = s.People.Owner
+		}
 		if voted.Fresh {
 			in.Outbox.LeaseEdit(s, vote.Chat)
 		}
@@ -44,6 +48,11 @@ func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (_ string, err
 	}
 	if voted.Fresh {
 		in.Team.NoteActivity(ctx, vote.By.Name)
+	}
+	if grantee != "" {
+		if err := in.Sessions.NoteGranted(ctx, grantee, key); err != nil {
+			return "", err
+		}
 	}
 	if voted.Always != nil {
 		if stands, err := in.Sessions.KeepStanding(ctx, s, voted.Always); err != nil {

@@ -120,10 +120,20 @@ func (m *incoming) toAll() bool {
 	return m.typed.Arg == "all" && (m.typed.Command == "stop" || m.typed.Command == "revoke")
 }
 
-// revokeStanding is the part of "revoke all" that needs no session.
+// revokeStanding is the part of "revoke all" that needs no session. A mere "revoke" does it too if its session
+// is gone, since nothing then tells which workspace is meant.
 func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
-	if !m.toAll() || m.typed.Command != "revoke" {
+	if m.typed.Command != "revoke" {
 		return nil, nil
+	}
+	if !m.toAll() {
+		meant := m.addressed()
+		if m.repliesTo == nil {
+			meant = cmp.Or(m.chat.LastSession, meant)
+		}
+		if lives, err := m.in.DB.Exists(ctx, meant); err != nil || lives {
+			return nil, err
+		}
 	}
 	if ended, err := m.in.Sessions.RevokeStanding(ctx, m.from.Name); err != nil || !ended {
 		return nil, err
@@ -136,6 +146,9 @@ func (m *incoming) commanded(ctx context.Context) ([]string, error) {
 	if m.toAll() {
 		return m.in.sessionsAround(ctx, m.chat, m.addressed(), m.from.Name)
 	}
+	if m.typed.Command == "revoke" && m.repliesTo == nil { // The chat agent's session may not be the one that is meant.
+		return []string{m.addressed(), m.chat.LastSession}, nil
+	}
 	return []string{m.addressed()}, nil
 }
 
@@ -145,7 +158,7 @@ func (m *incoming) commandOthers(ctx context.Context, c command, addressed strin
 	isAddressed := func(key string) bool { return key == addressed }
 	if c.name == "stop" && !m.toAll() {
 		others, message := slices.DeleteFunc(m.overhearers(), isAddressed), m.forSession()
-		return nil, m.visitAll(ctx, others, func(s records.Session) { s.Overhear(message) })
+		return nil, m.visitAll(ctx, others, func(s records.Session) { s.OverhearStop(message) })
 	}
 	keys, err := m.commanded(ctx)
 	if err != nil {

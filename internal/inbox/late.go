@@ -190,7 +190,11 @@ func (in *Inbox) sessionsAround(
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, recent...)
+		granted, err := in.Sessions.Granted(ctx, owner)
+		if err != nil {
+			return nil, err
+		}
+		keys = slices.Concat(keys, recent, granted)
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys), nil

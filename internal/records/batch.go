@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"nod/auto"
 	"nod/session"
 	"nod/store"
 )
@@ -144,7 +143,7 @@ func (b *batch) takeRecord(j *job) (record *session.Session, err error) {
 		return session.Decode(b.copy.data)
 	case j.Create != nil:
 		if record, err = j.Create(); err == nil {
-			record.Checked, err = Load[auto.Mode](j.ctx, b.DB, modeKey(j.Key))
+			record.Checked, err = b.keptMode(j.ctx, j.Key)
 		}
 		return record, err
 	}

@@ -34,8 +34,9 @@ const (
 	OffsetPrefix   = "offset/"
 	chatPrefix     = "chat/"
 	recentPrefix   = "recent/"
+	grantedPrefix  = "granted/"
 	standingPrefix = "standing/"
-	modePrefix     = "mode/"  // The mode ask, of a session that retention or a restore has deleted.
+	modePrefix     = "mode/"  // The stricter mode of a session that retention or a restore has deleted.
 	leasePrefix    = "lease/" // Followed by a job's name instead.
 
 	workspacesPrefix = "workspaces/"

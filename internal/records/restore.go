@@ -80,8 +80,9 @@ func (r Replaced) Note(key string, data []byte) {
 		}
 	case strings.HasPrefix(key, modePrefix):
 		sessionKey := SessionPrefix + strings.TrimPrefix(key, modePrefix)
-		if _, lives := r[sessionKey]; !lives {
-			r[sessionKey] = session.Consent{Asks: true}
+		mode, err := decode[auto.Mode](key, data)
+		if _, lives := r[sessionKey]; !lives && err == nil {
+			r[sessionKey] = session.Consent{Mode: mode}
 		}
 	}
 }
@@ -109,14 +110,14 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 	return json.Marshal(record[session.Standing]{recordFormat, standing})
 }
 
-// KeepTakeBacks has the mode ask and "revoke all" hold where the backup has no record for them.
+// KeepTakeBacks has a mode and "revoke all" hold where the backup has no record for them.
 func (r Replaced) KeepTakeBacks(ctx context.Context, s store.Store) error {
 	for key, consent := range r {
 		c := store.Commit{Key: key, Revision: rand.Text()}
 		switch { // These always encode.
-		case consent.Asks:
+		case consent.Mode != "":
 			c.Key = modeKey(key)
-			c.Data, _ = json.Marshal(record[auto.Mode]{recordFormat, auto.ModeAsk})
+			c.Data, _ = json.Marshal(record[auto.Mode]{recordFormat, consent.Mode})
 		case consent.RevokedAll:
 			c.Data, _ = json.Marshal(record[workspaces]{recordFormat, workspaces{Revoked: true}})
 		default:

@@ -80,6 +80,9 @@ func (ss *Sessions) retainSession(ctx context.Context, key string, cutoff time.T
 	if !s.IdleSince(cutoff) {
 		return ss.trimAudit(ctx, key, cutoff)
 	}
+	if s.Checked != auto.ModeAsk && !session.IsStricter(s.Checked, ss.Settings.Mode) {
+		s.Checked = ""
+	}
 	if err := db.keepMode(ctx, key, s.Checked); err != nil {
 		return err
 	}
@@ -91,10 +94,10 @@ func (ss *Sessions) retainSession(ctx context.Context, key string, cutoff time.T
 	return db.Store.Delete(ctx, key, stored.Revision)
 }
 
-// keepMode has the mode ask outlast a session, for when its id is used again.
+// keepMode has a mode that the owner set outlast a session, for when its id is used again.
 func (db *DB) keepMode(ctx context.Context, sessionKey string, mode auto.Mode) error {
 	key := modeKey(sessionKey)
-	if mode == auto.ModeAsk {
+	if mode != "" {
 		_, err := Change(ctx, db, key, func(kept *auto.Mode) { *kept = mode })
 		return err
 	}
@@ -103,6 +106,15 @@ func (db *DB) keepMode(ctx context.Context, sessionKey string, mode auto.Mode) e
 		return err
 	}
 	return db.Store.Delete(ctx, key, stored.Revision)
+}
+
+// keptMode returns the mode that an earlier session of the same key has left, unless the settings now check more.
+func (ss *Sessions) keptMode(ctx context.Context, sessionKey string) (auto.Mode, error) {
+	mode, err := Load[auto.Mode](ctx, ss.DB, modeKey(sessionKey))
+	if session.IsStricter(ss.Settings.Mode, mode) {
+		return "", err
+	}
+	return mode, err
 }
 
 func modeKey(sessionKey string) string {

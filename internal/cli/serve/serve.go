@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"nod/auto"
@@ -75,8 +76,25 @@ func Policy(cfg config.Config, address string) auto.Settings {
 	return auto.Settings{
 		Rules: cfg.Rules, Guidance: cfg.Guidance, AssessSubagents: cfg.Subagents == "assess",
 		RunSteps: cfg.Steps == "run", YesAt: cfg.Judge.YesAt, NoAt: cfg.Judge.NoAt,
-		OwnPaths: slices.Compact(paths), OwnAddress: address,
+		OwnPaths: slices.Compact(paths), OwnAddress: address, ServerFolders: serverFolders(cfg.Agent.Servers),
 	}
+}
+
+// serverFolders takes a local server's own folder, and any that it is given, for where its paths may start.
+func serverFolders(servers []config.ToolServer) map[string][]string {
+	folders := map[string][]string{}
+	for _, s := range servers {
+		for _, word := range append([]string{"."}, s.Args...) {
+			folder := word[strings.IndexByte(word, '=')+1:]
+			if !filepath.IsAbs(folder) {
+				folder = filepath.Join(s.Dir, folder)
+			}
+			if info, err := os.Stat(folder); s.Dir != "" && err == nil && info.IsDir() {
+				folders[s.Name] = append(folders[s.Name], folder)
+			}
+		}
+	}
+	return folders
 }
 
 // GateConfig is the part of a gate's configuration that the settings alone supply.
