@@ -99,8 +99,8 @@ func (c *Command) AimsPast(pattern *Command) bool {
 	return false
 }
 
-var stageOption = lazy.Regexp(`^-[aen]$|^(?:env|stage)$|^--(?:[\w-]+-)?(?:app|cluster|config|context|database|env|environment|host|` +
-	`namespace|profile|project|settings|stack|stage|target)$`)
+var stageOption = lazy.Regexp(`^-[aen]$|^(?:env|stage)$|^--(?:[\w-]+-)?` +
+	`(?:app|cluster|config|context|database|env|environment|host|namespace|profile|project|settings|stack|stage|target)$`)
 
 // ForcesPast reports whether it is given -f or --force, and pattern, which has a subcommand, is not.
 func (c *Command) ForcesPast(pattern *Command) bool {

@@ -121,7 +121,7 @@ func TestARequestThatMayHaveBeenTakenBackDoesNotReviveWithTheNextMessage(t *test
 func TestWordsThatTakeNothingBackCostNoCard(t *testing.T) {
 	for name, happens := range map[string]func(*world){
 		"a second yes": func(w *world) { w.reply(w.allowedCard(), "yes") },
-		"small talk": func(w *world) { w.allowedCard(); w.direct("good morning") },
+		"small talk":   func(w *world) { w.allowedCard(); w.direct("good morning") },
 		"a second no": func(w *world) {
 			card := w.asks("flush", "cache")
 			w.reply(card, "no")

@@ -27,8 +27,8 @@ var (
 func reportUnescapedPassword(sc *scan, groups []span) {
 	password, host := sc.text[groups[1].start:groups[1].end], sc.text[groups[1].end:groups[0].end]
 	user := sc.text[groups[0].start+len("://") : groups[1].start-1]
-	mayBePath := afterHost().MatchString(password) || user == "localhost" || isHost(user) && !strings.Contains(user, "@") ||
-		strings.HasPrefix(user, "git@")
+	followsHost := user == "localhost" || isHost(user) && !strings.Contains(user, "@") || strings.HasPrefix(user, "git@")
+	mayBePath := followsHost || afterHost().MatchString(password)
 	if serverScheme().MatchString(sc.lower[max(0, groups[0].start-maxNameBytes):groups[0].start]) {
 		mayBePath = strings.Contains(password, "=") || strings.HasPrefix(password, "$")
 	}
