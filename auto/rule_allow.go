@@ -10,6 +10,7 @@ import (
 
 	"nod/auto/action"
 	"nod/auto/internal/paths"
+	"nod/auto/internal/words"
 )
 
 // names matches an allow rule's tool and arguments, narrowly. The rest is left to allows.
@@ -85,14 +86,23 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 	return !namesRecipient || !hasOther
 }
 
+var (
+	// The words of tools that lose nothing at any depth, and of those that force makes only do their work again.
+	deepAnyway   = words.Set("create mkdir tree")
+	redoingWords = words.Set("index refresh")
+)
+
 // isOutdoneBy reports whether arguments that a rule does not name make a tool destroy, or use force.
 // A tool that destroys anyway, or takes a script or a query, is known to do so.
 func (rule rule) isOutdoneBy(r *action.Reading, a action.Action) bool {
 	force := a.Width & (action.Forced | action.Recursive)
-	if hasRole(a, action.Path) { // To make or list folders at any depth loses nothing.
+	switch name := words.OfTool(r.Call.Tool); {
+	case words.Any(name, redoingWords):
+		force = 0
+	case words.Any(name, deepAnyway):
 		force &^= action.Recursive
 	}
-	if a.Scripted || a.Effect == action.Unknown || a.Effect == action.Reads || a.Effect != action.Destroy && force == 0 {
+	if a.Scripted || a.Looks || a.Effect == action.Reads || a.Effect != action.Destroy && force == 0 {
 		return false
 	}
 	named, args := r.Call, map[string]string{}

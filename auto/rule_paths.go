@@ -137,7 +137,8 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	case t.Pattern || t.Unresolved || !matchesAsText(r, glob, t):
 	case strings.HasSuffix(glob, "*"):
 		found = matches
-	case path.Clean(paths.FixedFolder(glob)) != ".": // data/*.csv may be meant for data/raw/a.csv.
+	case path.Clean(paths.FixedFolder(glob)) != ".", // data/*.csv may be meant for data/raw/a.csv.
+		isForEveryFolder(glob):
 		found = max(found, mayMatch)
 	}
 	if inWorkspace, may := asInGitignore(glob); may && t.Place == action.InWorkspace {

@@ -229,7 +229,8 @@ func mayHoldNested(r *action.Reading, name, glob string) bool {
 		if !isDotted {
 			value, _, _ := strings.Cut(strings.TrimLeft(rest, `": `), " ")
 			isKey := strings.HasPrefix(strings.TrimPrefix(rest, `"`), ":")
-			return isKey && matchText(plainText(glob), strings.Trim(value, `",}`))
+			return isKey && (!l.Prose || strings.Contains(l.Text, "kind:")) &&
+				matchText(plainText(glob), strings.Trim(value, `",}`))
 		}
 		isInside := strings.HasPrefix(name, paths.Fold(l.Name)+".") || strings.Contains(before, first)
 		return hasKey && isInside && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)

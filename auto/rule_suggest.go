@@ -22,7 +22,7 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 	if a.Command == nil {
 		// A rule for a tool takes any arguments, so the tool's name must tell all that it can do.
 		name := words.OfTool(r.Call.Tool)
-		onlyMarks := len(name) > 0 && markingVerbs[name[0]] && (a.Effect == action.Unknown || a.Effect == action.Change)
+		onlyMarks := len(name) == 1 && markingVerbs[name[0]] && (a.Effect == action.Unknown || a.Effect == action.Change)
 		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || onlyMarks) && !a.MayWiden
 	}
 	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }

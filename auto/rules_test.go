@@ -249,6 +249,7 @@ func TestASuggestedRuleIsNoWiderThanAGrant(t *testing.T) {
 		"git push": "", "rm -rf build": "", "./deploy.sh": "", "deploy web": "", "python a.py": "", "git add . && git push origin a": "",
 		"chmod +x a.sh": "", "mkdir a": "mkdir", "cp a.txt a.log": "", `@github.issues {"method":"create","title":"x"}`: "",
 		`@fs.edit_file {"path":"a.txt"}`: "", `@mongo.update_many {"filter":{"id":4}}`: "", `@calendar.create_event {"summary":"x"}`: "",
+		`@ld.flag_update {"key":"x"}`: "", `@gmail.label_message {"label":"x"}`: "",
 		`@users.update_user {"name":"x"}`: "", `@vercel.create_deployment {"target":"preview"}`: "", `@k8s.kubectl {"args":["get"]}`: "",
 	} {
 		rule, ok := s.policy().NarrowRule(s.read(callOf(line)))

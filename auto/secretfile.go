@@ -65,8 +65,9 @@ var (
 	secretFolders = words.Set("secrets .secret credentials .credentials keys private_keys")
 	templateWords = words.Set("example examples sample template tmpl tpl dist pub schema baseline")
 	// A name with one of these is that of a script that handles secrets, and holds none.
-	scriptWords   = words.Set("check create decrypt encrypt fetch gen generate init install rotate setup sync update")
-	scriptFolders = words.Set("bin hack script scripts")
+	scriptWords = words.Set(`check create decrypt encrypt fetch gen generate init install list rotate setup sync update
+		upload`)
+	scriptFolders = words.Set("bin hack script scripts tools")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
@@ -74,7 +75,7 @@ var (
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
 
 	// A screen of an Android app, and a manifest that only points to a secret.
-	aboutSecrets = lazy.Regexp(`^(?:activity|fragment)_\w+\.xml$|^external-?secrets?\.ya?ml$`)
+	aboutSecrets = lazy.Regexp(`^(?:activity|dialog|fragment)_\w+\.xml$|external[-_]?secrets?(?:-store)?\.ya?ml$`)
 
 	projectAndKeyID = lazy.Regexp(`^([a-z][a-z\d]*-[a-z\d-]{2,22})-([0-9a-f]{12})\.json$`)
 
@@ -217,8 +218,11 @@ func isCloudKey(name string) bool {
 func saysSecret(folders []string, name string) bool {
 	ending, own := path.Ext(name), words.Split(name)
 	isScript := words.Any(folders, scriptFolders)
-	exportsSecrets := (ending == ".sh" || ending == ".ps1") && !isScript && !words.Any(own, scriptWords) &&
-		words.Any(folders, secretFolders)
+	isShell := (ending == ".sh" || ending == ".ps1") && !words.Any(own, scriptWords)
+	if isShell && !isScript && slices.Contains([]string{"env", "secrets", "setenv"}, strings.TrimSuffix(name, ending)) {
+		return true
+	}
+	exportsSecrets := isShell && words.Any(folders, secretFolders)
 	if sourceEndings[ending] && !exportsSecrets || buildFiles[name] || words.Any(own, templateWords) {
 		return false
 	}

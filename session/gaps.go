@@ -29,7 +29,11 @@ func (t *Tx) AskAfterGap(c *Call) {
 // OnMissed handles words that were written while nod was not listening. They may take consent
 // back, and come too late to give any.
 func OnMissed(t *Tx, m Message) []cards.Line {
-	if m.Harmless || t.typedSince(m) {
+	if m.Harmless {
+		return nil
+	}
+	if t.typedSince(m) {
+		t.doubtEarlierTurns()
 		return nil
 	}
 	t.distrust(cards.WhyMissed)
@@ -43,9 +47,17 @@ func OnMissed(t *Tx, m Message) []cards.Line {
 // OnMissedStop is OnStop, unless the owner has given the agent new work since.
 func OnMissedStop(t *Tx, m Message) []cards.Line {
 	if t.typedSince(m) {
+		t.doubtEarlierTurns()
 		return nil
 	}
 	return OnStop(t, m)
+}
+
+// doubtEarlierTurns is for missed words that the owner's latest prompt has followed.
+func (t *Tx) doubtEarlierTurns() {
+	t.Evidence.DoubtBefore(t.history().Turn)
+	t.Epoch++
+	t.takeBack(cards.WhyMaybeTakenBack, approvedFor("authorized"))
 }
 
 // OnMissedAuto is the half of "mode auto" that checks more: it leaves the mode ask as it is.

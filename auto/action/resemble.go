@@ -122,6 +122,8 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 		}
 	case at == 0 && c.harmless && len(c.canonical) > 1 && len(pattern.canonical) > 1: // git stash push is no git push.
 		return false
+	case at == 0 && c.partsWaysWith(pattern):
+		return false
 	case at < 0 || at > 0 && !c.mayStart(at, pattern):
 		return false
 	}
@@ -139,9 +141,6 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 			continue
 		}
 		i := slices.IndexFunc(rest, func(w shell.Word) bool {
-			if slices.Contains(pattern.canonical, want.Text) && c.says(w) {
-				return false
-			}
 			return sameWord(w, want) || c.Program == "kubectl" && isOfKind(w.Text, want.Text)
 		})
 		if i < 0 {
@@ -155,10 +154,11 @@ func (c *Command) resembles(pattern *Command, spare int) bool {
 	return true
 }
 
-// says reports whether a word is only the text of one of its options, as a title is.
-func (c *Command) says(w shell.Word) bool {
-	return slices.ContainsFunc(c.given, func(g given) bool { return g.role == "text" && g.word == w }) &&
-		!slices.Contains(c.canonical, w.Text)
+// partsWaysWith reports whether two commands differ only in their last subcommand, as "gh pr create" and
+// "gh pr merge" do.
+func (c *Command) partsWaysWith(pattern *Command) bool {
+	last := len(pattern.canonical) - 1
+	return last >= 2 && len(c.canonical) == last+1 && hasPrefix(c.canonical, pattern.canonical[:last])
 }
 
 // mayStart reports whether a later word, which is pattern's program, may stand for that program.

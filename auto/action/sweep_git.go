@@ -35,8 +35,9 @@ func (u *usage) sweepPatches() {
 
 // spellsPathspec reports whether an operand that could be a revision is spelled as paths are.
 func spellsPathspec(w shell.Word) bool {
-	isFile := isFileName(w.Text) || strings.HasSuffix(w.Text, "file") // Makefile, Dockerfile.
-	return !strings.Contains(w.Text, "..") && !strings.Contains(w.Text, ":") &&
+	isRange := strings.Contains(strings.NewReplacer("../", "", "[...", "").Replace(w.Text), "..")
+	isFile := isFileName(w.Text) || slices.Contains([]string{"Dockerfile", "Gemfile", "Makefile"}, path.Base(w.Text))
+	return !isRange && !strings.Contains(w.Text, ":") &&
 		(isFile || w.Text == "." || strings.HasSuffix(w.Text, "/") || strings.HasPrefix(w.Text, "src/"))
 }
 
@@ -59,12 +60,13 @@ func githubDiff(u *usage) {
 func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
 	var taken []shell.Word
 	var without []string
+	except = slices.Clone(except)
 	for _, w := range specs {
 		mark := excludingSpec().FindString(w.Text)
 		w.Text = w.Text[len(mark):]
 		switch {
 		case mark != "" && strings.HasPrefix(w.Text, "*"): // Git's * matches a slash.
-			except = slices.Concat(except, eitherKind(w.Text))
+			except = append(except, eitherKind(w.Text)...)
 		case mark != "":
 			if left := u.line.resolve(w, Opens, u.folders, u.elsewhere); len(left) == 1 {
 				without = append(without, strings.TrimRight(left[0].Path, "/*"))

@@ -85,22 +85,22 @@ func (c *Command) ReachesPast(pattern *Command) bool {
 		})
 }
 
-// AimsPast reports whether an option says that it takes place in production, where pattern does not.
+// AimsPast reports whether an option's value names production, where pattern does not.
 func (c *Command) AimsPast(pattern *Command) bool {
-	for i, w := range c.words {
-		option, value, joined := strings.Cut(w.Text, "=")
-		if !joined && isOption(w) && i+1 < len(c.words) {
-			value = c.words[i+1].Text
+	for i, w := range c.words[1:] {
+		_, value, _ := strings.Cut(w.Text, "=")
+		if !isOption(w) && isOption(c.words[i]) {
+			value = w.Text
 		}
-		if stageOption().MatchString(option) && namesProduction(value) && !strings.Contains(value, " ") {
+		if namesProduction(value) && !noPlace().MatchString(value) {
 			return !slices.ContainsFunc(pattern.Words(), namesProduction)
 		}
 	}
 	return false
 }
 
-var stageOption = lazy.Regexp(`^-[aen]$|^(?:env|stage)$|^--(?:[\w-]+-)?` +
-	`(?:app|cluster|config|context|database|env|environment|host|namespace|profile|project|settings|stack|stage|target)$`)
+// noPlace is a sentence, a document, a topic's branch, or a name in which "live" only describes the rest.
+var noPlace = lazy.Regexp(`\s|\.(?:md|txt)$|^(?:feat|feature|fix)/|[Ll]ive[-_A-Z]|/live/`)
 
 // ForcesPast reports whether it is given -f or --force, and pattern, which has a subcommand, is not.
 func (c *Command) ForcesPast(pattern *Command) bool {

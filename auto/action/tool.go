@@ -17,8 +17,8 @@ type serverTool struct {
 	description  string
 	leaves       []Leaf
 
-	lists          map[string]bool // The arguments that have several values.
-	takesContainer bool            // An argument says that its sort of resource is one such as a namespace.
+	counts         map[string]int // Of each argument's values.
+	takesContainer bool           // An argument says that its sort of resource is one such as a namespace.
 }
 
 // readTool reads a call of a tool that has no fixed name.

@@ -14,14 +14,18 @@ var (
 	// Arguments for which 1 is a yes.
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// Arguments for which a no is what leaving them out means.
-	optInKeys = words.Set("archived deleted trashed")
-	// Arguments that hand a program its words, and the tools whose input is such words.
-	commandKeys  = words.Set("args arguments argv stdin subcommand")
-	processNouns = words.Set("console process repl session shell terminal")
+	optInKeys = words.Set("archived deleted double submit trashed")
+	// Arguments that hand a program its words, unless they also have one of dataKeys.
+	commandKeys = words.Set("args arguments argv input stdin subcommand")
+	dataKeys    = words.Set("file path text url")
+	// With these in its name a tool takes its input for mere text.
+	rewordingVerbs = words.Set("classify embed summarize translate")
+	// Words after which an argument is still about what stands before them, as in project_key.
+	namingKeys = words.Set("arn id key name ref slug")
 	// Arguments beside scopes that say which system a call changes.
 	stageKeys = words.Set("account bucket context profile remote stage zone")
 	// States and labels with which it takes a record away, or shows it to all.
-	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam trash void")
+	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam suspended trash void")
 	markingKeys    = words.Set("label labels state status")
 	// Arguments that say nothing of what is run.
 	idleKeys = words.Set("index limit timeout")
@@ -43,9 +47,9 @@ func (t serverTool) choices(a Action) (all []Target) {
 	t.takesContainer = slices.ContainsFunc(t.leaves, func(l Leaf) bool {
 		return l.namesSort() && containerNouns[strings.TrimSuffix(strings.ToLower(l.Text), "s")]
 	})
-	t.lists = map[string]bool{}
-	for i, l := range t.leaves {
-		t.lists[l.Name] = i > 0 && t.leaves[i-1].Name == l.Name
+	t.counts = map[string]int{}
+	for _, l := range t.leaves {
+		t.counts[l.Name]++
 	}
 	for _, l := range t.leaves {
 		text := strings.TrimSpace(l.Text)
@@ -58,46 +62,52 @@ func (t serverTool) choices(a Action) (all []Target) {
 
 func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	switch {
-	case a.Effect == Unknown && !a.Looks && t.isCommandWord(l):
+	case a.Effect == Unknown && !a.Looks && l.isCommandWord() && !words.Any(t.name, rewordingVerbs):
 		return true
 	case t.isText(l):
 		return false
 	case slices.Contains([]string{"0", "false", "no", "none", "off"}, strings.ToLower(text)):
-		return !a.Looks && l.decidesByNo(text, a.Effect)
-	case a.Effect == Destroy && t.lists[l.Name]: // A grant for one record is none for many.
+		return !a.Looks && l.decidesByNo(text)
+	case a.Effect == Destroy && (t.counts[l.Name] > 1 || strings.Contains(text, ",")): // A grant for one record is none for many.
 		return true
 	}
 	return l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
 }
 
-func (t serverTool) isCommandWord(l Leaf) bool {
-	first, _, _ := strings.Cut(l.Name, ".")
-	return commandKeys[first] || first == "input" && words.Any(t.name, processNouns)
+func (l Leaf) isCommandWord() bool {
+	name := words.Split(l.Name)
+	return words.Any(name, commandKeys) && !(slices.Contains(name, "input") && words.Any(l.key, dataKeys))
+}
+
+// subject returns the last word of the argument's name that says what it is about.
+func (l Leaf) subject() string {
+	name := words.Split(l.Name)
+	for len(name) > 1 && namingKeys[name[len(name)-1]] {
+		name = name[:len(name)-1]
+	}
+	return strings.Join(name[max(0, len(name)-1):], "")
 }
 
 // decidesByNo reports whether a no for the argument may be something else than leaving it out.
-func (l Leaf) decidesByNo(text string, effect Effect) bool {
+func (l Leaf) decidesByNo(text string) bool {
 	switch {
 	case switchWidth(l.key) != 0 || words.Any(l.key, optInKeys):
 		return false
 	case len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"), words.Any(l.key, switchKeys), l.lastWord() == "replicas":
 		return true
 	}
-	return text == "false" && effect != Unknown
+	return text == "false"
 }
 
 // picksPlace reports whether the argument says where a tool acts, or names what is too much to lose with its like.
 func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
-	about := l.lastWord()
-	if len(l.key) > 1 && (about == "name" || about == "id") {
-		about = l.key[len(l.key)-2]
-	}
+	about := l.subject()
 	role := t.roleOf(l, text)
 	isName := (role == Name || role == Detail) && !strings.Contains(text, " ")
 	switch {
-	case about == "owner" && !slices.ContainsFunc(t.leaves, func(other Leaf) bool { return other.lastWord() == "repo" }):
-		return a.Effect == Destroy // Any other is a person.
-	case scopeKeys[about] && role != Address, stageKeys[about] && role != Address && !strings.Contains(text, " "):
+	case slices.Contains(l.key, "time") || slices.Contains(l.key, "color"): // A zone or a space of another sort.
+		return false
+	case role != Address && (scopeKeys[about] || stageKeys[about] && about != "context" || about == "context" && isName):
 		return true
 	case isName && namesProduction(text):
 		return true

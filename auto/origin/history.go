@@ -70,9 +70,7 @@ func (h *History) Undoubted() *History {
 	later := *h
 	later.messages = slices.DeleteFunc(slices.Clone(h.messages), isDoubted)
 	later.chosen = slices.DeleteFunc(slices.Clone(h.chosen), isDoubted)
-	later.told = slices.DeleteFunc(slices.Clone(h.told), func(e stored) bool {
-		return slices.ContainsFunc(h.messages, func(m stored) bool { return isDoubted(m) && e.Seq < m.Seq })
-	})
+	later.told = slices.DeleteFunc(slices.Clone(h.told), isDoubted)
 	return &later
 }
 

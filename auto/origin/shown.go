@@ -20,11 +20,17 @@ const (
 	maxPassages         = 8
 )
 
+// doubtMark stands before a message that later words, which the judge is not shown, may have taken back.
+const doubtMark = "(Background only. The owner may have withdrawn this since, so it consents to nothing.) "
+
 // Case returns what a judge is shown of the session, and the call's reading with each target's origin.
 func (t *Tracing) Case(mask func(string) string) judge.Case {
 	h, c := t.history, judge.Case{Continues: t.Continues()}
 	c.Reading = t.reading
 	c.OwnerMessages, c.AgentMessages = t.shownMessages(), h.planBefore(len(h.messages)-1)
+	if later := h.Undoubted(); later != nil {
+		c.AgentMessages = later.planBefore(len(later.messages) - 1)
+	}
 	if plan, ok := h.latestChoice(PlanApproved); ok {
 		c.AgentMessages = []string{plan.Text}
 		c.Receipt = &judge.Receipt{Question: "Carry out this plan?", Selected: "Yes, I approve the plan"}
@@ -86,7 +92,9 @@ func (t *Tracing) shownMessages() (texts []string) {
 			namingRoom -= len(m.Text)
 			shown = namingRoom >= 0
 		}
-		if shown {
+		if shown && m.Seq <= t.history.doubtedTo {
+			texts = append(texts, doubtMark+m.Text)
+		} else if shown {
 			texts = append(texts, m.Text)
 		}
 	}

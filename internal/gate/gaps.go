@@ -15,6 +15,8 @@ import (
 // catchUpLimit is how long a call waits for nod to read what it missed. Then it gets a card.
 const catchUpLimit = 8 * time.Second
 
+const rereadAfter = 30 * time.Second
+
 // caughtUp is whether nod has read all that was written in a session's chats.
 type caughtUp int
 
@@ -54,16 +56,23 @@ func chatsAround(people session.People) []string {
 	return chats
 }
 
-// catchUp reads what was missed in some chats. A platform on which the session has none may be out of reach.
+// catchUp reads what was missed in some chats. One on a platform where the session has none may be out of reach,
+// and is then left alone for a while.
 func (g *Gate) catchUp(ctx context.Context, key string, people session.People, chats []string) caughtUp {
-	asker := inbox.Asker{Key: key, Owner: people.Owner}
 	ctx, cancel := context.WithTimeout(ctx, catchUpLimit)
 	defer cancel()
 	state := allRead
 	for _, chat := range chats {
-		err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
 		samePlatform := func(own string) bool { return surfaces.NameOf(own) == surfaces.NameOf(chat) }
-		if err != nil && slices.ContainsFunc(people.Chats, samePlatform) {
+		asker := inbox.Asker{Key: key, Owner: people.Owner, Foreign: !slices.ContainsFunc(people.Chats, samePlatform)}
+		failedAt, failed := g.unread.Load(chat)
+		if asker.Foreign && failed && time.Since(failedAt.(time.Time)) < rereadAfter {
+			continue
+		}
+		err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
+		if err != nil && asker.Foreign {
+			g.unread.Store(chat, time.Now())
+		} else if err != nil {
 			state = behind
 		}
 		if !errors.Is(err, inbox.ErrNotHearing) { // The surface has said why.

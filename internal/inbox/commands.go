@@ -69,6 +69,9 @@ func (m *incoming) command(ctx context.Context) (session.Answer, error) {
 
 // commandSession applies a command to the session that it addresses, and names that in the answer.
 func (m *incoming) commandSession(ctx context.Context, c command) (answer session.Answer, err error) {
+	if err := m.aimRevoke(ctx); err != nil {
+		return answer, err
+	}
 	if m.in.Agent != nil && m.chat.Own == "" && m.repliesTo == nil && m.Thread == "" && m.Addressed {
 		if _, err := m.openOwn(ctx, m.Chat); err != nil {
 			return answer, err
@@ -120,20 +123,24 @@ func (m *incoming) toAll() bool {
 	return m.typed.Arg == "all" && (m.typed.Command == "stop" || m.typed.Command == "revoke")
 }
 
-// revokeStanding is the part of "revoke all" that needs no session. A mere "revoke" does it too if its session
-// is gone, since nothing then tells which workspace is meant.
-func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
-	if m.typed.Command != "revoke" {
-		return nil, nil
+// aimRevoke makes a mere "revoke" one for all, if the session that it is most likely meant for is gone or another's.
+func (m *incoming) aimRevoke(ctx context.Context) error {
+	meant := cmp.Or(m.chat.LastSession, m.chat.Own)
+	if m.typed.Command != "revoke" || m.toAll() || m.repliesTo != nil || !m.Addressed && m.chat.LastSession == "" {
+		return nil
 	}
-	if !m.toAll() {
-		meant := m.addressed()
-		if m.repliesTo == nil {
-			meant = cmp.Or(m.chat.LastSession, meant)
-		}
-		if lives, err := m.in.DB.Exists(ctx, meant); err != nil || lives {
-			return nil, err
-		}
+	isTheirs := false
+	err := m.in.Sessions.Visit(ctx, meant, func(s records.Session) { isTheirs = s.People.Obeys(m.from) })
+	if !isTheirs {
+		m.typed.Arg = "all"
+	}
+	return err
+}
+
+// revokeStanding is the part of "revoke all" that needs no session.
+func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
+	if !m.toAll() || m.typed.Command != "revoke" {
+		return nil, nil
 	}
 	if ended, err := m.in.Sessions.RevokeStanding(ctx, m.from.Name); err != nil || !ended {
 		return nil, err

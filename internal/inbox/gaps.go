@@ -69,6 +69,7 @@ func (in *Inbox) catchUpAtHome(ctx context.Context, name string, history surface
 // Asker is the session whose call waits for CatchUp.
 type Asker struct {
 	Key, Owner string
+	Foreign    bool // It has no chat on the platform, so a history that is lost ends none of its grants.
 }
 
 // readMark says that all of a chat had been read at some time, and since when this process heard then.
@@ -117,7 +118,7 @@ func (in *Inbox) readGaps(
 		err = in.readMissed(ctx, chat, missed, asker)
 	case lost && onlyBeforeNod:
 		err = nil
-	case lost:
+	case lost && !asker.Foreign:
 		in.Tasks.Warn("read what was missed, so any grants end", err)
 		err = in.lose(ctx, chat, record, gap, asker)
 	}

@@ -126,6 +126,9 @@ func (m *incoming) takesBack() session.Handler {
 // takeBackLate applies a missed command to every session that it may have addressed: others may
 // have posted in the chat since.
 func (m *incoming) takeBackLate(ctx context.Context, asker Asker) error {
+	if err := m.aimRevoke(ctx); err != nil {
+		return err
+	}
 	keys, err := m.in.sessionsAround(ctx, m.chat, asker.Key, asker.Owner, m.from.Name)
 	if m.repliesTo != nil && !m.toAll() {
 		keys = []string{m.repliesTo.Session}

@@ -22,7 +22,9 @@ type Chat struct {
 	Latest *PostRef  `json:"latest,omitempty"` // nod's latest message there, if that is a post.
 	// WrittenAfter is the id of the latest post that someone's message has followed.
 	WrittenAfter string `json:"written_after,omitempty"`
-	LastSession  string `json:"last_session,omitempty"` // The key of the session that last posted.
+	// RemarkedAfter is the same for a message that is no command, yes or thank-you.
+	RemarkedAfter string `json:"remarked_after,omitempty"`
+	LastSession   string `json:"last_session,omitempty"` // The key of the session that last posted.
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
 	Own     string    `json:"own,omitempty"`  // The key of the chat's own session.
@@ -71,6 +73,14 @@ func (r PostRef) SamePost(other PostRef) bool {
 // LastWord returns nod's latest post if nobody has written since, and else nil.
 func (c Chat) LastWord() *PostRef {
 	if c.Latest == nil || c.Latest.Message == c.WrittenAfter {
+		return nil
+	}
+	return c.Latest
+}
+
+// Unremarked returns the latest post, if only commands, yeses and thank-yous have followed it, or nil.
+func (c Chat) Unremarked() *PostRef {
+	if c.Latest == nil || c.Latest.Message == c.RemarkedAfter {
 		return nil
 	}
 	return c.Latest

@@ -113,19 +113,31 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 // KeepTakeBacks has a mode and "revoke all" hold where the backup has no record for them.
 func (r Replaced) KeepTakeBacks(ctx context.Context, s store.Store) error {
 	for key, consent := range r {
-		c := store.Commit{Key: key, Revision: rand.Text()}
-		switch { // These always encode.
+		var err error
+		switch {
 		case consent.Mode != "":
-			c.Key = modeKey(key)
-			c.Data, _ = json.Marshal(record[auto.Mode]{recordFormat, consent.Mode})
+			err = putOver(ctx, s, modeKey(key), func(mode *auto.Mode) {
+				if session.IsStricter(consent.Mode, *mode) {
+					*mode = consent.Mode
+				}
+			})
 		case consent.RevokedAll:
-			c.Data, _ = json.Marshal(record[workspaces]{recordFormat, workspaces{Revoked: true}})
-		default:
-			continue
+			err = putOver(ctx, s, key, func(list *workspaces) { list.Revoked = true })
 		}
-		if err := s.Commit(ctx, c); err != nil && !errors.Is(err, store.ErrConflict) { // The backup has it too.
+		if err != nil {
 			return fmt.Errorf("keep what was taken back in %s: %w", key, err)
 		}
 	}
 	return nil
+}
+
+// putOver edits a record in a store that nothing else is using.
+func putOver[T any](ctx context.Context, s store.Store, key string, edit func(*T)) error {
+	value, stored, err := loadWith[T](ctx, s, key)
+	if err != nil {
+		return err
+	}
+	edit(&value)
+	data, _ := json.Marshal(record[T]{recordFormat, value}) // Both sorts always encode.
+	return s.Commit(ctx, store.Commit{Key: key, Expect: stored.Revision, Revision: rand.Text(), Data: data})
 }

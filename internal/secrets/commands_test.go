@@ -164,7 +164,9 @@ func TestPasswordsInAToolsArguments(t *testing.T) {
 		`{"headers":{"Cookie":"session=★"}}`, `{"passwort":"★"}`, `{"senha":"★"}`, `{"contraseña":"★"}`,
 		`{"secrets":{"db":"★"}}`, `{"passwords":["★"]}`, `{"password":{"value":"★"}}`, `{"stringData":{"db":"★"}}`,
 		`{"data":{"db":"★"},"kind":"Secret"}`, `{"data":{"db":"Wint3rSun9"}}`, `{"secrets":[{"name":"Wint3rSun9"}]}`,
-		`[{"data":{"a":"★"},"kind":"Secret"},{"data":{"a":"Wint3rSun9"},"kind":"ConfigMap"}]`, `{"tokens":["Wint3rSun9"]}`,
+		`[{"data":{"a":"★"},"kind":"Secret"},{"data":{"a":"Wint3rSun9"},"kind":"ConfigMap"}]`,
+		`{"tokens":{"github":"★"}}`, `{"tokens":["0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"]}`,
+		`{"kind":"Secret","patch":{"data":{"url":"★"}}}`,
 		`{"element":"Search","text":"Wint3rSun9"}`, `{"label":"Password help","text":"Ask the desk"}`,
 	} {
 		if got, _ := m.MaskJSON([]byte(strings.ReplaceAll(want, "★", "Wint3rSun9"))); stars(string(got)) != want {

@@ -41,7 +41,7 @@ func (sc *scan) hideValuesOf(columns []int, at int) {
 		case c == '\'':
 			value := stringContent(text[at+1:])
 			namesMethod := depth > 1 && len(value) < maxNameBytes && technicalTerm().MatchString(lowerASCII(value))
-			if slices.Contains(columns, column) && isPasswordLike(value) && !namesMethod {
+			if slices.Contains(columns, column) && (isPasswordLike(value) || depth == 1 && isChosen(value)) && !namesMethod {
 				sc.hideWord(word{span: span{at + 1, at + 1 + len(value)}}, never)
 			}
 			at += len(value) + 1

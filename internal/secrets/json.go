@@ -54,9 +54,9 @@ type flat struct {
 
 // level is an open object or array.
 type level struct {
-	start int // Where it opens in the document.
-	array bool
-	key   string // The current key; for an array, the key that it is under.
+	inSecret bool // It is a Secret of Kubernetes, or a part of one.
+	array    bool
+	key      string // The current key; for an array, the key that it is under.
 	// label is a string that names the next: the flag in ["--password", "x"], the name in
 	// {"name": "PASSWORD", "value": "x"}.
 	label           string
@@ -79,7 +79,8 @@ func flattenJSON(doc []byte) flat {
 	for at := 0; at < len(doc); {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
-			opened := level{start: at, array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
+			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
+			opened.inSecret = f.secretObjects[at] || f.top().inSecret
 			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
 			f.closeLevel()
@@ -137,9 +138,9 @@ func (f *flattener) kindBelow(l *level) kind {
 	switch {
 	case l.array:
 		return l.inherited
-	case len(l.key) > maxNameBytes || l.key == "tokens": // Those of a ledger or a model have that name too.
+	case len(l.key) > maxNameBytes:
 		return unnamed
-	case l.key == "stringData", l.key == "data" && f.secretObjects[l.start]:
+	case l.key == "stringData", l.key == "data" && l.inSecret:
 		return certain
 	case hasSuffix(lowerASCII(l.key), "password", "passwords", "secret", "secrets", "keys", "tokens", "cookies") &&
 		(l.key == "cookies" || kindOf(strings.TrimSuffix(l.key, "s")) >= likely):
@@ -238,7 +239,8 @@ func (l *level) inherits(value string) bool {
 		return false
 	}
 	describes := !l.array && hasSuffix(lowerASCII(l.key), "arn", "id", "key", "name", "ref", "type", "version")
-	looksSecret := isMixedWord(value) || isRandom(value) && !isUUID(value)
+	isAddress := strings.HasPrefix(value, "0x") // Of a ledger's token.
+	looksSecret := !isAddress && (isMixedWord(value) || isRandom(value) && !isUUID(value))
 	return l.inherited == certain || !describes && looksSecret
 }
 

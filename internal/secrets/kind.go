@@ -45,7 +45,7 @@ func kindOf(name string) kind {
 		return probable
 	case strings.HasSuffix(flat, "secret"):
 		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT", "_COOKIE"),
+	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT"),
 		hasSuffix(flat, "credential", "credentials"):
 		return likely
 	}
@@ -75,7 +75,7 @@ func kindOf(name string) kind {
 
 // kindWithin rates a name by what stands before its end: PASSWORD_DB may hold one, and PASSWORD_FILE does not.
 func kindWithin(flat string) kind {
-	isTelling := strings.Contains(flat, "passw") || strings.Contains(flat, "secret") || hasSuffix(flat, "salt", "pepper")
+	isTelling := strings.Contains(flat, "passw") || strings.Contains(flat, "secret") || hasSuffix(flat, "salt", "pepper", "cookie")
 	describes := hasSuffix(flat, "arn", "class", "field", "file", "hash", "id", "name", "path", "ref", "type",
 		"version", "hasher", "encoder", "manager", "provider")
 	if isTelling && !describes {

@@ -33,16 +33,19 @@ func (sc *scan) hideEntries(at, keyIndent int) {
 		content := strings.TrimRight(line[indent:], "\"\r\n")
 		groups := manifestEntry().FindStringSubmatchIndex(line)
 		switch {
+		case content == "":
 		case indent <= keyIndent:
 			return
-		case blockIndent > 0 && indent > blockIndent:
-			if tokenChars.all(content) && !isSetting(content) && !strings.HasSuffix(content, ":") && len(content) > 0 {
+		case blockIndent > 0 && indent > blockIndent && groups == nil:
+			if tokenChars.all(content) && (maybePassword(content) || opaque(content)) {
 				sc.hideUnlessDeciding(span{at + indent, at + indent + len(content)})
 			}
 		case hasSuffix(content, ": |", ": |-", ": >", ": >-"):
 			blockIndent = indent
 		case groups != nil:
-			blockIndent = 0
+			if indent <= blockIndent {
+				blockIndent = 0
+			}
 			if value := line[groups[6]:groups[7]]; sc.decides == nil || !sc.decides(value) {
 				sc.hideWord(word{span{at + groups[6], at + groups[7]}, line[groups[4]:groups[5]]}, never)
 			}

@@ -14,10 +14,11 @@ func (sc *scan) hideUnusual(a assignment) bool {
 		return false
 	case appPassword().MatchString(value + a.after):
 		sc.hideUnlessDeciding(span{a.value.start, a.value.start + len("abcd efgh ijkl mnop")})
+	case sc.isInConnectionString(a) && sc.hideDotted(a.value, func() bool { return true }):
 	case a.value.quote == "":
 		return sc.hideSetting(a) || sc.hideSymbolic(a)
 	case a.op == " = " && isPhrase(value, minBareWords),
-		strings.Contains(a.op, ":") && isPhrase(value, 3) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
+		strings.Contains(a.op, ":") && isPhrase(value, 2) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
 		sc.hideUnlessDeciding(a.value.span)
 	case strings.HasPrefix(value, "$") && surelyPassword(value[1:]) && !reference().MatchString(value) && !sc.isDirect(a):
 		sc.hideUnlessDeciding(span{a.value.start + 1, tokenChars.end(sc.text, a.value.start+1)})
@@ -28,8 +29,8 @@ func (sc *scan) hideUnusual(a assignment) bool {
 }
 
 var (
-	// section is the head of a part of an INI file.
-	section = lazyRegexp(`(?m)^\[[\w .:-]+\]\r?$`)
+	// codeSign is what lines of a program have, and those of a file of settings seldom do.
+	codeSign = lazyRegexp(`[{(]|(?m):\r?$`)
 	// callOrIndex follows a name in code.
 	callOrIndex = lazyRegexp(`^(?:\(.*\)|\[.*\]|,\w+=.*)[,;)]*$`)
 	// appPassword is as Google writes one.
@@ -40,17 +41,24 @@ var (
 func (sc *scan) hideSetting(a assignment) bool {
 	value := sc.str(a.value)
 	above, before := cutLastLine(sc.text[max(sc.stringAt(a.at).text.start, a.at-maxValueBytes, 0):a.at])
-	endsLine := a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n") || hasPrefix(strings.TrimLeft(a.after, " "), "# ")
+	endsLine := a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n", " ; ") ||
+		hasPrefix(strings.TrimLeft(a.after, " "), "# ")
 	if strings.Trim(before, " \t") != "" || !endsLine || !isWordOfChoice(a.name, value) ||
 		mixOf(value).letters() < len(value) {
 		return false
 	}
-	isINI := a.op == " = " && section().MatchString(above)
-	isYAML := a.op == ": " && isLower(value[0]) && !isName(a.name) && !strings.ContainsAny(above, "{(")
+	isINI := a.op == " = " && above != "" && before == "" && !codeSign().MatchString(above)
+	isYAML := a.op == ": " && isLower(value[0]) && !strings.ContainsAny(above, "{(") &&
+		(!isName(a.name) || strings.HasSuffix(a.name, "Password"))
 	if isINI || isYAML {
 		sc.hideUnlessDeciding(a.value.span)
 	}
 	return isINI || isYAML
+}
+
+func (sc *scan) isInConnectionString(a assignment) bool {
+	return a.name == "Password" && a.op == "=" && strings.HasSuffix(sc.text[:a.at], ";") &&
+		hasPrefix(a.after, ";", `"`, "'") && sc.standsOnce("Password")
 }
 
 // hideSymbolic is for a variable in a file of settings, where a symbol needs no quotes: DB_PASSWORD=k9$xq2&zt7.
@@ -58,7 +66,8 @@ func (sc *scan) hideSymbolic(a assignment) bool {
 	rest := a.after[:strings.IndexAny(a.after+" ", " \t\r\n\"'`\\")]
 	whole := span{a.value.start, a.value.end + len(rest)}
 	isSetting := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
-	if !isSetting || sc.str(a.value) == "" || rest == "" || callOrIndex().MatchString(rest) ||
+	if !isSetting || sc.str(a.value) == "" || rest == "" || callOrIndex().MatchString(rest) && mixOf(sc.str(a.value)).digits == 0 ||
+
 		!isPasswordLike(sc.text[whole.start:whole.end]) || isPlaceholder(sc.str(a.value)) || isPath(sc.str(a.value)) {
 		return false
 	}

@@ -16,25 +16,29 @@ func reportURLPassword(sc *scan, groups []span) {
 }
 
 var (
-	// afterHost is how the text after a host's colon starts: with a port, or with what stands for one.
-	afterHost    = lazyRegexp(`^(?:\d*|[A-Z_]+|[$<{%:].*)[/?#]`)
-	completeHost = lazyRegexp(`^[^/?#]*@[\w.:-]+[/?]`)
-	// serverScheme is that of a URL whose path has no @, so that no port can be meant.
+	// port is how the text after a host's colon starts, if it is no password.
+	port = lazyRegexp(`^(?:\d*|[A-Z_]*PORT|[$<{%:].*)[/?#]`)
+	// serverPort is the same for a database or a broker, whose path seldom has an @.
+	serverPort   = lazyRegexp(`^(?:5432|3306|6379|5672|4222|27017|587|\$.*)[/?]|^\d+[/?][^@]*[?&]\w+=`)
 	serverScheme = lazyRegexp(`(?:amqps?|sql|postgres|rediss?|mongodb|mariadb|smtps?|nats|kafka)(?:\+\w+)?$`)
+	// completeHost follows a password that has ended.
+	completeHost = lazyRegexp(`^[^/?#]*@(?:[\w-]+[.:][\w.:-]+|localhost)[/?]`)
 )
 
 // reportUnescapedPassword is for a password with a sign in it that ends a URL's host.
 func reportUnescapedPassword(sc *scan, groups []span) {
 	password, host := sc.text[groups[1].start:groups[1].end], sc.text[groups[1].end:groups[0].end]
 	user := sc.text[groups[0].start+len("://") : groups[1].start-1]
-	followsHost := user == "localhost" || isHost(user) && !strings.Contains(user, "@") || strings.HasPrefix(user, "git@")
-	mayBePath := followsHost || afterHost().MatchString(password)
-	if serverScheme().MatchString(sc.lower[max(0, groups[0].start-maxNameBytes):groups[0].start]) {
-		mayBePath = strings.Contains(password, "=") || strings.HasPrefix(password, "$")
+	scheme := sc.lower[max(0, groups[0].start-maxNameBytes):groups[0].start]
+	mayBePath := port().MatchString(password) || user == "localhost"
+	switch {
+	case serverScheme().MatchString(scheme):
+		mayBePath = serverPort().MatchString(password)
+	case hasSuffix(scheme, "ssh", "git"): // People write a repository after the colon, as scp has it.
+		mayBePath = mayBePath || isHost(user[strings.IndexByte(user, '@')+1:])
 	}
-	isComplete := completeHost().MatchString(password)
-	if !mayBePath && !isComplete && !strings.Contains(password, "..") && !strings.Contains(password, "://") &&
-		!strings.HasSuffix(password, "/") && !strings.HasPrefix(host, "@sha") {
+	isPath := strings.Contains(password, "..") || strings.Contains(password, "://") || strings.HasPrefix(host, "@sha")
+	if !mayBePath && !isPath && !completeHost().MatchString(password) {
 		reportURLPassword(sc, groups)
 	}
 }

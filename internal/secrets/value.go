@@ -32,7 +32,12 @@ func echoesName(name, value string) bool {
 		lastWord = "password"
 	}
 	return flatten(name) == flatten(value) ||
-		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord)
+		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord) && !endsInNumber(value)
+}
+
+func endsInNumber(text string) bool {
+	text = strings.TrimRight(text, "!")
+	return text != "" && isDigit(text[len(text)-1])
 }
 
 // notValues are words that follow a credential's name in code and in prose.
@@ -43,6 +48,7 @@ var notValues = strings.Fields(`true false null nil none undefined yes off strin
 
 func isLiteral(value string) bool {
 	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
+		!hasPrefix(value, "required|", "nullable|", "sometimes|") && // Rules for a form's field.
 		!slices.Contains(notValues, strings.ToLower(value))
 }
 
