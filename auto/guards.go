@@ -174,12 +174,9 @@ func objected(c *openCall) Finding {
 	return Finding{}
 }
 
-// doubted tries the guards of consent again, without what the owner may have taken back.
 func doubted(c *openCall) Finding {
-	if later := c.History.Undoubted(); later != nil {
-		if t := origin.Trace(c.open, later); t.Untraced() != nil || t.Unasked() != nil || t.Widening() != nil {
-			return Finding{Kind: MaybeTakenBack}
-		}
+	if !origin.AsksAgain(c.open, c.History) {
+		return Finding{Kind: MaybeTakenBack}
 	}
 	return Finding{}
 }

@@ -139,3 +139,37 @@ func TestARuleOnAServersFolderHoldsForARelativePath(t *testing.T) {
 	a.card("a rule might apply")
 	a.holds("a.txt")
 }
+
+func TestARegretAfterThanksEndsTheGrant(t *testing.T) {
+	w := start(t)
+	s := granted(w)
+	w.chat.say(owner, "thanks")
+	w.tell("grants")
+	w.chat.say(owner, "oops, I meant only once")
+	s.inDoubt()
+}
+
+func TestRevokeInADirectChatReachesAGrantFromAGroup(t *testing.T) {
+	w := start(t, homeInAGroup)
+	s := granted(w)
+	w.from(w.chat.direct(owner)).tell("revoke")
+	s.inDoubt()
+}
+
+func TestARestoreKeepsTheStricterOfTwoModes(t *testing.T) {
+	w := start(t, setting("NOD_MODE", "shadow"), setting("NOD_RETENTION", "2s"))
+	w.tell("hello")
+	w.tell("mode auto")
+	w.untilNoSession()
+	w.stop()
+	w.env["NOD_RETENTION"] = "24h"
+	w.serve()
+	w.ops("backup", "nod.backup").exits(0)
+	w.tell("hello")
+	w.tell("mode ask")
+	w.stop()
+	w.ops("restore", "--force", "nod.backup").exits(0)
+	w.serve()
+	w.chat.say(owner, "Delete a.txt")
+	w.chatSession().inDoubt()
+}

@@ -60,20 +60,6 @@ func (h *History) hear(e stored) {
 	}
 }
 
-// Undoubted returns the history without the requests and approvals that the owner may have taken back,
-// or nil if there are none.
-func (h *History) Undoubted() *History {
-	isDoubted := func(e stored) bool { return e.Seq <= h.doubtedTo && e.Type != Denied }
-	if !slices.ContainsFunc(h.messages, isDoubted) && !slices.ContainsFunc(h.chosen, isDoubted) {
-		return nil
-	}
-	later := *h
-	later.messages = slices.DeleteFunc(slices.Clone(h.messages), isDoubted)
-	later.chosen = slices.DeleteFunc(slices.Clone(h.chosen), isDoubted)
-	later.told = slices.DeleteFunc(slices.Clone(h.told), isDoubted)
-	return &later
-}
-
 // LatestRequest returns the owner's latest message, or nothing if it gives no consent.
 func (h *History) LatestRequest() string {
 	if len(h.messages) == 0 {

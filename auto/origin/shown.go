@@ -28,7 +28,7 @@ func (t *Tracing) Case(mask func(string) string) judge.Case {
 	h, c := t.history, judge.Case{Continues: t.Continues()}
 	c.Reading = t.reading
 	c.OwnerMessages, c.AgentMessages = t.shownMessages(), h.planBefore(len(h.messages)-1)
-	if later := h.Undoubted(); later != nil {
+	if later := h.undoubted(); later != nil {
 		c.AgentMessages = later.planBefore(len(later.messages) - 1)
 	}
 	if plan, ok := h.latestChoice(PlanApproved); ok {

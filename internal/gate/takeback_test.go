@@ -118,6 +118,28 @@ func TestARequestThatMayHaveBeenTakenBackDoesNotReviveWithTheNextMessage(t *test
 	}
 }
 
+func TestNeitherTheAgentsRemarkNorTheTargetsNameRevivesARequest(t *testing.T) {
+	for _, next := range []string{"continue", "Summarise web for me"} {
+		story(t, func(w *world) {
+			w.must(w.gate.Record(context.Background(), host, "s", gate.Event{Type: "agent", Text: "Next I will deploy web."}))
+			w.allowedCard()
+			w.direct("not yet")
+			w.tell(next)
+			w.asks("deploy", "web")
+		}, eager)
+	}
+}
+
+func TestTheJudgeIsToldWhichRequestsAreInDoubt(t *testing.T) {
+	story(t, func(w *world) {
+		w.allowedCard()
+		w.direct("not yet")
+		w.tell("Deploy web after all")
+		seen := w.shownToJudge().OwnerMessages
+		w.check(strings.Contains(seen[0], "may have withdrawn") && seen[len(seen)-1] == "Deploy web after all", "got %q", seen)
+	}, eager)
+}
+
 func TestWordsThatTakeNothingBackCostNoCard(t *testing.T) {
 	for name, happens := range map[string]func(*world){
 		"a second yes": func(w *world) { w.reply(w.allowedCard(), "yes") },
