@@ -122,7 +122,16 @@ func (rule rule) restricts(r *action.Reading) match {
 	return max(found, rule.restrictsFiles(r), rule.restrictsAddresses(r))
 }
 
-var unknownHost = lazy.Regexp(`^\w+://[^/:]*\*`)
+var (
+	unknownHost = lazy.Regexp(`^\w+://(?:[^/]*@)?[^/:]*\*`)
+	fixedStart  = lazy.Regexp(`^(?:\w+://)?([^*?{\[]*)`)
+)
+
+// mayBecome reports whether a URL that is only partly known may be one that a glob stands for.
+func mayBecome(url, glob string) bool {
+	start := func(text string) string { return paths.Fold(fixedStart().FindStringSubmatch(text)[1]) }
+	return unknownHost().MatchString(url) || start(glob) != "" && overlap(start(glob), start(url))
+}
 
 // restrictsAddresses makes a rule on the URL of fetch hold for the commands that ask for it.
 func (rule rule) restrictsAddresses(r *action.Reading) (found match) {
@@ -138,7 +147,7 @@ func (rule rule) restrictsAddresses(r *action.Reading) (found match) {
 			if t.Role == action.URL && matchesPart(glob, action.Leaf{Text: t.Value}) {
 				return matches
 			}
-			if t.Role == action.URL && t.Unresolved && unknownHost().MatchString(t.Value) {
+			if t.Role == action.URL && t.Unresolved && mayBecome(t.Value, glob) {
 				found = mayMatch
 			}
 		}

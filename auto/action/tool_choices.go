@@ -131,6 +131,8 @@ func (l Leaf) isDecisive(text string) bool {
 	case isYes(text) && (text != "1" || words.Any(l.key, switchKeys)):
 		isWidth := len(l.key) == 1 && switchWidth(l.key) != 0 // A grant covers less of that too.
 		return !isWidth && !strings.Contains(l.Name, ".annotations.")
+	case slices.Contains(l.key, "state") && strings.HasPrefix(strings.ToLower(text), "close"): // As "gh issue close" does.
+		return true
 	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, markingKeys):
 		return true
 	case len(l.key) == 1 && choosingKeys[l.key[0]]:

@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
