@@ -68,15 +68,16 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 		return false
 	case slices.Contains([]string{"0", "false", "no", "none", "off"}, strings.ToLower(text)):
 		return !a.Looks && l.decidesByNo(text)
-	case a.Effect == Destroy && (t.counts[l.Name] > 1 || strings.Contains(text, ",")): // A grant for one record is none for many.
-		return true
+	case a.Effect == Destroy && (t.counts[l.Name] > 1 || strings.Contains(text, ",")):
+		return true // A grant for one record is none for many.
 	}
 	return l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
 }
 
 func (l Leaf) isCommandWord() bool {
 	name := words.Split(l.Name)
-	return words.Any(name, commandKeys) && !(slices.Contains(name, "input") && words.Any(l.key, dataKeys))
+	isData := slices.Contains(name, "input") && words.Any(l.key, dataKeys)
+	return words.Any(name, commandKeys) && !isData
 }
 
 // subject returns the last word of the argument's name that says what it is about.

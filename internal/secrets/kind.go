@@ -75,7 +75,8 @@ func kindOf(name string) kind {
 
 // kindWithin rates a name by what stands before its end: PASSWORD_DB may hold one, and PASSWORD_FILE does not.
 func kindWithin(flat string) kind {
-	isTelling := strings.Contains(flat, "passw") || strings.Contains(flat, "secret") || hasSuffix(flat, "salt", "pepper", "cookie")
+	isTelling := strings.Contains(flat, "passw") || strings.Contains(flat, "secret") ||
+		hasSuffix(flat, "salt", "pepper", "cookie")
 	describes := hasSuffix(flat, "arn", "class", "field", "file", "hash", "id", "name", "path", "ref", "type",
 		"version", "hasher", "encoder", "manager", "provider")
 	if isTelling && !describes {

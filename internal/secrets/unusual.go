@@ -66,7 +66,8 @@ func (sc *scan) hideSymbolic(a assignment) bool {
 	rest := a.after[:strings.IndexAny(a.after+" ", " \t\r\n\"'`\\")]
 	whole := span{a.value.start, a.value.end + len(rest)}
 	isSetting := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
-	if !isSetting || sc.str(a.value) == "" || rest == "" || callOrIndex().MatchString(rest) && mixOf(sc.str(a.value)).digits == 0 ||
+	isCode := callOrIndex().MatchString(rest) && mixOf(sc.str(a.value)).digits == 0
+	if !isSetting || isCode || sc.str(a.value) == "" || rest == "" ||
 
 		!isPasswordLike(sc.text[whole.start:whole.end]) || isPlaceholder(sc.str(a.value)) || isPath(sc.str(a.value)) {
 		return false
