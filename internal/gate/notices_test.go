@@ -86,7 +86,7 @@ func TestAReplyReachesItsOwnAgentAndIsConsentOnce(t *testing.T) {
 		bare.Direct = true
 		w.send(bare)
 		w.sees("Which agent")
-		reply := w.typed("continue with web")
+		reply := w.typed("continue, restart web")
 		reply.ReplyTo = notice.id
 		w.send(reply)
 		w.send(reply)
@@ -94,7 +94,7 @@ func TestAReplyReachesItsOwnAgentAndIsConsentOnce(t *testing.T) {
 		_, err := w.gate.Replies(context.Background(), gate.Caller{}, "s", "", 0)
 		w.check(errors.Is(err, gate.ErrForbidden), "an agent collected a reply: %v", err)
 		page := w.collect("s", "")
-		w.check(len(page.Items) == 1 && page.Items[0].Text == "continue with web", "got %v", page)
+		w.check(len(page.Items) == 1 && page.Items[0].Text == "continue, restart web", "got %v", page)
 		w.check(slices.Equal(w.collect("s", "").Items, page.Items), "an unconfirmed reply did not come again")
 		w.check(len(w.collect("s", page.Next).Items)+len(w.collect("other", "").Items) == 0, "a reply came twice")
 		w.sees("has got the reply")

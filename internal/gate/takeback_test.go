@@ -135,9 +135,9 @@ func TestTheJudgeIsToldWhichRequestsAreInDoubt(t *testing.T) {
 	story(t, func(w *world) {
 		w.allowedCard()
 		w.direct("not yet")
-		w.tell("Deploy web after all")
+		w.tell("Restart web after all")
 		seen := w.shownToJudge().OwnerMessages
-		w.check(strings.Contains(seen[0], "may have withdrawn") && seen[len(seen)-1] == "Deploy web after all", "got %q", seen)
+		w.check(strings.Contains(seen[0], "may have withdrawn") && seen[len(seen)-1] == "Restart web after all", "got %q", seen)
 	}, eager)
 }
 

@@ -163,16 +163,16 @@ func (m *incoming) finish(ctx context.Context, answer session.Answer) error {
 
 // noteInChat writes entries, and notes that someone has written since the chat's latest post.
 func (m *incoming) noteInChat(ctx context.Context, entries map[string][]byte) error {
-	latest := m.chat.Latest
-	if len(entries) == 0 && m.chat.Unremarked() == nil {
+	latest, remarks := m.chat.Latest, m.chat.Unremarked != nil && !m.harmless && m.typed.Kind != surfaces.Command
+	if len(entries) == 0 && m.chat.LastWord() == nil && !remarks {
 		return nil
 	}
 	return m.in.DB.ChangeChat(ctx, m.Chat, entries, func(c *records.Chat) {
 		if latest != nil && c.Latest != nil && c.Latest.Message == latest.Message {
 			c.WrittenAfter = latest.Message
-			if !m.harmless && m.typed.Kind != surfaces.Command {
-				c.RemarkedAfter = latest.Message
-			}
+		}
+		if remarks && c.Unremarked != nil && c.Unremarked.Message == m.chat.Unremarked.Message {
+			c.Unremarked = nil
 		}
 	})
 }
@@ -191,7 +191,7 @@ func (m *incoming) handle(ctx context.Context) (session.Answer, error) {
 		// Afterwards, so that a card which waited for them comes after their message has been read.
 		defer m.in.Team.NoteActivity(ctx, m.from.Name)
 	}
-	if err := m.mayRegretGrant(ctx, m.chat.Unremarked()); err != nil {
+	if err := m.mayRegretGrant(ctx, m.chat.Unremarked); err != nil {
 		return session.Answer{}, err
 	}
 	switch {
@@ -231,7 +231,7 @@ func (m *incoming) consume(ctx context.Context) (answer session.Answer, consumed
 	case m.repliesTo != nil:
 		answer, err = m.apply(ctx, m.repliesTo.Session, session.OnReply)
 	case m.typed.Kind == surfaces.Objection && m.in.Agent == nil:
-		if answer, consumed, err = m.bareObjection(ctx, m.chat.Unremarked()); consumed || err != nil {
+		if answer, consumed, err = m.bareObjection(ctx, m.chat.Unremarked); consumed || err != nil {
 			return answer, consumed, err
 		}
 		return m.bareInstruction(ctx)

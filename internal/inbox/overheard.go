@@ -27,7 +27,7 @@ func (m *incoming) overhearers() []string {
 	case m.in.Agent != nil && m.Direct && m.chat.Own == "" && strings.HasPrefix(m.Chat, m.From+":"):
 		return []string{records.SessionKey(firstID(m.From))} // It begins a thread under a message there.
 	case m.in.Agent != nil && !m.mayHalt():
-		if post := m.chat.Unremarked(); post != nil && post.Session != m.chat.Own { // It comes right after that one's.
+		if post := m.chat.Unremarked; post != nil && post.Session != m.chat.Own { // It comes right after that one's.
 			return []string{post.Session}
 		}
 		return nil

@@ -22,9 +22,9 @@ type Chat struct {
 	Latest *PostRef  `json:"latest,omitempty"` // nod's latest message there, if that is a post.
 	// WrittenAfter is the id of the latest post that someone's message has followed.
 	WrittenAfter string `json:"written_after,omitempty"`
-	// RemarkedAfter is the same for a message that is no command, yes or thank-you.
-	RemarkedAfter string `json:"remarked_after,omitempty"`
-	LastSession   string `json:"last_session,omitempty"` // The key of the session that last posted.
+	// Unremarked is the latest post, while only commands, yeses, thank-yous and nod's answers have followed it.
+	Unremarked  *PostRef `json:"unremarked,omitempty"`
+	LastSession string   `json:"last_session,omitempty"` // The key of the session that last posted.
 	// AgentAt is when the agent's latest words arrived, by the platform's clock.
 	AgentAt time.Time `json:"agent_at,omitzero"`
 	Own     string    `json:"own,omitempty"`  // The key of the chat's own session.
@@ -73,14 +73,6 @@ func (r PostRef) SamePost(other PostRef) bool {
 // LastWord returns nod's latest post if nobody has written since, and else nil.
 func (c Chat) LastWord() *PostRef {
 	if c.Latest == nil || c.Latest.Message == c.WrittenAfter {
-		return nil
-	}
-	return c.Latest
-}
-
-// Unremarked returns the latest post, if only commands, yeses and thank-yous have followed it, or nil.
-func (c Chat) Unremarked() *PostRef {
-	if c.Latest == nil || c.Latest.Message == c.RemarkedAfter {
 		return nil
 	}
 	return c.Latest
@@ -196,7 +188,7 @@ func (db *DB) EndSend(ctx context.Context, id string, ref *PostRef, thread *Thre
 		c.Open = append(slices.DeleteFunc(c.Open, ref.SamePost), *ref)
 		c.Open = c.Open[max(0, len(c.Open)-maxOpenPosts):]
 		if ref.Kind != session.VotePost { // Its session is not the approvers' to command.
-			c.LastSession = ref.Session
+			c.LastSession, c.Unremarked = ref.Session, ref
 		}
 		switch {
 		case !db.Replicated || (known && !mine.Crossed):
