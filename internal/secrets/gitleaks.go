@@ -67,11 +67,21 @@ func gitleaksRules() ([]*rule, error) {
 		}
 		rules = append(rules, &rule{
 			keywords: r.Keywords,
-			pattern:  lazyPattern(strings.ReplaceAll(r.Regex, namePrefix, "")),
+			pattern:  lazyPattern(r.expression()),
 			report:   r.report,
 		})
 	}
 	return rules, nil
+}
+
+// anyEdge lets a key stand in a sentence or an id. Gitleaks expects the quotes and blanks of a source file.
+var anyEdge = strings.NewReplacer(`(?:[\x60'"\s;]|\\[nr]|$)`, `(?:[^A-Za-z0-9(]|$)`, `\b(`, `(?:\b|_)(`)
+
+func (r *leakRule) expression() string {
+	if r.byName || r.ID == "vault-service-token" { // One form of that is like s.someField in code.
+		return strings.ReplaceAll(r.Regex, namePrefix, "")
+	}
+	return anyEdge.Replace(r.Regex)
 }
 
 func (r *leakRule) report(sc *scan, groups []span) {

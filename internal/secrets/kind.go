@@ -25,9 +25,10 @@ func kindOf(name string) kind {
 	lower := strings.ToLower(name)
 	variable := name == strings.ToUpper(name)
 	switch {
-	case hasPrefix(lower, "--no-", "--ask-", "--delete-", "--list-", "--export-secret-key"),
-		hasSuffix(flat, "existingsecret", "pullsecret"):
+	case hasPrefix(lower, "--no-", "--ask-", "--delete-", "--list-", "--export-secret-key"):
 		return harmless
+	case hasSuffix(flat, "existingsecret", "pullsecret"): // Most such values name a secret.
+		return possible
 	case hasSuffix(flat, "password", "passwd", "passphrase", "passcode", "clientsecret", "storepass", "keypass",
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",

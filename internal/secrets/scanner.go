@@ -47,7 +47,7 @@ func NewScanner(known ...string) (*Scanner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the rules for secrets: %w", err)
 	}
-	rules = slices.Concat(rules, shapeRules(), []*rule{insertRule(), manifestRule()})
+	rules = slices.Concat(rules, prefixedRules(), shapeRules(), []*rule{insertRule(), manifestRule()})
 	s := &Scanner{rules: rules, keywords: map[[2]byte][]keyword{}}
 	for i, r := range s.rules {
 		for _, word := range r.keywords {

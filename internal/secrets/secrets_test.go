@@ -258,3 +258,25 @@ func TestConcurrentFirstUse(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+func TestAKeyIsMaskedInASentenceAndInAnID(t *testing.T) {
+	m := newMasker(t)
+	for _, key := range []string{
+		"sk-" + "ant-api03-" + random("a", 93) + "AA", "sk-" + "ant-oat01-" + random("o", 95), "AI" + "za" + random("g", 35),
+		"sk_" + "live_" + random("s", 24), "np" + "m_" + random("n", 36), "sk-" + "or-v1-" + randomHex(64), "sk-" + randomHex(32),
+		"gs" + "k_" + random("q", 52), "sb" + "p_" + randomHex(40), "dckr_" + "pat_" + random("d", 27), "wh" + "sec_" + random("w", 32),
+		"MTE" + random("i", 23) + ".G" + random("t", 5) + "." + random("h", 38),
+	} {
+		for _, want := range []string{"Try ★.", "Try ★, then tell me", "the new one (★)", "with ★?", "run/★/2", "★:3", "[★]"} {
+			wantMasked(t, m, strings.ReplaceAll(want, "★", key), want)
+		}
+		if got := m.Mask("job_" + key + "-1"); !strings.HasPrefix(key, "MTE") && strings.Contains(got, key[len(key)-12:]) {
+			t.Errorf("an id is shown as %q", got)
+		}
+	}
+	hook := "https://discord.com/api/webhooks/123456789012345678/"
+	wantMasked(t, m, hook+random("w", 68), hook+"★")
+	for _, name := range []string{"secret_key_rotation_interval_2", "task-" + randomHex(32), "cus_" + random("c", 24), "sk-learn-compatible-estimators"} {
+		wantMasked(t, m, name, name)
+	}
+}

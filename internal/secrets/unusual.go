@@ -12,7 +12,7 @@ func (sc *scan) hideUnusual(a assignment) bool {
 	switch {
 	case strings.Contains(a.op, ">") || a.field || echoesName(a.name, value):
 		return false
-	case appPassword().MatchString(value + a.after):
+	case (a.value.quote != "" || !isFlag(a.name)) && appPassword().MatchString(value+a.after):
 		sc.hideUnlessDeciding(span{a.value.start, a.value.start + len("abcd efgh ijkl mnop")})
 	case sc.isInConnectionString(a) && sc.hideDotted(a.value, func() bool { return true }):
 	case a.value.quote == "":

@@ -28,7 +28,7 @@ func isSelector(value string) bool {
 // echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
 func echoesName(name, value string) bool {
 	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
-	if hasSuffix(lastWord, "password") { // As in forgotPassword.
+	if hasPrefix(lastWord, "forgot", "reset", "change", "enter", "show", "hide") && hasSuffix(lastWord, "password") {
 		lastWord = "password"
 	}
 	return flatten(name) == flatten(value) ||
