@@ -10,14 +10,14 @@ import (
 
 // Limits on what a judge is shown.
 const (
-	latestMessagesBytes = 12 << 10 // The latest message, the first, and those that name a target come on top.
-	namingMessagesBytes = MaxMessageBytes
-	shownDecisions      = 8
-	shownArgsBytes      = 240
-	latestResults       = 4
-	latestResultBytes   = 1200
-	passageMarginBytes  = 400
-	maxPassages         = 8
+	latestMessagesBytes  = 12 << 10 // The latest message and the first come on top.
+	earlierMessagesBytes = MaxMessageBytes
+	shownDecisions       = 8
+	shownArgsBytes       = 240
+	latestResults        = 4
+	latestResultBytes    = 1200
+	passageMarginBytes   = 400
+	maxPassages          = 8
 )
 
 // doubtMark stands before a message that later words, which the judge is not shown, may have taken back.
@@ -82,24 +82,49 @@ func (t *Tracing) names() (all []prose.Text) {
 	return slices.DeleteFunc(all, func(name prose.Text) bool { return len(name) < 2 })
 }
 
-// shownMessages returns the owner's first message, the latest ones, and any that names a target, each whole.
+// shownMessages returns the owner's messages that a judge gets, oldest first. One that is left out may have
+// taken back those before it, so they are marked.
 func (t *Tracing) shownMessages() (texts []string) {
-	names, latestRoom, namingRoom := t.names(), latestMessagesBytes, namingMessagesBytes
-	for i, m := range slices.Backward(t.history.messages) {
-		latestRoom -= len(m.Text)
-		shown := latestRoom >= 0 || i == 0 || len(texts) == 0
-		if !shown && holdsAny(prose.New(m.Text), names) {
-			namingRoom -= len(m.Text)
-			shown = namingRoom >= 0
+	messages, shown := t.history.messages, t.pickMessages()
+	doubtedTo := t.history.doubtedTo
+	for i, m := range messages {
+		if !shown[i] {
+			doubtedTo = max(doubtedTo, m.Seq)
 		}
-		if shown && m.Seq <= t.history.doubtedTo {
+	}
+	for i, m := range messages {
+		if shown[i] && m.Seq <= doubtedTo {
 			texts = append(texts, doubtMark+m.Text)
-		} else if shown {
+		} else if shown[i] {
 			texts = append(texts, m.Text)
 		}
 	}
-	slices.Reverse(texts)
 	return texts
+}
+
+// pickMessages takes the first, the latest, and those that name a target. Then the shortest of the rest fill the room.
+func (t *Tracing) pickMessages() (shown []bool) {
+	messages := t.history.messages
+	names, latestRoom, room := t.names(), latestMessagesBytes, earlierMessagesBytes
+	shown = make([]bool, len(messages))
+	var rest []int
+	for i, m := range slices.Backward(messages) {
+		latestRoom -= len(m.Text)
+		switch {
+		case latestRoom >= 0 || i == 0 || i == len(messages)-1:
+			shown[i] = true
+		case len(m.Text) <= room && holdsAny(prose.New(m.Text), names):
+			shown[i], room = true, room-len(m.Text)
+		default:
+			rest = append(rest, i)
+		}
+	}
+	slices.SortStableFunc(rest, func(a, b int) int { return len(messages[a].Text) - len(messages[b].Text) })
+	for _, i := range rest {
+		room -= len(messages[i].Text)
+		shown[i] = room >= 0
+	}
+	return shown
 }
 
 // passages returns the text around the call's values, wherever the agent read them. Those that are not
