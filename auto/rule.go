@@ -85,6 +85,9 @@ func (r Rule) Doubt() string {
 	if found && strings.HasPrefix(tool, "mcp__") {
 		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, server+"."+name)
 	}
+	if strings.Contains(r.Tool, " ") {
+		return fmt.Sprintf(`few tools have a space in their name: for a command, write {tool: shell, command: %q}`, r.Tool)
+	}
 	for _, glob := range append(slices.Sorted(maps.Values(r.Args)), r.Tool) {
 		if regexpSyntax().MatchString(glob) {
 			return fmt.Sprintf("%q is read as a glob, not a regular expression: * is any text, and {a,b} is a or b", glob)
@@ -180,10 +183,10 @@ func (r Rule) checkParts() error {
 	return nil
 }
 
-// namesFixedToolAndMore finds a tool such as "shell rm" or "shell:rm".
+// namesFixedToolAndMore finds a tool such as "shell rm", "shell:rm" or "rm -rf".
 func (r Rule) namesFixedToolAndMore() bool {
 	end := strings.IndexAny(r.Tool, " :")
-	return end > 0 && paths.Fold(r.Tool[:end]) == action.ToolShell
+	return end > 0 && (paths.Fold(r.Tool[:end]) == action.ToolShell || strings.Contains(r.Tool, " -"))
 }
 
 // listsToolsAmiss finds a tool such as "edit|write" or "edit, write".

@@ -135,10 +135,11 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	}
 	switch {
 	case t.Pattern || t.Unresolved || !matchesAsText(r, glob, t):
-	case strings.HasSuffix(glob, "*"):
+	case holdsWorkspace(r, glob) && !strings.HasPrefix(glob, "*"): // ./*.json is for the top alone.
+	case strings.HasSuffix(glob, "/*"):
 		found = matches
-	case path.Clean(paths.FixedFolder(glob)) != ".", // data/*.csv may be meant for data/raw/a.csv.
-		isForEveryFolder(glob):
+	case !strings.HasPrefix(glob, "**/") || strings.HasSuffix(glob, "*") && !strings.HasSuffix(glob, ".*"):
+		// data/*.csv may be meant for data/raw/a.csv.
 		found = max(found, mayMatch)
 	}
 	if inWorkspace, may := asInGitignore(glob); may && t.Place == action.InWorkspace {
@@ -166,6 +167,11 @@ func matchesAsText(r *action.Reading, glob string, t action.Target) bool {
 		pattern, below := paths.Fold(path.Clean(glob)), paths.Relative(root, name)
 		return matchText(pattern, below) || matchText(strings.TrimPrefix(pattern, "**/"), below)
 	})
+}
+
+// holdsWorkspace reports whether the fixed part of a glob is the workspace, or a folder above it.
+func holdsWorkspace(r *action.Reading, glob string) bool {
+	return paths.Within(paths.Loose(paths.Resolve(r.Root, paths.FixedFolder(glob))), paths.Loose(r.Root))
 }
 
 func isRooted(name string) bool { return strings.IndexAny(name, "/~") == 0 }
@@ -219,7 +225,7 @@ func withoutWildcards(t action.Target) action.Target {
 // restrictsPath tries a glob on every spelling of a path.
 func restrictsPath(r *action.Reading, glob string, t action.Target) (found match) {
 	pattern := paths.Fold(path.Clean(glob))
-	if isRooted(glob) || strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) {
+	if isRooted(glob) || strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) && !paths.Within(r.Root, t.Path) {
 		pattern = paths.Loose(paths.Resolve(r.Root, glob))
 	}
 	spellings := []string{paths.Fold(path.Clean(t.Value))}

@@ -195,6 +195,8 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 			return matches
 		}
 		switch {
+		case value.Script && r.Call.Tool != action.ToolShell && matchesPart(glob, value.WithBareNames()):
+			found = mayMatch
 		case i >= maxRuledValues:
 			found = mayMatch
 		case value.Path:

@@ -31,6 +31,7 @@ func TestValidate(t *testing.T) {
 		{command("allow", "A=b c"), "one command"},
 		{command("allow", " "), "one command"},
 		{command("deny", "--force"), "its program"},
+		{auto.Rule{Tool: "rm -rf", Action: "deny"}, "no tool's name"},
 		{onArg("deny", "fetch", "url", "domain:a.example"), "matches no URL"},
 		{onArg("deny", "read", "path", "!src/**"), "cannot be negated"},
 		{command("deny", "git push; ls"), "one command"},

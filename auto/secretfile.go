@@ -53,8 +53,7 @@ var (
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
 	sourceEndings = words.Set(`.c .cc .cpp .cs .css .ex .exs .go .h .hpp .html .java .js .jsx .kt .md .mdx .mjs .php
 		.proto .py .rb .rs .rst .scala .sh .sql .svelte .swift .tf .ts .tsx .vue .gitignore .gitkeep .cjs .erb .gradle
-		.kts .less .lock .mod .pyi .rake .scss .sum .dart .ps1 .lua .zig .hs .clj .groovy .pl .astro .graphql .feature
-		.adoc`)
+		.kts .less .lock .mod .pyi .rake .scss .sum .dart .ps1 .zig .hs .clj .astro .graphql .feature`)
 	buildFiles = words.Set(`build build.bazel cargo.toml dockerfile makefile package.json pom.xml pyproject.toml
 		readme tsconfig.json`)
 	sourceFolders = words.Set(`app apps cmd components crates docs features internal lib packages pages pkg routes

@@ -17,9 +17,6 @@ func (c *Command) Resembles(pattern *Command) bool {
 		// A rule against "npm test" may be there to have another package manager used.
 		return (c.Program == pattern.Program || !isStepTask(wanted.Program)) && script.resembles(wanted, 0)
 	}
-	if module := c.moduleScript(); module != nil && module.resembles(pattern, 0) {
-		return true
-	}
 	// A script is named after the program that it runs, and with no such script pnpm runs that program.
 	return c.resembles(pattern, 0) || c.respelled().resembles(pattern.respelled(), 0) ||
 		script != nil && (script.resembles(pattern, 0) || wanted != nil && script.resembles(wanted, 0))
@@ -83,16 +80,6 @@ func (c *Command) packageScript() *Command {
 	script := newCommand(start{words: slices.Concat(args[at:], before)})
 	script.options = c.options
 	return script
-}
-
-// moduleScript returns "python -m scripts.wipe" as "python scripts/wipe.py", or nil for any other command.
-func (c *Command) moduleScript() *Command {
-	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == "-m" })
-	if c.Program != "python" || at < 0 || at+1 == len(c.words) {
-		return nil
-	}
-	file := shell.Word{Text: strings.ReplaceAll(c.words[at+1].Text, ".", "/") + ".py"}
-	return newCommand(start{words: slices.Concat(c.words[:at], []shell.Word{file}, c.words[at+2:])})
 }
 
 // Script returns the file that an interpreter is given as a command of its own, or nil.

@@ -15,6 +15,9 @@ func (c *Command) MayResemble(pattern *Command) bool {
 	if likely := c.withLikelyNames(pattern); len(likely.options) > len(c.options) && likely.resembles(pattern, 0) {
 		return true
 	}
+	if module := c.moduleScript(); module != nil && module.resembles(pattern, 0) {
+		return true
+	}
 	if parent := c.withParent(pattern); parent != nil && parent.Resembles(pattern) {
 		return true
 	}
@@ -90,4 +93,14 @@ func (c *Command) withParent(pattern *Command) *Command {
 		return &parent
 	}
 	return nil
+}
+
+// moduleScript returns "python -m scripts.wipe" as "python scripts/wipe.py", or nil for any other command.
+func (c *Command) moduleScript() *Command {
+	at := slices.IndexFunc(c.words, func(w shell.Word) bool { return w.Text == "-m" })
+	if c.Program != "python" || at < 0 || at+1 == len(c.words) || !strings.Contains(c.words[at+1].Text, ".") {
+		return nil
+	}
+	file := shell.Word{Text: strings.ReplaceAll(c.words[at+1].Text, ".", "/") + ".py"}
+	return newCommand(start{words: slices.Concat(c.words[:at], []shell.Word{file}, c.words[at+2:])})
 }

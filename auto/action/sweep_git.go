@@ -12,7 +12,10 @@ import (
 const summaryOptions = `-s --stat --shortstat --numstat --dirstat --name-only --name-status --raw --summary
 	--compact-summary --quiet --check`
 
-var excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
+var (
+	excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
+	allBelow      = lazy.Regexp(`/\*{0,2}$`)
+)
 
 // sweepPatches is for a command of git's that may print the changes to whichever files it tracks.
 func (u *usage) sweepPatches() {
@@ -65,11 +68,12 @@ func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
 		mark := excludingSpec().FindString(w.Text)
 		w.Text = w.Text[len(mark):]
 		switch {
-		case mark != "" && strings.HasPrefix(w.Text, "*"): // Git's * matches a slash.
-			except = append(except, eitherKind(w.Text)...)
+		case mark != "" && strings.HasPrefix(w.Text, "*.") && !strings.Contains(w.Text, "/"): // Git's * matches a slash.
+			except = append(except, w.Text)
 		case mark != "":
-			if left := u.line.resolve(w, Opens, u.folders, u.elsewhere); len(left) == 1 {
-				without = append(without, strings.TrimRight(left[0].Path, "/*"))
+			w.Text = allBelow().ReplaceAllString(w.Text, "")
+			if left := u.line.resolve(w, Opens, u.folders, u.elsewhere); len(left) == 1 && !hasWildcard(w.Text) {
+				without = append(without, left[0].Path)
 			}
 		case strings.HasPrefix(w.Text, ":"): // It may stand for any file.
 			taken = append(taken, shell.Word{Text: u.line.Root})

@@ -102,25 +102,38 @@ func (l Leaf) Parts() []string {
 	switch scheme, rest, _ := strings.Cut(l.Text, "://"); {
 	case len(l.Text) > MaxScanBytes:
 	case strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"):
-		rest = rest[strings.LastIndexByte(rest[:strings.IndexAny(rest+"/", "/?#")], '@')+1:] // Without its user.
-		host := rest[:strings.IndexAny(rest+"/", "/?#:")]
-		_, page, _ := strings.Cut(rest, "/")
-		bare := strings.TrimPrefix(host, "www.")
-		route := strings.TrimSuffix(page[:strings.IndexAny(page+"?", "?#")], "/")
-		for _, name := range []string{rest, host, bare, host + "/" + page, bare + "/" + page, bare + "/" + route} {
-			parts = append(parts, name, "https://"+name)
+		withoutUser := rest[strings.LastIndexByte(rest[:strings.IndexAny(rest+"/", "/?#")], '@')+1:]
+		for _, address := range slices.Compact([]string{rest, withoutUser}) {
+			parts = append(parts, urlSpellings(address)...)
 		}
 	case strings.HasPrefix(l.Text, "refs/heads/"):
 		parts = append(parts, strings.TrimPrefix(l.Text, "refs/heads/"))
 	case l.Script:
-		for _, statement := range sqlParts(l.Text) {
-			unquoted := nameQuotes.Replace(statement)
-			parts = append(parts, statement, unquoted, schemaName().ReplaceAllString(unquoted, ""))
-		}
+		parts = append(parts, sqlParts(l.Text)...)
 	case !l.Prose && strings.ContainsAny(l.Text, ",;<"):
 		parts = append(parts, strings.FieldsFunc(l.Text, func(r rune) bool { return strings.ContainsRune(",;<>", r) })...)
 	}
 	return parts
+}
+
+// urlSpellings takes a URL without its scheme.
+func urlSpellings(rest string) (all []string) {
+	host := rest[:strings.IndexAny(rest+"/", "/?#:")]
+	_, page, _ := strings.Cut(rest, "/")
+	bare := strings.TrimPrefix(host, "www.")
+	route := strings.TrimSuffix(page[:strings.IndexAny(page+"?", "?#")], "/")
+	for _, name := range []string{rest, host, bare, host + "/" + page, bare + "/" + page, bare + "/" + route} {
+		all = append(all, name, "https://"+name)
+	}
+	return all
+}
+
+// WithBareNames returns a query without the quotes and the schemas of its names, which may then be other things.
+func (l Leaf) WithBareNames() Leaf {
+	if l.Script && len(l.Text) <= MaxScanBytes {
+		l.Text = schemaName().ReplaceAllString(nameQuotes.Replace(l.Text), "")
+	}
+	return l
 }
 
 var (

@@ -15,8 +15,6 @@ import (
 // catchUpLimit is how long a call waits for nod to read what it missed. Then it gets a card.
 const catchUpLimit = 8 * time.Second
 
-const rereadAfter = 30 * time.Second
-
 // caughtUp is whether nod has read all that was written in a session's chats.
 type caughtUp int
 
@@ -56,28 +54,45 @@ func chatsAround(people session.People) []string {
 	return chats
 }
 
-// catchUp reads what was missed in some chats. One on a platform where the session has none may be out of reach,
-// and is then left alone for a while.
+// catchUp reads what was missed in some chats. Those on platforms where the session has none may be out of reach.
 func (g *Gate) catchUp(ctx context.Context, key string, people session.People, chats []string) caughtUp {
-	ctx, cancel := context.WithTimeout(ctx, catchUpLimit)
+	isForeign := func(chat string) bool {
+		samePlatform := func(own string) bool { return surfaces.NameOf(own) == surfaces.NameOf(chat) }
+		return !slices.ContainsFunc(people.Chats, samePlatform)
+	}
+	own, cancel := context.WithTimeout(ctx, catchUpLimit)
 	defer cancel()
 	state := allRead
 	for _, chat := range chats {
-		samePlatform := func(own string) bool { return surfaces.NameOf(own) == surfaces.NameOf(chat) }
-		asker := inbox.Asker{Key: key, Owner: people.Owner, Foreign: !slices.ContainsFunc(people.Chats, samePlatform)}
-		failedAt, failed := g.unread.Load(chat)
-		if asker.Foreign && failed && time.Since(failedAt.(time.Time)) < rereadAfter {
-			continue
-		}
-		err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
-		if err != nil && asker.Foreign {
-			g.unread.Store(chat, time.Now())
-		} else if err != nil {
+		if !isForeign(chat) && !g.readMissed(own, chat, inbox.Asker{Key: key, Owner: people.Owner}) {
 			state = behind
 		}
-		if !errors.Is(err, inbox.ErrNotHearing) { // The surface has said why.
-			g.tasks.Warn("catch up with "+chat, err)
+	}
+	for _, chat := range chats {
+		if isForeign(chat) {
+			g.tryForeign(ctx, chat, inbox.Asker{Key: key, Owner: people.Owner, Foreign: true})
 		}
 	}
 	return state
+}
+
+// tryForeign leaves a chat alone for a while once it could not be read.
+func (g *Gate) tryForeign(ctx context.Context, chat string, asker inbox.Asker) {
+	const patience, rereadAfter = 2 * time.Second, time.Minute
+	if failedAt, failed := g.unread.Load(chat); failed && time.Since(failedAt.(time.Time)) < rereadAfter {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if !g.readMissed(ctx, chat, asker) {
+		g.unread.Store(chat, time.Now())
+	}
+}
+
+func (g *Gate) readMissed(ctx context.Context, chat string, asker inbox.Asker) (ok bool) {
+	err := g.inbox.CatchUp(ctx, g.cfg.Surfaces.Of(chat).(surfaces.History), chat, asker)
+	if !errors.Is(err, inbox.ErrNotHearing) { // The surface has said why.
+		g.tasks.Warn("catch up with "+chat, err)
+	}
+	return err == nil
 }

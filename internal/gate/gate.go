@@ -36,7 +36,7 @@ type Gate struct {
 	judge    *judgeClient
 	waiters  slots
 	large    slots
-	unread   sync.Map // By chat, when catchUp last failed there.
+	unread   sync.Map // By chat, when tryForeign last failed there.
 
 	console atomic.Pointer[string] // The key of the terminal's own session.
 	latest  atomic.Pointer[string] // The key of the session that had the latest call.

@@ -62,6 +62,8 @@ def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
     (work / "shortcut").symlink_to("private")
     session = Session(workspace=str(work))
     session.check(Call("shell", {"command": "cd src && cd .. && cd docs && cd .. && cat docs/a.txt"}, fixed=True))
+    appends = "x=; " + "; ".join(f'x="$x --option{n}"' for n in range(20))
+    session.check(Call("shell", {"command": f"{appends}; cat docs/a.txt"}, fixed=True))
     for command in (
         "cat shortcut/a.txt",
         "cd docs && cat 'my notes.txt'",

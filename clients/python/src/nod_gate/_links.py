@@ -24,8 +24,9 @@ BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     """Return the real path of each word that is behind a link, or None if there are too many to check."""
     root, command = Path(workspace), command.replace("\0", " ")
-    words = _words(command)
-    built = _built_from_variables(words)
+    whole = _shell_words(command)
+    words = [word for word in whole + SIGNS.split(command) if word and not word.startswith(("/dev/", "/proc/"))]
+    built = _built_from_variables(whole)
     if built is None:
         return None
     folders = {root / cwd}
@@ -51,15 +52,14 @@ def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     return links if len(links) <= MAX_LINKS else None
 
 
-def _words(command: str) -> list[str]:
-    """Split a line as a shell would, and again at every sign, for the words inside quotes and options."""
+def _shell_words(command: str) -> list[str]:
+    """Split a line as a shell would. The words inside quotes and options take a second split, at every sign."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
-        whole = list(lexer)
+        return list(lexer)
     except ValueError:  # A quote is not closed, as in a here-document.
-        whole = []
-    return [word for word in whole + SIGNS.split(command) if word and not word.startswith(("/dev/", "/proc/"))]
+        return [word for word in re.split(r"[\s;&|<>()]+", command.replace('"', "")) if word]
 
 
 def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
@@ -82,7 +82,9 @@ def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
         elif loop_variable and word != ";":
             values.setdefault(loop_variable, set()).update(spellings)
         elif equals and name.isidentifier():
-            values.setdefault(name, set()).update(text.partition("=")[2] for text in spellings)
+            appends = name in {bare or braced for bare, braced in VARIABLE.findall(word)}
+            earlier = set() if appends else values.get(name, set())
+            values[name] = earlier | {text.partition("=")[2] for text in spellings}
     return built
 
 
