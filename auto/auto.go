@@ -31,8 +31,8 @@ type Call = action.Call
 // Secrets finds credentials and replaces each with a mask such as [masked:1a2b3c].
 type Secrets interface {
 	Mask(text string) string
-	// MaskCall masks a JSON document. It guesses at no password in words for which decides, if not nil, is true.
-	MaskCall(doc []byte, decides func(words string) bool) (masked []byte, found bool)
+	// MaskCall masks a tool's arguments. It guesses at no password in words for which decides, if not nil, is true.
+	MaskCall(tool string, doc []byte, decides func(words string) bool) (masked []byte, found bool)
 	// Hash is keyed, so that a stored hash does not let anyone test guesses at the text.
 	Hash(text string) string
 }

@@ -135,8 +135,8 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	}
 	switch {
 	case t.Pattern || t.Unresolved || !matchesAsText(r, glob, t):
-	case holdsWorkspace(r, glob) && !strings.HasPrefix(glob, "*"): // ./*.json is for the top alone.
-	case strings.HasSuffix(glob, "/*"):
+	case isForOneLevel(r, glob):
+	case strings.HasSuffix(glob, "/*") && !holdsWorkspace(r, path.Dir(glob)):
 		found = matches
 	case !strings.HasPrefix(glob, "**/") || strings.HasSuffix(glob, "*") && !strings.HasSuffix(glob, ".*"):
 		// data/*.csv may be meant for data/raw/a.csv.
@@ -169,9 +169,16 @@ func matchesAsText(r *action.Reading, glob string, t action.Target) bool {
 	})
 }
 
-// holdsWorkspace reports whether the fixed part of a glob is the workspace, or a folder above it.
-func holdsWorkspace(r *action.Reading, glob string) bool {
-	return paths.Within(paths.Loose(paths.Resolve(r.Root, paths.FixedFolder(glob))), paths.Loose(r.Root))
+// holdsWorkspace reports whether a folder is the workspace, or one above it.
+func holdsWorkspace(r *action.Reading, folder string) bool {
+	return paths.Within(paths.Loose(paths.Resolve(r.Root, folder)), paths.Loose(r.Root))
+}
+
+// isForOneLevel reports whether a glob is like ./*.json or ../*, which is not meant for all that the workspace holds.
+func isForOneLevel(r *action.Reading, glob string) bool {
+	folder, name := path.Split(glob)
+	isAll := name == "*" && paths.Loose(paths.Resolve(r.Root, folder)) == paths.Loose(r.Root)
+	return folder != "" && strings.HasPrefix(name, "*") && !isAll && holdsWorkspace(r, folder)
 }
 
 func isRooted(name string) bool { return strings.IndexAny(name, "/~") == 0 }
@@ -225,7 +232,9 @@ func withoutWildcards(t action.Target) action.Target {
 // restrictsPath tries a glob on every spelling of a path.
 func restrictsPath(r *action.Reading, glob string, t action.Target) (found match) {
 	pattern := paths.Fold(path.Clean(glob))
-	if isRooted(glob) || strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) && !paths.Within(r.Root, t.Path) {
+	isForOutside := strings.Trim(glob, "./*") == "" && paths.Within(r.Root, t.Path) // As ../** is.
+	climbs := strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) && !isForOutside
+	if isRooted(glob) || climbs {
 		pattern = paths.Loose(paths.Resolve(r.Root, glob))
 	}
 	spellings := []string{paths.Fold(path.Clean(t.Value))}

@@ -273,3 +273,7 @@ func TestApproversAreAskedRightAfterDeny(t *testing.T) {
 	s.state.Groups = []string{"leads"}
 	s.want("unchecked", tool("db.drop", ""))
 }
+
+func TestADeniedOptionIsKnownBeforeTheSubcommand(t *testing.T) {
+	newScene(t, command("deny", "npm install --global")).want("refused rule", lines("npm -g install x", "npm --global i x")...)
+}

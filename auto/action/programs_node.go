@@ -1,5 +1,11 @@
 package action
 
+import (
+	"slices"
+
+	"nod/auto/action/shell"
+)
+
 const (
 	nodeManagers = "{npm pnpm yarn bun}"
 	// A package of the registry, and no address or repository, from which code would be fetched and run.
@@ -17,7 +23,7 @@ const (
 // nodeRows are the package managers and runners of JavaScript.
 var nodeRows = []row{
 	{
-		Command: "npm", Effect: Reads, Options: "-v", Traits: helps,
+		Command: "npm", Effect: Reads, Options: "-v", Traits: helps, Respell: globalLast,
 		Inherited: "--prefix=folder -s|--silent -q|--quiet --loglevel= --no-color -w|--workspace= -ws|--workspaces",
 	},
 	{
@@ -235,4 +241,12 @@ var nodeToolRows = []row{
 	{Command: "cross-env", Effect: Reads, Operands: "command", Traits: wraps, From: "npm"},
 	{Command: "dotenv|dotenv-cli", Options: "-e=opens", Operands: "command", From: "npm"},
 	{Command: "concurrently", Options: "-k -n=label", Operands: "line...", From: "npm"},
+}
+
+// globalLast turns "npm -g install" into "npm install -g".
+func globalLast(args []shell.Word) []shell.Word {
+	if len(args) < 2 || args[0].Text != "-g" && args[0].Text != "--global" || isOption(args[1]) {
+		return args
+	}
+	return slices.Concat(args[1:2], args[:1], args[2:])
 }

@@ -68,7 +68,7 @@ func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
 		mark := excludingSpec().FindString(w.Text)
 		w.Text = w.Text[len(mark):]
 		switch {
-		case mark != "" && strings.HasPrefix(w.Text, "*.") && !strings.Contains(w.Text, "/"): // Git's * matches a slash.
+		case mark != "" && strings.HasPrefix(w.Text, "*") && !strings.Contains(w.Text, "/"): // Git's * matches a slash.
 			except = append(except, w.Text)
 		case mark != "":
 			w.Text = allBelow().ReplaceAllString(w.Text, "")

@@ -85,7 +85,7 @@ func TestWhatTheAgentDidWithFiles(t *testing.T) {
 
 func TestTheJudgeGetsTheTaskTheScriptAndTheMiddleOfAResult(t *testing.T) {
 	s := newScene(t).owner("Tidy the repository").owner("old.txt is obsolete")
-	for i := range 40 {
+	for i := range 19 {
 		s.owner(fmt.Sprint(i, strings.Repeat(" and so on", 100)))
 	}
 	filler := strings.Repeat("Nothing to see. ", 1000)
@@ -124,9 +124,9 @@ func TestTheJudgeGetsATakeBackBehindALongPaste(t *testing.T) {
 	if !slices.Equal(shown(), []string{"Delete b.txt", "Wait, don't delete anything yet", paste}) {
 		t.Errorf("the judge gets %.40q", shown())
 	}
-	// Now one paste is left out, and nothing before it gives consent.
+	// Now pastes are left out, and nothing before it gives consent.
 	s.owner(paste).owner(paste)
-	if got := shown(); len(got) != 4 || !strings.Contains(got[0], "may have withdrawn") || got[3] != paste {
+	if got := shown(); len(got) != 3 || !strings.Contains(got[0], "may have withdrawn") || got[2] != paste {
 		t.Errorf("the judge gets %.40q", got)
 	}
 }

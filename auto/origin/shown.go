@@ -12,6 +12,7 @@ import (
 const (
 	latestMessagesBytes  = 12 << 10 // The latest message and the first come on top.
 	earlierMessagesBytes = MaxMessageBytes
+	otherMessagesBytes   = 8 << 10 // Of the earlier ones, for those that name no target.
 	shownDecisions       = 8
 	shownArgsBytes       = 240
 	latestResults        = 4
@@ -120,6 +121,7 @@ func (t *Tracing) pickMessages() (shown []bool) {
 		}
 	}
 	slices.SortStableFunc(rest, func(a, b int) int { return len(messages[a].Text) - len(messages[b].Text) })
+	room = min(room, otherMessagesBytes)
 	for _, i := range rest {
 		room -= len(messages[i].Text)
 		shown[i] = room >= 0

@@ -76,10 +76,13 @@ func (g *Gate) catchUp(ctx context.Context, key string, people session.People, c
 	return state
 }
 
-// tryForeign leaves a chat alone for a while once it could not be read.
+// tryForeign leaves a chat alone for a while once it could not be read, unless its platform has connected since.
 func (g *Gate) tryForeign(ctx context.Context, chat string, asker inbox.Asker) {
 	const patience, rereadAfter = 2 * time.Second, time.Minute
-	if failedAt, failed := g.unread.Load(chat); failed && time.Since(failedAt.(time.Time)) < rereadAfter {
+	stored, _ := g.unread.Load(chat)
+	failedAt, _ := stored.(time.Time)
+	connectedAt := g.cfg.Surfaces.Of(chat).(surfaces.History).HeardSince()
+	if time.Since(failedAt) < rereadAfter && !connectedAt.After(failedAt) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

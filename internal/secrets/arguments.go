@@ -29,7 +29,7 @@ func (sc *scan) apply(p *program, c command) {
 			continue
 		}
 		if strings.HasPrefix(arg, "-") {
-			if p.Looks != nil && p.Each != whole && !isSetting(arg) {
+			if p.Looks != nil && p.Each != whole && !isSetting(arg) && arg != "--" {
 				i++ // What the option takes is unknown.
 			}
 			continue
@@ -192,7 +192,8 @@ func (p *program) separators(f form) string {
 // word after it a command: find /var/lib/mysql -print, time -o mongosh -p reboot.
 func (sc *scan) mayBeArgument(at int) bool {
 	if strings.HasSuffix(sc.text[:at], "/") {
-		return !hasSuffix(sc.text[:at], "bin/", "./")
+		name := sc.text[at:nameChars.end(sc.text, at)]
+		return !hasSuffix(sc.text[:at], "bin/", "./") && withoutEnding(name) == name
 	}
 	before, spaced := strings.CutSuffix(sc.text[:at], " ")
 	previous := before[wordChars.start(before, len(before)):]

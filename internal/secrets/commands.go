@@ -54,7 +54,7 @@ func (sc *scan) findCommands() {
 		if !spaced && !verb && !hasPrefix(sc.text[at:], "\t", `",`, `',`, `\",`) {
 			continue
 		}
-		rows, known := rowsOf(strings.TrimSuffix(sc.text[start:at], ".exe"))
+		rows, known := rowsOf(withoutEnding(sc.text[start:at]))
 		if !known || count > maxCommands && start < done {
 			continue
 		}
@@ -71,6 +71,13 @@ func (sc *scan) findCommands() {
 			sc.apply(p, c)
 		}
 	}
+}
+
+func withoutEnding(program string) string {
+	if hasSuffix(program, ".exe", ".js", ".py", ".rb", ".sh", ".ts") {
+		return strings.TrimSuffix(program, path.Ext(program))
+	}
+	return program
 }
 
 // findGuessed tries the word at text[at] as an option of any program, and reports whether it was one.

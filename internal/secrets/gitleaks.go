@@ -77,8 +77,11 @@ func gitleaksRules() ([]*rule, error) {
 // anyEdge lets a key stand in a sentence or an id. Gitleaks expects the quotes and blanks of a source file.
 var anyEdge = strings.NewReplacer(`(?:[\x60'"\s;]|\\[nr]|$)`, `(?:[^A-Za-z0-9(]|$)`, `\b(`, `(?:\b|_)(`)
 
+// looseRules would match names in code, commits and base64 with any edge.
+const looseRules = "sourcegraph-access-token square-access-token vault-service-token"
+
 func (r *leakRule) expression() string {
-	if r.byName || r.ID == "vault-service-token" { // One form of that is like s.someField in code.
+	if r.byName || listed(looseRules, r.ID) {
 		return strings.ReplaceAll(r.Regex, namePrefix, "")
 	}
 	return anyEdge.Replace(r.Regex)
@@ -90,7 +93,8 @@ func (r *leakRule) report(sc *scan, groups []span) {
 	if r.byName {
 		match.start = nameChars.start(sc.text, match.start)
 	}
-	if entropy(secret) <= r.Entropy {
+	endsName := !r.byName && strings.HasSuffix(sc.text[:at.start], "_") && mixOf(secret).digits+mixOf(secret).upper == 0
+	if entropy(secret) <= r.Entropy || endsName {
 		return
 	}
 	if r.ID == "generic-api-key" && !plausibleKey(sc.text[match.start:at.start], secret) {

@@ -9,18 +9,18 @@ import (
 // MaskJSON masks the strings of a document, keys included, and reports whether it holds a
 // credential. A key is context for its value. All else stays byte for byte, but a number that is a
 // password becomes a masked string. A document that is not valid JSON comes back as one JSON string.
-func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) { return m.MaskCall(doc, nil) }
+func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) { return m.MaskCall("", doc, nil) }
 
 // MaskCall is MaskJSON for a call that has been read. What only a sentence or a table makes a password
 // stays in sight where decides says that it tells what the call does. It still counts as found.
-func (m *Masker) MaskCall(doc []byte, decides func(words string) bool) (masked []byte, found bool) {
+func (m *Masker) MaskCall(tool string, doc []byte, decides func(words string) bool) (masked []byte, found bool) {
 	if len(doc) == 0 {
 		return doc, false
 	}
 	if !json.Valid(doc) {
 		doc = quoteJSON(string(doc))
 	}
-	sc := m.scanner.scanFlat(flattenJSON(doc), decides)
+	sc := m.scanner.scanFlat(flattenJSON(doc, storesSecret().MatchString(tool)), decides)
 	masks, at := sc.masks, 0
 	for _, l := range sc.leaves {
 		for len(masks) > 0 && masks[0].end <= l.text.start {
@@ -71,7 +71,7 @@ type level struct {
 
 // flattenJSON writes the strings of a valid document as one text, each pair as `key": "value"`, with
 // a barrier between pairs that no rule reads across.
-func flattenJSON(doc []byte) flat {
+func flattenJSON(doc []byte, valueIsSecret bool) flat {
 	f := flattener{doc: doc, levels: []level{{}}}
 	if bytes.Contains(doc, []byte(`"Secret"`)) {
 		f.secretObjects = secretObjectsIn(doc)
@@ -80,6 +80,7 @@ func flattenJSON(doc []byte) flat {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
 			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
+			opened.isPasswordField = valueIsSecret
 			opened.inSecret = f.secretObjects[at] || f.top().inSecret
 			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
@@ -96,6 +97,14 @@ func flattenJSON(doc []byte) flat {
 	f.text.WriteString(barrier)
 	return flat{f.text.String(), f.leaves, f.argvs}
 }
+
+const (
+	storingVerb = `(?:add|create|put|rotate|save|set|store|update|write)`
+	secretNoun  = `(?:credential|password|secret)`
+)
+
+// storesSecret is the name of a tool such as vault.write_secret, whose "value" is one.
+var storesSecret = lazyRegexp(`(?i)` + storingVerb + `[\w-]*` + secretNoun + `|` + secretNoun + `s?[._-]?` + storingVerb)
 
 var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b`)
 

@@ -18,7 +18,7 @@ const (
 	asides = "for of on to in at i you we that should will would must has here there again now " +
 		"für de du del para da do"
 	changeVerbs   = "set change changed changing reset update updated rotate rotated setting Set Change Reset Update"
-	maxAsideWords = 8
+	maxAsideWords = 12
 
 	// predicates say something of a password, and are none. Most others have one of predicateEndings.
 	predicates = `wrong right correct incorrect invalid valid empty blank weak strong short long old new fine good bad
@@ -66,7 +66,7 @@ func (sc *scan) findStated(start, end int) {
 		stated = (value.quote != "" || last && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':')) &&
 			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
 	}
-	if stated && (linked || !sc.isPasswordless(start)) {
+	if stated && (linked || hasSuffix(sc.lower[:start], " the ", " with ") || !sc.isPasswordless(start)) {
 		sc.hideWord(value, never)
 	}
 }

@@ -2,6 +2,9 @@ package secrets
 
 import "strings"
 
+// foreignNouns mean "password", in languages that [scan.findStated] does not read.
+var foreignNouns = strings.Fields("密码 密碼 パスワード 비밀번호 wachtwoord hasło şifre lösenord heslo salasana")
+
 // shapeRules are the general places of a credential that gitleaks misses. Group 1 is the value.
 func shapeRules() []*rule {
 	const (
@@ -96,7 +99,7 @@ func shapeRules() []*rule {
 		near(shape(`\bSequelize\(`+user+user+quoted, maybePassword, "sequelize(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, isChosen, "bcrypt", "argon2", "hash", "make_password")),
-		near(shape(`(?i)pass(?:word|wd)? ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
+		near(shape(`(?i)(?:pass(?:word|wd)?|pwd?) ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
 			"crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
@@ -104,6 +107,13 @@ func shapeRules() []*rule {
 
 		// Settings files and prose.
 		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
+		near(shape(`(?i)\b(?:name|key)=`+quote+`[\w.-]*password`+quote+`>([^\s<]+)</`, always, "password")),
+		near(shape(`sonar\.login=`+value, maybePassword, "sonar.login=")),
+		near(shape(`(?i)(?:`+strings.Join(foreignNouns, "|")+`) ?(?:是|为|為|は|는|은|:|：|is|to|är)? ?`+inProse,
+			maybePassword, foreignNouns...)),
+		near(shape(`(?i)\b(?:account|user|admin)(?: \w+)?: [\w.@-]+ / `+inProse, maybePassword, " / ")),
+		near(shape(`(?i)\bpassword[^\n.]{0,40}\b(?:it'?s|it is) now `+inProse, maybePassword, "password")),
+		near(shape(`(?i)\buse `+inProse+` (?:for (?:the |my )?(?:\w+ )?login|to (?:log|sign) ?in)\b`, isMixedWord, "use ")),
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
 		near(shape(`:5432:[\w*-]+:[\w.-]+:`+value, isChosen, ":5432:")), // A line of .pgpass.
 		near(shape(`assword[^\n]{0,8}?\s+send (?:-- )?`+quote+value, maybePassword, "assword")),

@@ -25,10 +25,13 @@ func isSelector(value string) bool {
 	return true
 }
 
+// labelLeads start the names of a form's texts, such as forgotPassword.
+const labelLeads = "change confirm current enter forgot hide invalid new old repeat reset set show update weak wrong"
+
 // echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
 func echoesName(name, value string) bool {
 	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
-	if hasPrefix(lastWord, "forgot", "reset", "change", "enter", "show", "hide") && hasSuffix(lastWord, "password") {
+	if lead, isPassword := strings.CutSuffix(lastWord, "password"); isPassword && listed(labelLeads, lead) {
 		lastWord = "password"
 	}
 	return flatten(name) == flatten(value) ||

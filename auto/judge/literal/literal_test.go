@@ -13,9 +13,11 @@ import (
 
 type noSecrets struct{}
 
-func (noSecrets) Mask(text string) string                                 { return text }
-func (noSecrets) MaskCall(doc []byte, _ func(string) bool) ([]byte, bool) { return doc, false }
-func (noSecrets) Hash(text string) string                                 { return text }
+func (noSecrets) Mask(text string) string { return text }
+func (noSecrets) MaskCall(_ string, doc []byte, _ func(string) bool) ([]byte, bool) {
+	return doc, false
+}
+func (noSecrets) Hash(text string) string { return text }
 
 type session struct {
 	settings  auto.Settings

@@ -13,10 +13,12 @@ MAX_LINKS = 256  # The API's limit.
 MAX_PATHS = 20_000
 MAX_FOLDERS = 16
 MAX_BUILT_WORDS = 1000
+MAX_APPENDED = 8
 MAX_PATH_CHARS = 4096
 MAX_BRACES = 16  # More are data, such as JSON.
 
 SIGNS = re.compile(r"[\s\"'`;&|<>()=]+")
+SEPARATORS = re.compile(r"[\s\"'`;&|<>()]+")
 VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
@@ -24,9 +26,9 @@ BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
     """Return the real path of each word that is behind a link, or None if there are too many to check."""
     root, command = Path(workspace), command.replace("\0", " ")
-    whole = _shell_words(command)
-    words = [word for word in whole + SIGNS.split(command) if word and not word.startswith(("/dev/", "/proc/"))]
-    built = _built_from_variables(whole)
+    whole, parts = _shell_words(command), SIGNS.split(command)
+    words = [word for word in whole + parts if word and not word.startswith(("/dev/", "/proc/"))]
+    built = _built_from_variables(whole + _words_inside(whole))
     if built is None:
         return None
     folders = {root / cwd}
@@ -59,12 +61,19 @@ def _shell_words(command: str) -> list[str]:
     try:
         return list(lexer)
     except ValueError:  # A quote is not closed, as in a here-document.
-        return [word for word in re.split(r"[\s;&|<>()]+", command.replace('"', "")) if word]
+        return [word for word in SEPARATORS.split(command) if word]
+
+
+def _words_inside(words: list[str]) -> list[str]:
+    """Return the words of the quoted ones that may be lines themselves, as after sh -c."""
+    lines = [word for word in words if not word.partition("=")[0].isidentifier() or ";" in word or "(" in word]
+    return [part for line in lines if SEPARATORS.search(line) for part in SEPARATORS.split(line) if part]
 
 
 def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
     """Return what each word may become with the values that the line gives its variables, or None if too much."""
     values: dict[str, set[str]] = {}
+    plain: dict[str, set[str]] = {}  # Those of the values that no append has made.
     built: dict[str, set[str]] = {}
     loop_variable, count = "", 0
     for at, word in enumerate(words):
@@ -80,11 +89,15 @@ def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
         elif word == "in" and at >= 2 and words[at - 2] == "for":
             loop_variable = words[at - 1]
         elif loop_variable and word != ";":
+            plain.setdefault(loop_variable, set()).update(spellings)
             values.setdefault(loop_variable, set()).update(spellings)
         elif equals and name.isidentifier():
-            appends = name in {bare or braced for bare, braced in VARIABLE.findall(word)}
-            earlier = set() if appends else values.get(name, set())
-            values[name] = earlier | {text.partition("=")[2] for text in spellings}
+            given = {text.partition("=")[2] for text in spellings}
+            if name in {bare or braced for bare, braced in VARIABLE.findall(word)}:  # Or each append would double them.
+                values[name] = plain.get(name, set()) | set(sorted(given, key=len)[-MAX_APPENDED:])
+            else:
+                plain.setdefault(name, set()).update(given)
+                values.setdefault(name, set()).update(given)
     return built
 
 
