@@ -104,7 +104,8 @@ const (
 )
 
 // storesSecret is the name of a tool such as vault.write_secret, whose "value" is one.
-var storesSecret = lazyRegexp(`(?i)` + storingVerb + `[\w-]*` + secretNoun + `|` + secretNoun + `s?[._-]?` + storingVerb)
+var storesSecret = lazyRegexp(`(?i)` + storingVerb + `[\w-]*` + secretNoun + `|` +
+	secretNoun + `s?[._-]?` + storingVerb)
 
 var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b`)
 

@@ -11,8 +11,8 @@ var (
 	surePrefixes = strings.Fields(`sk-ant- sk-or- sk-proj- sk-svcacct- pcsk_ pplx- tvly- nvapi- lsv2_ sb_secret_ dckr_pat_
 		dckr_oat_ whsec_ figd_ tskey- sntrys_ sntryu_ xkeysib- GOCSPX- ya29. hvs. ATATT`)
 	// Names have these too, so the random part must follow at once.
-	shortPrefixes = strings.Fields(`sk- sk_ sk_live_ sk_test_ rk_ gsk_ csk- xai- r8_ fw_ hf_ sbp_ ntn_ secret_ vcp_ nfp_ rnd_
-		phx_ napi_ ATBB`)
+	shortPrefixes = strings.Fields(`sk- sk_ sk_live_ sk_test_ rk_ gsk_ csk- xai- r8_ fw_ hf_ sbp_ ntn_ secret_ vcp_
+		nfp_ rnd_ phx_ napi_ ATBB`)
 )
 
 // prefixedRules find a key by how it starts, whatever its length.
