@@ -120,9 +120,12 @@ func (r *Reading) grantFor(a action.Action) *Grant {
 	return g
 }
 
-// termsOf returns the terms that a grant for a command is bound to. A step or a look has none.
+// termsOf returns the terms that a grant for a command is bound to. A look has none, nor has a step that leaves
+// git's history as it is.
 func termsOf(a action.Action) (terms []string, known bool) {
-	if a.Declared == action.Step || a.Looks {
+	rewrites := a.Command.Program == "git" &&
+		(a.Command.Subcommand == "reset" || slices.Contains(a.Command.Words(), "--amend"))
+	if a.Declared == action.Step && !rewrites || a.Looks {
 		return nil, true
 	}
 	if terms, known = a.Command.Terms(); len(terms) > 0 {

@@ -198,3 +198,12 @@ func TestRetryGrantIsForOneExactCallOnce(t *testing.T) {
 	s.memory.Spend(s.profile(pay), s.route(pay))
 	s.want("ask", pay)
 }
+
+func TestAGrantForAStepCoversNoOtherRewritingOfHistory(t *testing.T) {
+	s := newScene(t)
+	s.state.Mode = auto.ModeAsk
+	s.grant(sh("git commit -m a"))
+	s.grant(sh("git reset HEAD~1"))
+	s.want("grant", lines("git commit -m b", "git reset HEAD~1")...)
+	s.wantNot("grant", lines("git commit --amend -m a", "git reset HEAD~20")...)
+}

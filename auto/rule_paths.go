@@ -135,7 +135,7 @@ func restrictsFile(r *action.Reading, glob string, t action.Target) match {
 	}
 	switch {
 	case t.Pattern || t.Unresolved || !matchesAsText(r, glob, t):
-	case isForOneLevel(r, glob):
+	case isForOneLevel(r, glob), isForOutside(r, glob, t):
 	case strings.HasSuffix(glob, "/*") && !holdsWorkspace(r, path.Dir(glob)):
 		found = matches
 	case !strings.HasPrefix(glob, "**/") || strings.HasSuffix(glob, "*") && !strings.HasSuffix(glob, ".*"):
@@ -179,6 +179,12 @@ func isForOneLevel(r *action.Reading, glob string) bool {
 	folder, name := path.Split(glob)
 	isAll := name == "*" && paths.Loose(paths.Resolve(r.Root, folder)) == paths.Loose(r.Root)
 	return folder != "" && strings.HasPrefix(name, "*") && !isAll && holdsWorkspace(r, folder)
+}
+
+// isForOutside reports whether a glob is like ../**, and so not meant for this path of the workspace.
+func isForOutside(r *action.Reading, glob string, t action.Target) bool {
+	isAbove := strings.HasPrefix(glob, "../") || strings.HasPrefix(glob, "~/*/")
+	return isAbove && strings.Trim(glob, "~./*") == "" && paths.Within(r.Root, t.Path)
 }
 
 func isRooted(name string) bool { return strings.IndexAny(name, "/~") == 0 }
@@ -232,8 +238,7 @@ func withoutWildcards(t action.Target) action.Target {
 // restrictsPath tries a glob on every spelling of a path.
 func restrictsPath(r *action.Reading, glob string, t action.Target) (found match) {
 	pattern := paths.Fold(path.Clean(glob))
-	isForOutside := strings.Trim(glob, "./*") == "" && paths.Within(r.Root, t.Path) // As ../** is.
-	climbs := strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) && !isForOutside
+	climbs := strings.HasPrefix(glob, "../") && path.IsAbs(r.Root) && !isForOutside(r, glob, t)
 	if isRooted(glob) || climbs {
 		pattern = paths.Loose(paths.Resolve(r.Root, glob))
 	}

@@ -14,6 +14,7 @@ const summaryOptions = `-s --stat --shortstat --numstat --dirstat --name-only --
 
 var (
 	excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
+	anyEnding     = lazy.Regexp(`^\*[a-z\d_.-]+$`) // Git's * matches a slash.
 	allBelow      = lazy.Regexp(`/\*{0,2}$`)
 )
 
@@ -68,7 +69,7 @@ func (u *usage) sweepPathspecs(specs []shell.Word, except []string) {
 		mark := excludingSpec().FindString(w.Text)
 		w.Text = w.Text[len(mark):]
 		switch {
-		case mark != "" && strings.HasPrefix(w.Text, "*") && !strings.Contains(w.Text, "/"): // Git's * matches a slash.
+		case mark != "" && anyEnding().MatchString(w.Text) && slices.Equal(u.folders, []string{u.line.Root}):
 			except = append(except, w.Text)
 		case mark != "":
 			w.Text = allBelow().ReplaceAllString(w.Text, "")

@@ -29,7 +29,7 @@ func (sc *scan) apply(p *program, c command) {
 			continue
 		}
 		if strings.HasPrefix(arg, "-") {
-			if p.Looks != nil && p.Each != whole && !isSetting(arg) && arg != "--" {
+			if p.Looks != nil && p.Each != whole && !isSetting(arg) && !sc.endsOptions(c.args[i:]) {
 				i++ // What the option takes is unknown.
 			}
 			continue
@@ -46,6 +46,9 @@ func (sc *scan) apply(p *program, c command) {
 	}
 	sc.hideInput(p, c)
 }
+
+// endsOptions reports whether args start with a -- that only a user and a password follow.
+func (sc *scan) endsOptions(args []word) bool { return len(args) == 3 && sc.str(args[0]) == "--" }
 
 // isSentence reports whether a cue and the words after it may be prose: "fix login for user42".
 func (sc *scan) isSentence(c command, operands []word) bool {
@@ -192,8 +195,7 @@ func (p *program) separators(f form) string {
 // word after it a command: find /var/lib/mysql -print, time -o mongosh -p reboot.
 func (sc *scan) mayBeArgument(at int) bool {
 	if strings.HasSuffix(sc.text[:at], "/") {
-		name := sc.text[at:nameChars.end(sc.text, at)]
-		return !hasSuffix(sc.text[:at], "bin/", "./") && withoutEnding(name) == name
+		return !hasSuffix(sc.text[:at], "bin/", "./") && !userScript().MatchString(sc.text[at:nameChars.end(sc.text, at)])
 	}
 	before, spaced := strings.CutSuffix(sc.text[:at], " ")
 	previous := before[wordChars.start(before, len(before)):]

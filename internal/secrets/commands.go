@@ -73,11 +73,14 @@ func (sc *scan) findCommands() {
 	}
 }
 
+// userScript is a project's own, such as create_user.py.
+var userScript = lazyRegexp(`^(?:create|add|new|reset|set|change)[_-]?\w*(?:user|password)\.(?:js|py|rb|sh|ts)$`)
+
 func withoutEnding(program string) string {
-	if hasSuffix(program, ".exe", ".js", ".py", ".rb", ".sh", ".ts") {
+	if hasSuffix(program, ".js", ".py", ".rb", ".sh", ".ts") && userScript().MatchString(program) {
 		return strings.TrimSuffix(program, path.Ext(program))
 	}
-	return program
+	return strings.TrimSuffix(program, ".exe")
 }
 
 // findGuessed tries the word at text[at] as an option of any program, and reports whether it was one.

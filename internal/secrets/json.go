@@ -80,7 +80,7 @@ func flattenJSON(doc []byte, valueIsSecret bool) flat {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
 			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
-			opened.isPasswordField = valueIsSecret
+			opened.isPasswordField = valueIsSecret && len(f.levels) == 1
 			opened.inSecret = f.secretObjects[at] || f.top().inSecret
 			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
@@ -98,14 +98,9 @@ func flattenJSON(doc []byte, valueIsSecret bool) flat {
 	return flat{f.text.String(), f.leaves, f.argvs}
 }
 
-const (
-	storingVerb = `(?:add|create|put|rotate|save|set|store|update|write)`
-	secretNoun  = `(?:credential|password|secret)`
-)
-
 // storesSecret is the name of a tool such as vault.write_secret, whose "value" is one.
-var storesSecret = lazyRegexp(`(?i)` + storingVerb + `[\w-]*` + secretNoun + `|` +
-	secretNoun + `s?[._-]?` + storingVerb)
+var storesSecret = lazyRegexp(`(?i)(?:^|[._-])(?:add|create|put|save|set|store|update|write)[_-]?(?:\w+[_-])?secret$|` +
+	`secrets?[._-](?:add|create|put|save|set|update|write)$`)
 
 var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b`)
 

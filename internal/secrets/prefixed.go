@@ -9,7 +9,8 @@ import (
 // The ids of records, such as cus_… and msg_…, look the same, so no other prefix will do.
 var (
 	surePrefixes = strings.Fields(`sk-ant- sk-or- sk-proj- sk-svcacct- pcsk_ pplx- tvly- nvapi- lsv2_ sb_secret_ dckr_pat_
-		dckr_oat_ whsec_ figd_ tskey- sntrys_ sntryu_ xkeysib- GOCSPX- ya29. hvs. ATATT`)
+		dckr_oat_ whsec_ figd_ tskey- sntrys_ sntryu_ xkeysib- GOCSPX- ya29. hvs. ATATT
+		sbp_v0_ sbp_oauth_ hf_oauth_ sgp_ sq0atp-`)
 	// Names have these too, so the random part must follow at once.
 	shortPrefixes = strings.Fields(`sk- sk_ sk_live_ sk_test_ rk_ gsk_ csk- xai- r8_ fw_ hf_ sbp_ ntn_ secret_ vcp_
 		nfp_ rnd_ phx_ napi_ ATBB`)
@@ -33,6 +34,15 @@ func prefixedRules() []*rule {
 	return []*rule{
 		startingWith(surePrefixes, `[\w=-]{20,400}`),
 		startingWith(shortPrefixes, `[A-Za-z0-9]{24,200}`),
+		{
+			keywords: []string{"sk-", "sk_"},
+			pattern:  lazyPattern(`(?:^|[^A-Za-z0-9])(sk[-_][\w-]{20,400})`),
+			report: func(sc *scan, groups []span) {
+				if key := sc.text[groups[1].start:groups[1].end]; mixOf(key).allKinds() && isRandom(key) {
+					sc.hideUnlessDeciding(groups[1])
+				}
+			},
+		},
 		// A Discord bot's token, and that of a webhook.
 		{
 			keywords: []string{".g"}, report: func(sc *scan, groups []span) { // It is spelled like a host.

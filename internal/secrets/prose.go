@@ -66,7 +66,7 @@ func (sc *scan) findStated(start, end int) {
 		stated = (value.quote != "" || last && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':')) &&
 			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
 	}
-	if stated && (linked || hasSuffix(sc.lower[:start], " the ", " with ") || !sc.isPasswordless(start)) {
+	if stated && (linked || hasSuffix(sc.lower[:start], " with the ", " with ") || !sc.isPasswordless(start)) {
 		sc.hideWord(value, never)
 	}
 }

@@ -107,11 +107,15 @@ func shapeRules() []*rule {
 
 		// Settings files and prose.
 		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
-		near(shape(`(?i)\b(?:name|key)=`+quote+`[\w.-]*password`+quote+`>([^\s<]+)</`, always, "password")),
+		near(shape(`(?i)<(?:property|entry|prop|param|setting) (?:name|key)=`+quote+`[\w.-]*password`+quote+`>([^\s<]+)</`,
+			always, "password")),
+		near(shape(`(?i)\b(?:(?:api|access|app|auth|license|secret) key|(?:my|our) \w+ key|token|secret)`+
+			`(?::| is:?)? [\x60"']?([\w+=-]{16,200})(?:$|[^\w./]|\.(?:$|\W))`, isTokenAsUser, " key", "token", "secret")),
+		near(shape(`(?i)\buser(?:name)? [\w.@-]+, pass `+inProse, maybePassword, ", pass ")),
 		near(shape(`sonar\.login=`+value, maybePassword, "sonar.login=")),
-		near(shape(`(?i)(?:`+strings.Join(foreignNouns, "|")+`) ?(?:是|为|為|は|는|은|:|：|is|to|är)? ?`+inProse,
-			maybePassword, foreignNouns...)),
-		near(shape(`(?i)\b(?:account|user|admin)(?: \w+)?: [\w.@-]+ / `+inProse, maybePassword, " / ")),
+		near(shape(`(?i)(?:`+strings.Join(foreignNouns, "|")+`)`+
+			`(?: ?(?:是|为|為|は|는|은|:|：) ?| (?:is|to|är) )`+inProse, maybePassword, foreignNouns...)),
+		near(shape(`(?i)\b(?:account|user|admin)(?: \w+)?: [\w.@-]+ / `+inProse, isMixedWord, " / ")),
 		near(shape(`(?i)\bpassword[^\n.]{0,40}\b(?:it'?s|it is) now `+inProse, maybePassword, "password")),
 		near(shape(`(?i)\buse `+inProse+` (?:for (?:the |my )?(?:\w+ )?login|to (?:log|sign) ?in)\b`, isMixedWord, "use ")),
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),

@@ -26,15 +26,15 @@ func isSelector(value string) bool {
 }
 
 // labelLeads start the names of a form's texts, such as forgotPassword.
-const labelLeads = "change confirm current enter forgot hide invalid new old repeat reset set show update weak wrong"
+const labelLeads = "change* confirm* enter* forgot* hide* invalid* repeat* reset* show* update* weak* wrong*"
 
 // echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
 func echoesName(name, value string) bool {
 	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
-	if lead, isPassword := strings.CutSuffix(lastWord, "password"); isPassword && listed(labelLeads, lead) {
+	if strings.HasSuffix(lastWord, "password") && listed(labelLeads, lastWord) {
 		lastWord = "password"
 	}
-	return flatten(name) == flatten(value) ||
+	return flatten(name) == flatten(strings.ReplaceAll(value, " ", "")) ||
 		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord) && !endsInNumber(value)
 }
 

@@ -73,6 +73,7 @@ def test_a_command_does_not_get_past_a_rule_through_a_link(nod: Nod) -> None:
         "cat docs/{a,b}.txt",
         "(cd src && ls); cd docs && cat b.txt",
         "d=docs; cat $d/b.txt",
+        'd="docs"; cat $d/b.txt # it\'s here',
         'd=docs; echo "$(cat $d/b.txt)"',
         "bash -c 'for d in docs src; do cat $d/b.txt; done'",
         "d=docs; (d=$d/x); cat $d/b.txt",

@@ -12,7 +12,7 @@ from string import Template
 MAX_LINKS = 256  # The API's limit.
 MAX_PATHS = 20_000
 MAX_FOLDERS = 16
-MAX_BUILT_WORDS = 1000
+MAX_BUILT_WORDS = 2000
 MAX_APPENDED = 8
 MAX_PATH_CHARS = 4096
 MAX_BRACES = 16  # More are data, such as JSON.
@@ -61,7 +61,7 @@ def _shell_words(command: str) -> list[str]:
     try:
         return list(lexer)
     except ValueError:  # A quote is not closed, as in a here-document.
-        return [word for word in SEPARATORS.split(command) if word]
+        return [word for word in SEPARATORS.split(command.replace('"', "")) if word]
 
 
 def _words_inside(words: list[str]) -> list[str]:
@@ -94,7 +94,8 @@ def _built_from_variables(words: list[str]) -> dict[str, set[str]] | None:
         elif equals and name.isidentifier():
             given = {text.partition("=")[2] for text in spellings}
             if name in {bare or braced for bare, braced in VARIABLE.findall(word)}:  # Or each append would double them.
-                values[name] = plain.get(name, set()) | set(sorted(given, key=len)[-MAX_APPENDED:])
+                kept = max(MAX_APPENDED, len(plain.get(name, set())))
+                values[name] = plain.get(name, set()) | set(sorted(given, key=len)[-kept:])
             else:
                 plain.setdefault(name, set()).update(given)
                 values.setdefault(name, set()).update(given)
