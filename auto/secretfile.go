@@ -29,7 +29,7 @@ var (
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
 		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
 		etc/mysql/debian.cnf .yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
-		.google_authenticator bootstrap/cache/config.php app/etc/env.php dbt/profiles.yml group_vars/all/vault`)
+		.google_authenticator bootstrap/cache/config.php app/etc/env.php`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
@@ -67,7 +67,8 @@ var (
 	// A name with one of these is that of a script that handles secrets, and holds none.
 	scriptWords = words.Set(`check create decrypt encrypt fetch gen generate init install list rotate setup sync update
 		upload`)
-	scriptFolders = words.Set("bin hack script scripts tools")
+	ansibleFolders = words.Set("group_vars host_vars")
+	scriptFolders  = words.Set("bin hack script scripts tools")
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
@@ -217,6 +218,10 @@ func isCloudKey(name string) bool {
 // saysSecret reads the words of a file's name and of its folders.
 func saysSecret(folders []string, name string) bool {
 	ending, own := path.Ext(name), words.Split(name)
+	isOfDBT := name == "profiles.yml" && !slices.Contains(folders, "fixtures")
+	if isOfDBT || name == "vault" && words.Any(folders, ansibleFolders) {
+		return true
+	}
 	isScript := words.Any(folders, scriptFolders)
 	isShell := (ending == ".sh" || ending == ".ps1") && !words.Any(own, scriptWords)
 	if isShell && !isScript && slices.Contains([]string{"env", "secrets", "setenv"}, strings.TrimSuffix(name, ending)) {

@@ -23,7 +23,7 @@ var (
 		secret_key_base aws_secret_access_key aws_access_key_id _authToken access_token refresh_token connectionString
 		ConnectionString Password ApiKey ClientSecret _auth`)
 	// What the names of secret variables start with, and what secrets do.
-	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP|SUPABASE|NEXTAUTH)_?|` +
+	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP|SUPABASE|NEXTAUTH|MAILGUN)_?|` +
 		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
 		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
 		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)

@@ -195,7 +195,7 @@ func (p *program) separators(f form) string {
 // word after it a command: find /var/lib/mysql -print, time -o mongosh -p reboot.
 func (sc *scan) mayBeArgument(at int) bool {
 	if strings.HasSuffix(sc.text[:at], "/") {
-		return !hasSuffix(sc.text[:at], "bin/", "./") && !userScript().MatchString(sc.text[at:nameChars.end(sc.text, at)])
+		return !hasSuffix(sc.text[:at], "bin/", "./") && !isScript(sc.text[at:nameChars.end(sc.text, at)])
 	}
 	before, spaced := strings.CutSuffix(sc.text[:at], " ")
 	previous := before[wordChars.start(before, len(before)):]

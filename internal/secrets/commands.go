@@ -54,7 +54,7 @@ func (sc *scan) findCommands() {
 		if !spaced && !verb && !hasPrefix(sc.text[at:], "\t", `",`, `',`, `\",`) {
 			continue
 		}
-		rows, known := rowsOf(withoutEnding(sc.text[start:at]))
+		rows, known := rowsOfProgram(sc.text[start:at])
 		if !known || count > maxCommands && start < done {
 			continue
 		}
@@ -73,14 +73,22 @@ func (sc *scan) findCommands() {
 	}
 }
 
-// userScript is a project's own, such as create_user.py.
-var userScript = lazyRegexp(`^(?:create|add|new|reset|set|change)[_-]?\w*(?:user|password)\.(?:js|py|rb|sh|ts)$`)
+func isScript(name string) bool { return hasSuffix(name, ".js", ".py", ".rb", ".sh", ".ts") }
 
-func withoutEnding(program string) string {
-	if hasSuffix(program, ".js", ".py", ".rb", ".sh", ".ts") && userScript().MatchString(program) {
-		return strings.TrimSuffix(program, path.Ext(program))
+// rowsOfProgram is rowsOf for a file's name. A script may only be named after a program, so its rows are guesses.
+func rowsOfProgram(name string) (rows []*program, known bool) {
+	if !isScript(name) {
+		return rowsOf(strings.TrimSuffix(name, ".exe"))
 	}
-	return strings.TrimSuffix(program, ".exe")
+	named, _ := rowsOf(strings.TrimSuffix(name, path.Ext(name)))
+	for _, p := range named {
+		guessed := *p
+		if guessed.Looks == nil {
+			guessed.Looks = maybePassword
+		}
+		rows = append(rows, &guessed)
+	}
+	return rows, len(rows) > 0
 }
 
 // findGuessed tries the word at text[at] as an option of any program, and reports whether it was one.

@@ -178,6 +178,7 @@ func TestPasswordsInAToolsArguments(t *testing.T) {
 func TestAValueForASecretStoresToolIsMasked(t *testing.T) {
 	m, args := newMasker(t), `{"name":"db","value":"marmalade"}`
 	for tool, masked := range map[string]bool{"keyvault.set_secret": true, "aws.secrets_put": true, "config.set": false,
+		"vault.set_password": true, "aws.put_secret_value": true, "github.createRepoSecret": true, "n8n.create_credential": true,
 		"secret_store.search": false, "assets_secret_scan": false} {
 		if got, found := m.MaskCall(tool, []byte(args), nil); strings.Contains(string(got), "marmalade") == masked || found != masked {
 			t.Errorf("%s: got %s, %v", tool, got, found)

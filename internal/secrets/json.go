@@ -20,7 +20,7 @@ func (m *Masker) MaskCall(tool string, doc []byte, decides func(words string) bo
 	if !json.Valid(doc) {
 		doc = quoteJSON(string(doc))
 	}
-	sc := m.scanner.scanFlat(flattenJSON(doc, storesSecret().MatchString(tool)), decides)
+	sc := m.scanner.scanFlat(flattenJSON(doc, storesSecret(tool)), decides)
 	masks, at := sc.masks, 0
 	for _, l := range sc.leaves {
 		for len(masks) > 0 && masks[0].end <= l.text.start {
@@ -80,7 +80,7 @@ func flattenJSON(doc []byte, valueIsSecret bool) flat {
 		switch c := doc[at]; {
 		case c == '{' || c == '[':
 			opened := level{array: c == '[', key: f.top().key, inherited: f.kindBelow(f.top())}
-			opened.isPasswordField = valueIsSecret && len(f.levels) == 1
+			opened.isPasswordField = valueIsSecret
 			opened.inSecret = f.secretObjects[at] || f.top().inSecret
 			f.levels, f.afterKey = append(f.levels, opened), false
 		case c == '}' || c == ']':
@@ -98,10 +98,6 @@ func flattenJSON(doc []byte, valueIsSecret bool) flat {
 	return flat{f.text.String(), f.leaves, f.argvs}
 }
 
-// storesSecret is the name of a tool such as vault.write_secret, whose "value" is one.
-var storesSecret = lazyRegexp(`(?i)(?:^|[._-])(?:add|create|put|save|set|store|update|write)[_-]?(?:\w+[_-])?secret$|` +
-	`secrets?[._-](?:add|create|put|save|set|update|write)$`)
-
 var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b`)
 
 const barrier, pairing = "\"\n\x00\n", `": "`
@@ -115,43 +111,6 @@ type flattener struct {
 	afterKey bool
 
 	secretObjects map[int]bool // Where each Secret of Kubernetes opens.
-}
-
-var secretKind = lazyRegexp(`^"kind":\s*"Secret"`)
-
-func secretObjectsIn(doc []byte) map[int]bool {
-	found, open := map[int]bool{}, []int{0}
-	for at := 0; at < len(doc); at++ {
-		switch doc[at] {
-		case '{':
-			open = append(open, at)
-		case '}':
-			open = open[:len(open)-1]
-		case '"':
-			if bytes.HasPrefix(doc[at:], []byte(`"kind"`)) && secretKind().Match(doc[at:min(len(doc), at+maxNameBytes)]) {
-				found[open[len(open)-1]] = true
-			}
-			_, end := readString(doc, at)
-			at = end - 1
-		}
-	}
-	return found
-}
-
-// kindBelow returns what a level's current key says of the values in the object or the list that it has.
-func (f *flattener) kindBelow(l *level) kind {
-	switch {
-	case l.array:
-		return l.inherited
-	case len(l.key) > maxNameBytes:
-		return unnamed
-	case l.key == "stringData", l.key == "data" && l.inSecret:
-		return certain
-	case hasSuffix(lowerASCII(l.key), "password", "passwords", "secret", "secrets", "keys", "tokens", "cookies") &&
-		(l.key == "cookies" || kindOf(strings.TrimSuffix(l.key, "s")) >= likely):
-		return likely
-	}
-	return unnamed
 }
 
 func (f *flattener) top() *level { return &f.levels[len(f.levels)-1] }
@@ -236,17 +195,6 @@ func (l *level) standIn(value string) string {
 	}
 	// Neither is a keyword of gitleaks, whose rules would otherwise run over a long array for nothing.
 	return [...]string{likely: "x_pwd", probable: "pwd", certain: "X_PWD"}[k]
-}
-
-// inherits reports whether a value is one of the credentials that its level holds, and no name of one.
-func (l *level) inherits(value string) bool {
-	if l.inherited == unnamed {
-		return false
-	}
-	describes := !l.array && hasSuffix(lowerASCII(l.key), "arn", "id", "key", "name", "ref", "type", "version")
-	isAddress := strings.HasPrefix(value, "0x") // Of a ledger's token.
-	looksSecret := !isAddress && (isMixedWord(value) || isRandom(value) && !isUUID(value))
-	return l.inherited == certain || !describes && looksSecret
 }
 
 func isNumericPassword(key string, doc []byte, n span) bool {

@@ -65,7 +65,7 @@ var programs = []program{
 		"authorize|authorize-account", Each: whole, Looks: surelyPassword},
 	{Command: "*login|*logon|*signin|*auth|*authenticate|*password|*passwd|*crypt|*unlock|*-key|*pass|*passphrase",
 		Stdin: whole, Looks: maybePassword},
-	{Command: "*login|*password|*passwd|*user|*register", Operand: last, Looks: maybePassword},
+	{Command: "*login|*password|*passwd|*user|*admin|*register", Operand: last, Looks: maybePassword},
 	{Command: "*user|*users|*admin|*admins|*account add|create|new", Operand: last, Looks: maybePassword},
 	{Command: secretStores, Options: "--value --string-value"},
 	{Command: secretStores, Options: "--data --body --text --from-literal", Operand: last, Each: pair, Stdin: whole,
