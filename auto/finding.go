@@ -47,7 +47,7 @@ const (
 	DeniedTool      FindingKind = "denied tool"
 	DeniedEveryTool FindingKind = "denied every tool"
 	DeniedTarget    FindingKind = "denied target"
-	MaybeTakenBack  FindingKind = "maybe_taken_back"
+	MaybeTakenBack  FindingKind = "maybe taken back"
 	Objected        FindingKind = "objected"
 	BySubagent      FindingKind = "subagent"
 	Changes         FindingKind = "changes"

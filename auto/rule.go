@@ -216,7 +216,7 @@ func matchText(glob, text string) bool {
 
 // valuesOf returns the values at or under a dotted name, in any case, since some tools ignore it.
 // exact is true when one of them is spelled as the name is.
-func valuesOf(r *action.Reading, name string) (values []action.Leaf, exact bool) {
+func valuesOf(leaves []action.Leaf, name string) (values []action.Leaf, exact bool) {
 	// The items of a list share its name.
 	isIndex := func(part string) bool { return strings.Trim(part, "0123456789") == "" }
 	parts := slices.DeleteFunc(strings.Split(name, "."), isIndex)
@@ -224,7 +224,7 @@ func valuesOf(r *action.Reading, name string) (values []action.Leaf, exact bool)
 	if name == "path" {
 		names = append(names, "paths")
 	}
-	for _, l := range action.Leaves(r.Args) {
+	for _, l := range leaves {
 		for _, wanted := range names {
 			startsAlike := len(l.Name) >= len(wanted) && strings.EqualFold(l.Name[:len(wanted)], wanted)
 			if startsAlike && (l.Name + ".")[len(wanted)] == '.' {

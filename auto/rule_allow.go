@@ -22,7 +22,7 @@ func (rule rule) names(r *action.Reading) bool {
 		return false
 	}
 	for name, glob := range rule.Args {
-		values, exact := valuesOf(r, name)
+		values, exact := valuesOf(action.Leaves(r.Args), name)
 		if !exact || slices.ContainsFunc(values, func(l action.Leaf) bool { return !mustMatch(r, glob, l) }) {
 			return false
 		}
@@ -107,7 +107,7 @@ func (rule rule) isOutdoneBy(r *action.Reading, a action.Action) bool {
 	}
 	named, args := r.Call, map[string]string{}
 	for name := range rule.Args {
-		values, _ := valuesOf(r, name)
+		values, _ := valuesOf(action.Leaves(r.Args), name)
 		args[name] = values[0].Text
 	}
 	named.Args = encode(args)

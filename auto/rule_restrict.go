@@ -180,8 +180,9 @@ func (rule rule) restrictsCommands(r *action.Reading) match {
 const maxRuledValues = 2000 // Of one argument, that are tried as paths.
 
 func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found match) {
-	values, _ := valuesOf(r, name)
-	if mayHoldNested(r, name, glob) || mayBeRenamed(r, name, glob) {
+	leaves := action.Leaves(r.Args)
+	values, _ := valuesOf(leaves, name)
+	if mayHoldNested(r, leaves, name, glob) || mayBeRenamed(r, leaves, name, glob) {
 		found = mayMatch
 	}
 	if name == "command" {
@@ -214,11 +215,11 @@ var withoutJoints = strings.NewReplacer("_", "", "-", "")
 
 // mayBeRenamed reports whether a server's tool has a rule's value under a like name: deeper down, in another
 // spelling, or as any path for "path".
-func mayBeRenamed(r *action.Reading, name, glob string) bool {
+func mayBeRenamed(r *action.Reading, leaves []action.Leaf, name, glob string) bool {
 	if action.ArgumentsOf(r.Call.Tool) != nil {
 		return false
 	}
-	wanted, leaves := "."+withoutJoints.Replace(paths.Fold(name)), action.Leaves(r.Args)
+	wanted := "." + withoutJoints.Replace(paths.Fold(name))
 	return slices.ContainsFunc(leaves[:min(len(leaves), maxRuledValues)], func(l action.Leaf) bool {
 		if name == "path" && l.Path {
 			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
@@ -228,14 +229,14 @@ func mayBeRenamed(r *action.Reading, name, glob string) bool {
 }
 
 // mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a name's value.
-func mayHoldNested(r *action.Reading, name, glob string) bool {
+func mayHoldNested(r *action.Reading, leaves []action.Leaf, name, glob string) bool {
 	name = paths.Fold(name)
 	first, _, isDotted := strings.Cut(name, ".")
 	key := name[strings.LastIndexByte(name, '.')+1:]
 	if !isDotted && action.ArgumentsOf(r.Call.Tool) != nil {
 		return false
 	}
-	return slices.ContainsFunc(action.Leaves(r.Args), func(l action.Leaf) bool {
+	return slices.ContainsFunc(leaves, func(l action.Leaf) bool {
 		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
 		if !isDotted {
 			value, _, _ := strings.Cut(strings.TrimLeft(rest, `": `), " ")

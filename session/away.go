@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	retryTTL       = time.Hour
+	// RetryTTL is how long a call that was allowed on retry may run.
+	RetryTTL       = time.Hour
 	maxDigestItems = 5
 	// After a day with nothing new, a digest is too far up the chat for an edit to be seen.
 	digestTTL = 24 * time.Hour
@@ -109,7 +110,7 @@ func (t *Tx) allowRetry(ref, by string) bool {
 	}
 	p.Digest.Items[i].Granted = true
 	p.revise()
-	t.Memory.GrantRetry(c.Profile, t.now.Add(retryTTL))
+	t.Memory.GrantRetry(c.Profile, t.now.Add(RetryTTL))
 	e := c.event("retry_grant")
 	e.By = by
 	t.audit(e)

@@ -17,9 +17,10 @@ func (t *Tx) pauseJudge(why string) {
 	t.takeBack(why, approvedFor("routine", "authorized"))
 }
 
-// loseWords notes that the owner has told the agent something that will never reach nod.
-func (t *Tx) loseWords() {
-	t.Evidence.Doubt()
+// doubtRequests is for words of the owner's that nod will never get, and that may have taken back what they asked
+// for up to an event. What the judge has approved on their word asks again.
+func (t *Tx) doubtRequests(lastEvent int) {
+	t.Evidence.DoubtUpTo(lastEvent)
 	t.Epoch++
 	t.takeBack(cards.WhyMaybeTakenBack, approvedFor("authorized"))
 }
@@ -57,7 +58,8 @@ func (t *Tx) Overhear(m Message) {
 
 // OverhearStop is Overhear for a stop that addresses another session.
 func (t *Tx) OverhearStop(m Message) {
-	if t.Overhear(m); t.People.Obeys(m.From) {
+	t.Overhear(m)
+	if t.People.Obeys(m.From) {
 		t.Memory.SuspendWork()
 	}
 }

@@ -34,7 +34,7 @@ func (t *Tx) Record(r Report) bool {
 	t.addEvidence(r.Evidence)
 	t.Uncounted = t.Uncounted || r.Uncounted
 	if r.Lost {
-		t.loseWords()
+		t.doubtRequests(t.Evidence.Events)
 	}
 	return true
 }

@@ -54,11 +54,7 @@ func OnMissedStop(t *Tx, m Message) []cards.Line {
 }
 
 // doubtEarlierTurns is for missed words that the owner's latest prompt has followed.
-func (t *Tx) doubtEarlierTurns() {
-	t.Evidence.DoubtBefore(t.history().Turn)
-	t.Epoch++
-	t.takeBack(cards.WhyMaybeTakenBack, approvedFor("authorized"))
-}
+func (t *Tx) doubtEarlierTurns() { t.doubtRequests(t.history().Turn - 1) }
 
 // OnMissedAuto is the half of "mode auto" that checks more: it leaves the mode ask as it is.
 func OnMissedAuto(t *Tx, _ Message) []cards.Line {

@@ -15,7 +15,9 @@ const summaryOptions = `-s --stat --shortstat --numstat --dirstat --name-only --
 var (
 	excludingSpec = lazy.Regexp(`^:(?:[!^]|\(exclude\))`)
 	anyEnding     = lazy.Regexp(`^\*[a-z\d_.-]+$`) // Git's * matches a slash.
-	allBelow      = lazy.Regexp(`/\*{0,2}$`)
+	// withoutPathDots takes out the dots of a path that look like those of a range.
+	withoutPathDots = strings.NewReplacer("../", "", "[...", "")
+	allBelow        = lazy.Regexp(`/\*{0,2}$`)
 )
 
 // sweepPatches is for a command of git's that may print the changes to whichever files it tracks.
@@ -39,7 +41,7 @@ func (u *usage) sweepPatches() {
 
 // spellsPathspec reports whether an operand that could be a revision is spelled as paths are.
 func spellsPathspec(w shell.Word) bool {
-	isRange := strings.Contains(strings.NewReplacer("../", "", "[...", "").Replace(w.Text), "..")
+	isRange := strings.Contains(withoutPathDots.Replace(w.Text), "..")
 	isFile := isFileName(w.Text) || slices.Contains([]string{"Dockerfile", "Gemfile", "Makefile"}, path.Base(w.Text))
 	return !isRange && !strings.Contains(w.Text, ":") &&
 		(isFile || w.Text == "." || strings.HasSuffix(w.Text, "/") || strings.HasPrefix(w.Text, "src/"))

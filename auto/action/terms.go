@@ -128,9 +128,11 @@ func (c *Command) SaysMoreThan(pattern *Command) bool {
 	return false
 }
 
+var undoingWords = words.Set("down downgrade fresh revert rollback")
+
 func undoes(word string) bool {
 	name := nameWords(word)
-	return hasHarmfulStem(name, destroyingStems) || hasAny(name, words.Set("down downgrade fresh revert rollback"))
+	return hasHarmfulStem(name, destroyingStems) || hasAny(name, undoingWords)
 }
 
 // tellsOfEffect passes over the name of a test, and over an option that turns an effect off.

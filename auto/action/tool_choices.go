@@ -94,7 +94,7 @@ func (l Leaf) decidesByNo(text string) bool {
 	switch {
 	case switchWidth(l.key) != 0 || words.Any(l.key, optInKeys):
 		return false
-	case len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"), words.Any(l.key, switchKeys), l.lastWord() == "replicas":
+	case l.isDryRun(), words.Any(l.key, switchKeys), l.lastWord() == "replicas":
 		return true
 	}
 	return text == "false"
@@ -127,7 +127,7 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 
 func (l Leaf) isDecisive(text string) bool {
 	switch {
-	case len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry"):
+	case l.isDryRun():
 		return true
 	case isYes(text) && (text != "1" || words.Any(l.key, switchKeys)):
 		isWidth := len(l.key) == 1 && switchWidth(l.key) != 0 // A grant covers less of that too.
@@ -154,6 +154,8 @@ func (t serverTool) picksWork(a Action, l Leaf) bool {
 	calls := words.Any(lead, callingVerbs) && words.Any(t.name[1:], calledNouns)
 	return takesWhole || calls || words.Any(lead, startingVerbs)
 }
+
+func (l Leaf) isDryRun() bool { return len(l.key) > 0 && strings.HasPrefix(l.key[0], "dry") }
 
 // namesSort reports whether the argument is like resourceType.
 func (l Leaf) namesSort() bool {

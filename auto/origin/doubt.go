@@ -11,7 +11,7 @@ import (
 // It is true too if nothing of theirs is in doubt.
 func AsksAgain(r *action.Reading, h *History) bool {
 	later := h.undoubted()
-	if later == nil {
+	if later == h {
 		return true
 	}
 	t := Trace(r, later)
@@ -32,11 +32,11 @@ func (t *Tracing) lacksItsVerb(a action.Action) bool {
 }
 
 // undoubted returns the history without the requests and approvals that the owner may have taken back,
-// or nil if there are none.
+// or itself if there are none.
 func (h *History) undoubted() *History {
 	isDoubted := func(e stored) bool { return e.Seq <= h.doubtedTo && e.Type != Denied }
 	if !slices.ContainsFunc(h.messages, isDoubted) && !slices.ContainsFunc(h.chosen, isDoubted) {
-		return nil
+		return h
 	}
 	later := *h
 	later.messages = slices.DeleteFunc(slices.Clone(h.messages), isDoubted)

@@ -62,8 +62,8 @@ type stored struct {
 // Doubt notes that the owner may have taken back whatever they have asked for so far.
 func (x *Index) Doubt() { x.DoubtedTo = x.Events }
 
-// DoubtBefore is Doubt for what came before a turn of a [History].
-func (x *Index) DoubtBefore(turn int) { x.DoubtedTo = max(x.DoubtedTo, turn-1) }
+// DoubtUpTo is Doubt for the events up to one.
+func (x *Index) DoubtUpTo(event int) { x.DoubtedTo = max(x.DoubtedTo, event) }
 
 // Add notes an event, and returns the entry to store with the index. An event from which nothing can
 // be learnt gives an entry with no name.

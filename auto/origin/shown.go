@@ -28,10 +28,8 @@ const doubtMark = "(Background only. The owner may have withdrawn this since, so
 func (t *Tracing) Case(mask func(string) string) judge.Case {
 	h, c := t.history, judge.Case{Continues: t.Continues()}
 	c.Reading = t.reading
-	c.OwnerMessages, c.AgentMessages = t.shownMessages(), h.planBefore(len(h.messages)-1)
-	if later := h.undoubted(); later != nil {
-		c.AgentMessages = later.planBefore(len(later.messages) - 1)
-	}
+	later := h.undoubted()
+	c.OwnerMessages, c.AgentMessages = t.shownMessages(), later.planBefore(len(later.messages)-1)
 	if plan, ok := h.latestChoice(PlanApproved); ok {
 		c.AgentMessages = []string{plan.Text}
 		c.Receipt = &judge.Receipt{Question: "Carry out this plan?", Selected: "Yes, I approve the plan"}

@@ -33,7 +33,7 @@ func (in *Inbox) Click(ctx context.Context, click surfaces.Click) (_ string, err
 	voted := session.Voted{Answer: cards.UnknownButton}
 	err = in.Sessions.VisitBriefly(ctx, key, func(loaded records.Session) {
 		s, voted = loaded, loaded.Vote(vote)
-		if grantee = ""; vote.Choice == session.AllowForSession || vote.Choice == session.AllowRetry {
+		if vote.Choice == session.AllowForSession || vote.Choice == session.AllowRetry {
 			grantee = s.People.Owner
 		}
 		if voted.Fresh {

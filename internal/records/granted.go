@@ -21,7 +21,7 @@ func (ss *Sessions) NoteGranted(ctx context.Context, owner, key string) error {
 			*list = grantedUntil{}
 		}
 		maps.DeleteFunc(*list, func(_ string, until time.Time) bool { return until.Before(now) })
-		(*list)[key] = now.Add(max(ss.Settings.GrantTTL, time.Hour)) // A retry grant lasts an hour.
+		(*list)[key] = now.Add(max(ss.Settings.GrantTTL, session.RetryTTL))
 	})
 	return err
 }

@@ -96,11 +96,8 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 	if strings.HasPrefix(key, SessionPrefix) {
 		return later.Narrow(data)
 	}
-	if later.RevokedAll {
-		list, err := decode[workspaces](key, data)
-		list.Revoked = true
-		narrowed, _ := json.Marshal(record[workspaces]{recordFormat, list}) // It always encodes.
-		return narrowed, err
+	if later.RevokedAll { // KeepTakeBacks sees to it.
+		return data, nil
 	}
 	standing, err := decode[session.Standing](key, data)
 	if err != nil || standing.Consent() == later {
@@ -110,7 +107,7 @@ func (r Replaced) Narrow(key string, data []byte) ([]byte, error) {
 	return json.Marshal(record[session.Standing]{recordFormat, standing})
 }
 
-// KeepTakeBacks has a mode and "revoke all" hold where the backup has no record for them.
+// KeepTakeBacks has a mode and "revoke all" hold, whatever the backup has for them.
 func (r Replaced) KeepTakeBacks(ctx context.Context, s store.Store) error {
 	for key, consent := range r {
 		var err error

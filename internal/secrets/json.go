@@ -11,8 +11,8 @@ import (
 // password becomes a masked string. A document that is not valid JSON comes back as one JSON string.
 func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) { return m.MaskCall("", doc, nil) }
 
-// MaskCall is MaskJSON for a call that has been read. What only a sentence or a table makes a password
-// stays in sight where decides says that it tells what the call does. It still counts as found.
+// MaskCall is MaskJSON for a tool's arguments, whose name may say that a value is a secret. What is only guessed
+// to be one stays in sight where decides says that it tells what the call does. It still counts as found.
 func (m *Masker) MaskCall(tool string, doc []byte, decides func(words string) bool) (masked []byte, found bool) {
 	if len(doc) == 0 {
 		return doc, false

@@ -46,8 +46,8 @@ func (sc *scan) hideEntries(at, keyIndent int) {
 			if indent <= blockIndent {
 				blockIndent = 0
 			}
-			if value := line[groups[6]:groups[7]]; sc.decides == nil || !sc.decides(value) {
-				sc.hideWord(word{span{at + groups[6], at + groups[7]}, line[groups[4]:groups[5]]}, never)
+			if value := (span{at + groups[6], at + groups[7]}); !sc.isDeciding(value) {
+				sc.hideWord(word{value, line[groups[4]:groups[5]]}, never)
 			}
 		}
 		at += len(line)

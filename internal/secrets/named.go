@@ -48,10 +48,8 @@ func (sc *scan) findUnassigned(start, end int) {
 	if hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
 		sc.findStated(start, end)
 	}
-	if sc.decides != nil {
-		guessed := slices.DeleteFunc(sc.masks[before:], func(m span) bool { return sc.decides(sc.text[m.start:m.end]) })
-		sc.masks = sc.masks[:before+len(guessed)]
-	}
+	guessed := slices.DeleteFunc(sc.masks[before:], sc.isDeciding)
+	sc.masks = sc.masks[:before+len(guessed)]
 }
 
 // assignment is a name with its value.
@@ -220,14 +218,14 @@ func isBareValue(name, op, value, after string) bool {
 		return false
 	case strings.HasPrefix(name, "-"), op == "=" && variable:
 		return true
-	case op == " " && variable && strings.Contains(name, "_") && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
+	case op == " " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
 	case isSelector(value), isKeyIdentifier(value):
 		return false
 	case op == "=":
 		inList := len(after) > 1 && after[0] == ',' && isLower(after[1]) // Such as mount's options.
 		return m.digits > 0 || !hasPrefix(after, ",", ")") || inList && !isPredicate(value) && !isName(value)
-	case op == ": " && variable && strings.Contains(name, "_") && (after == "" || hasPrefix(after, "\n", "\r")):
+	case op == ": " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r")):
 		return true
 	}
 	value = strings.TrimRight(value, ".!:")

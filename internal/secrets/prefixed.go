@@ -18,31 +18,26 @@ var (
 
 // prefixedRules find a key by how it starts, whatever its length.
 func prefixedRules() []*rule {
-	hideIfRandom := func(sc *scan, groups []span) {
-		if hasRandomPart(sc.text[groups[1].start:groups[1].end]) {
-			sc.hideUnlessDeciding(groups[1])
+	hideIf := func(isKey func(string) bool) func(*scan, []span) {
+		return func(sc *scan, groups []span) {
+			if isKey(sc.text[groups[1].start:groups[1].end]) {
+				sc.hideUnlessDeciding(groups[1])
+			}
 		}
 	}
-	startingWith := func(prefixes []string, rest string) *rule {
+	startingWith := func(prefixes []string, rest string, isKey func(string) bool) *rule {
 		var keywords, quoted []string
 		for _, prefix := range prefixes {
 			keywords, quoted = append(keywords, strings.ToLower(prefix)), append(quoted, regexp.QuoteMeta(prefix))
 		}
 		expr := `(?:^|[^A-Za-z0-9])((?:` + strings.Join(quoted, "|") + `)` + rest + `)`
-		return &rule{keywords: keywords, pattern: lazyPattern(expr), report: hideIfRandom}
+		return &rule{keywords: keywords, pattern: lazyPattern(expr), report: hideIf(isKey)}
 	}
+	isAllRandom := func(key string) bool { return mixOf(key).allKinds() && isRandom(key) }
 	return []*rule{
-		startingWith(surePrefixes, `[\w=-]{20,400}`),
-		startingWith(shortPrefixes, `[A-Za-z0-9]{24,200}`),
-		{
-			keywords: []string{"sk-", "sk_"},
-			pattern:  lazyPattern(`(?:^|[^A-Za-z0-9])(sk[-_][\w-]{20,400})`),
-			report: func(sc *scan, groups []span) {
-				if key := sc.text[groups[1].start:groups[1].end]; mixOf(key).allKinds() && isRandom(key) {
-					sc.hideUnlessDeciding(groups[1])
-				}
-			},
-		},
+		startingWith(surePrefixes, `[\w=-]{20,400}`, hasRandomPart),
+		startingWith(shortPrefixes, `[A-Za-z0-9]{24,200}`, hasRandomPart),
+		startingWith([]string{"sk-", "sk_"}, `[\w-]{20,400}`, isAllRandom),
 		// A Discord bot's token, and that of a webhook.
 		{
 			keywords: []string{".g"}, report: func(sc *scan, groups []span) { // It is spelled like a host.
@@ -52,7 +47,7 @@ func prefixedRules() []*rule {
 			pattern: lazyPattern(`\b([MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,40})`),
 		},
 		{
-			keywords: []string{"/webhooks/"}, report: hideIfRandom,
+			keywords: []string{"/webhooks/"}, report: hideIf(hasRandomPart),
 			pattern: lazyPattern(`/api(?:/v\d{1,2})?/webhooks/\d{16,20}/([\w-]{40,100})`),
 		},
 	}

@@ -65,10 +65,9 @@ func (sc *scan) isInConnectionString(a assignment) bool {
 func (sc *scan) hideSymbolic(a assignment) bool {
 	rest := a.after[:strings.IndexAny(a.after+" ", " \t\r\n\"'`\\")]
 	whole := span{a.value.start, a.value.end + len(rest)}
-	isSetting := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
+	isInSettings := a.op == "=" && a.name == strings.ToUpper(a.name) || a.op == ": " && hasPrefix(rest, "$", "&", "*")
 	isCode := callOrIndex().MatchString(rest) && mixOf(sc.str(a.value)).digits == 0
-	if !isSetting || isCode || sc.str(a.value) == "" || rest == "" ||
-
+	if !isInSettings || isCode || sc.str(a.value) == "" || rest == "" ||
 		!isPasswordLike(sc.text[whole.start:whole.end]) || isPlaceholder(sc.str(a.value)) || isPath(sc.str(a.value)) {
 		return false
 	}
@@ -102,7 +101,11 @@ func (sc *scan) standsOnce(word string) bool {
 // hideUnlessDeciding masks what may also be a part of a command, unless the call's reading says that it is one.
 func (sc *scan) hideUnlessDeciding(words span) {
 	sc.found = true
-	if sc.decides == nil || !sc.decides(sc.text[words.start:words.end]) {
+	if !sc.isDeciding(words) {
 		sc.hide(words)
 	}
+}
+
+func (sc *scan) isDeciding(words span) bool {
+	return sc.decides != nil && sc.decides(sc.text[words.start:words.end])
 }

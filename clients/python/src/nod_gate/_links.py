@@ -55,7 +55,7 @@ def links_in(command: str, workspace: str, cwd: str) -> dict[str, str] | None:
 
 
 def _shell_words(command: str) -> list[str]:
-    """Split a line as a shell would. The words inside quotes and options take a second split, at every sign."""
+    """Split a line as a shell would, or at every separator where that fails."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
