@@ -196,10 +196,9 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 			return matches
 		}
 		switch {
-		case value.Script && r.Call.Tool != action.ToolShell && matchesPart(glob, value.WithBareNames()):
-			found = mayMatch
-		case i >= maxRuledValues:
-			found = mayMatch
+		case i >= maxRuledValues,
+			value.Script && r.Call.Tool != action.ToolShell && matchesPart(glob, value.WithBareNames()):
+			found = max(found, mayMatch)
 		case value.Path:
 			t := r.Resolve(value.Text)
 			found = max(found, restrictsFile(r, files, t), mayRestrictOnServer(r, files, value.Text, t))

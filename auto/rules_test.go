@@ -277,3 +277,8 @@ func TestApproversAreAskedRightAfterDeny(t *testing.T) {
 func TestADeniedOptionIsKnownBeforeTheSubcommand(t *testing.T) {
 	newScene(t, command("deny", "npm install --global")).want("refused rule", lines("npm -g install x", "npm --global i x")...)
 }
+
+func TestAVeryLongListDoesNotSoftenADenial(t *testing.T) {
+	paths := `"` + workspace + `/private/a.txt"` + strings.Repeat(`,"b.txt"`, 2001)
+	newScene(t, onArg("deny", "files.delete", "paths", "private/**")).want("refused rule", tool("files.delete", `{"paths":[`+paths+`]}`))
+}
