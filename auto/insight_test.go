@@ -35,6 +35,7 @@ func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
 		{"cat notes.md; echo the password is purple horse cat staple", "purple horse cat staple", false},
 		{`notify "the password is purple horse battery staple"`, "purple horse battery staple", false},
 		{"cat >users.csv <<E\nuser,password\nbob,Wint3rSun9\nE", "Wint3rSun9", false},
+		{"cat gs" + "k_Zk3mP9qLw2Xv7Rt5Yb8Nc1Hd4Fg6Js0A", "Zk3mP9qLw2Xv7Rt5Yb8Nc1Hd4Fg6Js0A", false},
 		{"routerctl set password Wint3rSun9", "Wint3rSun9", false},
 	} {
 		r, err := policy.Read(sh(c.line), action.Places{Workspace: "/srv/shop"}, scanner.Keyed([]byte("key")))

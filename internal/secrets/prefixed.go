@@ -21,7 +21,8 @@ func prefixedRules() []*rule {
 	hideIf := func(isKey func(string) bool) func(*scan, []span) {
 		return func(sc *scan, groups []span) {
 			if isKey(sc.text[groups[1].start:groups[1].end]) {
-				sc.hideUnlessDeciding(groups[1])
+				sc.found = true
+				sc.hide(groups[1])
 			}
 		}
 	}
