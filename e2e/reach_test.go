@@ -173,3 +173,20 @@ func TestARestoreKeepsTheStricterOfTwoModes(t *testing.T) {
 	w.chat.say(owner, "Delete a.txt")
 	w.chatSession().inDoubt()
 }
+
+func TestModeAskBeforeAnySessionHasPosted(t *testing.T) {
+	for name, tell := range map[string]story{
+		"holds for the chat's own": func(t *testing.T, w *world) {
+			contains(t, w.tell("mode ask"), "ask")
+			w.chat.say(owner, "Delete a.txt")
+			w.chatSession().inDoubt()
+		},
+		"reaches one that works in silence": func(t *testing.T, w *world) {
+			s := w.open("tidy", "Delete a.txt")
+			contains(t, w.tell("mode ask"), "ask")
+			s.inDoubt()
+		},
+	} {
+		t.Run(name, func(t *testing.T) { onEachPlatform(t, tell) })
+	}
+}

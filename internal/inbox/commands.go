@@ -72,7 +72,11 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 	if err := m.aimRevoke(ctx); err != nil {
 		return answer, err
 	}
-	if m.in.Agent != nil && m.chat.Own == "" && m.repliesTo == nil && m.Thread == "" && m.Addressed {
+	if err := m.aimModeAsk(ctx); err != nil {
+		return answer, err
+	}
+	needsOwn := m.in.Agent != nil && m.Thread == "" || m.asksEverywhere && m.in.Agent == nil
+	if needsOwn && m.chat.Own == "" && m.repliesTo == nil && m.Addressed {
 		if _, err := m.openOwn(ctx, m.Chat); err != nil {
 			return answer, err
 		}
@@ -137,6 +141,16 @@ func (m *incoming) aimRevoke(ctx context.Context) error {
 	return err
 }
 
+// aimModeAsk makes "mode ask" one for all of the writer's sessions, if it addresses none.
+func (m *incoming) aimModeAsk(ctx context.Context) error {
+	if m.typed.Command != "mode" || m.typed.Arg != "ask" || m.repliesTo != nil || !m.Addressed {
+		return nil
+	}
+	lives, err := m.in.DB.Exists(ctx, m.addressed())
+	m.asksEverywhere = !lives
+	return err
+}
+
 // revokeStanding is the part of "revoke all" that needs no session.
 func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
 	if !m.toAll() || m.typed.Command != "revoke" {
@@ -150,7 +164,7 @@ func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
 
 // commanded lists the keys of the sessions that the message's command is for.
 func (m *incoming) commanded(ctx context.Context) ([]string, error) {
-	if m.toAll() {
+	if m.toAll() || m.asksEverywhere {
 		return m.in.sessionsAround(ctx, m.chat, m.addressed(), m.from.Name)
 	}
 	if m.typed.Command == "revoke" && m.repliesTo == nil { // The chat agent's session may not be the one that is meant.

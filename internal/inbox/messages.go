@@ -46,6 +46,8 @@ type incoming struct {
 	harmless  bool     // It takes nothing back.
 	teamView
 
+	asksEverywhere bool // It is a "mode ask" for all of the writer's sessions.
+
 	// For a message under a root.
 	thread  *records.Thread // Nil while the root is its only post.
 	writers threadWriters
