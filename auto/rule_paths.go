@@ -15,7 +15,7 @@ import (
 // restrictsFiles makes a rule on a file tool's path hold for whatever else reads or writes that file.
 func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 	glob, onPath := rule.Args["path"]
-	if !onPath || len(rule.Args) > 1 || action.ArgumentsOf(r.Call.Tool) == nil {
+	if !onPath || len(rule.Args) > 1 {
 		return noMatch
 	}
 	glob = withTilde(glob)
@@ -23,6 +23,12 @@ func (rule rule) restrictsFiles(r *action.Reading) (found match) {
 		return slices.ContainsFunc(tools, func(tool string) bool { return matchText(paths.Fold(rule.Tool), tool) })
 	}
 	reads, writes := isFor(action.ToolRead, action.ToolSearch), isFor(action.ToolEdit, action.ToolWrite)
+	if action.ArgumentsOf(r.Call.Tool) == nil {
+		if reads || writes && slices.ContainsFunc(r.Actions, func(a action.Action) bool { return !a.Looks }) {
+			return rule.mayRestrictServersFiles(r, glob)
+		}
+		return noMatch
+	}
 	onlyReads := !slices.ContainsFunc(r.Actions, isNoRead)
 	isMove := func(c *action.Command) bool { return c.Program == "mv" || c.Subcommand == "mv" }
 	moves := slices.ContainsFunc(r.Commands, isMove)
@@ -196,6 +202,22 @@ func asInGitignore(glob string) (inWorkspace string, may bool) {
 	inWorkspace, may = strings.CutPrefix(glob, "/")
 	first, _, _ := strings.Cut(inWorkspace, "/")
 	return inWorkspace, may && first != "" && !paths.HasWildcard(first) && !systemFolders[paths.Fold(first)]
+}
+
+// mayRestrictServersFiles is for a rule on a file tool, and a server's tool that may have the same files.
+func (rule rule) mayRestrictServersFiles(r *action.Reading, glob string) match {
+	files := slices.DeleteFunc(action.Leaves(r.Args), func(l action.Leaf) bool { return !l.Path })
+	isRuled := func(l action.Leaf) bool { return rule.restrictsArgumentsFile(r, glob, l.Text) != noMatch }
+	if len(files) > maxRuledValues || slices.ContainsFunc(files, isRuled) {
+		return mayMatch
+	}
+	return noMatch
+}
+
+// restrictsArgumentsFile is restrictsFile for a path as an argument gives it.
+func (rule rule) restrictsArgumentsFile(r *action.Reading, glob, name string) match {
+	t := r.Resolve(name)
+	return max(restrictsFile(r, glob, t), mayRestrictOnServer(r, glob, name, t), rule.mayRestrictInFolders(r, glob, name))
 }
 
 // mayRestrictOnServer is for a server's tool, whose relative paths start in a folder that nod does not know.

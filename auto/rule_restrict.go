@@ -200,9 +200,7 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 			value.Script && r.Call.Tool != action.ToolShell && matchesPart(glob, value.WithBareNames()):
 			found = max(found, mayMatch)
 		case value.Path:
-			t := r.Resolve(value.Text)
-			found = max(found, restrictsFile(r, files, t), mayRestrictOnServer(r, files, value.Text, t))
-			found = max(found, rule.mayRestrictInFolders(r, files, value.Text))
+			found = max(found, rule.restrictsArgumentsFile(r, files, value.Text))
 		case !value.Prose:
 			found = max(found, restrictsPath(r, glob, r.Resolve(value.Text)))
 		}
