@@ -31,7 +31,7 @@ func decidingWordsOf(r *action.Reading) map[string]bool {
 	deciding := map[string]bool{}
 	add := func(word string) {
 		deciding[word] = true
-		for _, part := range strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(".,:*?", c) }) {
+		for _, part := range strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(".,:*?/", c) }) {
 			deciding[part] = true // A sentence's punctuation is no part of a guess.
 		}
 	}

@@ -166,6 +166,8 @@ func TestPasswordsInAToolsArguments(t *testing.T) {
 		`{"data":{"db":"★"},"kind":"Secret"}`, `{"data":{"db":"Wint3rSun9"}}`, `{"secrets":[{"name":"Wint3rSun9"}]}`,
 		`[{"data":{"a":"★"},"kind":"Secret"},{"data":{"a":"Wint3rSun9"},"kind":"ConfigMap"}]`,
 		`{"tokens":{"github":"★"}}`, `{"tokens":["0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"]}`,
+		`{"type":"password","value":"★"}`, `{"ParameterKey":"DBPassword","ParameterValue":"★"}`,
+		`{"secret_name":"DEPLOY","value":"★"}`, `{"data":{"npm":"★"},"path":"secret/ci"}`, `{"fill":"#password","with":"★"}`,
 		`{"kind":"Secret","patch":{"data":{"url":"★"}}}`,
 		`{"element":"Search","text":"Wint3rSun9"}`, `{"label":"Password help","text":"Ask the desk"}`,
 	} {

@@ -127,7 +127,7 @@ func maybePassword(value string) bool {
 	user, domain, _ := strings.Cut(value, "@")
 	isAddress := isHost(domain) || len(user) >= 3 && domain != "" && isPlainWord(user+domain)
 	if !isPasswordLike(value) || isSetting(value) || strings.ContainsAny(value, `/:\{[(`) && !encoded(value) ||
-		isAddress || isUUID(value) || technicalTerm().MatchString(strings.TrimPrefix(lower, "*")) {
+		isAddress || isUUID(value) || packageVersion().MatchString(value) || technicalTerm().MatchString(strings.TrimPrefix(lower, "*")) {
 		return false
 	}
 	if !nameChars.all(value) || !strings.ContainsAny(value, "-_.") {
@@ -158,8 +158,9 @@ func isRandom(value string) bool {
 var (
 	loginWord = lazyRegexp(`(?i)log-?[io]n\b|sign-?in\b|auth|passw|crypt|unlock|\busers?\b|` +
 		`^\S*(?:sql|ldap|smb|vpn|rdp)`)
-	disguisedWord = lazyRegexp(`[A-Za-z][013457]+[a-z]`)
-	technicalTerm = lazyRegexp(`^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|pkcs|u?int|float|bytes|python|ed|` +
+	packageVersion = lazyRegexp(`^[a-z][\w.-]*@[v^~]?\d{1,2}\.\d`)
+	disguisedWord  = lazyRegexp(`[A-Za-z][013457]+[a-z]`)
+	technicalTerm  = lazyRegexp(`^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|pkcs|u?int|float|bytes|python|ed|` +
 		`ipv|tlsv?|http|varchar|secp)-?\d+(?:id|[kr]1|_\d+)?(?:-[a-z]+)?|` +
 		`v?\d[\d.]*-?(?:bit|byte|char|character|digit|day|alpha|beta|rc)s?\d*)$`)
 )

@@ -54,7 +54,7 @@ type flat struct {
 
 // level is an open object or array.
 type level struct {
-	inSecret bool // It is a Secret of Kubernetes, or a part of one.
+	inSecret bool // It is a secret of Kubernetes or Vault, or a part of one.
 	array    bool
 	key      string // The current key; for an array, the key that it is under.
 	// label is a string that names the next: the flag in ["--password", "x"], the name in
@@ -73,7 +73,7 @@ type level struct {
 // a barrier between pairs that no rule reads across.
 func flattenJSON(doc []byte, valueIsSecret bool) flat {
 	f := flattener{doc: doc, levels: []level{{}}}
-	if bytes.Contains(doc, []byte(`"Secret"`)) {
+	if bytes.Contains(doc, []byte(`"Secret"`)) || bytes.Contains(doc, []byte(`"secret/`)) {
 		f.secretObjects = secretObjectsIn(doc)
 	}
 	for at := 0; at < len(doc); {
@@ -110,7 +110,7 @@ type flattener struct {
 	levels   []level
 	afterKey bool
 
-	secretObjects map[int]bool // Where each Secret of Kubernetes opens.
+	secretObjects map[int]bool // Where each such secret opens.
 }
 
 func (f *flattener) top() *level { return &f.levels[len(f.levels)-1] }
@@ -169,7 +169,7 @@ func (f *flattener) addString(at int) int {
 // standIn takes the level's next string. If a name that is not right before it marks it as a
 // credential, standIn returns a short name of the same kind.
 func (l *level) standIn(value string) string {
-	var name string
+	name, key := "", lowerASCII(l.key[max(0, len(l.key)-maxNameBytes):])
 	switch {
 	case l.array:
 		name = l.key
@@ -177,14 +177,16 @@ func (l *level) standIn(value string) string {
 			name = l.label
 		}
 		l.label = value
-	case listed("element field label locator placeholder selector", l.key):
+	case listed("action element field fill label locator placeholder selector", l.key):
 		l.isPasswordField = l.isPasswordField || len(value) <= maxValueBytes && passwordField().MatchString(value)
-	case l.isPasswordField && listed("text value", l.key) && !strings.Contains(value, " "):
+	case l.isPasswordField && listed("text value with old new", l.key) && !strings.Contains(value, " "):
 		name = "password"
-	case strings.EqualFold(l.key, "name"), strings.EqualFold(l.key, "key"):
-		l.label = value
-	case strings.EqualFold(l.key, "value"):
+	case hasSuffix(key, "value") && l.label != "":
 		name, l.label = l.label, ""
+	case hasSuffix(key, "secretname", "secret_name"):
+		l.label = "password"
+	case hasSuffix(key, "name", "key", "type") && len(value) <= maxNameBytes && kindOf(value) > kindOf(l.label):
+		l.label = value
 	}
 	var k kind
 	if name != "" && len(name) <= maxNameBytes {

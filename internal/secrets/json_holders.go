@@ -1,14 +1,11 @@
 package secrets
 
-import (
-	"bytes"
-	"strings"
-)
+import "strings"
 
 // What is here finds the tools and the objects whose values are credentials, whatever their own keys say.
 
 var (
-	storingVerb = lazyRegexp(`(?:^|[._-])(?:add|create|put|rotate|save|set|update|write)(?:$|[^a-z])|` +
+	storingVerb = lazyRegexp(`(?:^|[._-])(?:add|change|create|put|reset|rotate|save|set|update|write)(?:$|[^a-z])|` +
 		`[a-z](?:Add|Create|Put|Set|Update)|\.store[_A-Z]`)
 	secretNoun = lazyRegexp(`(?i)credential|password|secret`)
 )
@@ -18,7 +15,8 @@ func storesSecret(tool string) bool {
 	return secretNoun().MatchString(tool) && storingVerb().MatchString(tool)
 }
 
-var secretKind = lazyRegexp(`^"kind":\s*"Secret"`)
+// secretKind marks a Secret of Kubernetes, or one of Vault.
+var secretKind = lazyRegexp(`^"kind":\s*"Secret"|^"path":\s*"secret/`)
 
 func secretObjectsIn(doc []byte) map[int]bool {
 	found, open := map[int]bool{}, []int{0}
@@ -29,7 +27,8 @@ func secretObjectsIn(doc []byte) map[int]bool {
 		case '}':
 			open = open[:len(open)-1]
 		case '"':
-			if bytes.HasPrefix(doc[at:], []byte(`"kind"`)) && secretKind().Match(doc[at:min(len(doc), at+maxNameBytes)]) {
+			if pair := string(doc[at:min(len(doc), at+maxNameBytes)]); hasPrefix(pair, `"kind"`, `"path"`) &&
+				secretKind().MatchString(pair) {
 				found[open[len(open)-1]] = true
 			}
 			_, end := readString(doc, at)

@@ -41,12 +41,12 @@ func kindOf(name string) kind {
 		return certain
 	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
-		hasSuffix(name, "SecretString"),
-		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pass", "-pass", "_pw", "Pass", "Pwd", "DBPW"):
+		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !hasSuffix(flat, "bypass", "compass"),
+		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pw", "Pwd", "DBPW"):
 		return probable
 	case strings.HasSuffix(flat, "secret"):
 		return likelyUnless(variable)
-	case hasSuffix(lower, "_pass", "_pwd"), hasSuffix(name, "_PAT"),
+	case hasSuffix(lower, "_pwd"), hasSuffix(name, "_PAT"), name == "--hmac",
 		hasSuffix(flat, "credential", "credentials"):
 		return likely
 	}
@@ -121,7 +121,7 @@ func (k kind) admits(name, op, value string) bool {
 		return isRandom(value) && mixOf(value).lower > 0 && !isUUID(value) || encoded(value) || isMixedWord(value) ||
 			len(value) == 32 && opaque(value) && mixOf(value).upper == 0 && !strings.ContainsAny(value, "-_")
 	case k == likely:
-		return looksRandom(value) && !strings.Contains(value, " ")
+		return (looksRandom(value) || looksOf(value) == disguised) && !strings.Contains(value, " ")
 	case k == probable && name == "PASS" && op != "=": // A test's result.
 		return false
 	case k == probable:
@@ -129,7 +129,7 @@ func (k kind) admits(name, op, value string) bool {
 		return isPasswordLike(value) || op != ": " && wordChars.all(user) && len(password) >= 4 && wordChars.all(password) ||
 			looksRandom(value) && !strings.Contains(value, " ") ||
 			op == "=" && len(value) >= 6 && listed("pass pwd", strings.ToLower(name)) && !strings.Contains(value, "/") ||
-			listed("pwd pass", name) && len(value) >= 6 && !strings.Contains(value, "/")
+			listed("pwd pass psk", name) && len(value) >= 6 && !strings.Contains(value, "/")
 	}
 	return true
 }

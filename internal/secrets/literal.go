@@ -29,6 +29,9 @@ var (
 	// reference is a value that stands for a credential however it is quoted.
 	reference = lazyRegexp(`^(?:\$[A-Z_][A-Z0-9_]*|\$[a-z_.:]*(?i:pass|secret|token|key|env)[\w.:]*|\$\d|\$[{(].*|` +
 		`\{\{.*|\{[A-Za-z_.]*\d?\}|<[A-Za-z_ .-]+>|\[[A-Za-z_ ]*\]|\{%.*)$|\[masked:`)
+	// usualEnding is that of a country, an address, a well-known domain, a file or a credential's name in code.
+	usualEnding = lazyRegexp(`(?i)\.(?:\w\w|\d+|com|net|org|app|dev|info|cloud|example|test|internal|local|lan|` +
+		`txt|env|pem|json|ya?ml|\w*(?:pass|pw|secret|token|key)\w*)$`)
 	variable = lazyRegexp(`(?:^|[^\\$])\$[A-Za-z_]`)
 )
 
@@ -64,8 +67,8 @@ func (sc *scan) hideWord(w word, direct func() bool) {
 // hideDotted masks a password such as Pa55.word, which is spelled like a host, where it can be none.
 func (sc *scan) hideDotted(w word, sure func() bool) bool {
 	value := sc.str(w)
-	if !strings.Contains(value, ".") || strings.Contains(value, "/") || !tokenChars.all(value) ||
-		!mixOf(value).allKinds() || !sure() {
+	isOdd := mixOf(value).allKinds() || !usualEnding().MatchString(value)
+	if !strings.Contains(value, ".") || strings.Contains(value, "/") || !tokenChars.all(value) || !isOdd || !sure() {
 		return false
 	}
 	sc.found = true

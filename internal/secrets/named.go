@@ -14,7 +14,7 @@ const (
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
 	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "_salt", "_pepper", "_cookie",
-	"senha", "contraseña", "kennwort", "пароль",
+	"senha", "contraseña", "contrasena", "kennwort", "парол", "clave", "mdp", "parola", "wachtwoord", "hasło", "heslo", "pasw", "hmac",
 }
 
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
@@ -45,7 +45,7 @@ func (sc *scan) findUnassigned(start, end int) {
 	before := len(sc.masks)
 	sc.findLabelled(start, end)
 	sc.findInTable(start, end)
-	if hasPrefix(sc.text[end:], " ", ": ", ":\n", "'s ", "’s ") {
+	if hasPrefix(sc.text[end:], " ", "? ", ", ", ": ", ":\n", "'s ", "’s ") {
 		sc.findStated(start, end)
 	}
 	guessed := slices.DeleteFunc(sc.masks[before:], sc.isDeciding)
@@ -126,7 +126,8 @@ func (sc *scan) isDirect(a assignment) bool {
 // isUnusedPhrase reports whether a variable is given a passphrase, and is named nowhere else.
 func (sc *scan) isUnusedPhrase(a assignment) bool {
 	sc.contextChecks++
-	return sc.contextChecks < maxContextChecks && isPhrase(sc.str(a.value), 3) && strings.Count(sc.text, a.name) == 1
+	isWords := plainWords().MatchString(sc.str(a.value))
+	return sc.contextChecks < maxContextChecks && isWords && strings.Count(sc.text, a.name) == 1
 }
 
 // hideAssigned masks a value if its name makes it a credential, and returns where it ends, or else 0.
@@ -139,7 +140,7 @@ func (sc *scan) hideAssigned(a assignment) int {
 			return full.end
 		}
 	}
-	if k == certain && sc.hideUnusual(a) {
+	if (k == certain || a.name == "psk" && a.value.quote != "") && sc.hideUnusual(a) {
 		return a.value.end
 	}
 	if (hasSuffix(a.name, "_PIN", "-pin") || a.name == "pin") && len(value) >= 4 && mixOf(value).digits == len(value) {
@@ -148,7 +149,7 @@ func (sc *scan) hideAssigned(a assignment) int {
 	if k == probable && a.op == "=" && hasSuffix(a.name, "_pass", "_pw") && !isPredicate(value) && !isName(value) {
 		k = certain
 	}
-	if !k.admits(a.name, a.op, value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
+	if !k.admits(a.name, a.op, value) || a.name != strings.ToUpper(a.name) && isRemark(value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
 		return 0
 	}
 	if user, password, _ := strings.Cut(value, ":"); k == probable && isFlag(a.name) && password != "" {
@@ -167,8 +168,12 @@ func (sc *scan) hideAssigned(a assignment) int {
 		sc.found = true
 		return 0
 	}
-	// Only the start of a long value was read.
-	return sc.hideValue(span{a.value.start, tokenChars.end(sc.text, a.value.end)})
+	// Only the start of a long value was read. In a query, an ampersand starts the next field.
+	end := tokenChars.end(sc.text, a.value.end)
+	if a.value.quote == "" && !strings.Contains(sc.text[end:looseChars.end(sc.text, end)], "=") {
+		end = looseChars.end(sc.text, end)
+	}
+	return sc.hideValue(span{a.value.start, end})
 }
 
 // cutOperator reads what joins a name to its value, with its blanks, and the value's opening quote.
@@ -220,7 +225,7 @@ func isBareValue(name, op, value, after string) bool {
 		return true
 	case op == " " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
-	case isSelector(value), isKeyIdentifier(value):
+	case isSelector(value), isKeyIdentifier(value), op == ":" && strings.Contains(value, ":"): // The last is a key in Redis.
 		return false
 	case op == "=":
 		inList := len(after) > 1 && after[0] == ',' && isLower(after[1]) // Such as mount's options.

@@ -14,8 +14,21 @@ const (
 		must may will would should to of in on at by for from with without as if when that which this these it its
 		your my our their his her you we they too very so than only same still never always via per`
 	// shopTalk has the words of those who speak of a password.
-	shopTalk = "character* chars digit* letter* length minimum maximum credential* login field required invalid"
+	shopTalk = `character* chars digit* letter* length minimum maximum credential* login field* required invalid
+		manager* polic* reset* recovery strength prompt* change changes check checks expiry history storage support generator
+		entry entries dialog screen button toggle reveal header* column* rules format method* option* feature* access
+		provider* helper* store vault keychain keyring logins signin issues errors attempts hashes changer updates
+		module handler service string secrets variable parameter* argument* setting* config* database please instead
+		before after first above below reuse usage limits length* safety security complexity visibility`
 )
+
+var plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){2,23}[.!]?$`)
+
+// isRemark reports whether a value says something about a field: "is too short".
+func isRemark(value string) bool {
+	first, rest, _ := strings.Cut(strings.ToLower(value), " ")
+	return rest != "" && listed("is has was must should can't cannot does doesn't too", first) && !endsInNumber(rest)
+}
 
 // isPhrase reports whether a value is several plain words that make no sentence: correct horse battery staple.
 func isPhrase(value string, minWords int) bool {
@@ -31,8 +44,8 @@ func isPhrase(value string, minWords int) bool {
 }
 
 // findPhrase finds a passphrase that a sentence gives from text[at] on, and reports whether there is one. Without
-// quotes, only the end of its clause shows where it ends.
-func (sc *scan) findPhrase(at int) bool {
+// quotes, only the end of its clause shows where it ends, and only a link where it starts.
+func (sc *scan) findPhrase(at int, linked bool) bool {
 	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
 	start := skipBlanks(text, at)
 	rest, minWords := text[start:], minBareWords
@@ -42,7 +55,8 @@ func (sc *scan) findPhrase(at int) bool {
 			start, length, minWords = start+len(pair[0]), strings.Index(inside, pair[1]), 2
 		}
 	}
-	if length < 0 || !isPhrase(text[start:start+length], minWords) {
+	isMarked := linked || minWords < minBareWords || appPassword().MatchString(rest)
+	if length < 0 || !isMarked || !isPhrase(text[start:start+length], minWords) {
 		return false
 	}
 	words := strings.Fields(text[start : start+length])

@@ -144,6 +144,10 @@ var programs = []program{
 	{Command: "swaks", Options: "-ap"},
 	{Command: "sendemail|sendEmail", Options: "-xp"},
 	{Command: "doveadm pw", Options: "-p"},
+	{Command: "doveadm auth test|login", Operand: 2, Takes: "-x -a"},
+	{Command: "mcrcon|rcon|rcon-cli", Options: "-p"},
+	{Command: "transmission-remote", Logins: "-n --auth"},
+	{Command: "telnet|ftp", Stdin: whole, Looks: maybePassword},
 
 	// HTTP.
 	{Command: "curl|curlie", Logins: "-u -U -E --user --proxy-user --cert", Options: "--oauth2-bearer"},

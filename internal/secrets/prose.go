@@ -7,13 +7,18 @@ import (
 )
 
 const (
-	passwordNouns = "password passwords passphrase passcode pw pword passwort kennwort senha " +
-		"contraseña passe пароль"
+	passwordNouns = "password passwords pasword passphrase passcode pw pword passwort kennwort senha contraseña " +
+		"contrasena clave passe mdp parola wachtwoord lösenord lösenordet passord passordet adgangskode adgangskoden " +
+		"salasana hasło haslo heslo jelszó şifre şifresi sifre пароль пароля κωδικός khẩu sandi סיסמה הסיסמה المرور"
 	// lesserNouns also have other meanings.
 	lesserNouns = "pass passwd pwd pin secret token key psk"
 	// links join a noun to its value, and fillers may follow them.
-	links   = "is was are be 's ’s it's it’s reads : = - – — -> → ist lautet es est é"
-	fillers = "now still just simply actually probably currently always also literally"
+	links = "is was are be 's ’s it's it’s reads : = - – — -> → ist lautet es est c'est é è är er"
+	// orders do as links do: when it asks for the password, type x.
+	orders = "use type enter"
+	// instruments come shortly before a noun that its value follows at once: log in with the password x.
+	instruments = "with using make con com mit avec met"
+	fillers     = "now still just simply actually probably currently always also literally"
 	// asides start what may stand between a noun and its link: the password for the old db is x.
 	asides = "for of on to in at i you we that should will would must has here there again now " +
 		"für de du del para da do"
@@ -28,7 +33,8 @@ const (
 		fresh ready done clear plain plaintext cleartext case-sensitive default temporary mandatory necessary
 		unnecessary numeric enough too now today anyway either again nothing something one out over due bogus
 		garbage junk dead live open free next last first fake real data value hash name field input type error
-		mismatch failure match object self varchar char bcrypt scrypt falsch richtig incorrecta`
+		mismatch failure match object self varchar char bcrypt scrypt falsch richtig abgelaufen
+		incorrecta`
 )
 
 var predicateEndings = []string{
@@ -38,7 +44,8 @@ var predicateEndings = []string{
 // findStated finds a value that a sentence gives to the noun at text[start:end]: "my password is hunter2".
 func (sc *scan) findStated(start, end int) {
 	noun := strings.ToLower(sc.text[start:end])
-	isPassword := listed(passwordNouns, noun)
+	opensClause := start == sc.stringAt(start).text.start || hasSuffix(sc.lower[:start], ", ", "\n", "my ", "wifi ")
+	isPassword := listed(passwordNouns, noun) || noun == "pass" && opensClause && sc.text[end] == ' '
 	if !isPassword && !listed(lesserNouns, noun) && kindOf(sc.text[start:end]) < likely {
 		return
 	}
@@ -46,28 +53,55 @@ func (sc *scan) findStated(start, end int) {
 		return
 	}
 	value, afterLink, last := sc.readStatement(start, end)
-	linked := afterLink > 0
-	text := sc.str(value)
-	takesWords := isPassword && linked && !maybePassword(text) && !sc.mayPrecedeCommand(start, afterLink)
-	if takesWords && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink) {
+	linked, text := afterLink > 0, sc.str(value)
+	if isPassword && !linked && sc.isIntroduced(start) && value.start <= end+2 {
+		afterLink = end
+	}
+	takesWords := isPassword && afterLink > 0 && !maybePassword(text) && !sc.mayPrecedeCommand(start, afterLink)
+	if takesWords && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink, linked) {
 		return
+	}
+	if isPassword && linked {
+		sc.findGenerated(afterLink)
 	}
 	var stated bool
 	switch {
 	case text == "" || !linked && !isPassword || isSelector(text) || isKeyIdentifier(text):
 	case mixOf(text).digits == len(text):
-		stated = linked && len(text) >= 4 && (isPassword || noun == "pin")
+		stated = afterLink > 0 && len(text) >= 4 && (isPassword || noun == "pin")
 	case noun == "key" && !hasSuffix(sc.lower[:start], "api ", "access ", "secret ", "license ", "wifi "), noun == "pin":
 		stated = isRandom(text) && mixOf(text).allKinds()
 	case maybePassword(text):
-		stated = isPassword || last || len(text) >= 8
+		stated = isPassword && noun != "pass" || last || linked && len(text) >= 8
 	case takesWords:
+		isChosen := !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':') && (linked || len(text) >= 6)
 		// With options before it, the sentence may be a command, and the word its operand.
-		stated = (value.quote != "" || last && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':')) &&
-			!slices.ContainsFunc(sc.wordsBefore(start), isFlag)
+		stated = (value.quote != "" && linked || last && isChosen) && !slices.ContainsFunc(sc.wordsBefore(start), isFlag)
 	}
 	if stated && (linked || hasSuffix(sc.lower[:start], " with the ", " with ") || !sc.isPasswordless(start)) {
 		sc.hideWord(value, never)
+	}
+}
+
+// userGiven is like "user bob, " or "login: bob and ".
+var userGiven = lazyRegexp(`(?i)\b(?:user\w*|usuario|login|identifiant|benutzer|account|wifi|app|with)(?::| is)? ` +
+	`(?:\S+ (?:and (?:the )?)?)?(?:mot de )?$`)
+
+// isIntroduced reports whether the noun at text[at] is about to be given a value, with no link.
+func (sc *scan) isIntroduced(at int) bool {
+	before := sc.wordsBefore(at)
+	user := userGiven().FindString(sc.text[max(0, at-maxNameBytes):at])
+	isPairOfNouns := len(strings.Fields(user)) == 2 && hasSuffix(user, " and ", " or ")
+	return anyListed(instruments, before[max(0, len(before)-2):]) || user != "" && !isPairOfNouns
+}
+
+var generatedValue = lazyRegexp(`^(?:[^\n]*:)?\s+([^\s"'\x60]+?)\.?(?:$|[\s"])`)
+
+// findGenerated finds a password with any symbols in it after text[at], or after a colon later in that line.
+func (sc *scan) findGenerated(at int) {
+	groups := generatedValue().FindStringSubmatchIndex(sc.text[at:min(len(sc.text), at+maxValueBytes)])
+	if groups != nil && isNoisy(sc.text[at+groups[2]:at+groups[3]]) {
+		sc.hideValue(span{at + groups[2], at + groups[3]})
 	}
 }
 
@@ -101,6 +135,10 @@ func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word !
 // link ends, or 0 with none. last reports whether the word ends its clause.
 func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bool) {
 	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
+	isAsked := hasPrefix(text[at:], "? ") || hasSuffix(sc.lower[:start], "for the ", "for a ")
+	if isAsked {
+		at = len(text) - len(strings.TrimLeft(text[at:], "?,"))
+	}
 	for i := range maxAsideWords {
 		w, end := readProse(text, at)
 		lower, linked := strings.ToLower(sc.str(w)), afterLink > 0
@@ -114,11 +152,12 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 			return value, 0, false
 		case lower == "", i == 0 && lower == "=":
 			return value, afterLink, false
-		case w.quote == "" && listed(links, lower),
+		case w.quote == "" && listed(links, lower), (i > 0 || isAsked) && !linked && listed(orders, lower),
 			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(at)):
 			afterLink = end
 		case linked && listed(fillers, lower):
 			afterLink = end
+		case isAsked && listed(fillers, lower):
 		case linked && listed(changeVerbs, lower): // "It was reset" says nothing until "to".
 			afterLink = 0
 		case linked, i == 0 && !listed(asides, lower):
@@ -130,10 +169,14 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 	return value, 0, false
 }
 
+// connectives start another clause, or what is said in passing.
+const connectives = "and but or so if then when for from please pls thanks thx btw # - — und an y e et"
+
 // endsClause reports whether what follows a word is no more of its clause.
 func endsClause(rest string) bool {
-	return rest == "" || rest == "." || rest == "'" || hasPrefix(rest, "' ", "'\"\n") ||
-		hasPrefix(rest, "\n", "\r", "\"\n", ". ", ".\n", ".\"\n", ", ", "and ", "for ", "# ", "</", "<br")
+	next, _, _ := strings.Cut(rest, " ")
+	return rest == "" || rest == "." || rest == "'" || listed(connectives, strings.TrimSuffix(next, ",")) ||
+		hasPrefix(rest, "' ", "'\"\n", "\n", "\r", "\"\n", ". ", ".\n", ".\"\n", ", ", "(", "</", "<br")
 }
 
 var assigned = lazyRegexp(`^[\w-]+=$`)
@@ -182,7 +225,8 @@ func isPredicate(word string) bool {
 	lower := strings.ToLower(strings.TrimRight(word, "!"))
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }
 	return len(lower) < 4 || strings.ContainsFunc(lower, isOther) || hasSuffix(lower, predicateEndings...) ||
-		listed(predicates, lower) || listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
+		listed(predicates, lower) || listed(shopTalk, lower) || listed(grammar, lower) ||
+		listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
 }
 
 // isOtherwiseMeant reports whether a word is a name in code, after a colon, or else the adjective "secret".

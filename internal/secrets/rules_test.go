@@ -102,6 +102,7 @@ func BenchmarkMaskJSON(b *testing.B) {
 		{"256KiB pipes", fill("echo a1 b2 | sudo -S passwd; ")},
 		{"256KiB logins", fill("login user add -u bob -p abc123 ")},
 		{"256KiB sentences", fill("the password of pw to pin is ")},
+		{"256KiB numbered words", fill("web2024x the passw0rd ")},
 		{"256KiB markers", fill(pemBegin)},
 	} {
 		doc := []byte(`{"command":` + string(quoteJSON(c.text)) + `}`)

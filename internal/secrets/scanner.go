@@ -108,14 +108,19 @@ func (s *Scanner) scanFlat(doc flat, decides func(string) bool) *scan {
 		sc.findInArgv(argv)
 	}
 	sc.findPrivateKeys()
+	sc.mergeMasks()
+	sc.findByLooks()
+	sc.mergeMasks()
+	return sc
+}
 
+func (sc *scan) mergeMasks() {
 	slices.SortFunc(sc.masks, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var merged []span
 	for _, m := range sc.masks {
 		merged = join(merged, m)
 	}
 	sc.masks = merged
-	return sc
 }
 
 // windows returns, by rule, the stretches of text near its keywords. Only those are searched, and a

@@ -2,16 +2,13 @@ package secrets
 
 import "strings"
 
-// foreignNouns mean "password", in languages that [scan.findStated] does not read.
-var foreignNouns = strings.Fields("密码 密碼 パスワード 비밀번호 wachtwoord hasło şifre lösenord heslo salasana")
-
 // shapeRules are the general places of a credential that gitleaks misses. Group 1 is the value.
 func shapeRules() []*rule {
 	const (
 		quote   = `\\?["']?`
 		value   = `([^\s"'\\]+)`
 		quoted  = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
-		inProse = `([\w!@#$%^*+-]{6,64})`
+		inProse = `([\w!@#$%^&*+-]{6,64})`
 		user    = `\\?["'][^\s"']+["'],[ \t]*`
 	)
 	shape := func(expr string, accept func(string) bool, keywords ...string) *rule {
@@ -20,8 +17,15 @@ func shapeRules() []*rule {
 			if strings.HasSuffix(sc.text[:w.start], "'") {
 				w.quote = "'"
 			}
-			if accept(sc.str(w)) {
-				sc.hideWord(w, never)
+			if !accept(sc.str(w)) {
+				return
+			}
+			if sc.hideDotted(w, func() bool { return w.quote != "" }) {
+				return
+			}
+			sc.hideWord(w, never)
+			if plainWords().MatchString(sc.str(w)) {
+				sc.hideUnlessDeciding(w.span)
 			}
 		}}
 	}
@@ -70,8 +74,8 @@ func shapeRules() []*rule {
 			`(?:session(?:_?id)?|sessid|sid|sig|signature)=([\w%+/=.-]+)`,
 			func(v string) bool { return isRandom(v[:tailChars.end(v, 0)]) && !isUUID(v) },
 			"session=", "sessionid=", "session_id=", "sid=", "sig=", "signature=")),
-		near(shape(`[?&]u(?:ser)?=[\w.@-]+&p=`+inProse, maybePassword, "&p=")),
-		near(shape(`(?i)(?:[?&](?:app_?id|code|key)|\.login)=([\w%+/=-]{20,})`,
+		near(shape(`[?&]u(?:ser)?=[\w.@-]+&p=([^\s"'&]+)`, maybePassword, "&p=")),
+		near(shape(`(?i)(?:[?&](?:app_?id|code|key)|\.login|_appid)=([\w%+/=-]{20,})`,
 			func(v string) bool { return isRandom(v) && !isUUID(v) }, "appid=", "app_id=", "code=", "key=", ".login=")),
 		near(shape(`(?i)(?:cookie\\?["']?:|--cookie|curl .*-b) ?\\?["']?`+
 			`(?:[\w.-]+=[^;\s]*; ?)*[\w.]*(?:sess|sid|auth)\w*=([\w%+/=.-]+)`,
@@ -96,13 +100,15 @@ func shapeRules() []*rule {
 		near(shape(`(?i)(?:login|sign_?in|authenticate)\(`+user+quoted+`\)`, isChosen,
 			"login(", "signin(", "sign_in(", "authenticate(")),
 		near(shape(`create_(?:super)?user\(`+user+`\\?["'][^\s"']*["'],[ \t]*`+quoted, isChosen, "user(")),
-		near(shape(`\bSequelize\(`+user+user+quoted, maybePassword, "sequelize(")),
+		near(shape(`\b(?:Sequelize|mysqli|PDO|mysqli?_connect)\(`+user+user+quoted, maybePassword,
+			"sequelize(", "mysqli", "pdo(", "mysql_connect")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, isChosen, "bcrypt", "argon2", "hash", "make_password")),
 		near(shape(`(?i)(?:pass(?:word|wd)?|pwd?) ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
 			"crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
+		near(shape(`(?m)(?:^|> )AUTH (?:\w+ )?([^\s"']+)\r?$`, isChosen, "auth ")),
 		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),
 
 		// Settings files and prose.
@@ -113,26 +119,17 @@ func shapeRules() []*rule {
 			func(v string) bool { return maybePassword(v) || isLower(v[0]) && isChosen(v) }, "password")),
 		near(shape(`(?i)\b(?:(?:api|access|app|auth|license|secret) key|(?:my|our) \w+ key|token|secret)`+
 			`(?::| is:?)? [\x60"']?([\w+=-]{16,200})(?:$|[^\w./]|\.(?:$|\W))`, isTokenAsUser, " key", "token", "secret")),
-		near(shape(`(?i)\buser(?:name)? [\w.@-]+, pass `+inProse, maybePassword, ", pass ")),
 		near(shape(`sonar\.login=`+value, maybePassword, "sonar.login=")),
-		near(shape(`(?i)(?:`+strings.Join(foreignNouns, "|")+`)`+
-			`(?: ?(?:是|为|為|は|는|은|:|：) ?| (?:is|to|är) )`+inProse, maybePassword, foreignNouns...)),
-		near(shape(`(?:密码|密碼|パスワード|비밀번호) ?`+inProse, maybePassword, "密码", "密碼", "パスワード", "비밀번호")),
 		near(shape(`(?i)\buse [\w.@-]+(?: / |/)`+inProse+` (?:to (?:log|sign) ?in|as (?:the )?login)`,
 			maybePassword, "use ")),
 		near(shape(`(?i)\buse [\w.@-]+ / `+inProse, maybePassword, "use ")),
 		near(shape(`(?i)\b(?:account|user|admin)(?: \w+)?: [\w.@-]+ / `+inProse, maybePassword, " / ")),
-		near(shape(`(?i)\bpassword[^\n.]{0,40}\b(?:it'?s|it is) now `+inProse, maybePassword, "password")),
 		near(shape(`(?i)\buse `+inProse+` (?:for (?:the |my )?(?:\w+ )?login|to (?:log|sign) ?in)\b`, isMixedWord, "use ")),
 		near(shape(`\bmachine \S+\s+login \S+\s+password `+value, always, "machine ")),
 		near(shape(`:5432:[\w*-]+:[\w.-]+:`+value, isChosen, ":5432:")), // A line of .pgpass.
 		near(shape(`assword[^\n]{0,8}?\s+send (?:-- )?`+quote+value, maybePassword, "assword")),
-		shape(`(?i)\buse `+inProse+` for (?:the |my |your )?password\b`, surelyPassword, " password"),
 		near(shape(`(?m)^[ \t]*(?:requirepass|masterauth|rootpw|bindpw) `+quote+value, always,
 			"requirepass", "masterauth", "rootpw", "bindpw")),
-		shape(`(?i)(?:^|\s)["'\x60]?`+inProse+`["'\x60]? (?:as|is) (?:the |my |our |its |a )?`+
-			`(?:\w{1,12} )?(?:password|passphrase|pw)\b`,
-			maybePassword, " password", " passphrase", " pw"),
 		near(shape(`(?i)\b(?:creds|credentials|log ?in|sign in|user(?:name)?/pass(?:word)?)`+
 			`(?: (?:for|to|on)(?: [\w.-]+){1,3}?)?`+
 			`(?: is| are| with| as| using|:)+ \x60?[\w.@-]+(?: ?[:/] ?| with )`+inProse, maybePassword,

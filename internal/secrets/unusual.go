@@ -20,12 +20,37 @@ func (sc *scan) hideUnusual(a assignment) bool {
 	case a.op == " = " && isPhrase(value, minBareWords),
 		strings.Contains(a.op, ":") && isPhrase(value, 2) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
 		sc.hideUnlessDeciding(a.value.span)
-	case strings.HasPrefix(value, "$") && surelyPassword(value[1:]) && !reference().MatchString(value) && !sc.isDirect(a):
-		sc.hideUnlessDeciding(span{a.value.start + 1, tokenChars.end(sc.text, a.value.start+1)})
+	case !sc.startsLine(a.at):
+		return sc.hideAfterDollar(a)
+	case plainWords().MatchString(value) && !isRemark(value) && !isVariable(a.name) && a.op == "=":
+		sc.hideUnlessDeciding(a.value.span)
+	case a.op == " = " && generatedKey().MatchString(value) && isData(word{quote: "'"}, value) && !sc.holdsDeciding(value):
+		sc.found = true
+		sc.mask(a.value.start, a.value.end)
 	default:
-		return false
+		return sc.hideAfterDollar(a)
 	}
 	return true
+}
+
+// hideAfterDollar is for a password that starts as a variable does.
+func (sc *scan) hideAfterDollar(a assignment) bool {
+	value := sc.str(a.value)
+	if !strings.HasPrefix(value, "$") || !surelyPassword(value[1:]) || reference().MatchString(value) || sc.isDirect(a) {
+		return false
+	}
+	sc.hideUnlessDeciding(span{a.value.start + 1, tokenChars.end(sc.text, a.value.start+1)})
+	return true
+}
+
+func (sc *scan) startsLine(at int) bool {
+	_, before := cutLastLine(sc.text[min(at, max(sc.stringAt(at).text.start, at-maxNameBytes)):at])
+	return strings.Trim(withoutMargin(before), " \t") == ""
+}
+
+// holdsDeciding reports whether a part of a value with symbols in it is a program or a file of the call.
+func (sc *scan) holdsDeciding(value string) bool {
+	return sc.decides != nil && slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), sc.decides)
 }
 
 var (
@@ -33,6 +58,8 @@ var (
 	codeSign = lazyRegexp(`[{(]|(?m):\r?$`)
 	// callOrIndex follows a name in code.
 	callOrIndex = lazyRegexp(`^(?:\(.*\)|\[.*\]|,\w+=.*)[,;)]*$`)
+	// generatedKey is as Django writes one.
+	generatedKey = lazyRegexp(`^[\w!@#$%^&*()=+-]{32,}$`)
 	// appPassword is as Google writes one.
 	appPassword = lazyRegexp(`^[a-z]{4}(?: [a-z]{4}){3}(?:$|["'\r\n])`)
 )
@@ -43,7 +70,7 @@ func (sc *scan) hideSetting(a assignment) bool {
 	above, before := cutLastLine(sc.text[max(sc.stringAt(a.at).text.start, a.at-maxValueBytes, 0):a.at])
 	endsLine := a.after == "" || hasPrefix(a.after, "\n", "\r", "\"\n", " ; ") ||
 		hasPrefix(strings.TrimLeft(a.after, " "), "# ")
-	if strings.Trim(before, " \t") != "" || !endsLine || !isWordOfChoice(a.name, value) ||
+	if strings.Trim(withoutMargin(before), " \t") != "" || !endsLine || !isWordOfChoice(a.name, value) ||
 		mixOf(value).letters() < len(value) {
 		return false
 	}
@@ -95,7 +122,16 @@ func isChosen(value string) bool {
 // standsOnce reports whether a word is nowhere else near by, as the name of a variable would be.
 func (sc *scan) standsOnce(word string) bool {
 	sc.contextChecks++
-	return sc.contextChecks > maxContextChecks || strings.Count(sc.text, word) == 1
+	if sc.contextChecks > maxContextChecks {
+		return true
+	}
+	count := 0
+	for at := range occurrences(sc.text, word) {
+		if wordChars.start(sc.text, at) == at || sc.text[at-1] == '-' {
+			count++
+		}
+	}
+	return count == 1
 }
 
 // hideUnlessDeciding masks what may also be a part of a command, unless the call's reading says that it is one.

@@ -30,12 +30,13 @@ const labelLeads = "change* confirm* enter* forgot* hide* invalid* repeat* reset
 
 // echoesName reports whether value only names or describes the thing: "api_key", "Enter your password".
 func echoesName(name, value string) bool {
-	lastWord := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
-	if strings.HasSuffix(lastWord, "password") && listed(labelLeads, lastWord) {
-		lastWord = "password"
+	noun := strings.ToLower(name[strings.LastIndexAny(name, "_-")+1:])
+	if strings.HasSuffix(noun, "password") && listed(labelLeads, noun) {
+		noun = "password"
 	}
-	return flatten(name) == flatten(strings.ReplaceAll(value, " ", "")) ||
-		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), lastWord) && !endsInNumber(value)
+	isAction := isVariable(name) && strings.HasSuffix(value, "/"+name) // As in Redux.
+	return isAction || flatten(name) == flatten(strings.ReplaceAll(value, " ", "")) ||
+		strings.Contains(value, " ") && strings.Contains(strings.ToLower(value), noun) && !endsInNumber(value)
 }
 
 func endsInNumber(text string) bool {
@@ -97,7 +98,7 @@ func (sc *scan) continuesPassword(symbol byte, run string) bool {
 	switch {
 	case strings.Contains(run, "/") || symbol == '>' && !m.allKinds():
 		return false
-	case m.allKinds():
+	case m.allKinds(), m.upper > 0 && m.lower > 1 && strings.IndexByte(";|$", symbol) < 0:
 		return true
 	case sc.decides == nil && strings.IndexByte(";|", symbol) >= 0: // Nothing tells whether it is a command.
 		return false
