@@ -40,7 +40,7 @@ func TestReadKinds(t *testing.T) {
 		},
 		surfaces.Pleasantry: {"thanks", "Great, thank you!", "🙏", "thank you so much!", "vielen Dank", "thanks..."},
 		surfaces.Other: {
-			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "no problem", "No worries, go ahead", "no sé", "don't know", "tak", "ναι;", "ne touche pas",
+			"", " ", "...", "@bot", "@yes", "yes but not that", "allow all", "yes no", "no problem", "no that's fine", "no te preocupes", "No worries, go ahead", "no sé", "don't know", "tak", "ναι;", "ne touche pas",
 			"go to staging", "do it tomorrow", "ok but wait", "sí, pero mañana", "好像不对", "notes", "nothing yet",
 			"not ok", "yes\nand delete the rest",
 			"y\u200bes", "¿yes", `"yes"`, "> yes", "👍👎", "allow @scope/package", "yes @a @b",

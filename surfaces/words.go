@@ -48,7 +48,8 @@ const (
 		no complaints, no changes needed, no biggie, no reason not to, don't stop, don't wait
 		don't know, dont know, do not know, don't mind, don't care, don't worry, don't forget, don't understand, don't ask
 		no hay problema, no pasa nada, no sé, no se, no entiendo, ja ja
-		não tem problema, não sei, non so, non lo so, нет проблем`
+		no reason to wait, no that's fine, no that's ok, no it's fine, don't see why not, no te preocupes
+		non c'è problema, nao tem problema, não tem problema, não sei, non so, non lo so, нет проблем`
 
 	// pausePhrases make a question that follows them more than a question.
 	pausePhrases = `wait, hold on, hang on, stop, actually, espera, attends, warte, aspetta, подожди, 等等, 待って`
