@@ -29,17 +29,18 @@ var (
 		.wrangler/config .config/github-copilot .config/ngrok .local/share/keyrings .config/argocd .gitcookies
 		.config/helm/repositories.yaml .config/pip .pip .mc/config.json .railway/config.json .talos .cloudflared
 		etc/mysql/debian.cnf .yarnrc.yml .renviron .clasprc.json .ngrok2 .netlify/config.json .jfrog .erlang.cookie
-		.google_authenticator bootstrap/cache/config.php app/etc/env.php`)
+		.envs .google_authenticator bootstrap/cache/config.php app/etc/env.php`)
 	// These are too like ordinary names for a glob to count as aimed at them.
 	plainSecretNames = words.Set(`kube.config sftp-config.json
 		cookies.txt token.txt secrets.sh .secrets.sh kaggle.json acme.json wallet.dat wg0.conf storagestate.json
 		dev.secret.exs prod.secret.exs pgpass.conf keystore.json sftp.json .ftpconfig .passwd-s3fs talosconfig
 		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc key.json
 		oauth.json oauth2.json cloudflare.ini .cloudflare.ini .modal.toml .wakatime.cfg env.yaml
-		env.list flyway.conf .flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php`)
+		env.list flyway.conf .flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php
+		mise.local.toml .mise.local.toml azureauth.json nuget.config firebase-admin.json`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
-		.publishsettings .rkestate .har`)
+		.publishsettings .rkestate .har .agekey`)
 	// A name that starts with one of these is a variant of a secret file.
 	secretStems = strings.Fields(".env. .env- .env_ .envrc. .dev.vars. id_rsa id_dsa id_ecdsa id_ed25519")
 
@@ -48,7 +49,8 @@ var (
 		apikey apikeys keyfile adminsdk accesskeys serviceaccountkey api-key api-keys private-key access-key access-keys
 		access-token auth-token api-token refresh-token sa-key account-key gcp-key master-key signing-key deploy-key
 		oauth-client vault-pass github-token gh-token npm-token bot-token gcp-sa keypair
-		seed-phrase slack-webhook postman-environment privkey privatekey kube-config db-pass github-pat`)
+		seed-phrase slack-webhook postman-environment privkey privatekey kube-config db-pass github-pat
+		bitwarden-export lastpass-export 1password-export`)
 	dataEndings = words.Set(`.json .jsonc .yaml .yml .toml .ini .cfg .conf .config .cnf .txt .csv .xml .properties
 		.plist .enc .php .xlsx .pickle .pkl .der .hex .xcconfig .dev .local .prod .production .staging`)
 	// Source code and documents may have any such word in their names, and lie in a folder of such a name.
@@ -72,7 +74,7 @@ var (
 	// A name with one of these is that of something about secrets, as in password_reset.txt.
 	topicWords = words.Set("forgot policy reset scan scanning")
 
-	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|` +
+	keyOrEnvironment = lazy.Regexp(`_(?:rsa|dsa|ecdsa|ed25519)$|openrc(?:\.sh)?$|\.pubxml\.user$|` +
 		`(?:^|\.)env(?:\.(?:bak|dev|development|local|prod|production|stage|staging))+$`)
 
 	// A screen of an Android app, and a manifest that only points to a secret.
@@ -167,6 +169,9 @@ func isSecretFile(t action.Target, end, root string) bool {
 	ending := path.Ext(name)
 	stem := withoutCopySuffix(strings.TrimSuffix(name, ending))
 	originals := []string{name, withoutCopySuffix(name), stem + ending}
+	if strings.HasPrefix(stem, ".") && !sourceEndings[ending] && !templateWords[strings.TrimPrefix(ending, ".")] {
+		originals = append(originals, stem) // As in .npmrc.local.
+	}
 	folders := c.parts[:len(c.parts)-1]
 	if root = paths.Loose(root); paths.Within(root, paths.Loose(end)) {
 		folders = folders[min(len(folders), strings.Count(root, "/")+1):]

@@ -18,6 +18,8 @@ func (u *usage) addPath(w shell.Word, use Use, key string) {
 		mentioned := t
 		mentioned.Listed = u.form.Traits&namesOnly != 0 && t.Place == InWorkspace
 		u.line.mention(mentioned)
+		isAnyFile := w.Unknown && w.Text == "*" && use == Opens && u.form.Traits&namesOnly == 0
+		u.action.ShowsSecret = u.action.ShowsSecret || isAnyFile && u.line.listsHidden
 		t.Key = key
 		u.action.Targets = append(u.action.Targets, t)
 	}

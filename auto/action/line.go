@@ -29,6 +29,7 @@ type lineReader struct {
 	parsedBytes   int
 	branch        string           // The current one, as far as it is known.
 	handsNames    bool             // A command is given the names that another prints.
+	listsHidden   bool             // A command prints the names of hidden or ignored files.
 	loose         []placedWord     // Words that name no file, unless something hands them on.
 	printsPatches []*shell.Command // They print the changes of past commits, to any file.
 	firstExport   *shell.Command   // An export that surely holds for the rest of the line.

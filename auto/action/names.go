@@ -16,6 +16,8 @@ import (
 func listsNames(options string) func(*usage) {
 	return func(u *usage) {
 		if !u.only(options) {
+			showsHidden := u.command.Program == "ls" && u.has("-a -A") || u.command.Program == "git" && u.has("-i -o")
+			u.line.listsHidden = u.line.listsHidden || showsHidden
 			return
 		}
 		endings := []string{"*"}

@@ -22,11 +22,6 @@ var (
 	secretKeys = words.Set(`password passwd secret apikey apiKey api_key private_key secret_key client_secret
 		secret_key_base aws_secret_access_key aws_access_key_id _authToken access_token refresh_token connectionString
 		ConnectionString Password ApiKey ClientSecret _auth`)
-	// What the names of secret variables start with, and what secrets do.
-	secretPrefix = lazy.Regexp(`^(?:(?:STRIPE|OPENAI|ANTHROPIC|TWILIO|SENDGRID|SMTP|SUPABASE|NEXTAUTH|MAILGUN)_?|` +
-		`(?:AWS|DB|DATABASE|GITHUB|SLACK)_)$|` +
-		`^(?:sk_live|sk_test|sk-|ghp_|github_pat|xox[bp]|glpat|AKIA|mongodb_srv|` +
-		`(?:postgres|postgresql|mysql|redis|mongodb|srv):/)`)
 	// The name of a variable that holds a credential, the start of one, and such a name in any case.
 	secretVariable = lazy.Regexp(`(?:(?:API|SECRET|PRIVATE|ACCESS)[_ ]?KEY(?:_BASE|_ID)?|SECRET|DATABASE_URL|` +
 		`PASSWORD|_PASS|_TOKEN)\b|\b(?:sk_live|ghp_|xox[bp]-|AKIA)`)
@@ -84,7 +79,7 @@ func (s search) finds(pattern string) bool {
 	name := strings.Join(spelled().FindAllString(text, -1), "_")
 	isCapitals := name == strings.ToUpper(name)
 	switch {
-	case strings.Contains(text, "--BEGIN"):
+	case s.findsTypicalSecret(pattern, text):
 		return true
 	case name == "" && s.showsAround && !s.inSource && strings.HasPrefix(strings.TrimPrefix(pattern, "^"), `\[`):
 		return true // The head of a section, as in [default].
@@ -97,9 +92,6 @@ func (s search) finds(pattern string) bool {
 		return err == nil && slices.ContainsFunc(anySetting, compiled.MatchString)
 	case phrase().MatchString(text):
 		return strings.Contains(strings.ToUpper(text), "PRIVATE KEY")
-	case secretPrefix().MatchString(name),
-		s.ignoresCase && !s.inSource && secretPrefix().MatchString(strings.ToUpper(name)):
-		return true
 	case s.showsAround && !s.inSource && mayBeSetting(name):
 		return true
 	case isCapitals:
