@@ -189,7 +189,9 @@ func (r *Reading) pin(a action.Action, t action.Target) (pin Pin, bound bool) {
 		return pin, true
 	}
 	pin.Key = "" // A recipient may move from one field to another.
-	namesSomething := t.Role != action.Detail && t.Role != action.Amount
+	// Where nothing is known to be a recipient, any value may say who is reached.
+	hasRecipient := slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Role == action.Address })
+	namesSomething := t.Role != action.Amount && (t.Role != action.Detail || !hasRecipient)
 	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && namesSomething
 }
 
@@ -280,6 +282,13 @@ func alwaysDestroys(tool string) bool {
 	return err == nil && !strings.Contains(tool, " ") && bare.Actions[0].Effect == action.Destroy
 }
 
+// holdsBelow reports whether a pin is of a folder, and what was done to that was done to this path too. A command
+// that takes its input from a folder may not look into those below, as with "kubectl apply -f k8s".
+func (p Pin) holdsBelow(name string) bool {
+	isOwnFile := path.Dir(name) == p.Value && path.Ext(name) != ""
+	return p.Role == action.Path && paths.Within(p.Value, name) && (p.Use != action.Opens || isOwnFile)
+}
+
 // holdsPins reports whether each target is one of the grant's, or below it. None of a sort may be
 // left out, since a command with no target often means all.
 func (g Grant) holdsPins(pins []Pin, exactly bool) bool {
@@ -289,7 +298,7 @@ func (g Grant) holdsPins(pins []Pin, exactly bool) bool {
 	alike := func(a, b Pin) bool { return a.Role == b.Role && a.Key == b.Key && a.Use == b.Use }
 	for _, pin := range pins {
 		if !slices.ContainsFunc(g.Pins, func(own Pin) bool {
-			return alike(own, pin) && (own.Value == pin.Value || own.Role == action.Path && paths.Within(own.Value, pin.Value))
+			return alike(own, pin) && (own.Value == pin.Value || own.holdsBelow(pin.Value))
 		}) {
 			return false
 		}

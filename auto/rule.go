@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
 
 	"nod/auto/action"
@@ -57,16 +56,7 @@ var (
 	// Arguments that coding agents add to fixed tools, and that their hooks pass on.
 	passedArguments = words.Set(`dangerouslydisablesandbox sandbox_permissions justification shell tty script glob
 		no_ignore prompt isolation on_another_machine`)
-	// What coding agents call the fixed tools.
-	agentToolNames = map[string]string{
-		"bash": action.ToolShell, "exec_command": action.ToolShell, "run_shell_command": action.ToolShell,
-		"grep": action.ToolSearch, "glob": action.ToolSearch, "webfetch": action.ToolFetch, "web_fetch": action.ToolFetch,
-		"multiedit": action.ToolEdit, "notebookedit": action.ToolEdit, "apply_patch": action.ToolEdit,
-	}
-	capitals     = lazy.Regexp(`^[A-Z]+$`)
 	homeVariable = lazy.Regexp(`^\$(?:HOME|\{HOME\})/`)
-	// What a regular expression has, and a glob seldom does.
-	regexpSyntax = lazy.Regexp(`^\^|\$$|^\(\?i\)|\\[bdsw][+*]|\\\.|^\.\*\w|[ _]\.[*+]|\w\|\w`)
 )
 
 // Validate says what is wrong with a rule, and so why it could never match as it is meant to.
@@ -75,50 +65,7 @@ func (r Rule) Validate() error {
 	return err
 }
 
-// Doubt says why a valid rule may not match what its writer meant, or nothing.
-func (r Rule) Doubt() string {
-	tool := paths.Fold(r.Tool)
-	if meant, named := agentToolNames[tool]; named {
-		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, meant)
-	}
-	server, name, found := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
-	if found && strings.HasPrefix(tool, "mcp__") {
-		return fmt.Sprintf("coding agents' hooks report %q as %q", r.Tool, server+"."+name)
-	}
-	if strings.Contains(r.Tool, " ") {
-		return fmt.Sprintf(`few tools have a space in their name: for a command, write {tool: shell, command: %q}`, r.Tool)
-	}
-	for _, glob := range append(slices.Sorted(maps.Values(r.Args)), r.Tool) {
-		if regexpSyntax().MatchString(glob) {
-			return fmt.Sprintf("%q is read as a glob, not a regular expression: * is any text, and {a,b} is a or b", glob)
-		}
-	}
-	if program, _, _ := strings.Cut(r.Command, " "); len(program) > 2 && capitals().MatchString(program) {
-		return fmt.Sprintf(`%q is taken for a program: for words anywhere in a line, use args: {command: "*%s*"}`,
-			program, r.Command)
-	}
-	glob := withTilde(r.Args["path"])
-	if r.Action == actionAllow && (strings.HasPrefix(glob, "~") || strings.HasPrefix(glob, "../")) {
-		return fmt.Sprintf("an allow rule reaches beyond the workspace only by an absolute path, not by %q", glob)
-	}
-	if r.Action == actionAllow && strings.HasSuffix(r.Args["url"], "/*") {
-		return fmt.Sprintf("in an allow rule * stops at a slash: for all pages below, write %q", r.Args["url"]+"*")
-	}
-	exact := r.Action != actionAllow && action.ArgumentsOf(tool) != nil || action.ArgumentsOf(r.Tool) != nil
-	if exact || paths.HasWildcard(tool) {
-		return ""
-	}
-	for _, fixed := range action.FixedTools() {
-		if levenshtein.ComputeDistance(tool, fixed) <= 1 || slices.Equal(sortedLetters(tool), sortedLetters(fixed)) {
-			return fmt.Sprintf("nod has no tool %q of its own: did you mean %q?", r.Tool, fixed)
-		}
-	}
-	return ""
-}
-
 func withTilde(glob string) string { return homeVariable().ReplaceAllString(glob, "~/") }
-
-func sortedLetters(name string) []rune { return slices.Sorted(slices.Values([]rune(name))) }
 
 func (r Rule) compile() (rule, error) {
 	if r.Tool == "" && r.Command != "" {

@@ -199,7 +199,8 @@ func isObject(t action.Target, c *action.Command) bool {
 func addsTo(a, named action.Action) bool {
 	terms, _ := a.Command.Terms()
 	namedTerms, _ := named.Command.Terms()
-	return slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(namedTerms, term) }) ||
+	isNew := func(term string) bool { return !slices.Contains(namedTerms, term) }
+	return len(terms) > len(namedTerms) || slices.ContainsFunc(terms, isNew) ||
 		slices.ContainsFunc(a.Targets, func(t action.Target) bool { return !hasRole(named, t.Role) })
 }
 

@@ -211,17 +211,19 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 var withoutJoints = strings.NewReplacer("_", "", "-", "")
 
 // mayBeRenamed reports whether a server's tool has a rule's value under a like name: deeper down, in another
-// spelling, or as any path for "path".
+// spelling or number, or as any path for "path".
 func mayBeRenamed(r *action.Reading, leaves []action.Leaf, name, glob string) bool {
 	if action.ArgumentsOf(r.Call.Tool) != nil {
 		return false
 	}
-	wanted := "." + withoutJoints.Replace(paths.Fold(name))
+	plain := func(name string) string {
+		return "." + strings.TrimSuffix(withoutJoints.Replace(paths.Fold(name)), "s")
+	}
 	return slices.ContainsFunc(leaves[:min(len(leaves), maxRuledValues)], func(l action.Leaf) bool {
 		if name == "path" && l.Path {
 			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
 		}
-		return strings.HasSuffix("."+withoutJoints.Replace(paths.Fold(l.Name)), wanted) && matchesPart(glob, l)
+		return strings.HasSuffix(plain(l.Name), plain(name)) && matchesPart(glob, l)
 	})
 }
 

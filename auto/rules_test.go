@@ -166,6 +166,7 @@ func TestModes(t *testing.T) {
 func TestARuleThatMayMissIsDoubted(t *testing.T) {
 	for tool, want := range map[string]string{
 		"shel": `"shell"`, "wirte": `"write"`, "Bash": `"shell"`, "WebFetch": `"fetch"`, "mcp__github__merge": `"github.merge"`,
+		"rm": `command: "rm"`, "git": `command: "git"`, "github:*": `"github.*"`, "github/merge": `"github.merge"`,
 		"shell": "", "Read": "", "files.read": "", "deploy": "", "s*": "",
 	} {
 		if got := (auto.Rule{Tool: tool, Action: "deny"}).Doubt(); !strings.Contains(got, want) || (got == "") != (want == "") {
@@ -183,10 +184,21 @@ func TestSQLInPlaceOfACommandIsDoubted(t *testing.T) {
 func TestARegularExpressionInARuleIsDoubted(t *testing.T) {
 	for glob, want := range map[string]bool{
 		"^DROP": true, "DROP .*": true, ".*prod.*": true, `DROP\s+TABLE`: true, `.*\.csv`: true, "prod|staging": true,
+		"%DELETE%": true, "DROP %": true, "100%": false,
 		"DROP *": false, ".env.*": false, "**/.*": false, ".*": false, "{prod,staging}": false, "* | sh": false,
 	} {
 		if doubt := onArg("deny", "db.query", "sql", glob).Doubt(); (doubt != "") != want {
 			t.Errorf("%s: %q", glob, doubt)
+		}
+	}
+}
+
+func TestOtherSyntaxInARuleIsDoubted(t *testing.T) {
+	for _, rule := range []auto.Rule{
+		command("deny", "^git push"), onArg("deny", "a.b", "items[0].name", "x"), onArg("deny", "a.b", "$.a.b", "x"),
+	} {
+		if rule.Validate() == nil && rule.Doubt() == "" {
+			t.Errorf("%+v passes in silence", rule)
 		}
 	}
 }

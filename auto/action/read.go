@@ -54,6 +54,9 @@ type reader struct {
 
 var table = sync.OnceValue(func() *node { return newTable(programs...) })
 
+// IsProgram reports whether the table has a program of this name.
+func IsProgram(name string) bool { return table().children[name] != nil }
+
 // Read says what a call would do. An error means that the request is bad, and its text is fit for the caller.
 func Read(c Call, places Places) (*Reading, error) {
 	if err := c.validate(); err != nil {

@@ -62,12 +62,16 @@ func readSQL(text string) Action {
 	return a
 }
 
-// sqlParts returns each statement without its comments, and apart from it those that a WITH holds or leads to.
+// sqlParts returns each statement without its comments, and each that may start inside one: after a WITH, an IF,
+// an EXPLAIN or a BEGIN, or in the body of a block.
 func sqlParts(text string) (parts []string) {
-	for _, statement := range lexSQL(text, sqllexer.DBMSPostgres) {
+	text = dollarQuote().ReplaceAllString(text, " ; ")
+	for _, statement := range slices.Concat(lexSQL(text, sqllexer.DBMSPostgres), lexSQL(text, sqllexer.DBMSMySQL)) {
 		var part []string
 		for i, token := range statement {
-			if before := statement.at(i - 1).text; sqlChanges[token.word] && (before == "(" || before == ")") {
+			isClause := sqlBeforeEvent[statement.at(i-1).word] || statement.at(i-1).text == "," ||
+				statement.at(0).word == "alter"
+			if i > 0 && sqlChanges[token.word] && !isClause {
 				parts, part = append(parts, strings.Join(part, " ")), nil
 			}
 			part = append(part, token.text)
@@ -76,6 +80,12 @@ func sqlParts(text string) (parts []string) {
 	}
 	return parts
 }
+
+var (
+	dollarQuote = lazy.Regexp(`\$[A-Za-z_]*\$`)
+	// sqlBeforeEvent has the words after which DELETE and its like start no statement: ON DELETE, FOR UPDATE.
+	sqlBeforeEvent = words.Set("after before do for grant key of on or revoke show")
+)
 
 type sqlToken struct {
 	kind sqllexer.TokenType

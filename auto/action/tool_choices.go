@@ -27,6 +27,9 @@ var (
 	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam suspended trash void")
 	markingKeys    = words.Set("label labels state status")
+	// Arguments that say who is reached, and values that leave nobody out.
+	audienceKeys = words.Set("audience audiences cohort cohorts segment segments subscribers")
+	everybody    = words.Set("* all everyone")
 	// Arguments that say nothing of what is run.
 	idleKeys = words.Set("index limit timeout")
 	// With these in its name a tool may take all records, or invite people.
@@ -63,6 +66,8 @@ func (t serverTool) choices(a Action) (all []Target) {
 func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	switch {
 	case a.Effect == Unknown && !a.Looks && l.isCommandWord() && !words.Any(t.name, rewordingVerbs):
+		return true
+	case !a.Looks && l.isFilter(): // Nothing shows that another takes no more records.
 		return true
 	case t.isText(l):
 		return false
@@ -110,7 +115,7 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 		return false
 	case role != Address && (scopeKeys[about] || stageKeys[about] && about != "context" || about == "context" && isName):
 		return true
-	case isName && namesProduction(text):
+	case isName && namesProduction(text), about == "table" || about == "collection":
 		return true
 	case about == "refspec", about == "ref" && words.IsMainBranch(text):
 		return true
@@ -127,7 +132,7 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 
 func (l Leaf) isDecisive(text string) bool {
 	switch {
-	case l.isDryRun():
+	case l.isDryRun(), everybody[strings.ToLower(text)], audienceKeys[l.subject()]:
 		return true
 	case isYes(text) && (text != "1" || words.Any(l.key, switchKeys)):
 		isWidth := len(l.key) == 1 && switchWidth(l.key) != 0 // A grant covers less of that too.

@@ -118,7 +118,7 @@ func (l Leaf) Parts() []string {
 
 // urlSpellings takes a URL without its scheme.
 func urlSpellings(rest string) (all []string) {
-	host := rest[:strings.IndexAny(rest+"/", "/?#:")]
+	host := strings.TrimSuffix(rest[:strings.IndexAny(rest+"/", "/?#:")], ".")
 	_, page, _ := strings.Cut(rest, "/")
 	bare := strings.TrimPrefix(host, "www.")
 	route := strings.TrimSuffix(page[:strings.IndexAny(page+"?", "?#")], "/")
