@@ -38,9 +38,10 @@ var (
 	userAtHost  = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
 	quantity    = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|^(?:[\d.]+[a-z]{1,2})+$`)
 	// encodedKey is in hex, in base 32, or a recovery key of BitLocker.
-	encodedKey = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|(?:\d{6}-){7}\d{6})$`)
+	encodedKey   = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|(?:\d{6}-){7}\d{6})$`)
+	namedVersion = lazyRegexp(`(?i)^(?:android|ios|macos|windows|ubuntu|debian|chrome|firefox|safari|postgres|java|node)\d\d\d?$`)
 	// fieldName is like password2 and KeePass2, but not like hunter2.
-	fieldName = lazyRegexp(`^[A-Za-z_]*(?:(?i:word|user|name|ion|ress|key)|Id|Pass)\d$`)
+	fieldName = lazyRegexp(`^[A-Za-z_]*(?:(?i:word|user|name|ion|ress|key)|Id|eePass)\d$`)
 
 	// spokenWords have their capitals where words start.
 	spokenWords = lazyRegexp(`^(?:[A-Z]?[a-z]{2,}[-_.]?)+$`)
@@ -76,9 +77,10 @@ func looksOf(word string) looks {
 		return numbered
 	case isLong && m.allKinds() && strings.ContainsAny(word, "!@#$"):
 		return unmistakable
-	case isLong && disguises == 1 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && strings.HasSuffix(word, "!"):
+	case isLong && disguises == 1 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
 		return disguised
-	case strings.Count(word, "_") > 1 && !m.allKinds(), isKeyIdentifier(word), fieldName().MatchString(word):
+	case namedVersion().MatchString(word), strings.Count(word, "_") > 1 && !m.allKinds(),
+		isKeyIdentifier(word), fieldName().MatchString(word):
 		return ordinary
 	case isRandom(word) && m.allKinds(), isNoisy(own):
 		return generated

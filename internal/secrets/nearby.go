@@ -18,7 +18,7 @@ const (
 const namingWords = "for of on in at from into as by de del du da do di van für von för dla для от"
 
 // nameNouns are what a name is said to be: the username is bob2024, host: web2024.
-const nameNouns = "user username host server database db branch account id ssid wifi hash sha* md5 digest fingerprint " +
+const nameNouns = "user username host server database db branch account пользователю id ssid wifi hash sha* md5 digest fingerprint " +
 	"checksum commit trace request"
 
 // looseChars are those of a password that nothing else marks.
@@ -123,7 +123,7 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 		return spoken >= ofKeys && !recordID().MatchString(sc.str(l.word))
 	case l.looks == disguised && l.joint == ':' && !isCode:
 		return true
-	case l.looks == disguised, l.joint == ':' && !isCode:
+	case l.looks == disguised, l.joint == ':' && !isCode, userWith().MatchString(left):
 		return spoken >= ofAccess
 	case strings.Contains(lastWord(left), "_") && kindOf(lastWord(left)) >= probable: // A setting with no operator.
 		return len(strings.Fields(left)) == 1
@@ -165,6 +165,7 @@ func isNamed(text string) bool {
 
 var (
 	codeInLine     = lazyRegexp(`\w[(\[]|[{}]|^\W*\||[;,]\s*$| :?= `)
+	userWith       = lazyRegexp(`\b(?:as \S+ with|in with \S+ and) $`)
 	recordID       = lazyRegexp(`^[a-z]+_`)
 	secretVariable = lazyRegexp(`(?:SECRET|_PASS|PASSWORD|API_KEY|_TOKEN)\b`)
 )

@@ -22,11 +22,14 @@ const (
 		before after first above below reuse usage limits length* safety security complexity visibility`
 )
 
-var plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){2,23}[.!]?$`)
+var plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){1,23}[.!]?$`)
 
 // isRemark reports whether a value says something about a field: "is too short".
 func isRemark(value string) bool {
 	first, rest, _ := strings.Cut(strings.ToLower(value), " ")
+	if rest != "" && topicOf(value) == ofPasswords && mixOf(value).digits == 0 && !isLower(value[0]) { // A form's label.
+		return true
+	}
 	return rest != "" && listed("is has was must should can't cannot does doesn't too", first) && !endsInNumber(rest)
 }
 

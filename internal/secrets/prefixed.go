@@ -10,7 +10,7 @@ import (
 var (
 	surePrefixes = strings.Fields(`sk-ant- sk-or- sk-proj- sk-svcacct- pcsk_ pplx- tvly- nvapi- lsv2_ sb_secret_ dckr_pat_
 		dckr_oat_ whsec_ figd_ tskey- sntrys_ sntryu_ xkeysib- GOCSPX- ya29. hvs. ATATT
-		sbp_v0_ sbp_oauth_ hf_oauth_ sgp_ sq0atp-`)
+		sbp_v0_ sbp_oauth_ hf_oauth_ sgp_ sq0atp- github_pat_ glpat-`)
 	// Names have these too, so the random part must follow at once.
 	shortPrefixes = strings.Fields(`sk- sk_ sk_live_ sk_test_ rk_ gsk_ csk- xai- r8_ fw_ hf_ sbp_ ntn_ secret_ vcp_
 		nfp_ rnd_ phx_ napi_ ATBB`)

@@ -17,7 +17,7 @@ const (
 	// orders do as links do: when it asks for the password, type x.
 	orders = "use type enter"
 	// instruments come shortly before a noun that its value follows at once: log in with the password x.
-	instruments = "with using make con com mit avec met"
+	instruments = "with using make default con com mit avec met"
 	fillers     = "now still just simply actually probably currently always also literally"
 	// asides start what may stand between a noun and its link: the password for the old db is x.
 	asides = "for of on to in at i you we that should will would must has here there again now " +
@@ -44,7 +44,8 @@ var predicateEndings = []string{
 // findStated finds a value that a sentence gives to the noun at text[start:end]: "my password is hunter2".
 func (sc *scan) findStated(start, end int) {
 	noun := strings.ToLower(sc.text[start:end])
-	opensClause := start == sc.stringAt(start).text.start || hasSuffix(sc.lower[:start], ", ", "\n", "my ", "wifi ")
+	opensClause := start == sc.stringAt(start).text.start ||
+		hasSuffix(sc.lower[:start], ", ", "\n", "my ", "wifi ", ", the ")
 	isPassword := listed(passwordNouns, noun) || noun == "pass" && opensClause && sc.text[end] == ' '
 	if !isPassword && !listed(lesserNouns, noun) && kindOf(sc.text[start:end]) < likely {
 		return
@@ -203,7 +204,7 @@ func readProse(text string, at int) (w word, end int) {
 		inside, opens := strings.CutPrefix(rest, pair[0])
 		if quoted, _, closes := strings.Cut(inside, pair[1]); opens && closes && !strings.ContainsAny(quoted, " \t\n") {
 			start += len(pair[0])
-			if pair[0] == "`" && !maybePassword(quoted) { // To a shell, it is a command.
+			if pair[0] == "`" && !maybePassword(quoted) && strings.Count(quoted, "-") < 3 { // To a shell, it is a command.
 				return word{}, at
 			}
 			return word{span{start, start + len(quoted)}, pair[0]}, start + len(quoted) + len(pair[1])

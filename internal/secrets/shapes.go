@@ -115,6 +115,8 @@ func shapeRules() []*rule {
 		near(shape(`(?i)<\w*(?:password|passphrase)>([^\s<]+)</`, always, "password>", "passphrase>")),
 		near(shape(`(?i)<(?:property|entry|prop|param|setting) (?:name|key)=`+quote+`[\w.-]*password`+quote+`>([^\s<]+)</`,
 			always, "password")),
+		near(shape(`(?i)(?:password|secret)</(?:name|key)>\s*<(?:value|string)>([^\s<]+)</`, always, "password</", "secret</")),
+		near(shape(`#define \w*(?:PASSWORD|_PASS|_PSK|SECRET|API_KEY|_TOKEN)[ \t]+`+quoted, isChosen, "#define ")),
 		near(shape(`(?i)\b(?:name|key)=`+quote+`[\w.-]*password`+quote+`>([^\s<]+)</`,
 			func(v string) bool { return maybePassword(v) || isLower(v[0]) && isChosen(v) }, "password")),
 		near(shape(`(?i)\b(?:(?:api|access|app|auth|license|secret) key|(?:my|our) \w+ key|token|secret)`+

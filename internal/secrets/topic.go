@@ -21,7 +21,7 @@ var topicWords = [...]string{
 		ssh sftp ftp smtp vpn rdp wifi community encrypt encrypted decrypt usuario usuário utilisateur identifiant
 		benutzer benutzername логин`,
 	ofKeys:      "key apikey token secret bearer pass pin hmac totp otp seed clé chave chiave schlüssel ключ токен",
-	ofPasswords: passwordNouns + " sandinya passwordnya pwd psk creds credentials unlock protected",
+	ofPasswords: passwordNouns + " sandinya passwordnya parolası parolasi pwd psk creds credentials unlock protected",
 }
 
 var topicByWord = sync.OnceValue(func() map[string]topic {

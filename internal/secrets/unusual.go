@@ -22,7 +22,7 @@ func (sc *scan) hideUnusual(a assignment) bool {
 		sc.hideUnlessDeciding(a.value.span)
 	case !sc.startsLine(a.at):
 		return sc.hideAfterDollar(a)
-	case plainWords().MatchString(value) && !isRemark(value) && !isVariable(a.name) && a.op == "=":
+	case plainWords().MatchString(value) && !isRemark(value) && (!isVariable(a.name) && a.op == "=" || a.op == " = "):
 		sc.hideUnlessDeciding(a.value.span)
 	case a.op == " = " && generatedKey().MatchString(value) && isData(word{quote: "'"}, value) && !sc.holdsDeciding(value):
 		sc.found = true
@@ -45,7 +45,7 @@ func (sc *scan) hideAfterDollar(a assignment) bool {
 
 func (sc *scan) startsLine(at int) bool {
 	_, before := cutLastLine(sc.text[min(at, max(sc.stringAt(at).text.start, at-maxNameBytes)):at])
-	return strings.Trim(withoutMargin(before), " \t") == ""
+	return nameChars.all(strings.Trim(withoutMargin(before), " \t")) // It may be a field, as in app.secret_key.
 }
 
 // holdsDeciding reports whether a part of a value with symbols in it is a program or a file of the call.

@@ -48,7 +48,7 @@ func endsInNumber(text string) bool {
 var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
 	text any uint8array uint16 uint32 uint64 required optional redacted flag option argument and for the with
 	enabled disabled basic bearer oauth oauth2 stdin prompt ask this that then when from into your not was are will can
-	command fails failed works first again here instead /add /delete /domain`)
+	command fails failed works first again here instead /add /delete /domain nolog`)
 
 func isLiteral(value string) bool {
 	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
@@ -61,7 +61,7 @@ func isPlaceholder(value string) bool {
 	m := mixOf(value)
 	variableName := m.lower == 0 && m.digits == 0 && strings.Contains(value, "_") && wordChars.all(value)
 	format := value[0] == '%' && (len(value) <= 4 || strings.HasSuffix(value, "%") || value[1] == '(')
-	return hasPrefix(value, "env:", "file:", "fd:", "op://", "$", "`", "<", "{", "[", "#{") || format || variableName ||
+	return hasPrefix(value, "env:", "file:", "fd:", "op://", "!secret", "!vault", "$", "`", "<", "{", "[", "#{") || format || variableName ||
 		strings.HasSuffix(value, "...") ||
 		strings.Trim(value, "*xX.-_•") == "" || hasPrefix(lowerASCII(value[:min(len(value), 5)]), "your-", "your_")
 }
