@@ -127,7 +127,8 @@ func maybePassword(value string) bool {
 	user, domain, _ := strings.Cut(value, "@")
 	isAddress := isHost(domain) || len(user) >= 3 && domain != "" && isPlainWord(user+domain)
 	if !isPasswordLike(value) || isSetting(value) || strings.ContainsAny(value, `/:\{[(`) && !encoded(value) ||
-		isAddress || isUUID(value) || packageVersion().MatchString(value) || technicalTerm().MatchString(strings.TrimPrefix(lower, "*")) {
+		isAddress || isUUID(value) || packageVersion().MatchString(value) ||
+		technicalTerm().MatchString(strings.TrimPrefix(lower, "*")) {
 		return false
 	}
 	if !nameChars.all(value) || !strings.ContainsAny(value, "-_.") {

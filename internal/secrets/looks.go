@@ -27,9 +27,11 @@ var (
 	// termWithDigits is a part of many names: oauth2Client, s3-sync, PKCS12Store.
 	termWithDigits = lazyRegexp(`(?i)sha-?\d+|md[45]|aes-?\d+|rsa-?\d+|base\d\d|b(?:32|64)|utf-?\d+(?:mb\d)?|argon2|` +
 		`pbkdf\d|oauth-?[12]|auth0|pkcs-?#?\d+(?:v15)?|x\.?509|(?:ed|x|curve)(?:25519|448)|[hrep]s(?:256|384|512)|` +
-		`(?:u?int|float|bytes)(?:8|16|32|64|128|256)|ipv?[46]|(?:tls|ssl|http|ntlm|snmp|smb|ssh|wpa|saml|fido|krb|pop|socks)v?\d|2fa|u2f|` +
-		`k[38]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|ec2|\b[sd]3|web3|win(?:32|64)|x(?:86|64)|(?:amd|arm)64|log4j|neo4j|` +
-		`1password\d?|(?:python|\bpy|sqlite|psycopg|urllib|boto|jinja|mysql|html|\bmp)\d\d?|(?:rfc|iso|cve|pep|cwe)-?[\d-]+`)
+		`(?:u?int|float|bytes)(?:8|16|32|64|128|256)|ipv?[46]|2fa|u2f|k[38]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|ec2|\b[sd]3|` +
+		`(?:tls|ssl|http|ntlm|snmp|smb|ssh|wpa|saml|fido|krb|pop|socks)v?\d|web3|win(?:32|64)|x(?:86|64)|(?:amd|arm)64|` +
+		`log4j|neo4j|1password\d?|keepass\d|(?:python|\bpy|sqlite|psycopg|urllib|boto|jinja|mysql|html|\bmp)\d\d?|` +
+		`^(?:android|ios|macos|windows|ubuntu|debian|chrome|firefox|safari|postgres|java|node)\d\d\d?$|` +
+		`(?:rfc|iso|cve|pep|cwe)-?[\d-]+`)
 	// notation is what symbols make of a word: a variable, a package, an issue, an escape, a format, a cell.
 	notation = lazyRegexp(`^[!#%&*^?+~]|^[@$][\w-]+$|@[v^~]?\d{1,2}(?:$|\.)|@(?:latest|next|v\d+)$|#L\d|` +
 		`^(?:PRs?|MR|GH|[Ii]ssue|[Bb]ug)[#!]\d+$|%[23457][\dA-F]|%\d*\.?\d*[sdfx](?:$|[_-])|\$[A-Z_]{2}|&&|[?!]\.|` +
@@ -38,10 +40,10 @@ var (
 	userAtHost  = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
 	quantity    = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|^(?:[\d.]+[a-z]{1,2})+$`)
 	// encodedKey is in hex, in base 32, or a recovery key of BitLocker.
-	encodedKey   = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|(?:\d{6}-){7}\d{6})$`)
-	namedVersion = lazyRegexp(`(?i)^(?:android|ios|macos|windows|ubuntu|debian|chrome|firefox|safari|postgres|java|node)\d\d\d?$`)
-	// fieldName is like password2 and KeePass2, but not like hunter2.
-	fieldName = lazyRegexp(`^[A-Za-z_]*(?:(?i:word|user|name|ion|ress|key)|Id|eePass)\d$`)
+	encodedKey = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|` +
+		`(?:\d{6}-){7}\d{6})$`)
+	// fieldName is like password2 and userId2, but not like hunter2.
+	fieldName = lazyRegexp(`^[A-Za-z_]*(?:(?i:word|user|name|ion|ress|key)|Id)\d$`)
 
 	// spokenWords have their capitals where words start.
 	spokenWords = lazyRegexp(`^(?:[A-Z]?[a-z]{2,}[-_.]?)+$`)
@@ -79,7 +81,7 @@ func looksOf(word string) looks {
 		return unmistakable
 	case isLong && disguises == 1 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
 		return disguised
-	case namedVersion().MatchString(word), strings.Count(word, "_") > 1 && !m.allKinds(),
+	case strings.Count(word, "_") > 1 && !m.allKinds(),
 		isKeyIdentifier(word), fieldName().MatchString(word):
 		return ordinary
 	case isRandom(word) && m.allKinds(), isNoisy(own):
@@ -122,5 +124,6 @@ func isNoisy(word string) bool {
 			changes++
 		}
 	}
-	return len(word) >= minDisguisedBytes && len(word) <= maxPasswordBytes && mixOf(word).allKinds() && 2*changes >= len(word)
+	fits := len(word) >= minDisguisedBytes && len(word) <= maxPasswordBytes
+	return fits && mixOf(word).allKinds() && 2*changes >= len(word)
 }

@@ -14,7 +14,8 @@ const (
 // nameParts are in every name and noun of a credential.
 var nameParts = []string{
 	"pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "_pat", "_salt", "_pepper", "_cookie",
-	"senha", "contraseña", "contrasena", "kennwort", "парол", "clave", "mdp", "parola", "wachtwoord", "hasło", "heslo", "pasw", "hmac",
+	"senha", "contraseña", "contrasena", "kennwort", "парол", "clave", "mdp", "parola", "wachtwoord", "hasło", "heslo",
+	"pasw", "hmac",
 }
 
 // findNamed finds values that the name before them gives away: NAME=value, "name": "value", --name value.
@@ -149,7 +150,8 @@ func (sc *scan) hideAssigned(a assignment) int {
 	if k == probable && a.op == "=" && hasSuffix(a.name, "_pass", "_pw") && !isPredicate(value) && !isName(value) {
 		k = certain
 	}
-	if !k.admits(a.name, a.op, value) || a.name != strings.ToUpper(a.name) && isRemark(value) || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
+	isMessage := a.name != strings.ToUpper(a.name) && isRemark(value)
+	if !k.admits(a.name, a.op, value) || isMessage || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
 		return 0
 	}
 	if user, password, _ := strings.Cut(value, ":"); k == probable && isFlag(a.name) && password != "" {
@@ -225,7 +227,9 @@ func isBareValue(name, op, value, after string) bool {
 		return true
 	case op == " " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
-	case isSelector(value), isKeyIdentifier(value), op == ":" && strings.Contains(value, ":"): // The last is a key in Redis.
+	case op == ":" && strings.Contains(value, ":"): // A key in Redis.
+		return false
+	case isSelector(value), isKeyIdentifier(value):
 		return false
 	case op == "=":
 		inList := len(after) > 1 && after[0] == ',' && isLower(after[1]) // Such as mount's options.

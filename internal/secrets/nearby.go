@@ -18,8 +18,8 @@ const (
 const namingWords = "for of on in at from into as by de del du da do di van für von för dla для от"
 
 // nameNouns are what a name is said to be: the username is bob2024, host: web2024.
-const nameNouns = "user username host server database db branch account пользователю id ssid wifi hash sha* md5 digest fingerprint " +
-	"checksum commit trace request"
+const nameNouns = "user username host server database db branch account id ssid wifi hash sha* md5 digest fingerprint " +
+	"пользователю checksum commit trace request"
 
 // looseChars are those of a password that nothing else marks.
 var looseChars = alnumAnd("_-.+/=~:*?" + passwordSymbols)

@@ -12,18 +12,8 @@ const (
 		"salasana hasło haslo heslo jelszó şifre şifresi sifre пароль пароля κωδικός khẩu sandi סיסמה הסיסמה المرور"
 	// lesserNouns also have other meanings.
 	lesserNouns = "pass passwd pwd pin secret token key psk"
-	// links join a noun to its value, and fillers may follow them.
-	links = "is was are be 's ’s it's it’s reads : = - – — -> → ist lautet es est c'est é è är er"
-	// orders do as links do: when it asks for the password, type x.
-	orders = "use type enter"
 	// instruments come shortly before a noun that its value follows at once: log in with the password x.
 	instruments = "with using make default con com mit avec met"
-	fillers     = "now still just simply actually probably currently always also literally"
-	// asides start what may stand between a noun and its link: the password for the old db is x.
-	asides = "for of on to in at i you we that should will would must has here there again now " +
-		"für de du del para da do"
-	changeVerbs   = "set change changed changing reset update updated rotate rotated setting Set Change Reset Update"
-	maxAsideWords = 12
 
 	// predicates say something of a password, and are none. Most others have one of predicateEndings.
 	predicates = `wrong right correct incorrect invalid valid empty blank weak strong short long old new fine good bad
@@ -41,47 +31,73 @@ var predicateEndings = []string{
 	"ed", "ing", "ly", "ble", "ive", "ent", "ant", "al", "ous", "less", "ful", "ic", "ion", "ete", "ate", "ier",
 }
 
+// statement is what a sentence says of a credential's noun.
+type statement struct {
+	noun       span
+	ofPassword bool
+	value      word
+	linked     bool // A word such as "is" stands before the value.
+	afterLink  int  // Where that ends. With no link, it is where an introduced noun ends, or else 0.
+	last       bool // The value ends its clause.
+}
+
 // findStated finds a value that a sentence gives to the noun at text[start:end]: "my password is hunter2".
 func (sc *scan) findStated(start, end int) {
+	s := statement{noun: span{start, end}}
 	noun := strings.ToLower(sc.text[start:end])
-	opensClause := start == sc.stringAt(start).text.start ||
-		hasSuffix(sc.lower[:start], ", ", "\n", "my ", "wifi ", ", the ")
-	isPassword := listed(passwordNouns, noun) || noun == "pass" && opensClause && sc.text[end] == ' '
-	if !isPassword && !listed(lesserNouns, noun) && kindOf(sc.text[start:end]) < likely {
+	s.ofPassword = listed(passwordNouns, noun) || noun == "pass" && sc.text[end] == ' ' && sc.opensClause(start)
+	isLesser := listed(lesserNouns, noun) || kindOf(sc.text[start:end]) >= likely
+	isAssignment := noun != "pin" && sc.text[end] == ':'
+	if !s.ofPassword && (!isLesser || isAssignment) {
 		return
 	}
-	if !isPassword && noun != "pin" && sc.text[end] == ':' { // That is an assignment.
+	s.value, s.afterLink, s.last = sc.readStatement(start, end)
+	s.linked = s.afterLink > 0
+	if s.ofPassword && !s.linked && sc.isIntroduced(start) && s.value.start <= end+len(` "`) {
+		s.afterLink = end
+	}
+	if sc.takesWords(s) && sc.isStatement(start, s.afterLink) && sc.findPhrase(s.afterLink, s.linked) {
 		return
 	}
-	value, afterLink, last := sc.readStatement(start, end)
-	linked, text := afterLink > 0, sc.str(value)
-	if isPassword && !linked && sc.isIntroduced(start) && value.start <= end+2 {
-		afterLink = end
+	if s.ofPassword && s.linked {
+		sc.findGenerated(s.afterLink)
 	}
-	takesWords := isPassword && afterLink > 0 && !maybePassword(text) && !sc.mayPrecedeCommand(start, afterLink)
-	if takesWords && sc.isStatement(start, afterLink) && sc.findPhrase(afterLink, linked) {
-		return
+	isProse := s.linked || hasSuffix(sc.lower[:start], " with the ", " with ")
+	if sc.statesValue(s, noun) && (isProse || !sc.isPasswordless(start)) {
+		sc.hideWord(s.value, never)
 	}
-	if isPassword && linked {
-		sc.findGenerated(afterLink)
-	}
-	var stated bool
+}
+
+func (sc *scan) opensClause(at int) bool {
+	return at == sc.stringAt(at).text.start || hasSuffix(sc.lower[:at], ", ", "\n", "my ", "wifi ", ", the ")
+}
+
+// takesWords reports whether a statement's value may be made of plain words.
+func (sc *scan) takesWords(s statement) bool {
+	return s.ofPassword && s.afterLink > 0 && !maybePassword(sc.str(s.value)) &&
+		!sc.mayPrecedeCommand(s.noun.start, s.afterLink)
+}
+
+// statesValue reports whether the word that a statement gives is a credential, and no remark on one.
+func (sc *scan) statesValue(s statement, noun string) bool {
+	text := sc.str(s.value)
+	isAnyKey := noun == "key" && !hasSuffix(sc.lower[:s.noun.start], "api ", "access ", "secret ", "license ", "wifi ")
 	switch {
-	case text == "" || !linked && !isPassword || isSelector(text) || isKeyIdentifier(text):
+	case text == "" || !s.linked && !s.ofPassword || isSelector(text) || isKeyIdentifier(text):
+		return false
 	case mixOf(text).digits == len(text):
-		stated = afterLink > 0 && len(text) >= 4 && (isPassword || noun == "pin")
-	case noun == "key" && !hasSuffix(sc.lower[:start], "api ", "access ", "secret ", "license ", "wifi "), noun == "pin":
-		stated = isRandom(text) && mixOf(text).allKinds()
+		return s.afterLink > 0 && len(text) >= 4 && (s.ofPassword || noun == "pin")
+	case isAnyKey, noun == "pin":
+		return isRandom(text) && mixOf(text).allKinds()
 	case maybePassword(text):
-		stated = isPassword && noun != "pass" || last || linked && len(text) >= 8
-	case takesWords:
-		isChosen := !isPredicate(text) && !isOtherwiseMeant(text, sc.text[end] == ':') && (linked || len(text) >= 6)
-		// With options before it, the sentence may be a command, and the word its operand.
-		stated = (value.quote != "" && linked || last && isChosen) && !slices.ContainsFunc(sc.wordsBefore(start), isFlag)
+		return s.ofPassword && noun != "pass" || s.last || s.linked && len(text) >= 8
+	case !sc.takesWords(s), slices.ContainsFunc(sc.wordsBefore(s.noun.start), isFlag): // That may be a command.
+		return false
+	case s.value.quote != "" && s.linked:
+		return true
 	}
-	if stated && (linked || hasSuffix(sc.lower[:start], " with the ", " with ") || !sc.isPasswordless(start)) {
-		sc.hideWord(value, never)
-	}
+	isLongEnough := s.linked || len(text) >= minPasswordBytes
+	return s.last && isLongEnough && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[s.noun.end] == ':')
 }
 
 // userGiven is like "user bob, " or "login: bob and ".
@@ -132,94 +148,7 @@ func (sc *scan) isStatement(noun, afterLink int) bool {
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word != "->" }
 
-// readStatement returns the word after a noun's link, or else the one after the noun. afterLink is where the
-// link ends, or 0 with none. last reports whether the word ends its clause.
-func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bool) {
-	text := sc.text[:min(len(sc.text), at+maxValueBytes)]
-	isAsked := hasPrefix(text[at:], "? ") || hasSuffix(sc.lower[:start], "for the ", "for a ")
-	if isAsked {
-		at = len(text) - len(strings.TrimLeft(text[at:], "?,"))
-	}
-	for i := range maxAsideWords {
-		w, end := readProse(text, at)
-		lower, linked := strings.ToLower(sc.str(w)), afterLink > 0
-		switch {
-		case lower == "" && linked && hasPrefix(text[at-1:], ":\n"):
-			line, _, _ := strings.Cut(strings.TrimLeft(text[at:], "\n"), "\n")
-			if line = strings.TrimSuffix(line, `"`); maybePassword(line) && tokenChars.all(line) {
-				at += strings.Index(text[at:], line)
-				return word{span: span{at, at + len(line)}}, afterLink, true
-			}
-			return value, 0, false
-		case lower == "", i == 0 && lower == "=":
-			return value, afterLink, false
-		case w.quote == "" && listed(links, lower), (i > 0 || isAsked) && !linked && listed(orders, lower),
-			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(at)):
-			afterLink = end
-		case linked && listed(fillers, lower):
-			afterLink = end
-		case isAsked && listed(fillers, lower):
-		case linked && listed(changeVerbs, lower): // "It was reset" says nothing until "to".
-			afterLink = 0
-		case linked, i == 0 && !listed(asides, lower):
-			rest := strings.TrimLeft(text[end:], " \t")
-			return w, afterLink, endsClause(rest)
-		}
-		at = end
-	}
-	return value, 0, false
-}
-
-// connectives start another clause, or what is said in passing.
-const connectives = "and but or so if then when for from please pls thanks thx btw # - — und an y e et"
-
-// endsClause reports whether what follows a word is no more of its clause.
-func endsClause(rest string) bool {
-	next, _, _ := strings.Cut(rest, " ")
-	return rest == "" || rest == "." || rest == "'" || listed(connectives, strings.TrimSuffix(next, ",")) ||
-		hasPrefix(rest, "' ", "'\"\n", "\n", "\r", "\"\n", ". ", ".\n", ".\"\n", ", ", "(", "</", "<br")
-}
-
 var assigned = lazyRegexp(`^[\w-]+=$`)
-
-var proseQuotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {`\"`, `\"`}, {"`", "`"}, {"**", "**"}, {"“", "”"}, {"‘", "’"}}
-
-// readProse returns the next word of a clause, without its quotes or punctuation. A colon is a word.
-func readProse(text string, at int) (w word, end int) {
-	if strings.HasPrefix(text[at:], " (") {
-		at += strings.IndexByte(text[at:], ')') + 1
-	}
-	start := skipBlanks(text, at)
-	rest := text[start:]
-	for _, link := range []string{": ", ":\n", "'s ", "’s ", ", it's ", ", it’s ", ", it is "} {
-		if strings.HasPrefix(rest, link) {
-			end = start + len(link) - 1
-			return word{span: span{start + strings.LastIndexByte(link[:len(link)-1], ' ') + 1, end}}, end
-		}
-	}
-	if start == at {
-		return word{}, at
-	}
-	for _, pair := range proseQuotes {
-		inside, opens := strings.CutPrefix(rest, pair[0])
-		if quoted, _, closes := strings.Cut(inside, pair[1]); opens && closes && !strings.ContainsAny(quoted, " \t\n") {
-			start += len(pair[0])
-			if pair[0] == "`" && !maybePassword(quoted) && strings.Count(quoted, "-") < 3 { // To a shell, it is a command.
-				return word{}, at
-			}
-			return word{span{start, start + len(quoted)}, pair[0]}, start + len(quoted) + len(pair[1])
-		}
-	}
-	length := strings.IndexAny(rest, " \t\r\n\"'`\\(),;|<")
-	if length < 0 {
-		length = len(rest)
-	}
-	if strings.HasPrefix(rest[length:], "(") { // A call in code.
-		return word{}, at
-	}
-	end = start + len(strings.TrimRight(rest[:length], ".:?"))
-	return word{span: span{start, end}}, end
-}
 
 // isPredicate reports whether a word may describe a password, or stand for one.
 func isPredicate(word string) bool {

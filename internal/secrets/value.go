@@ -61,8 +61,8 @@ func isPlaceholder(value string) bool {
 	m := mixOf(value)
 	variableName := m.lower == 0 && m.digits == 0 && strings.Contains(value, "_") && wordChars.all(value)
 	format := value[0] == '%' && (len(value) <= 4 || strings.HasSuffix(value, "%") || value[1] == '(')
-	return hasPrefix(value, "env:", "file:", "fd:", "op://", "!secret", "!vault", "$", "`", "<", "{", "[", "#{") || format || variableName ||
-		strings.HasSuffix(value, "...") ||
+	return hasPrefix(value, "env:", "file:", "fd:", "op://", "!secret", "!vault", "$", "`", "<", "{", "[", "#{") ||
+		format || variableName || strings.HasSuffix(value, "...") ||
 		strings.Trim(value, "*xX.-_•") == "" || hasPrefix(lowerASCII(value[:min(len(value), 5)]), "your-", "your_")
 }
 
