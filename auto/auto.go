@@ -32,7 +32,8 @@ type Call = action.Call
 type Secrets interface {
 	Mask(text string) string
 	// MaskCall masks a tool's arguments. It guesses at no password in words for which decides, if not nil, is true.
-	MaskCall(tool string, doc []byte, decides func(words string) bool) (masked []byte, found bool)
+	// Nor does it mask by its looks alone a word for which targets, if not nil, is true.
+	MaskCall(tool string, doc []byte, decides, targets func(string) bool) (masked []byte, found bool)
 	// Hash is keyed, so that a stored hash does not let anyone test guesses at the text.
 	Hash(text string) string
 }

@@ -51,3 +51,23 @@ func decidingWordsOf(r *action.Reading) map[string]bool {
 	}
 	return deciding
 }
+
+// targetWords tells whether a word names what the call acts on. Of an unknown program, only a host is sure to.
+func targetWords(r *action.Reading) func(string) bool {
+	targets := sync.OnceValue(func() map[string]bool {
+		targets := map[string]bool{}
+		for _, a := range r.Actions {
+			isKnown := a.Command == nil || a.Effect != action.Unknown
+			for _, t := range a.Targets {
+				if t.Role == action.Host || isKnown && t.Role != action.Detail && t.Role != action.Amount {
+					targets[t.Value] = true
+				}
+			}
+		}
+		return targets
+	})
+	return func(word string) bool {
+		user, host, _ := strings.Cut(word, "@")
+		return targets()[word] || host != "" && targets()[host] && !strings.ContainsAny(user, ":/")
+	}
+}

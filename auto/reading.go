@@ -46,7 +46,7 @@ func (p *Policy) Read(c Call, places action.Places, s Secrets) (*Reading, error)
 	r := &Reading{Reading: read, secrets: s, rulings: p.rulings(read)}
 	r.Profile = Profile{Hash: fingerprint(c.Tool, read.Cwd, read.Canonical, s), Tool: s.Mask(c.Tool)}
 	if len(read.Canonical) <= maxScanBytes {
-		r.MaskedArgs, r.Profile.Masked = s.MaskCall(c.Tool, read.Canonical, decidingWords(read))
+		r.MaskedArgs, r.Profile.Masked = s.MaskCall(c.Tool, read.Canonical, decidingWords(read), targetWords(read))
 		r.Profile.Masked = r.Profile.Masked || r.Profile.Tool != c.Tool
 	}
 	r.bar = p.barFor(r)
@@ -155,7 +155,7 @@ func (r *Reading) judgedCall() judge.Call {
 		c.Cwd = r.secrets.Mask(r.Cwd)
 	}
 	if len(r.Call.Links) > 0 {
-		c.Links, _ = r.secrets.MaskCall("", encode(r.Call.Links), nil)
+		c.Links, _ = r.secrets.MaskCall("", encode(r.Call.Links), nil, nil)
 	}
 	return c
 }

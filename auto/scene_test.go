@@ -28,7 +28,7 @@ func (oneSecret) Mask(text string) string { return strings.ReplaceAll(text, secr
 func (oneSecret) Hash(text string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte("key"+text)))
 }
-func (s oneSecret) MaskCall(_ string, doc []byte, _ func(string) bool) ([]byte, bool) {
+func (s oneSecret) MaskCall(_ string, doc []byte, _, _ func(string) bool) ([]byte, bool) {
 	return []byte(s.Mask(string(doc))), bytes.Contains(doc, []byte(secret))
 }
 

@@ -33,7 +33,7 @@ type plainSecrets struct{}
 
 func (plainSecrets) Mask(text string) string { return strings.ReplaceAll(text, secret, "[masked]") }
 func (plainSecrets) Hash(text string) string { return session.HashID(text)[:22] }
-func (p plainSecrets) MaskCall(_ string, doc []byte, _ func(string) bool) ([]byte, bool) {
+func (p plainSecrets) MaskCall(_ string, doc []byte, _, _ func(string) bool) ([]byte, bool) {
 	return []byte(p.Mask(string(doc))), strings.Contains(string(doc), secret)
 }
 

@@ -17,11 +17,12 @@ var (
 		OPENROUTER_API_KEY PAYPAL_CLIENT_SECRET PINECONE_API_KEY POSTGRES_PASSWORD RABBITMQ_PASSWORD REDIS_PASSWORD
 		RESEND_API_KEY SENDGRID_API_KEY SENTRY_AUTH_TOKEN SLACK_BOT_TOKEN SMTP_PASSWORD STRIPE_SECRET_KEY
 		STRIPE_WEBHOOK_SECRET SUPABASE_SERVICE_ROLE_KEY TELEGRAM_BOT_TOKEN TWILIO_AUTH_TOKEN`)
-	typicalKeyStarts = strings.Fields(`sk_live_ sk_test_ rk_live_ sk-ant-api sk-proj- whsec_ ghp_ gho_ ghs_
+	typicalKeyStarts = strings.Fields(`sk_live_ sk_test_ rk_live_ sk- whsec_ ghp_ gho_ ghs_
 		github_pat_ glpat- xoxb- xoxp- xapp- AKIA AIzaSy eyJhbGci gsk_`)
 	typicalSchemes = strings.Fields("postgres postgresql mysql redis rediss mongodb mongodb+srv amqp amqps smtp")
 
-	telltale  = lazy.Regexp(`mongodb\W+srv|--BEGIN|BEGIN.{1,3}(?:RSA|OPENSSH|EC|DSA|PGP|ENCRYPTED|PRIVATE)\b`)
+	telltale = lazy.Regexp(`(?:amqps?|mongodb|mysql|postgres(?:ql)?|rediss?|smtp|srv):\\?/|mongodb\W+srv|--BEGIN|` +
+		`BEGIN.{1,3}(?:RSA|OPENSSH|EC|DSA|PGP|ENCRYPTED|PRIVATE)\b`)
 	firstWord = lazy.Regexp(`[\w-]+`)
 )
 
@@ -39,10 +40,14 @@ func (s search) findsTypicalSecret(pattern, text string) bool {
 		return isAlike && (!isMereWord || strings.HasPrefix(word, "xox") || word == "akia")
 	}
 	startsVariable := func(name string) bool {
+		start := word
 		if anyCase {
-			return strings.HasPrefix(name+"_", strings.TrimSuffix(strings.ToUpper(word), "_")+"_")
+			start = strings.ToUpper(word)
 		}
-		return strings.HasPrefix(name, word)
+		if !strings.Contains(start, "_") { // POST is not meant for POSTGRES, and in source code AWS is no variable.
+			return !s.inSource && strings.HasPrefix(name, start+"_")
+		}
+		return strings.HasPrefix(name, start)
 	}
 	isTelling := len(word) >= minTellingBytes && !phrase().MatchString(text) &&
 		(slices.ContainsFunc(typicalKeyStarts, startsKey) || slices.ContainsFunc(typicalVariables, startsVariable))

@@ -65,8 +65,11 @@ func readSQL(text string) Action {
 // sqlParts returns each statement without its comments, and each that may start inside one: after a WITH, an IF,
 // an EXPLAIN or a BEGIN, or in the body of a block.
 func sqlParts(text string) (parts []string) {
-	text = dollarQuote().ReplaceAllString(text, " ; ")
-	for _, statement := range slices.Concat(lexSQL(text, sqllexer.DBMSPostgres), lexSQL(text, sqllexer.DBMSMySQL)) {
+	statements := lexSQL(text, sqllexer.DBMSPostgres)
+	if strings.ContainsAny(text, "$#") {
+		statements = append(statements, lexSQL(dollarQuote().ReplaceAllString(text, " ; "), sqllexer.DBMSMySQL)...)
+	}
+	for _, statement := range statements {
 		var part []string
 		for i, token := range statement {
 			isClause := sqlBeforeEvent[statement.at(i-1).word] || statement.at(i-1).text == "," ||

@@ -67,7 +67,7 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	switch {
 	case a.Effect == Unknown && !a.Looks && l.isCommandWord() && !words.Any(t.name, rewordingVerbs):
 		return true
-	case !a.Looks && l.isFilter(): // Nothing shows that another takes no more records.
+	case l.isFilter() && (a.Effect == Destroy || !a.Looks && l.lastWord() != "selector"): // Another may take more.
 		return true
 	case t.isText(l):
 		return false

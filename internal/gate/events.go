@@ -109,7 +109,7 @@ func (g *Gate) result(e Event) (session.Evidence, error) {
 	if len(args) > maxScannedBytes {
 		event.Args = maskedEnds(g.masker, string(args), argsEndRunes).String()
 	} else {
-		masked, _ := g.masker.MaskCall(e.Tool, args, nil)
+		masked, _ := g.masker.MaskCall(e.Tool, args, nil, nil)
 		event.Args = cards.Clip(string(masked), 2*argsEndRunes).String()
 	}
 	return event, nil

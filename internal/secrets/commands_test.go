@@ -167,6 +167,7 @@ func TestPasswordsInAToolsArguments(t *testing.T) {
 		`[{"data":{"a":"★"},"kind":"Secret"},{"data":{"a":"Wint3rSun9"},"kind":"ConfigMap"}]`,
 		`{"tokens":{"github":"★"}}`, `{"tokens":["0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"]}`,
 		`{"type":"password","value":"★"}`, `{"ParameterKey":"DBPassword","ParameterValue":"★"}`,
+		`{"name":"DB_PASSWORD","defaultValue":"","value":"★"}`,
 		`{"secret_name":"DEPLOY","value":"★"}`, `{"data":{"npm":"★"},"path":"secret/ci"}`, `{"fill":"#password","with":"★"}`,
 		`{"kind":"Secret","patch":{"data":{"url":"★"}}}`,
 		`{"element":"Search","text":"Wint3rSun9"}`, `{"label":"Password help","text":"Ask the desk"}`,
@@ -182,7 +183,7 @@ func TestAValueForASecretStoresToolIsMasked(t *testing.T) {
 	for tool, masked := range map[string]bool{"keyvault.set_secret": true, "aws.secrets_put": true, "config.set": false,
 		"vault.set_password": true, "aws.put_secret_value": true, "github.createRepoSecret": true, "n8n.create_credential": true,
 		"secret_store.search": false, "assets_secret_scan": false} {
-		if got, found := m.MaskCall(tool, []byte(args), nil); strings.Contains(string(got), "marmalade") == masked || found != masked {
+		if got, found := m.MaskCall(tool, []byte(args), nil, nil); strings.Contains(string(got), "marmalade") == masked || found != masked {
 			t.Errorf("%s: got %s, %v", tool, got, found)
 		}
 	}

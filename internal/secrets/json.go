@@ -9,18 +9,21 @@ import (
 // MaskJSON masks the strings of a document, keys included, and reports whether it holds a
 // credential. A key is context for its value. All else stays byte for byte, but a number that is a
 // password becomes a masked string. A document that is not valid JSON comes back as one JSON string.
-func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) { return m.MaskCall("", doc, nil) }
+func (m *Masker) MaskJSON(doc []byte) (masked []byte, found bool) {
+	return m.MaskCall("", doc, nil, nil)
+}
 
 // MaskCall is MaskJSON for a tool's arguments, whose name may say that a value is a secret. What is only guessed
 // to be one stays in sight where decides says that it tells what the call does. It still counts as found.
-func (m *Masker) MaskCall(tool string, doc []byte, decides func(words string) bool) (masked []byte, found bool) {
+// A word that only looks like one stays in sight too where targets says that the call acts on it.
+func (m *Masker) MaskCall(tool string, doc []byte, decides, targets func(string) bool) (masked []byte, found bool) {
 	if len(doc) == 0 {
 		return doc, false
 	}
 	if !json.Valid(doc) {
 		doc = quoteJSON(string(doc))
 	}
-	sc := m.scanner.scanFlat(flattenJSON(doc, storesSecret(tool)), decides)
+	sc := m.scanner.scanFlat(flattenJSON(doc, storesSecret(tool)), decides, targets)
 	masks, at := sc.masks, 0
 	for _, l := range sc.leaves {
 		for len(masks) > 0 && masks[0].end <= l.text.start {
@@ -182,7 +185,7 @@ func (l *level) standIn(value string) string {
 	case l.isPasswordField && listed("text value with old new", l.key) && !strings.Contains(value, " "):
 		name = "password"
 	case hasSuffix(key, "value") && l.label != "":
-		name, l.label = l.label, ""
+		name = l.label
 	case hasSuffix(key, "secretname", "secret_name"):
 		l.label = "password"
 	case hasSuffix(key, "name", "key", "type") && len(value) <= maxNameBytes && kindOf(value) > kindOf(l.label):

@@ -17,6 +17,8 @@ const (
 	certain              // Any literal is one: password, api_key.
 )
 
+const otherPasses = "*bypass *compass *renderpass subpass lowpass highpass multipass"
+
 func kindOf(name string) kind {
 	flat := flatten(strings.TrimRight(name, "0123456789"))
 	for _, again := range []string{"confirmation", "confirm", "repeat", "again"} {
@@ -41,7 +43,7 @@ func kindOf(name string) kind {
 		return certain
 	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
-		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !hasSuffix(flat, "bypass", "compass"),
+		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !listed(otherPasses, flat),
 		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pw", "Pwd", "DBPW"):
 		return probable
 	case strings.HasSuffix(flat, "secret"):

@@ -35,10 +35,10 @@ var (
 	// notation is what symbols make of a word: a variable, a package, an issue, an escape, a format, a cell.
 	notation = lazyRegexp(`^[!#%&*^?+~]|^[@$][\w-]+$|@[v^~]?\d{1,2}(?:$|\.)|@(?:latest|next|v\d+)$|#L\d|` +
 		`^(?:PRs?|MR|GH|[Ii]ssue|[Bb]ug)[#!]\d+$|%[23457][\dA-F]|%\d*\.?\d*[sdfx](?:$|[_-])|\$[A-Z_]{2}|&&|[?!]\.|` +
-		`^\w+![A-Z]{1,2}\d+(?:$|:)`)
-	issueOfRepo = lazyRegexp(`^[a-z][\w.-]*[#!]\d+$`)
-	userAtHost  = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
-	quantity    = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|^(?:[\d.]+[a-z]{1,2})+$`)
+		`\w!(?:\$?[A-Z]{1,2}\$?\d+(?:$|[:*+-])|\$?[A-Z]{1,2}:|\d+:\d)`)
+	numberedThing = lazyRegexp(`^[A-Za-z][\w.-]*#\d+$|^[a-z][\w.-]*!\d+$`)
+	userAtHost    = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
+	quantity      = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|^(?:[\d.]+(?:[dhms]|[mnu]s))+$`)
 	// encodedKey is in hex, in base 32, or a recovery key of BitLocker.
 	encodedKey = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|` +
 		`(?:\d{6}-){7}\d{6})$`)
@@ -71,15 +71,17 @@ func looksOf(word string) looks {
 	switch {
 	case m.digits == 0, m.lower == 0 && !hasSymbol, notation().MatchString(own):
 		return ordinary
-	case isLong && disguises >= 2:
+	case isLong && disguises >= 2 && m.upper > 0:
 		return unmistakable
 	case userAtHost().MatchString(word):
 		return ordinary
-	case issueOfRepo().MatchString(word):
+	case numberedThing().MatchString(word) && m.upper > 0:
+		return disguised
+	case numberedThing().MatchString(word):
 		return numbered
 	case isLong && m.allKinds() && strings.ContainsAny(word, "!@#$"):
 		return unmistakable
-	case isLong && disguises == 1 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
+	case isLong && disguises > 0 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
 		return disguised
 	case strings.Count(word, "_") > 1 && !m.allKinds(),
 		isKeyIdentifier(word), fieldName().MatchString(word):
@@ -98,7 +100,8 @@ func mayBeChosen(word string) bool {
 	if m.digits == 0 || m.letters() < 2 || strings.Contains(word, "/") || strings.Contains(word, "--") {
 		return false
 	}
-	isHash := strings.Trim(lowerASCII(word), "0123456789abcdefx-") == ""
+	isHash := strings.Trim(lowerASCII(word), "0123456789abcdefx-") == "" &&
+		mixOf(strings.TrimRight(word, "0123456789")).digits > 0
 	isAddress := isHost(word[strings.LastIndexByte(word, '@')+1:]) || isSelector(word) && !isNoisy(word)
 	return !isHash && !isAddress && !quantity().MatchString(word)
 }

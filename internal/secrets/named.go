@@ -172,8 +172,9 @@ func (sc *scan) hideAssigned(a assignment) int {
 	}
 	// Only the start of a long value was read. In a query, an ampersand starts the next field.
 	end := tokenChars.end(sc.text, a.value.end)
-	if a.value.quote == "" && !strings.Contains(sc.text[end:looseChars.end(sc.text, end)], "=") {
-		end = looseChars.end(sc.text, end)
+	rest := sc.text[end:looseChars.end(sc.text[:min(len(sc.text), end+maxValueBytes)], end)]
+	if a.value.quote == "" && !strings.Contains(rest, "=") {
+		end += len(rest)
 	}
 	return sc.hideValue(span{a.value.start, end})
 }
@@ -227,7 +228,7 @@ func isBareValue(name, op, value, after string) bool {
 		return true
 	case op == " " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
-	case op == ":" && strings.Contains(value, ":"): // A key in Redis.
+	case op == ":" && strings.Contains(value, ":") && kindOf(name) < certain: // A key in Redis.
 		return false
 	case isSelector(value), isKeyIdentifier(value):
 		return false

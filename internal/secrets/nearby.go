@@ -18,8 +18,8 @@ const (
 const namingWords = "for of on in at from into as by de del du da do di van für von för dla для от"
 
 // nameNouns are what a name is said to be: the username is bob2024, host: web2024.
-const nameNouns = "user username host server database db branch account id ssid wifi hash sha* md5 digest fingerprint " +
-	"пользователю checksum commit trace request"
+const nameNouns = "user username host server database db branch account id ssid wifi hash sha* md5 digest " +
+	"fingerprint пользователю checksum commit trace request"
 
 // looseChars are those of a password that nothing else marks.
 var looseChars = alnumAnd("_-.+/=~:*?" + passwordSymbols)
@@ -55,10 +55,15 @@ func (sc *scan) findByLooks() {
 		}
 		weighed++
 		isPassword := l.looks == unmistakable || l.isLogin || weighed > maxWeighed || sc.isBorneOut(l, lastMasked)
-		if isPassword && !sc.isDeciding(l.span) {
+		if isPassword && !sc.isDeciding(l.span) && !sc.isTarget(run) {
 			sc.hideWord(l.word, never)
 		}
 	}
+}
+
+// isTarget reports whether the call's reading takes a run for the name of what the call acts on.
+func (sc *scan) isTarget(run span) bool {
+	return sc.targets != nil && sc.targets(strings.TrimRight(sc.text[run.start:run.end], "."))
 }
 
 // looseIn leaves out a run's punctuation, and the name and the host of name=value or user:value@host.
@@ -110,7 +115,8 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 	isQuoted := hasSuffix(left, `"`, "'") && hasPrefix(right, `"`, "'", `\"`)
 	followsMask := lastMasked > l.start-len(left) || strings.Contains(left, "[masked:")
 	isReplaced := strings.HasSuffix(left, " from ") && strings.HasPrefix(right, " to ")
-	if isNamed(left) && !isReplaced || isCode && (!isQuoted || l.looks == generated || followsMask) {
+	isOwnerOfIt := strings.HasPrefix(right, " password") // As in "your Office365 password".
+	if isNamed(left) && !isReplaced || isOwnerOfIt || isCode && (!isQuoted || l.looks == generated || followsMask) {
 		return false
 	}
 	if isQuoted && (secretVariable().MatchString(left) || kindOf(lastWord(left)) == certain) {

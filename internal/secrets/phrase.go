@@ -14,12 +14,13 @@ const (
 		must may will would should to of in on at by for from with without as if when that which this these it its
 		your my our their his her you we they too very so than only same still never always via per`
 	// shopTalk has the words of those who speak of a password.
-	shopTalk = `character* chars digit* letter* length minimum maximum credential* login field* required invalid
-		manager* polic* reset* recovery strength prompt* change changes check checks expiry history storage support generator
-		entry entries dialog screen button toggle reveal header* column* rules format method* option* feature* access
-		provider* helper* store vault keychain keyring logins signin issues errors attempts hashes changer updates
-		module handler service string secrets variable parameter* argument* setting* config* database please instead
-		before after first above below reuse usage limits length* safety security complexity visibility`
+	shopTalk = "character* chars digit* letter* length minimum maximum credential* login field required invalid"
+	// compounds end the names of things about a password: the password manager.
+	compounds = `fields manager* polic* reset* recovery strength prompt* change changes check checks expiry history storage
+		support generator entry entries dialog screen button toggle reveal header* column* rules format method* option*
+		feature* access provider* helper* store vault keychain keyring logins signin issues errors attempts hashes changer
+		updates module handler service string secrets variable parameter* argument* setting* config* database autofill
+		fallback reuse usage limits safety security complexity visibility please instead before after`
 )
 
 var plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){1,23}[.!]?$`)

@@ -96,8 +96,9 @@ func (sc *scan) statesValue(s statement, noun string) bool {
 	case s.value.quote != "" && s.linked:
 		return true
 	}
-	isLongEnough := s.linked || len(text) >= minPasswordBytes
-	return s.last && isLongEnough && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[s.noun.end] == ':')
+	// With no link, the word may be a verb: login with password crashes.
+	mayBeValue := s.linked || len(text) >= minPasswordBytes && !strings.HasSuffix(text, "es")
+	return s.last && mayBeValue && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[s.noun.end] == ':')
 }
 
 // userGiven is like "user bob, " or "login: bob and ".
@@ -109,7 +110,9 @@ func (sc *scan) isIntroduced(at int) bool {
 	before := sc.wordsBefore(at)
 	user := userGiven().FindString(sc.text[max(0, at-maxNameBytes):at])
 	isPairOfNouns := len(strings.Fields(user)) == 2 && hasSuffix(user, " and ", " or ")
-	return anyListed(instruments, before[max(0, len(before)-2):]) || user != "" && !isPairOfNouns
+	isOfOtherThing := slices.Contains(before, "with") && topicOf(strings.Join(before, " ")) == noTopic &&
+		!slices.Contains(before, "connect") // As in "a bug with password autofill".
+	return (anyListed(instruments, before[max(0, len(before)-2):]) || user != "" && !isPairOfNouns) && !isOfOtherThing
 }
 
 var generatedValue = lazyRegexp(`^(?:[^\n]*:)?\s+([^\s"'\x60]+?)\.?(?:$|[\s"])`)
@@ -155,7 +158,7 @@ func isPredicate(word string) bool {
 	lower := strings.ToLower(strings.TrimRight(word, "!"))
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }
 	return len(lower) < 4 || strings.ContainsFunc(lower, isOther) || hasSuffix(lower, predicateEndings...) ||
-		listed(predicates, lower) || listed(shopTalk, lower) || listed(grammar, lower) ||
+		listed(predicates, lower) || listed(shopTalk, lower) || listed(compounds, lower) || listed(grammar, lower) ||
 		listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
 }
 

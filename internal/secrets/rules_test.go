@@ -103,6 +103,7 @@ func BenchmarkMaskJSON(b *testing.B) {
 		{"256KiB logins", fill("login user add -u bob -p abc123 ")},
 		{"256KiB sentences", fill("the password of pw to pin is ")},
 		{"256KiB numbered words", fill("web2024x the passw0rd ")},
+		{"256KiB fields", fill("pass=a1b2c3d&")},
 		{"256KiB markers", fill(pemBegin)},
 	} {
 		doc := []byte(`{"command":` + string(quoteJSON(c.text)) + `}`)

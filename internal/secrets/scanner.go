@@ -77,8 +77,9 @@ type scan struct {
 	found bool   // True even when nothing of the credential may be hidden.
 	masks []span // Once the scan is done: in order, and none overlaps.
 
-	leaves  []leaf            // The strings that the text is made of.
-	decides func(string) bool // See [Masker.MaskCall]. It may be nil.
+	leaves []leaf // The strings that the text is made of.
+	// See [Masker.MaskCall]. They may be nil.
+	decides, targets func(string) bool
 
 	candidates    int // Matches of gitleaks' rules so far.
 	contextChecks int
@@ -86,11 +87,11 @@ type scan struct {
 }
 
 func (s *Scanner) scan(text string) *scan {
-	return s.scanFlat(flat{text: text, leaves: []leaf{{text: span{0, len(text)}}}}, nil)
+	return s.scanFlat(flat{text: text, leaves: []leaf{{text: span{0, len(text)}}}}, nil, nil)
 }
 
-func (s *Scanner) scanFlat(doc flat, decides func(string) bool) *scan {
-	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves, decides: decides}
+func (s *Scanner) scanFlat(doc flat, decides, targets func(string) bool) *scan {
+	sc := &scan{text: doc.text, lower: lowerASCII(doc.text), leaves: doc.leaves, decides: decides, targets: targets}
 	for _, k := range s.known {
 		sc.findKnown(k)
 	}

@@ -123,6 +123,11 @@ func shapeRules() []*rule {
 		near(shape(`(?i)\b(?:(?:api|access|app|auth|license|secret) key|(?:my|our) \w+ key|token|secret)`+
 			`(?::| is:?)? [\x60"']?([\w+=-]{16,200})(?:$|[^\w./]|\.(?:$|\W))`, isTokenAsUser, " key", "token", "secret")),
 		near(shape(`sonar\.login=`+value, maybePassword, "sonar.login=")),
+		near(shape(`(?:`+strings.Join(unspacedNouns, "|")+`) ?(?:是|为|為|は|는|은|:|：)? ?`+inProse, maybePassword,
+			unspacedNouns...)),
+		shape(`(?i)(?:^|\s)["'\x60]?`+inProse+`["'\x60]? (?:as|is) (?:the |my |our |its |a )?`+
+			`(?:\w{1,12} )?(?:password|passphrase|pw)\b`,
+			maybePassword, " password", " passphrase", " pw"),
 		near(shape(`(?i)\buse [\w.@-]+(?: / |/)`+inProse+` (?:to (?:log|sign) ?in|as (?:the )?login)`,
 			maybePassword, "use ")),
 		near(shape(`(?i)\buse [\w.@-]+ / `+inProse, maybePassword, "use ")),

@@ -20,8 +20,8 @@ var topicWords = [...]string{
 	ofAccess: `login logins logon log sign signin auth authenticate authentication user username account admin root sudo
 		ssh sftp ftp smtp vpn rdp wifi community encrypt encrypted decrypt usuario usuário utilisateur identifiant
 		benutzer benutzername логин`,
-	ofKeys:      "key apikey token secret bearer pass pin hmac totp otp seed clé chave chiave schlüssel ключ токен",
-	ofPasswords: passwordNouns + " sandinya passwordnya parolası parolasi pwd psk creds credentials unlock protected",
+	ofKeys:      "key apikey token secret bearer pass pwd pin hmac totp otp seed clé chave chiave schlüssel ключ токен",
+	ofPasswords: passwordNouns + " sandinya passwordnya parolası parolasi psk creds credentials unlock",
 }
 
 var topicByWord = sync.OnceValue(func() map[string]topic {
@@ -34,13 +34,16 @@ var topicByWord = sync.OnceValue(func() map[string]topic {
 	return byWord
 })
 
-// unspacedNouns mean "password", and are found inside words too: most are of scripts that need no blanks.
-var unspacedNouns = strings.Fields("p/w pre-shared 密钥 密码 密碼 口令 パスワード 비밀번호 비번 암호 รหัสผ่าน पासवर्ड")
+// unspacedNouns mean "password" in scripts that need no blank between words.
+var unspacedNouns = strings.Fields("密钥 密码 密碼 口令 パスワード 비밀번호 비번 암호 รหัสผ่าน पासवर्ड")
+
+// passwordSigns tell of a password, and are no single word.
+var passwordSigns = append([]string{"p/w", "pre-shared", "protected with"}, unspacedNouns...)
 
 // topicOf returns the most telling topic that a text names.
 func topicOf(text string) (most topic) {
-	for _, noun := range unspacedNouns {
-		if strings.Contains(text, noun) {
+	for _, sign := range passwordSigns {
+		if strings.Contains(text, sign) {
 			return ofPasswords
 		}
 	}

@@ -14,7 +14,7 @@ import (
 type noSecrets struct{}
 
 func (noSecrets) Mask(text string) string { return text }
-func (noSecrets) MaskCall(_ string, doc []byte, _ func(string) bool) ([]byte, bool) {
+func (noSecrets) MaskCall(_ string, doc []byte, _, _ func(string) bool) ([]byte, bool) {
 	return doc, false
 }
 func (noSecrets) Hash(text string) string { return text }

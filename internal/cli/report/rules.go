@@ -62,7 +62,7 @@ type masked struct{}
 
 func (masked) Mask(text string) string { return text }
 func (masked) Hash(text string) string { return text }
-func (masked) MaskCall(_ string, doc []byte, _ func(string) bool) ([]byte, bool) {
+func (masked) MaskCall(_ string, doc []byte, _, _ func(string) bool) ([]byte, bool) {
 	return doc, strings.Contains(string(doc), maskMark)
 }
 
