@@ -190,3 +190,11 @@ func TestModeAskBeforeAnySessionHasPosted(t *testing.T) {
 		t.Run(name, func(t *testing.T) { onEachPlatform(t, tell) })
 	}
 }
+
+func TestAModeThatOutlastedItsSessionCanBeSeenAndChanged(t *testing.T) {
+	w := start(t, setting("NOD_RETENTION", "2s"))
+	w.tell("mode ask")
+	w.untilNoSession()
+	contains(t, w.tell("mode"), "All but reads")
+	contains(t, w.tell("mode auto"), "What you asked for runs")
+}

@@ -72,10 +72,10 @@ func (m *incoming) commandSession(ctx context.Context, c command) (answer sessio
 	if err := m.aimRevoke(ctx); err != nil {
 		return answer, err
 	}
-	if err := m.aimModeAsk(ctx); err != nil {
+	if err := m.aimMode(ctx); err != nil {
 		return answer, err
 	}
-	needsOwn := m.in.Agent != nil && m.Thread == "" || m.asksEverywhere && m.in.Agent == nil
+	needsOwn := m.in.Agent != nil && m.Thread == "" || m.findsNoSession && m.in.Agent == nil
 	if needsOwn && m.chat.Own == "" && m.repliesTo == nil && m.Addressed {
 		if _, err := m.openOwn(ctx, m.Chat); err != nil {
 			return answer, err
@@ -141,13 +141,13 @@ func (m *incoming) aimRevoke(ctx context.Context) error {
 	return err
 }
 
-// aimModeAsk makes "mode ask" one for all of the writer's sessions, if it addresses none.
-func (m *incoming) aimModeAsk(ctx context.Context) error {
-	if m.typed.Command != "mode" || m.typed.Arg != "ask" || m.repliesTo != nil || !m.Addressed {
+// aimMode notes that a "mode" addresses no session. It is then for the chat's own, and "mode ask" for all.
+func (m *incoming) aimMode(ctx context.Context) error {
+	if m.typed.Command != "mode" || m.repliesTo != nil || !m.Addressed {
 		return nil
 	}
 	lives, err := m.in.DB.Exists(ctx, m.addressed())
-	m.asksEverywhere = !lives
+	m.findsNoSession = !lives
 	return err
 }
 
@@ -164,7 +164,7 @@ func (m *incoming) revokeStanding(ctx context.Context) ([]cards.Line, error) {
 
 // commanded lists the keys of the sessions that the message's command is for.
 func (m *incoming) commanded(ctx context.Context) ([]string, error) {
-	if m.toAll() || m.asksEverywhere {
+	if m.toAll() || m.findsNoSession && m.typed.Arg == "ask" {
 		return m.in.sessionsAround(ctx, m.chat, m.addressed(), m.from.Name)
 	}
 	if m.typed.Command == "revoke" && m.repliesTo == nil { // The chat agent's session may not be the one that is meant.

@@ -46,7 +46,7 @@ type incoming struct {
 	harmless  bool     // It takes nothing back.
 	teamView
 
-	asksEverywhere bool // It is a "mode ask" for all of the writer's sessions.
+	findsNoSession bool // It is a "mode" that addresses none.
 
 	// For a message under a root.
 	thread  *records.Thread // Nil while the root is its only post.
