@@ -24,8 +24,9 @@ var (
 	capitals = lazy.Regexp(`^[A-Z]+$`)
 	// What a regular expression has, and a glob seldom does.
 	regexpSyntax = lazy.Regexp(`^\^|\$$|^\(\?i\)|\\[bdsw][+*]|\\\.|^\.\*\w|[ _]\.[*+]|\w\|\w`)
-	// The same for a pattern of SQL's LIKE.
-	likeSyntax = lazy.Regexp(`^%[A-Za-z][^*]*%$|^[A-Za-z][\w ]*[A-Za-z_ ]%$`)
+	// The same for SQL's LIKE, a comparison, a negation, a variable, /pattern/i, and a list with blanks.
+	otherSyntax = lazy.Regexp(`^%[A-Za-z][^*]*%$|^[A-Za-z][\w ]*[A-Za-z_ ]%$|^[<>=]=? ?\d|^!|^\$\{?[A-Z]|^/[^/]+/[gi]+$|` +
+		`\{[^}]*, `)
 	// A server and its tool, as other programs join them.
 	otherJoint = lazy.Regexp(`^([\w-]+?)(?:[:/]+|__)([^.]+)$`)
 	// What JSONPath has, and a dotted name does not.
@@ -45,6 +46,9 @@ func (r Rule) doubtOfTool() string {
 	if parts := otherJoint().FindStringSubmatch(strings.TrimPrefix(r.Tool, "mcp__")); parts != nil {
 		return fmt.Sprintf("nod knows a server's tool %q as %q", r.Tool, parts[1]+"."+parts[2])
 	}
+	if server, found := strings.CutPrefix(r.Tool, "mcp__"); found {
+		return fmt.Sprintf("nod knows a server's tools as %q", strings.TrimSuffix(server, "*")+".*")
+	}
 	if strings.Contains(r.Tool, " ") || action.ArgumentsOf(tool) == nil && action.IsProgram(tool) {
 		return fmt.Sprintf(`%q is taken for a tool: for a command, write {tool: shell, command: %[1]q}`, r.Tool)
 	}
@@ -53,8 +57,8 @@ func (r Rule) doubtOfTool() string {
 
 func (r Rule) doubtOfSyntax() string {
 	for _, glob := range append(slices.Sorted(maps.Values(r.Args)), r.Tool) {
-		if regexpSyntax().MatchString(glob) || likeSyntax().MatchString(glob) {
-			return fmt.Sprintf("%q is read as a glob, not a regular expression: * is any text, and {a,b} is a or b", glob)
+		if regexpSyntax().MatchString(glob) || otherSyntax().MatchString(withTilde(glob)) {
+			return fmt.Sprintf("%q is read as a glob: * is any text, {a,b} is a or b, and the rest must match as it is", glob)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Args)) {

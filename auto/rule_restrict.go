@@ -103,8 +103,14 @@ func (p *Policy) Approvals(c Call, places action.Places, groups []string) []Appr
 func (p *Policy) RefusesTool(tool string, groups []string) bool {
 	return slices.ContainsFunc(p.rules, func(r rule) bool {
 		outright := r.Action == actionDeny && r.command == nil && len(r.Args) == 0
-		return outright && !r.exempts(groups) && matchText(paths.Fold(r.Tool), paths.Fold(tool))
+		return outright && !r.exempts(groups) && r.restrictsTool(tool)
 	})
+}
+
+// restrictsTool also takes the name of a server for all its tools.
+func (r Rule) restrictsTool(tool string) bool {
+	glob, name := paths.Fold(r.Tool), paths.Fold(tool)
+	return matchText(glob, name) || action.ArgumentsOf(glob) == nil && strings.HasPrefix(name, glob+".")
 }
 
 // restricts matches a deny or ask rule, broadly.
@@ -113,7 +119,7 @@ func (rule rule) restricts(r *action.Reading) match {
 		return rule.restrictsCommands(r)
 	}
 	found := noMatch
-	if matchText(paths.Fold(rule.Tool), paths.Fold(r.Call.Tool)) {
+	if rule.restrictsTool(r.Call.Tool) {
 		found = matches
 		for name, glob := range rule.Args {
 			found = min(found, rule.restrictsArgument(r, name, glob))

@@ -167,7 +167,8 @@ func TestARuleThatMayMissIsDoubted(t *testing.T) {
 	for tool, want := range map[string]string{
 		"shel": `"shell"`, "wirte": `"write"`, "Bash": `"shell"`, "WebFetch": `"fetch"`, "mcp__github__merge": `"github.merge"`,
 		"rm": `command: "rm"`, "git": `command: "git"`, "github:*": `"github.*"`, "github/merge": `"github.merge"`,
-		"shell": "", "Read": "", "files.read": "", "deploy": "", "s*": "",
+		"mcp__github": `"github.*"`,
+		"shell":       "", "Read": "", "files.read": "", "deploy": "", "s*": "",
 	} {
 		if got := (auto.Rule{Tool: tool, Action: "deny"}).Doubt(); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: %q, want %s", tool, got, want)
@@ -184,7 +185,8 @@ func TestSQLInPlaceOfACommandIsDoubted(t *testing.T) {
 func TestARegularExpressionInARuleIsDoubted(t *testing.T) {
 	for glob, want := range map[string]bool{
 		"^DROP": true, "DROP .*": true, ".*prod.*": true, `DROP\s+TABLE`: true, `.*\.csv`: true, "prod|staging": true,
-		"%DELETE%": true, "DROP %": true, "100%": false,
+		"%DELETE%": true, "DROP %": true, "100%": false, "*.{sql, csv}": true, "$PWD/a/**": true, ">100": true,
+		"!dev": true, "/DROP/i": true, "$HOME/a": false, "/srv/a": false,
 		"DROP *": false, ".env.*": false, "**/.*": false, ".*": false, "{prod,staging}": false, "* | sh": false,
 	} {
 		if doubt := onArg("deny", "db.query", "sql", glob).Doubt(); (doubt != "") != want {

@@ -37,7 +37,7 @@ var (
 		.dockerconfigjson fish_history .jwt token.jwt clouds.yaml rootkey.csv sa.json pgpass netrc key.json
 		oauth.json oauth2.json cloudflare.ini .cloudflare.ini .modal.toml .wakatime.cfg env.yaml
 		env.list flyway.conf .flyway.conf userlist.txt pip.conf local_settings.py app_local.php settings.local.php
-		mise.local.toml .mise.local.toml azureauth.json nuget.config firebase-admin.json`)
+		my.cnf mise.local.toml .mise.local.toml azureauth.json nuget.config firebase-admin.json`)
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pk8 .pkcs12 .pfx .ppk .jks .jceks .keystore .keytab
 		.kdbx .keychain .gpg .asc .age .jwk .ovpn .kubeconfig .tfstate .tfvars .secret .secrets .token .credentials
 		.publishsettings .rkestate .har .agekey`)

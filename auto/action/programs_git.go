@@ -87,6 +87,7 @@ var gitRows = []row{
 	{
 		Command: "git archive", Effect: Step,
 		Options: "--format=(tar,zip,tgz,tar.gz) --prefix=label -o|--output=replaces --exec=starts", Operands: "revision...",
+		Refine: (*usage).sweepTracked,
 	},
 
 	{

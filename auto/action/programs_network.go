@@ -41,7 +41,7 @@ var networkRows = []row{
 	},
 	{
 		Command: "rsync",
-		With:    "--delete --del --delete-before --delete-during --delete-after --delete-excluded --remove-source-files",
+		With:    "--delete|--del --delete-before --delete-during --delete-after --delete-excluded --remove-source-files",
 		Effect:  Destroy, Width: Forced, Operands: "label... label", Refine: transfers,
 	},
 	{

@@ -11,6 +11,7 @@ import (
 
 	"nod/auto/action/shell"
 	"nod/auto/internal/paths"
+	"nod/auto/internal/words"
 )
 
 const (
@@ -154,7 +155,8 @@ func (r *reader) readServerTool() {
 				a.Targets[j] = resolved
 			}
 		}
-		r.Actions[i].Scripted = slices.ContainsFunc(Leaves(r.Args), func(l Leaf) bool { return l.Script })
+		r.Actions[i].Scripted = slices.ContainsFunc(Leaves(r.Args), func(l Leaf) bool { return l.Script }) ||
+			words.Any(words.OfTool(r.Call.Tool), scriptingWords)
 	}
 	r.mentionArguments(r.Args)
 }

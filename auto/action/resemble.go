@@ -153,7 +153,8 @@ func (c *Command) mayStart(at int, pattern *Command) bool {
 	// pip install is a part of uv.
 	isPartOf := len(pattern.canonical) > 1 && hasPrefix(c.canonical[min(1, len(c.canonical)):], pattern.canonical)
 	handsOn := c.Open && (c.words[at-1].Text == "--" || len(pattern.words) > 1)
-	return c.wrapper || c.runsScript || isPartOf || handsOn
+	isBundled := at == 1 && !c.harmless && len(c.canonical) <= 1 && len(pattern.words) > 1 // As in minikube kubectl.
+	return c.wrapper || c.runsScript || isPartOf || handsOn || isBundled
 }
 
 // sameWord also finds a word as the value of an option, as where a refspec leads, as a folder whose files a glob

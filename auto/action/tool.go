@@ -38,6 +38,7 @@ func readTool(c Call, args map[string]any) []Action {
 		a.Effect = Pay
 	}
 	a.Looks = a.Effect == Unknown && proved && (c.ReadOnly || queries > 0 || t.seemsToLook())
+	a.ShowsSecret = a.Effect == Unknown && t.showsSecret()
 	t.addArguments(&a)
 	a.Choices, a.MayWiden = t.choices(a), t.mayWiden(a)
 
@@ -56,7 +57,11 @@ func strongerEffect(a, b Effect) Effect {
 	return order[max(0, slices.Index(order, a), slices.Index(order, b))]
 }
 
-var graphQLMutation = lazy.Regexp(`(?s)(?:^|[\s}])mutation\b.*\{`)
+var (
+	graphQLMutation = lazy.Regexp(`(?s)(?:^|[\s}])mutation\b.*\{`)
+	// replacingStage ends a pipeline of MongoDB's, and writes over a collection.
+	replacingStage = lazy.Regexp(`\.\$(?:merge|out)(?:$|\.)`)
+)
 
 // readQueries adds what the SQL among the arguments does. It counts the queries, and reports whether
 // every one only reads.
@@ -65,6 +70,9 @@ func (t serverTool) readQueries(a *Action) (queries int, proved bool) {
 	for _, l := range t.leaves {
 		if l.Script && graphQLMutation().MatchString(l.Text) {
 			a.Effect = strongerEffect(a.Effect, strongerEffect(Change, verbEffect(words.Split(l.Text))))
+		}
+		if replacingStage().MatchString(l.Name) {
+			a.Effect = strongerEffect(a.Effect, Destroy)
 		}
 		if !l.isSQL() {
 			continue
@@ -85,11 +93,18 @@ var (
 	// Verbs that say nothing until one knows what is run.
 	runningVerbs = words.Set("run execute exec make")
 	verbKeys     = words.Set("method action operation op verb")
-	httpEffects  = map[string]Effect{"post": Send, "put": Change, "patch": Change, "delete": Destroy}
+	// One of each makes a name such as operation_name or tool_slug.
+	dispatchKeys  = words.Set("action method op operation tool")
+	qualifierKeys = words.Set("id kind name slug type")
+	httpEffects   = map[string]Effect{"post": Send, "put": Change, "patch": Change, "delete": Destroy}
 )
 
 // picksOperation reports whether the argument says what a tool of many uses does this time.
-func (l Leaf) picksOperation() bool { return verbKeys[l.lastWord()] && len(l.Text) <= maxLeafNameBytes }
+func (l Leaf) picksOperation() bool {
+	isQualified := len(l.key) > 1 && qualifierKeys[l.lastWord()] && dispatchKeys[l.key[len(l.key)-2]]
+	return (verbKeys[l.lastWord()] || isQualified || slices.Equal(l.key, []string{"tool"})) &&
+		len(l.Text) <= maxLeafNameBytes
+}
 
 // statedEffect is what the tool's name, description and choice of operation say that it does.
 func (t serverTool) statedEffect(hasQuery bool) Effect {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 	// Words after which an argument is still about what stands before them, as in project_key.
 	namingKeys = words.Set("arn id key name ref slug")
 	// Arguments beside scopes that say which system a call changes.
-	stageKeys = words.Set("account bucket context profile remote stage zone")
+	stageKeys = words.Set("account app bucket context profile remote stage zone")
 	// States and labels with which it takes a record away, or shows it to all.
 	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam suspended trash void")
 	markingKeys    = words.Set("label labels state status")
@@ -40,6 +41,10 @@ var (
 	callingVerbs = words.Set("build call play retry start use")
 	calledNouns  = words.Set("build function job pipeline process service tool workflow")
 	fileNouns    = words.Set("file files note object objects")
+	// With these in its name a tool runs whatever text it is given.
+	scriptingWords = words.Set("eval evaluate javascript")
+	// manifest is a text that says what sort of resource is changed, and where.
+	manifest = lazy.Regexp(`(?m)^[\s{]*"?(?:apiVersion|kind|Resources)"?:|^resource "`)
 	// With these, what a tool destroys holds any number of things.
 	containerNouns = words.Set(`app bucket cluster collection database dir directory folder index namespace path project
 		repo repository schema stack table truncate volume`)
@@ -70,13 +75,14 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	case l.isFilter() && (a.Effect == Destroy || !a.Looks && l.lastWord() != "selector"): // Another may take more.
 		return true
 	case t.isText(l):
-		return false
+		return !a.Looks && !proseKeys[l.lastWord()] && manifest().MatchString(text)
 	case slices.Contains([]string{"0", "false", "no", "none", "off"}, strings.ToLower(text)):
 		return !a.Looks && l.decidesByNo(text)
 	case a.Effect == Destroy && (t.counts[l.Name] > 1 || strings.Contains(text, ",")):
 		return true // A grant for one record is none for many.
 	}
-	return l.picksOperation() || !a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
+	return l.picksOperation() || l.namesSort() ||
+		!a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
 }
 
 func (l Leaf) isCommandWord() bool {
@@ -144,7 +150,7 @@ func (l Leaf) isDecisive(text string) bool {
 	case len(l.key) == 1 && choosingKeys[l.key[0]]:
 		return !strings.HasPrefix(l.Name, "messages.")
 	}
-	return l.namesSort() || l.namesStage() && namesProduction(text)
+	return l.namesStage() && namesProduction(text)
 }
 
 // picksWork reports whether the argument names the script that a tool runs, the folder or table that it destroys,

@@ -33,7 +33,8 @@ var (
 	proseKeys = words.Set(`content contents body text message msg title subject description note notes comment comments
 		prompt summary reason caption answer reply details explanation resolution html markdown question instructions memo
 		feedback bio`)
-	scriptKeys = words.Set("command commands cmd script code program argv sql query queries statement expression")
+	scriptKeys = words.Set(`command commands cmd script code program argv sql query queries statement expression cypher
+		gremlin javascript js sparql`)
 	// Names that say nothing of their own, as in {"assignee": {"value": "ana"}}.
 	wrapperKeys = words.Set("value values eq equals in items item")
 )
@@ -90,6 +91,7 @@ func (l Leaf) child(name string) Leaf {
 
 func (l Leaf) holding(text string) Leaf {
 	l.Text = text
+	l.Script = l.Script || l.lastWord() == "function" && strings.ContainsAny(text, "(>")
 	l.Prose = proseKeys[l.lastWord()] && !l.Script && strings.ContainsAny(text, " \n")
 	l.Path = !l.Prose && (l.Path || spellsPath(text))
 	return l
