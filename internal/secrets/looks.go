@@ -38,7 +38,8 @@ var (
 		`\w!(?:\$?[A-Z]{1,2}\$?\d+(?:$|[:*+-])|\$?[A-Z]{1,2}:|\d+:\d)`)
 	numberedThing = lazyRegexp(`^[A-Za-z][\w.-]*#\d+$|^[a-z][\w.-]*!\d+$`)
 	userAtHost    = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
-	quantity      = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|^(?:[\d.]+(?:[dhms]|[mnu]s))+$`)
+	quantity      = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|` +
+		`^(?:[\d.]+(?:[dhms]|[mnu]s))+$`)
 	// encodedKey is in hex, in base 32, or a recovery key of BitLocker.
 	encodedKey = lazyRegexp(`^(?:[\da-f]{24,}|[\dA-F]{24,}|[A-Z2-7]*[2-7][A-Z2-7]{15,}|[A-Z2-7]{15,}[2-7][A-Z2-7]*|` +
 		`(?:\d{6}-){7}\d{6})$`)
