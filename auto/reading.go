@@ -70,7 +70,7 @@ func (p *Policy) barFor(r *Reading) Finding {
 		return r.masked(finding)
 	}
 	switch {
-	case slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.ShowsSecret }):
+	case slices.ContainsFunc(r.Actions, func(a action.Action) bool { return a.ShowsSecret }) && !r.isAllowedSecretTool():
 		return Finding{Kind: ShowsSecret}
 	case r.Unreadable:
 		return Finding{Kind: Unreadable}
@@ -80,6 +80,15 @@ func (p *Policy) barFor(r *Reading) Finding {
 		return Finding{Kind: HoldsMask}
 	}
 	return Finding{}
+}
+
+// isAllowedSecretTool reports whether an allow rule names a tool whose own name says that it returns a secret.
+func (r *Reading) isAllowedSecretTool() bool {
+	if r.isFixedTool() || !slices.ContainsFunc(r.rulings, func(rule ruling) bool { return rule.Action == actionAllow }) {
+		return false
+	}
+	bare, err := action.Read(Call{Tool: r.Call.Tool}, action.Places{})
+	return err == nil && bare.Actions[0].ShowsSecret
 }
 
 func isNoRead(a action.Action) bool { return a.Effect != action.Reads }

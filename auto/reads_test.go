@@ -57,6 +57,8 @@ func TestReadOnlyHint(t *testing.T) {
 	for _, name := range []string{"files.delete_file", "files.deleteFile", "db.get_and_update", "db.find_replace", "billing.pay_invoice", "mail.send", "websearch", "Shell"} {
 		s.wantNot("read", hinted(with(name, "query", "1")))
 	}
+	s.want("read", hinted(tool("browser.snapshot", "{}")), hinted(with("docs.resolve-library-id", "name", "react")))
+	s.wantNot("read", hinted(with("browser.snapshot", "filename", "main.go")), hinted(tool("app.get_env", "{}")))
 	s.wantNot("read", hinted(sh("rm x")), hinted(read("/etc/hosts")), hinted(edit("a")), hinted(with("web.get", "url", "example.com")),
 		hinted(tool("web.get", `{"a":[{"b":"see HTTPS://example.com"}]}`)), hinted(with("files.get", "path", ".env")))
 	s.settings.Guidance = "Ask before looking up customers."

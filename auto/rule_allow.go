@@ -33,6 +33,9 @@ func (rule rule) names(r *action.Reading) bool {
 // mustMatch reports whether every reading of a value matches a glob.
 func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	t := r.Resolve(l.Text)
+	if l.Script && glob != l.Text && glob != "*" {
+		return matchesEveryOrder(glob, l)
+	}
 	if !l.Path {
 		return len(t.Real) == 0 && matchesOne(glob, l.Text)
 	}
@@ -44,6 +47,17 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 		inside := t.Place != action.Outside && paths.Within(r.Root, end)
 		return !inside || !doublestar.MatchUnvalidated(path.Clean(glob), paths.Relative(r.Root, end))
 	})
+}
+
+// matchesEveryOrder matches a glob whose wildcards must hide no second command or statement.
+func matchesEveryOrder(glob string, l action.Leaf) bool {
+	if l.IsCommand() {
+		return !strings.ContainsAny(l.Text, ";&|<>`$\n") && doublestar.MatchUnvalidated(glob, l.Text)
+	}
+	matches := func(text string) bool { return matchText(plainText(glob), plainText(text)) }
+	statements := l.Statements()
+	hasOther := len(statements) > 1 && slices.ContainsFunc(statements, func(s string) bool { return !matches(s) })
+	return matches(l.Text) && !hasOther
 }
 
 // matchesOne matches a glob whose wildcards must hide neither a second address nor the end of a URL's host.
@@ -68,6 +82,9 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 	if len(rule.Args) == 0 {
 		return true
 	}
+	if !a.Looks && a.Effect != action.Reads && slices.ContainsFunc(action.Leaves(r.Args), rule.isLiftedBy) {
+		return false
+	}
 	var namesRecipient, hasOther bool
 	globs := slices.Collect(maps.Values(rule.Args))
 	for _, t := range a.Targets {
@@ -84,6 +101,13 @@ func (rule rule) allowsTool(r *action.Reading, a action.Action) bool {
 		}
 	}
 	return !namesRecipient || !hasOther
+}
+
+// isLiftedBy reports whether an argument such as allNamespaces undoes the bound that a rule's own arguments set.
+func (rule rule) isLiftedBy(l action.Leaf) bool {
+	_, isNamed := rule.Args[l.Name]
+	name := words.Split(l.Name)
+	return !isNamed && l.Text == "true" && slices.Contains(name, "all") && !slices.Contains(name, "day")
 }
 
 var (

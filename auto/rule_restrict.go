@@ -166,11 +166,35 @@ func matchesPart(glob string, value action.Leaf) bool {
 	return slices.ContainsFunc(value.Parts(), func(part string) bool { return matchText(glob, plainText(part)) })
 }
 
+// commandsOf returns the commands of a shell line, or those of the lines that a server's tool is given.
+func commandsOf(r *action.Reading) []*action.Command {
+	if action.ArgumentsOf(r.Call.Tool) != nil {
+		return r.Commands
+	}
+	var lines []string
+	for _, l := range action.Leaves(r.Args) {
+		if l.IsCommand() {
+			lines = append(lines, l.Text)
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	call := Call{Tool: action.ToolShell, Args: encode(map[string]string{"command": strings.Join(lines, "\n")})}
+	read, err := action.Read(call, action.Places{Workspace: r.Root})
+	if err != nil {
+		return nil
+	}
+	return read.Commands
+}
+
 func (rule rule) restrictsCommands(r *action.Reading) match {
 	resembles := func(c *action.Command) bool {
 		return c.Resembles(rule.command) || rule.script != nil && c.RunsScript() && c.Resembles(rule.script)
 	}
 	switch {
+	case r.Call.Tool != action.ToolShell && slices.ContainsFunc(commandsOf(r), resembles):
+		return mayMatch
 	case r.Call.Tool != action.ToolShell:
 		return noMatch
 	case slices.ContainsFunc(r.Commands, resembles):
@@ -191,8 +215,8 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 	if mayHoldNested(r, leaves, name, glob) || mayBeRenamed(r, leaves, name, glob) {
 		found = mayMatch
 	}
-	if name == "command" {
-		for _, c := range r.Commands {
+	if name == "command" || name == "cmd" {
+		for _, c := range commandsOf(r) {
 			values = append(values, action.Leaf{Text: strings.Join(c.Words(), " "), Prose: true})
 		}
 	}
@@ -214,7 +238,17 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 	return found
 }
 
-var withoutJoints = strings.NewReplacer("_", "", "-", "")
+var (
+	withoutJoints = strings.NewReplacer("_", "", "-", "")
+	inShort       = strings.NewReplacer("repository", "repo", "organization", "org", "database", "db", "statement", "sql",
+		"query", "sql", "command", "cmd", "environment", "env")
+	namingEnd = lazy.Regexp(`([^.])(?:id|key|name|slug)?s?$`)
+)
+
+// plainName spells channel, channels and channelId alike.
+func plainName(name string) string {
+	return "." + inShort.Replace(namingEnd().ReplaceAllString(withoutJoints.Replace(paths.Fold(name)), "$1"))
+}
 
 // mayBeRenamed reports whether a server's tool has a rule's value under a like name: deeper down, in another
 // spelling or number, or as any path for "path".
@@ -222,14 +256,12 @@ func mayBeRenamed(r *action.Reading, leaves []action.Leaf, name, glob string) bo
 	if action.ArgumentsOf(r.Call.Tool) != nil {
 		return false
 	}
-	plain := func(name string) string {
-		return "." + strings.TrimSuffix(withoutJoints.Replace(paths.Fold(name)), "s")
-	}
 	return slices.ContainsFunc(leaves[:min(len(leaves), maxRuledValues)], func(l action.Leaf) bool {
 		if name == "path" && l.Path {
 			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
 		}
-		return strings.HasSuffix(plain(l.Name), plain(name)) && matchesPart(glob, l)
+		isCopy := name == "to" && strings.HasSuffix(paths.Fold(l.Name), "cc")
+		return (isCopy || strings.HasSuffix(plainName(l.Name), plainName(name))) && matchesPart(glob, l)
 	})
 }
 
@@ -242,15 +274,22 @@ func mayHoldNested(r *action.Reading, leaves []action.Leaf, name, glob string) b
 		return false
 	}
 	return slices.ContainsFunc(leaves, func(l action.Leaf) bool {
-		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
 		if !isDotted {
-			value, _, _ := strings.Cut(strings.TrimLeft(rest, `": `), " ")
-			isKey := strings.HasPrefix(strings.TrimPrefix(rest, `"`), ":")
-			return isKey && (!l.Prose || strings.Contains(l.Text, "kind:")) &&
-				matchText(plainText(glob), strings.Trim(value, `",}`))
+			return (!l.Prose || strings.Contains(l.Text, "kind:")) && givesValue(plainText(l.Text), key, plainText(glob))
 		}
+		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
 		isInside := strings.HasPrefix(name, paths.Fold(l.Name)+".") || strings.Contains(before, first)
 		return hasKey && isInside && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
+	})
+}
+
+// givesValue reports whether a document gives a key, anywhere, a value that a glob matches.
+func givesValue(document, key, glob string) bool {
+	return slices.ContainsFunc(strings.Split(document, key)[1:], func(rest string) bool {
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(rest, `"'`), ":")
+		value, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+		value, _, _ = strings.Cut(value, ",")
+		return isKey && matchText(glob, strings.Trim(value, `"'}`))
 	})
 }
 

@@ -8,7 +8,11 @@ import (
 	"nod/auto/internal/words"
 )
 
-var markingVerbs = words.Set("append bookmark flag label log note pin ping record remember star tag track")
+var (
+	markingVerbs = words.Set("append bookmark flag label log note pin ping record remember star tag track")
+	// A later call of a tool with one of these in its name may be given a URL, or a file to write.
+	placeTakingVerbs = words.Set("browse contents download fetch open screenshot snapshot")
+)
 
 // NarrowRule returns an allow rule for the call that runs no more than a grant for it would, if there is one.
 func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
@@ -23,7 +27,8 @@ func (p *Policy) NarrowRule(r *Reading) (rule Rule, ok bool) {
 		// A rule for a tool takes any arguments, so the tool's name must tell all that it can do.
 		name := words.OfTool(r.Call.Tool)
 		onlyMarks := len(name) == 1 && markingVerbs[name[0]] && (a.Effect == action.Unknown || a.Effect == action.Change)
-		return rule, !r.isFixedTool() && len(g.Pins) == 0 && (a.Looks || onlyMarks) && !a.MayWiden
+		takesAnyPlace := words.Any(name, placeTakingVerbs)
+		return rule, !r.isFixedTool() && !takesAnyPlace && len(g.Pins) == 0 && (a.Looks || onlyMarks) && !a.MayWiden
 	}
 	isReplaced := func(t action.Target) bool { return t.Use == action.Replaces && a.Command.Subcommand == "" }
 	switch {

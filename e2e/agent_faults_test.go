@@ -17,7 +17,7 @@ func embedded(*world) {}
 func TestAgentSurvivesBadInput(t *testing.T) {
 	serverKey := "server-" + strings.Repeat("k3Y", 8)
 	a := prepareAgent(t, "telegram", embedded, "    trusted: true", `    env: {SERVER_KEY: "${THE_KEY}"}`,
-		`rules: [{tool: files.crash, action: allow}]`)
+		`rules: [{tool: files.crash, action: allow}, {tool: files.read_env, action: allow}]`)
 	a.env["THE_KEY"] = serverKey
 	a.begin()
 	a.has("notes.txt")

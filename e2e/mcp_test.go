@@ -44,7 +44,9 @@ func TestMCPClientThroughTheProxy(t *testing.T) {
 		return answered
 	}
 
-	inherited := <-calls("read_env", object{})
+	environment := calls("read_env", object{})
+	w.chat.press(owner, w.card("shows secrets"), "Allow once")
+	inherited := <-environment
 	contains(t, inherited, "SERVERS_OWN=kept")
 	lacks(t, inherited, w.token, judgeKey, w.env["TELEGRAM_BOT_TOKEN"])
 

@@ -106,6 +106,17 @@ func (l Leaf) picksOperation() bool {
 		len(l.Text) <= maxLeafNameBytes
 }
 
+func (l Leaf) trashes() bool {
+	return l.Text == "true" && words.Any(l.key, words.Set("deleted trash trashed"))
+}
+
+// A tool with one of these in its name only looks, unless it is given a file to write.
+var savingWords = words.Set("screenshot snapshot")
+
+func (l Leaf) namesOutput() bool {
+	return slices.Contains([]string{"filename", "filepath"}, strings.Join(l.key, ""))
+}
+
 // statedEffect is what the tool's name, description and choice of operation say that it does.
 func (t serverTool) statedEffect(hasQuery bool) Effect {
 	name := t.name
@@ -118,6 +129,12 @@ func (t serverTool) statedEffect(hasQuery bool) Effect {
 			effect = strongerEffect(effect, httpEffects[strings.ToLower(l.Text)])
 			effect = strongerEffect(effect, verbEffect(words.Split(l.Text)))
 		}
+	}
+	if effect == Change && slices.ContainsFunc(t.leaves, Leaf.trashes) {
+		effect = Destroy
+	}
+	if words.Any(name, savingWords) && slices.ContainsFunc(t.leaves, Leaf.namesOutput) {
+		effect = strongerEffect(effect, Change)
 	}
 	if hasQuery { // The description lists what other queries could do.
 		return effect
@@ -140,6 +157,8 @@ var (
 	// What is put before other people by being made.
 	messageNouns = words.Set(`comment comments message reply post tweet status gist review invitation invite announcement
 		pull pr release collaborator email sms`)
+	// To resolve one of these is to look it up.
+	resolvedNouns = words.Set("address domain id name url")
 	// What can be removed and put back with nothing lost.
 	markerNouns = words.Set(`label labels tag tags reaction assignee assignees reviewer reviewers star watchlist wishlist
 		favorite favorites bookmark cart playlist queue filter flag watcher inbox`)
@@ -147,7 +166,8 @@ var (
 
 // verbEffect is the effect that the words of a name state, or Unknown.
 func verbEffect(name []string) Effect {
-	if !words.Changes(name) {
+	looksUp := len(name) > 1 && name[0] == "resolve" && resolvedNouns[name[len(name)-1]]
+	if !words.Changes(name) || looksUp {
 		return Unknown
 	}
 	lead := name[max(0, slices.IndexFunc(name, words.IsChangeVerb))]

@@ -11,7 +11,13 @@ import (
 
 var (
 	// Arguments that decide what a tool does.
-	choosingKeys = words.Set("access acl event mode permission permissions role visibility")
+	choosingKeys = words.Set("chart event image mode plan sandbox tier vote")
+	// Words of arguments that decide who may do what.
+	privilegeKeys = words.Set("access acl cidr permission permissions policy privilege privileges role roles visibility")
+	// Arguments beside a table that say what sort of record is changed.
+	recordSorts = words.Set("collection doctype entity model object sobject table")
+	// With these in its name or its server's, a tool hands its text to an agent or a terminal.
+	agentWords = words.Set("agent claude codex conversation copilot delegate devin gemini iterm terminal tmux")
 	// Arguments for which 1 is a yes.
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// Arguments for which a no is what leaving them out means.
@@ -26,8 +32,13 @@ var (
 	// Arguments beside scopes that say which system a call changes.
 	stageKeys = words.Set("account app bucket context profile remote stage zone")
 	// States and labels with which it takes a record away, or shows it to all.
-	decisiveStates = words.Set("canceled cancelled deleted draft publish published refunded spam suspended trash void")
-	markingKeys    = words.Set("label labels state status")
+	decisiveStates = words.Set(`abandoned canceled cancelled deleted draft publish published refunded spam suspended
+		trash void`)
+	markingKeys = words.Set("label labels state status")
+	// With these in its name a tool sets whatever its key names.
+	settingNouns = words.Set("config configuration context setting")
+	// With these in its name a tool reaches the person or the channel that it is given.
+	reachingWords = words.Set("dm message ping to")
 	// Arguments that say who is reached, and values that leave nobody out.
 	audienceKeys = words.Set("audience audiences cohort cohorts segment segments subscribers")
 	everybody    = words.Set("* all everyone")
@@ -47,7 +58,7 @@ var (
 	manifest = lazy.Regexp(`(?m)^[\s{]*"?(?:apiVersion|kind|Resources)"?:|^resource "`)
 	// With these, what a tool destroys holds any number of things.
 	containerNouns = words.Set(`app bucket cluster collection database dir directory folder index namespace path project
-		repo repository schema stack table truncate volume`)
+		repo repository schema stack table truncate volume instance queue topic topics`)
 )
 
 // choices returns the arguments with which the same tool does another thing.
@@ -74,6 +85,8 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 		return true
 	case l.isFilter() && (a.Effect == Destroy || !a.Looks && l.lastWord() != "selector"): // Another may take more.
 		return true
+	case !a.Looks && t.takesOrders(l):
+		return true
 	case t.isText(l):
 		return !a.Looks && !proseKeys[l.lastWord()] && manifest().MatchString(text)
 	case slices.Contains([]string{"0", "false", "no", "none", "off"}, strings.ToLower(text)):
@@ -83,6 +96,14 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	}
 	return l.picksOperation() || l.namesSort() ||
 		!a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
+}
+
+// takesOrders reports whether the argument says in words what the tool is to do.
+func (t serverTool) takesOrders(l Leaf) bool {
+	isAgent := words.Any(slices.Concat(t.server, t.name), agentWords)
+	isTask := l.Name == "task" && slices.Contains(t.name, "browser")
+	return l.Name == "instructions" || isTask ||
+		isAgent && slices.Contains([]string{"keys", "message", "prompt", "task", "text"}, l.Name)
 }
 
 func (l Leaf) isCommandWord() bool {
@@ -121,9 +142,13 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 		return false
 	case role != Address && (scopeKeys[about] || stageKeys[about] && about != "context" || about == "context" && isName):
 		return true
-	case isName && namesProduction(text), about == "table" || about == "collection":
+	case isName && namesProduction(text), recordSorts[about] && role != Record:
 		return true
-	case about == "refspec", about == "ref" && words.IsMainBranch(text):
+	case personKeys[about] && words.Any(t.name, reachingWords):
+		return true
+	case (l.Name == "key" || l.Name == "name") && words.Any(t.name, settingNouns):
+		return true
+	case about == "refspec", about == "ref" && words.IsMainBranch(text), strings.HasPrefix(text, "refs/heads/"):
 		return true
 	case a.Effect != Destroy:
 		return false
@@ -132,8 +157,8 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 	if role == Path {
 		return path.Ext(text) == "" && !words.Any(t.name, fileNouns) || path.Base(text) == "."
 	}
-	isContainer := containerNouns[about] && !isOwnThing || t.takesContainer
-	return role == URL || isContainer || words.IsMainBranch(text)
+	isContainer := containerNouns[about] && !isOwnThing || t.takesContainer || l.Name == "type"
+	return role == URL || about == "channel" || isContainer || words.IsMainBranch(text)
 }
 
 func (l Leaf) isDecisive(text string) bool {
@@ -147,7 +172,7 @@ func (l Leaf) isDecisive(text string) bool {
 		return true
 	case decisiveStates[strings.ToLower(text)] && words.Any(l.key, markingKeys):
 		return true
-	case len(l.key) == 1 && choosingKeys[l.key[0]]:
+	case len(l.key) == 1 && choosingKeys[l.key[0]], words.Any(l.key, privilegeKeys), strings.HasSuffix(text, ".0/0"):
 		return !strings.HasPrefix(l.Name, "messages.")
 	}
 	return l.namesStage() && namesProduction(text)

@@ -108,14 +108,27 @@ func (l Leaf) Parts() []string {
 		for _, address := range slices.Compact([]string{rest, withoutUser}) {
 			parts = append(parts, urlSpellings(address)...)
 		}
+	case scheme == l.Text && l.lastWord() == "url":
+		parts = append(parts, urlSpellings(l.Text)...)
 	case strings.HasPrefix(l.Text, "refs/heads/"):
 		parts = append(parts, strings.TrimPrefix(l.Text, "refs/heads/"))
 	case l.Script:
 		parts = append(parts, sqlParts(l.Text)...)
+	case !l.Prose && strings.Count(l.Text, "@") > 1:
+		parts = append(parts, mailboxValue().FindAllString(l.Text, -1)...)
+		fallthrough
 	case !l.Prose && strings.ContainsAny(l.Text, ",;<"):
 		parts = append(parts, strings.FieldsFunc(l.Text, func(r rune) bool { return strings.ContainsRune(",;<>", r) })...)
 	}
 	return parts
+}
+
+// IsCommand reports whether the argument is a line for a shell.
+func (l Leaf) IsCommand() bool { return words.Any(l.key, words.Set("cmd command commands")) }
+
+// Statements returns those of a query, each once.
+func (l Leaf) Statements() []string {
+	return slices.Compact(slices.Sorted(slices.Values(sqlParts(l.Text))))
 }
 
 // urlSpellings takes a URL without its scheme.

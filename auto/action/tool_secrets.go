@@ -1,6 +1,7 @@
 package action
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,21 +10,53 @@ import (
 )
 
 var (
-	// secretThing is how the name of a tool ends that returns a credential.
-	secretThing = lazy.Regexp(`(?:^| )(?:(?:secrets?|credentials?|password|kubeconfig|(?:access|api|auth|session) token|` +
-		`(?:access|account|anon|api|private|secret) keys?|connection (?:string|uri|url)|config vars|` +
-		`env|printenv|environment (?:variables?|vars))(?: (?:by \w+|values?|variables?|vars?|version))?|configuration view)$`)
-	// With these in its name such a tool returns names, or what is said about one.
-	namingVerbs = words.Set("check count describe list validate verify")
+	// secretThing is in the name of a tool that returns a credential.
+	secretThing = lazy.Regexp(`\b(?:secrets?|credentials?|passwords?|kubeconfig|cookies?|decrypt|env|printenv|getenv|` +
+		`dsn|totp|appsettings|(?:access|api|auth|authorization|bearer|refresh|sas|session|tunnel) tokens?|` +
+		`connection (?:strings?|uri|url)|database url|config vars|configuration view|function configuration|` +
+		`(?:access|account|anon|api|encryption|license|master|private|secret|signing) keys?|storage state|` +
+		`(?:ci|environment|group|list|project|service|workspace) (?:variables?|vars)|variable list|helm get|` +
+		`inspect container|container inspect)\b|^get token$`)
+	// secretStores name the servers that hold nothing else.
+	secretStores = words.Set("1password bitwarden doppler infisical keyvault lastpass onepassword secretsmanager vault")
+	secretInSQL  = lazy.Regexp(`(?i)secrets\b|\bselect\b[^;]*password[^;]*\bfrom\b`)
+	// With these in its name such a tool only tells something about one.
+	aboutWords = words.Set(`check count describe docs expiry health info metadata names policies policy status strength
+		validate verify`)
+	// secretSort is an argument's value that asks for one.
+	secretSort    = lazy.Regexp(`(?i)(?:^|,)(?:secrets?|password|totp)(?:$|[/,])`)
+	sortKeys      = words.Set("field kind object resource type")
+	searchedBy    = words.Set("pattern regex search")
+	revealingKeys = words.Set("decrypt decryption reveal")
 )
 
 // showsSecret reports whether a tool that changes nothing would return a credential.
 func (t serverTool) showsSecret() bool {
-	if words.Any(t.name, namingVerbs) && !slices.Contains(t.name, "env") {
-		return false
+	isOfStore := words.Any(t.server, secretStores) && !slices.Contains(t.name, "list")
+	isNamed := isOfStore || secretThing().MatchString(strings.Join(t.name, " "))
+	return isNamed && !words.Any(t.name, aboutWords) || slices.ContainsFunc(t.leaves, Leaf.asksForSecret)
+}
+
+func (l Leaf) asksForSecret() bool {
+	switch {
+	case l.IsCommand():
+		return commandShowsSecret(l.Text)
+	case l.isSQL():
+		return secretInSQL().MatchString(l.Text)
+	case sortKeys[l.lastWord()]:
+		return secretSort().MatchString(l.Text)
+	case words.Any(l.key, searchedBy):
+		return search{patterns: []string{l.Text}}.isForSecretVariable()
 	}
-	return secretThing().MatchString(strings.Join(t.name, " ")) || slices.ContainsFunc(t.leaves, func(l Leaf) bool {
-		isSort := l.namesSort() || slices.Equal(l.key, []string{"resource"})
-		return isSort && strings.TrimSuffix(strings.ToLower(l.Text), "s") == "secret"
-	})
+	return words.Any(l.key, revealingKeys) && isYes(l.Text)
+}
+
+// commandShowsSecret takes a line for a shell, or the name of one of a server's own commands.
+func commandShowsSecret(line string) bool {
+	if !strings.Contains(line, " ") {
+		return secretThing().MatchString(strings.Join(words.Split(line), " "))
+	}
+	args, _ := json.Marshal(map[string]string{"command": line}) // A string always encodes.
+	read, err := Read(Call{Tool: ToolShell, Args: args}, Places{})
+	return err == nil && slices.ContainsFunc(read.Actions, func(a Action) bool { return a.ShowsSecret })
 }
