@@ -41,7 +41,7 @@ func kindOf(name string) kind {
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
 		variable && isQualified(name):
 		return certain
-	case listed("pass pw psk auth _auth creds --token pwd passwordd", lower),
+	case listed("pass pw psk auth _auth creds --token pwd passwordd clave", lower),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
 		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !listed(otherPasses, flat),
 		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pw", "Pwd", "DBPW"):
@@ -61,7 +61,8 @@ func kindOf(name string) kind {
 	}
 	switch {
 	case hasSuffix(qualifier, "page", "pagination", "next", "prev", "previous", "cursor", "continuation", "sync",
-		"resume", "idempotency", "request", "cache", "public", "csrf", "xsrf", "partition", "sort", "object"):
+		"resume", "idempotency", "request", "cache", "public", "publickey",
+		"csrf", "xsrf", "partition", "sort", "object"):
 		return harmless
 	case hasSuffix(qualifier, "api", "access", "auth", "secret", "private", "refresh", "bearer", "bot",
 		"signing", "encryption", "unseal"):

@@ -82,10 +82,9 @@ func looksOf(word string) looks {
 		return numbered
 	case isLong && m.allKinds() && strings.ContainsAny(word, "!@#$"):
 		return unmistakable
-	case isLong && disguises > 0 && !isKeyIdentifier(word), hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
+	case isLong && disguises > 0, hasSymbol, m.allKinds() && hasSuffix(word, "!", "+", "*"):
 		return disguised
-	case strings.Count(word, "_") > 1 && !m.allKinds(),
-		isKeyIdentifier(word), fieldName().MatchString(word):
+	case strings.Count(word, "_") > 1 && !m.allKinds(), fieldName().MatchString(word):
 		return ordinary
 	case isRandom(word) && m.allKinds(), isNoisy(own):
 		return generated

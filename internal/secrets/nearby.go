@@ -123,6 +123,8 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 		spoken = ofPasswords
 	}
 	switch {
+	case !isQuoted && isKeyIdentifier(sc.str(l.word)):
+		return false
 	case l.joint == '/' && l.looks != disguised: // It may be a branch or a file.
 		return false
 	case l.looks == generated:
@@ -134,7 +136,8 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 	case strings.Contains(lastWord(left), "_") && kindOf(lastWord(left)) >= probable: // A setting with no operator.
 		return len(strings.Fields(left)) == 1
 	}
-	return spoken == ofPasswords && (isQuoted || !slices.ContainsFunc(strings.Fields(said), isFlag))
+	isOperand := slices.ContainsFunc(strings.Fields(said), isFlag) && !hasSuffix(left, " --old ", " --new ")
+	return spoken == ofPasswords && (isQuoted || !isOperand)
 }
 
 // saidAround returns the rest of a word's line. All that is said of a word on a line of its own includes the
@@ -161,7 +164,7 @@ func lastWord(text string) string {
 // isNamed reports whether a text leads up to a name.
 func isNamed(text string) bool {
 	text = strings.ToLower(text)
-	if listed(namingWords, lastWord(text)) && !strings.HasSuffix(text, ": ") {
+	if listed(namingWords, lastWord(text)) && !hasSuffix(text, ": ", "salasana on ") {
 		return true
 	}
 	noun := lastWord(strings.TrimSuffix(text, " is "))

@@ -19,11 +19,15 @@ const (
 	compounds = `fields manager* polic* reset* recovery strength prompt* change changes check checks expiry history storage
 		support generator entry entries dialog screen button toggle reveal header* column* rules format method* option*
 		feature* access provider* helper* store vault keychain keyring logins signin issues errors attempts hashes changer
-		updates module handler service string secrets variable parameter* argument* setting* config* database autofill
+		updates module handler service string secrets variable parameter* argument* setting* config* database auth autofill
 		fallback reuse usage limits safety security complexity visibility please instead before after`
 )
 
-var plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){1,23}[.!]?$`)
+var (
+	plainWords = lazyRegexp(`^[\pL\d]+(?:,? [\pL\d]+){1,23}[.!]?$`)
+	// letterGroups is an app password of Google's.
+	letterGroups = lazyRegexp(`^[a-z]{4}(?: [a-z]{4}){3}\b`)
+)
 
 // isRemark reports whether a value says something about a field: "is too short".
 func isRemark(value string) bool {
@@ -59,8 +63,18 @@ func (sc *scan) findPhrase(at int, linked bool) bool {
 			start, length, minWords = start+len(pair[0]), strings.Index(inside, pair[1]), 2
 		}
 	}
-	isMarked := linked || minWords < minBareWords || appPassword().MatchString(rest)
-	if length < 0 || !isMarked || !isPhrase(text[start:start+length], minWords) {
+	groups := letterGroups().FindString(rest)
+	if isPhrase(groups, minBareWords) && consonants().MatchString(strings.ReplaceAll(groups, " ", "")) {
+		length, linked = len(groups), true
+	}
+	if length < 0 {
+		return false
+	}
+	phrase, isQuoted := text[start:start+length], minWords < minBareWords
+	if isQuoted { // There it may have an article.
+		phrase = strings.Replace(phrase, " the ", " ", 1)
+	}
+	if !linked && !isQuoted || !isPhrase(phrase, minWords) {
 		return false
 	}
 	words := strings.Fields(text[start : start+length])

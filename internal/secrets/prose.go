@@ -89,6 +89,8 @@ func (sc *scan) statesValue(s statement, noun string) bool {
 		return s.afterLink > 0 && len(text) >= 4 && (s.ofPassword || noun == "pin")
 	case isAnyKey, noun == "pin":
 		return isRandom(text) && mixOf(text).allKinds()
+	case isUUID(text), joinedWords().MatchString(text):
+		return s.linked && s.last && (s.ofPassword || noun == "key")
 	case maybePassword(text):
 		return s.ofPassword && noun != "pass" || s.last || s.linked && len(text) >= 8
 	case !sc.takesWords(s), slices.ContainsFunc(sc.wordsBefore(s.noun.start), isFlag): // That may be a command.
@@ -97,13 +99,17 @@ func (sc *scan) statesValue(s statement, noun string) bool {
 		return true
 	}
 	// With no link, the word may be a verb: login with password crashes.
-	mayBeValue := s.linked || len(text) >= minPasswordBytes && !strings.HasSuffix(text, "es")
+	isApart := hasSuffix(sc.text[:s.noun.start], ", ")
+	mayBeValue := s.linked || (isApart || len(text) >= minPasswordBytes) && !strings.HasSuffix(text, "es")
 	return s.last && mayBeValue && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[s.noun.end] == ':')
 }
 
+// joinedWords is a passphrase as generators write one.
+var joinedWords = lazyRegexp(`^(?:[a-z]{3,}-){2,}\d+$`)
+
 // userGiven is like "user bob, " or "login: bob and ".
-var userGiven = lazyRegexp(`(?i)\b(?:user\w*|usuario|login|identifiant|benutzer|account|wifi|app|with)(?::| is)? ` +
-	`(?:\S+ (?:and (?:the )?)?)?(?:mot de )?$`)
+var userGiven = lazyRegexp(`(?i)\b(?:user\w*|usuario|login|identifiant|benutzer|account|wifi|app|with|in as)` +
+	`(?::| is)? (?:\S+ (?:and (?:the )?)?)?(?:mot de )?$`)
 
 // isIntroduced reports whether the noun at text[at] is about to be given a value, with no link.
 func (sc *scan) isIntroduced(at int) bool {

@@ -74,7 +74,7 @@ func readProse(text string, at int) (w word, end int) {
 	}
 	start := skipBlanks(text, at)
 	rest := text[start:]
-	for _, link := range []string{": ", ":\n", "'s ", "’s ", ", it's ", ", it’s ", ", it is "} {
+	for _, link := range []string{": ", ":\n", "'s ", "’s ", ", it's ", ", it’s ", ", it is ", "c'est "} {
 		if strings.HasPrefix(rest, link) {
 			end = start + len(link) - 1
 			return word{span: span{start + strings.LastIndexByte(link[:len(link)-1], ' ') + 1, end}}, end

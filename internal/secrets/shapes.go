@@ -20,7 +20,7 @@ func shapeRules() []*rule {
 			if !accept(sc.str(w)) {
 				return
 			}
-			if sc.hideDotted(w, func() bool { return w.quote != "" }) {
+			if sc.hideDotted(w, func() bool { return w.quote != "" || hasPrefix(sc.text[w.end:], "</") }) {
 				return
 			}
 			sc.hideWord(w, never)
@@ -100,15 +100,16 @@ func shapeRules() []*rule {
 		near(shape(`(?i)(?:login|sign_?in|authenticate)\(`+user+quoted+`\)`, isChosen,
 			"login(", "signin(", "sign_in(", "authenticate(")),
 		near(shape(`create_(?:super)?user\(`+user+`\\?["'][^\s"']*["'],[ \t]*`+quoted, isChosen, "user(")),
-		near(shape(`\b(?:Sequelize|mysqli|PDO|mysqli?_connect)\(`+user+user+quoted, maybePassword,
-			"sequelize(", "mysqli", "pdo(", "mysql_connect")),
+		near(shape(`\b(?:Sequelize|mysqli|PDO|mysqli?_connect|getConnection)\(`+user+user+quoted, maybePassword,
+			"sequelize(", "mysqli", "pdo(", "mysql_connect", "getconnection(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, isChosen, "bcrypt", "argon2", "hash", "make_password")),
 		near(shape(`(?i)(?:pass(?:word|wd)?|pwd?) ?= ?(?:crypt|md5|sha[12]?)\(`+quoted, always,
 			"crypt(", "md5(", "sha(", "sha1(", "sha2(")),
 		near(shape(`(?i)pass[\w-]*[ =]<\((?:echo(?: -n)?|printf) ["']?([^\s"')]+)`, always, "<(echo", "<(printf")),
 		near(shape(`(?i)\bpragma (?:re)?key ?= ?`+quoted, always, "pragma ")),
-		near(shape(`(?m)(?:^|> )AUTH (?:\w+ )?([^\s"']+)\r?$`, isChosen, "auth ")),
+		near(shape(`(?m)(?:^|> )AUTH (?:\w+ )?([^\s"']+)\r?$`,
+			func(v string) bool { return v != strings.ToUpper(v) }, "auth ")),
 		near(shape(`(?i)\bacl setuser [^\n]*?["'\\]>`+value, always, "acl setuser")),
 
 		// Settings files and prose.

@@ -38,7 +38,7 @@ var topicByWord = sync.OnceValue(func() map[string]topic {
 var unspacedNouns = strings.Fields("密钥 密码 密碼 口令 パスワード 비밀번호 비번 암호 รหัสผ่าน पासवर्ड")
 
 // passwordSigns tell of a password, and are no single word.
-var passwordSigns = append([]string{"p/w", "pre-shared", "protected with"}, unspacedNouns...)
+var passwordSigns = append([]string{"p/w", "pre-shared", "protected with", "locked with"}, unspacedNouns...)
 
 // topicOf returns the most telling topic that a text names.
 func topicOf(text string) (most topic) {

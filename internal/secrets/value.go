@@ -48,7 +48,7 @@ func endsInNumber(text string) bool {
 var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
 	text any uint8array uint16 uint32 uint64 required optional redacted flag option argument and for the with
 	enabled disabled basic bearer oauth oauth2 stdin prompt ask this that then when from into your not was are will can
-	command fails failed works first again here instead /add /delete /domain nolog`)
+	command fails failed works first again here instead /add /delete /domain nolog env file`)
 
 func isLiteral(value string) bool {
 	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
