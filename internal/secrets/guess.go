@@ -67,6 +67,8 @@ func (sc *scan) guessOption(c command, before func() []string) {
 	apart := used == 2 || strings.HasPrefix(option, "/")
 	switch {
 	case surelyPassword(password) && (apart || hasUser),
+		option == "-p" && apart && wordChars.all(password) && maybePassword(password) && disguisesIn(password) > 0 &&
+			!termWithDigits().MatchString(password),
 		maybePassword(password) && (f == login || hasUser || logsIn && apart && option != "-a"),
 		option == "-p" && hasUser && isPlainWord(password) && (logsIn || !isPredicate(password)):
 		sc.hideForm(&anyProgram, c, value, f)

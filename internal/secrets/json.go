@@ -101,7 +101,7 @@ func flattenJSON(doc []byte, valueIsSecret bool) flat {
 	return flat{f.text.String(), f.leaves, f.argvs}
 }
 
-var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b|#pass$|contraseña|senha|mot de passe|пароль`)
+var passwordField = lazyRegexp(`(?i)passw|passcode|passphrase|\bpwd\b|[#_-]pass$|contraseña|senha|mot de passe|пароль`)
 
 const barrier, pairing = "\"\n\x00\n", `": "`
 

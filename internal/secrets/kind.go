@@ -35,7 +35,7 @@ func kindOf(name string) kind {
 		"requirepass", "masterauth", "sshpass", "pgpass", "dbpass", "rootpw", "bindpw", "rediscliauth",
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
 		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret", "secretkeybase", "secretvalue",
-		"erlangcookie",
+		"erlangcookie", "authtok",
 		"passwort", "kennwort", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),

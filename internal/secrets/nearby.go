@@ -9,7 +9,8 @@ import (
 
 const (
 	// nearBytes is how far from a word its topic may be named.
-	nearBytes = 120
+	nearBytes         = 120
+	maxShortLineWords = 4
 	// maxWeighed bounds the work on a text that is made of such words. Past it, each counts as a password.
 	maxWeighed = 5000
 )
@@ -109,7 +110,7 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 	if l.joint == '=' { // The name of a setting has been weighed already.
 		return false
 	}
-	left, right, said := sc.saidAround(l.span)
+	left, right, said := sc.saidAround(l)
 	spoken := topicOf(said)
 	isCode := codeInLine().MatchString(said)
 	isQuoted := hasSuffix(left, `"`, "'") && hasPrefix(right, `"`, "'", `\"`)
@@ -141,8 +142,8 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 }
 
 // saidAround returns the rest of a word's line. All that is said of a word on a line of its own includes the
-// lines around it, unless it is one of a list.
-func (sc *scan) saidAround(w span) (left, right, said string) {
+// lines around it, unless it is one of a list. For a telling word on a short line, it includes the line above.
+func (sc *scan) saidAround(w loose) (left, right, said string) {
 	within := sc.stringAt(w.start).text
 	before := sc.text[min(w.start, max(within.start, w.start-nearBytes)):w.start]
 	after := sc.text[w.end:max(w.end, min(within.end, w.end+nearBytes))]
@@ -152,6 +153,12 @@ func (sc *scan) saidAround(w span) (left, right, said string) {
 	isAlone := strings.Trim(left+right, " \t\r`*") == ""
 	if isAlone && (above == "" || strings.Contains(above, " ") || topicOf(above) == ofPasswords) {
 		return left, right, before + " " + after
+	}
+	earlier, _ := cutLastLine(before)
+	_, heading := cutLastLine(earlier)
+	announces := topicOf(heading) == ofPasswords || strings.Contains(heading, " secret ")
+	if announces && w.looks > numbered && len(strings.Fields(left+right)) <= maxShortLineWords {
+		return left, right, heading + " " + left + " " + right
 	}
 	return left, right, left + " " + right
 }

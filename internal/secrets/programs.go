@@ -65,6 +65,7 @@ var programs = []program{
 		"authorize|authorize-account", Each: whole, Looks: surelyPassword},
 	{Command: "*login|*logon|*signin|*auth|*authenticate|*password|*passwd|*crypt|*unlock|*-key|*pass|*passphrase",
 		Stdin: whole, Looks: maybePassword},
+	{Command: "zfs load-key|change-key", Stdin: whole},
 	{Command: "*login|*password|*passwd|*user|*admin|*register", Operand: last, Looks: maybePassword},
 	{Command: "*user|*users|*admin|*admins|*account add|create|new", Operand: last, Looks: maybePassword},
 	{Command: secretStores, Options: "--value --string-value"},

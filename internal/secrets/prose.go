@@ -28,7 +28,8 @@ const (
 )
 
 var predicateEndings = []string{
-	"ed", "ing", "ly", "ble", "ive", "ent", "ant", "al", "ous", "less", "ful", "ic", "ion", "ete", "ate", "ier",
+	"ed", "ing", "ly", "ble", "ive", "ent", "cant", "dant", "tant", "vant", "al", "ous", "less", "ful", "ic",
+	"ion", "ete", "ate", "ier",
 }
 
 // statement is what a sentence says of a credential's noun.

@@ -17,7 +17,7 @@ func (sc *scan) hideUnusual(a assignment) bool {
 	case sc.isInConnectionString(a) && sc.hideDotted(a.value, func() bool { return true }):
 	case a.value.quote == "":
 		return sc.hideSetting(a) || sc.hideSymbolic(a)
-	case a.op == " = " && isPhrase(value, minBareWords),
+	case a.op == " = " && isPhrase(value, minBareWords), isFlag(a.name) && isPhrase(value, 3),
 		strings.Contains(a.op, ":") && isPhrase(value, 2) && hasPrefix(a.after, a.value.quote+"}", a.value.quote+","):
 		sc.hideUnlessDeciding(a.value.span)
 	case !sc.startsLine(a.at):

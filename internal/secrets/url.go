@@ -5,7 +5,7 @@ import "strings"
 func reportURLPassword(sc *scan, groups []span) {
 	switch at := groups[1]; {
 	case sc.hideLiteral(word{span: at}, never):
-	case isPlaceholder(sc.text[at.start:at.end]):
+	case isPlaceholder(sc.text[at.start:at.end]), sc.text[at.start:at.end] == "PASSWORD":
 	case tokenChars.all(sc.text[at.start:at.end]):
 		// Before the @, what looks like a host is none.
 		sc.found = true
