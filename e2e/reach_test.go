@@ -183,6 +183,7 @@ func TestModeAskBeforeAnySessionHasPosted(t *testing.T) {
 		},
 		"reaches one that works in silence": func(t *testing.T, w *world) {
 			s := w.open("tidy", "Delete a.txt")
+			w.tell("mode")
 			contains(t, w.tell("mode ask"), "ask")
 			s.inDoubt()
 		},

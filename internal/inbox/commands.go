@@ -141,13 +141,13 @@ func (m *incoming) aimRevoke(ctx context.Context) error {
 	return err
 }
 
-// aimMode notes that a "mode" addresses no session. It is then for the chat's own, and "mode ask" for all.
+// aimMode notes that a "mode" finds no agent's session. It is then for the chat's own, and "mode ask" for all.
 func (m *incoming) aimMode(ctx context.Context) error {
 	if m.typed.Command != "mode" || m.repliesTo != nil || !m.Addressed {
 		return nil
 	}
 	lives, err := m.in.DB.Exists(ctx, m.addressed())
-	m.findsNoSession = !lives
+	m.findsNoSession = !lives || m.in.Agent == nil && m.chat.LastSession == ""
 	return err
 }
 

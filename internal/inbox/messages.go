@@ -46,7 +46,7 @@ type incoming struct {
 	harmless  bool     // It takes nothing back.
 	teamView
 
-	findsNoSession bool // It is a "mode" that addresses none.
+	findsNoSession bool // It is a "mode" that finds no agent's session to address.
 
 	// For a message under a root.
 	thread  *records.Thread // Nil while the root is its only post.
