@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"nod/auto/action"
+	"nod/internal/lazy"
 )
 
 // decidingWords returns a test for the words of a shell line that its card must show, though they read like a
@@ -59,7 +60,8 @@ func targetWords(r *action.Reading) func(string) bool {
 		for _, a := range r.Actions {
 			isKnown := a.Command == nil || a.Effect != action.Unknown
 			for _, t := range a.Targets {
-				if t.Role == action.Host || isKnown && t.Role != action.Detail && t.Role != action.Amount {
+				isValue := t.Role == action.Detail || t.Role == action.Amount || valueKey().MatchString(t.Key)
+				if t.Role == action.Host || isKnown && !isValue {
 					targets[t.Value] = true
 				}
 			}
@@ -68,6 +70,9 @@ func targetWords(r *action.Reading) func(string) bool {
 	})
 	return func(word string) bool {
 		user, host, _ := strings.Cut(word, "@")
-		return targets()[word] || host != "" && targets()[host] && !strings.ContainsAny(user, ":/")
+		isName := !strings.ContainsAny(word, "!#$")
+		return isName && (targets()[word] || host != "" && targets()[host] && !strings.ContainsAny(user, ":/"))
 	}
 }
+
+var valueKey = lazy.Regexp(`^-*(?:keys?|value)$`)

@@ -36,6 +36,7 @@ func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
 		{"git push origin F1xL0gin", "F1xL0gin", true},
 
 		{"./seed.sh admin 'Summer2024!'", "Summer2024!", false},
+		{"aws ssm put-parameter --name /db --value 'Summer2024!'", "Summer2024!", false},
 		{"python mssqlclient.py sa:Wint3rSun9@db", "Wint3rSun9", false},
 		{"ssh web ./seed.sh 'Summer2024!'", "Summer2024!", false},
 		{"curl -d 'u=bob&p=Summer2024!' https://example.com/login", "Summer2024!", false},

@@ -33,8 +33,12 @@ func (rule rule) names(r *action.Reading) bool {
 // mustMatch reports whether every reading of a value matches a glob.
 func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	t := r.Resolve(l.Text)
-	if l.Script && glob != l.Text && glob != "*" {
-		return matchesEveryOrder(glob, l)
+	switch {
+	case !l.Script || glob == l.Text || strings.Trim(glob, "*") == "":
+	case l.IsSQL() || strings.HasPrefix(l.Text, "MATCH "):
+		return matchesEachStatement(glob, l)
+	case l.IsCommand() && addsShellSyntax(glob, l.Text):
+		return false
 	}
 	if !l.Path {
 		return len(t.Real) == 0 && matchesOne(glob, l.Text)
@@ -49,11 +53,16 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	})
 }
 
-// matchesEveryOrder matches a glob whose wildcards must hide no second command or statement.
-func matchesEveryOrder(glob string, l action.Leaf) bool {
-	if l.IsCommand() {
-		return !strings.ContainsAny(l.Text, ";&|<>`$\n") && doublestar.MatchUnvalidated(glob, l.Text)
-	}
+// addsShellSyntax reports whether a line has an operator, a substitution or a redirection that its glob has not.
+func addsShellSyntax(glob, line string) bool {
+	line = strings.ReplaceAll(line, " 2>&1", "")
+	return slices.ContainsFunc(strings.Split(";&|<>`$\n", ""), func(sign string) bool {
+		return strings.Count(line, sign) > strings.Count(glob, sign)
+	})
+}
+
+// matchesEachStatement matches a glob whose wildcards must hide no second statement.
+func matchesEachStatement(glob string, l action.Leaf) bool {
 	matches := func(text string) bool { return matchText(plainText(glob), plainText(text)) }
 	statements := l.Statements()
 	hasOther := len(statements) > 1 && slices.ContainsFunc(statements, func(s string) bool { return !matches(s) })

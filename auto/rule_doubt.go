@@ -47,7 +47,7 @@ func (r Rule) doubtOfTool() string {
 		return fmt.Sprintf("nod knows a server's tool %q as %q", r.Tool, parts[1]+"."+parts[2])
 	}
 	if server, found := strings.CutPrefix(r.Tool, "mcp__"); found {
-		return fmt.Sprintf("nod knows a server's tools as %q", strings.TrimSuffix(server, "*")+".*")
+		return fmt.Sprintf("nod knows a server's tools as %q", server+".*")
 	}
 	if strings.Contains(r.Tool, " ") || action.ArgumentsOf(tool) == nil && action.IsProgram(tool) {
 		return fmt.Sprintf(`%q is taken for a tool: for a command, write {tool: shell, command: %[1]q}`, r.Tool)

@@ -240,8 +240,8 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 
 var (
 	withoutJoints = strings.NewReplacer("_", "", "-", "")
-	inShort       = strings.NewReplacer("repository", "repo", "organization", "org", "database", "db", "statement", "sql",
-		"query", "sql", "command", "cmd", "environment", "env")
+	inShort       = strings.NewReplacer("repository", "repo", "organization", "org", "database", "db",
+		"command", "cmd", "environment", "env")
 	namingEnd = lazy.Regexp(`([^.])(?:id|key|name|slug)?s?$`)
 )
 
@@ -261,7 +261,8 @@ func mayBeRenamed(r *action.Reading, leaves []action.Leaf, name, glob string) bo
 			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
 		}
 		isCopy := name == "to" && strings.HasSuffix(paths.Fold(l.Name), "cc")
-		return (isCopy || strings.HasSuffix(plainName(l.Name), plainName(name))) && matchesPart(glob, l)
+		isQuery := l.IsSQL() && slices.Contains([]string{"query", "sql", "statement"}, name)
+		return (isCopy || isQuery || strings.HasSuffix(plainName(l.Name), plainName(name))) && matchesPart(glob, l)
 	})
 }
 

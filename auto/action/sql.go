@@ -65,9 +65,11 @@ func readSQL(text string) Action {
 // sqlParts returns each statement without its comments, and each that may start inside one: after a WITH, an IF,
 // an EXPLAIN or a BEGIN, or in the body of a block.
 func sqlParts(text string) (parts []string) {
-	statements := lexSQL(text, sqllexer.DBMSPostgres)
-	if strings.ContainsAny(text, "$#") {
-		statements = append(statements, lexSQL(dollarQuote().ReplaceAllString(text, " ; "), sqllexer.DBMSMySQL)...)
+	var statements []sqlStatement
+	for _, spelling := range slices.Compact([]string{text, dollarQuote().ReplaceAllString(text, " ; ")}) {
+		for _, dialect := range []sqllexer.DBMSType{sqllexer.DBMSPostgres, sqllexer.DBMSMySQL} {
+			statements = append(statements, lexSQL(spelling, dialect)...)
+		}
 	}
 	for _, statement := range statements {
 		var part []string

@@ -74,7 +74,7 @@ func (t serverTool) readQueries(a *Action) (queries int, proved bool) {
 		if replacingStage().MatchString(l.Name) {
 			a.Effect = strongerEffect(a.Effect, Destroy)
 		}
-		if !l.isSQL() {
+		if !l.IsSQL() {
 			continue
 		}
 		query := readSQL(l.Text)
@@ -85,7 +85,8 @@ func (t serverTool) readQueries(a *Action) (queries int, proved bool) {
 	return queries, proved
 }
 
-func (l Leaf) isSQL() bool {
+// IsSQL reports whether the argument is a query in SQL.
+func (l Leaf) IsSQL() bool {
 	return l.Script && (l.lastWord() == "sql" || l.lastWord() == "statement" || isSQL(l.Text))
 }
 
@@ -113,8 +114,11 @@ func (l Leaf) trashes() bool {
 // A tool with one of these in its name only looks, unless it is given a file to write.
 var savingWords = words.Set("screenshot snapshot")
 
+// bareImage goes to the server's own folder.
+var bareImage = lazy.Regexp(`^[\w-]+\.(?:jpe?g|png)$`)
+
 func (l Leaf) namesOutput() bool {
-	return slices.Contains([]string{"filename", "filepath"}, strings.Join(l.key, ""))
+	return slices.Contains([]string{"filename", "filepath"}, strings.Join(l.key, "")) && !bareImage().MatchString(l.Text)
 }
 
 // statedEffect is what the tool's name, description and choice of operation say that it does.
@@ -166,7 +170,8 @@ var (
 
 // verbEffect is the effect that the words of a name state, or Unknown.
 func verbEffect(name []string) Effect {
-	looksUp := len(name) > 1 && name[0] == "resolve" && resolvedNouns[name[len(name)-1]]
+	looksUp := len(name) > 1 && name[0] == "resolve" && resolvedNouns[name[len(name)-1]] &&
+		!slices.Contains(name, "by") && !words.Changes(name[1:])
 	if !words.Changes(name) || looksUp {
 		return Unknown
 	}

@@ -14,10 +14,12 @@ var (
 	choosingKeys = words.Set("chart event image mode plan sandbox tier vote")
 	// Words of arguments that decide who may do what.
 	privilegeKeys = words.Set("access acl cidr permission permissions policy privilege privileges role roles visibility")
-	// Arguments beside a table that say what sort of record is changed.
-	recordSorts = words.Set("collection doctype entity model object sobject table")
+	// Arguments that say what sort of record is changed. Only a table's id does so too.
+	recordSorts = words.Set("collection doctype model object sobject table")
+	tableKeys   = words.Set("collection table")
 	// With these in its name or its server's, a tool hands its text to an agent or a terminal.
-	agentWords = words.Set("agent claude codex conversation copilot delegate devin gemini iterm terminal tmux")
+	agentWords   = words.Set("agent claude codex copilot delegate devin gemini iterm terminal tmux")
+	browserWords = words.Set("browser chrome click fill hover page playwright puppeteer")
 	// Arguments for which 1 is a yes.
 	switchKeys = words.Set("active admin archived deleted disabled enabled is preview public publish published trashed")
 	// Arguments for which a no is what leaving them out means.
@@ -83,7 +85,7 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 	switch {
 	case a.Effect == Unknown && !a.Looks && l.isCommandWord() && !words.Any(t.name, rewordingVerbs):
 		return true
-	case l.isFilter() && (a.Effect == Destroy || !a.Looks && l.lastWord() != "selector"): // Another may take more.
+	case l.isFilter() && (a.Effect == Destroy || !a.Looks && !t.picksElement(l)): // Another may take more.
 		return true
 	case !a.Looks && t.takesOrders(l):
 		return true
@@ -98,9 +100,16 @@ func (t serverTool) isChoice(a Action, l Leaf, text string) bool {
 		!a.Looks && (l.isDecisive(text) || t.picksWork(a, l) || t.picksPlace(a, l, text))
 }
 
+// picksElement reports whether the argument says where on a page a browser acts.
+func (t serverTool) picksElement(l Leaf) bool {
+	return l.lastWord() == "selector" && words.Any(slices.Concat(t.server, t.name), browserWords)
+}
+
 // takesOrders reports whether the argument says in words what the tool is to do.
 func (t serverTool) takesOrders(l Leaf) bool {
-	isAgent := words.Any(slices.Concat(t.server, t.name), agentWords)
+	// Only a server's last word counts: claude_ai_Slack is no agent.
+	isAgent := words.Any(slices.Concat(t.server[max(0, len(t.server)-1):], t.name), agentWords) ||
+		slices.Equal(t.name, []string{"conversation", "process"})
 	isTask := l.Name == "task" && slices.Contains(t.name, "browser")
 	return l.Name == "instructions" || isTask ||
 		isAgent && slices.Contains([]string{"keys", "message", "prompt", "task", "text"}, l.Name)
@@ -142,7 +151,7 @@ func (t serverTool) picksPlace(a Action, l Leaf, text string) bool {
 		return false
 	case role != Address && (scopeKeys[about] || stageKeys[about] && about != "context" || about == "context" && isName):
 		return true
-	case isName && namesProduction(text), recordSorts[about] && role != Record:
+	case isName && namesProduction(text), recordSorts[about] && (role != Record || tableKeys[about]):
 		return true
 	case personKeys[about] && words.Any(t.name, reachingWords):
 		return true

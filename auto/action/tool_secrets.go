@@ -19,7 +19,7 @@ var (
 		`inspect container|container inspect)\b|^get token$`)
 	// secretStores name the servers that hold nothing else.
 	secretStores = words.Set("1password bitwarden doppler infisical keyvault lastpass onepassword secretsmanager vault")
-	secretInSQL  = lazy.Regexp(`(?i)secrets\b|\bselect\b[^;]*password[^;]*\bfrom\b`)
+	secretInSQL  = lazy.Regexp(`(?i)\b(?:from|join) [\w."]*secrets\b|\bselect\b[^;]*password(?:_hash)?\b[^;]*\bfrom\b`)
 	// With these in its name such a tool only tells something about one.
 	aboutWords = words.Set(`check count describe docs expiry health info metadata names policies policy status strength
 		validate verify`)
@@ -32,16 +32,17 @@ var (
 
 // showsSecret reports whether a tool that changes nothing would return a credential.
 func (t serverTool) showsSecret() bool {
-	isOfStore := words.Any(t.server, secretStores) && !slices.Contains(t.name, "list")
+	isOfStore := words.Any(t.server, secretStores) && !words.Any(t.name, words.Set("list note notes search"))
 	isNamed := isOfStore || secretThing().MatchString(strings.Join(t.name, " "))
-	return isNamed && !words.Any(t.name, aboutWords) || slices.ContainsFunc(t.leaves, Leaf.asksForSecret)
+	isOfDesign := slices.Contains(t.server, "figma") // Its variables are colours.
+	return isNamed && !isOfDesign && !words.Any(t.name, aboutWords) || slices.ContainsFunc(t.leaves, Leaf.asksForSecret)
 }
 
 func (l Leaf) asksForSecret() bool {
 	switch {
 	case l.IsCommand():
 		return commandShowsSecret(l.Text)
-	case l.isSQL():
+	case l.IsSQL():
 		return secretInSQL().MatchString(l.Text)
 	case sortKeys[l.lastWord()]:
 		return secretSort().MatchString(l.Text)

@@ -68,7 +68,7 @@ func (t serverTool) addArguments(a *Action) {
 	for _, l := range t.leaves {
 		text := strings.TrimSpace(l.Text)
 		switch {
-		case text == "" || text == "false" || l.isSQL():
+		case text == "" || text == "false" || l.IsSQL():
 		case text == "true" || isYes(text) && words.Any(l.key, forceKeys):
 			a.Width |= switchWidth(l.key)
 		case reachKeys[l.lastWord()] && words.Any(words.Split(text), words.Set("all entire series following recursive")):
@@ -105,7 +105,7 @@ func switchWidth(key []string) Width {
 // sweep is the width of a tool that changes many records that no value picks, as delete_many does.
 func (t serverTool) sweep(a *Action) Width {
 	many := words.Any(t.name, words.Set("all many bulk rows"))
-	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return l.isFilter() && !l.isSQL() })
+	filtered := slices.ContainsFunc(t.leaves, func(l Leaf) bool { return l.isFilter() && !l.IsSQL() })
 	picked := slices.ContainsFunc(a.Targets, func(x Target) bool { return x.Role == Record || x.Role == Path })
 	switch {
 	case picked || a.Effect != Destroy && !slices.Contains(t.name, "update"):

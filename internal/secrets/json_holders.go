@@ -5,7 +5,7 @@ import "strings"
 // What is here finds the tools and the objects whose values are credentials, whatever their own keys say.
 
 var (
-	storingVerb = lazyRegexp(`(?:^|[._-])(?:add|change|create|put|rotate|save|set|update|write)(?:$|[^a-z])|` +
+	storingVerb = lazyRegexp(`(?:^|[._-])(?:add|change|create|put|reset|rotate|save|set|update|write)(?:$|[^a-z])|` +
 		`[a-z](?:Add|Create|Put|Set|Update)|\.store[_A-Z]`)
 	secretNoun = lazyRegexp(`(?i)credential|password|secret`)
 )

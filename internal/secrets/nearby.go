@@ -116,7 +116,7 @@ func (sc *scan) isBorneOut(l loose, lastMasked int) bool {
 	isQuoted := hasSuffix(left, `"`, "'") && hasPrefix(right, `"`, "'", `\"`)
 	followsMask := lastMasked > l.start-len(left) || strings.Contains(left, "[masked:")
 	isReplaced := strings.HasSuffix(left, " from ") && strings.HasPrefix(right, " to ")
-	isOwnerOfIt := strings.HasPrefix(right, " password") // As in "your Office365 password".
+	isOwnerOfIt := l.looks == numbered && strings.HasPrefix(right, " password") // As in "your Office365 password".
 	if isNamed(left) && !isReplaced || isOwnerOfIt || isCode && (!isQuoted || l.looks == generated || followsMask) {
 		return false
 	}

@@ -117,8 +117,7 @@ func (sc *scan) isIntroduced(at int) bool {
 	before := sc.wordsBefore(at)
 	user := userGiven().FindString(sc.text[max(0, at-maxNameBytes):at])
 	isPairOfNouns := len(strings.Fields(user)) == 2 && hasSuffix(user, " and ", " or ")
-	isOfOtherThing := slices.Contains(before, "with") && topicOf(strings.Join(before, " ")) == noTopic &&
-		!slices.Contains(before, "connect") // As in "a bug with password autofill".
+	isOfOtherThing := anyListed("bug* Bug* issue* Issue* problem* Problem* error* Error* help deal* work*", before)
 	return (anyListed(instruments, before[max(0, len(before)-2):]) || user != "" && !isPairOfNouns) && !isOfOtherThing
 }
 
