@@ -37,7 +37,7 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	case !l.Script || glob == l.Text || strings.Trim(glob, "*") == "":
 	case l.IsSQL() || strings.HasPrefix(l.Text, "MATCH "):
 		return matchesEachStatement(glob, l)
-	case l.IsCommand() && addsShellSyntax(glob, l.Text):
+	case addsSyntax(glob, l.Text):
 		return false
 	}
 	if !l.Path {
@@ -53,8 +53,8 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	})
 }
 
-// addsShellSyntax reports whether a line has an operator, a substitution or a redirection that its glob has not.
-func addsShellSyntax(glob, line string) bool {
+// addsSyntax reports whether a script has an operator, a substitution or a redirection that its glob has not.
+func addsSyntax(glob, line string) bool {
 	line = strings.ReplaceAll(line, " 2>&1", "")
 	return slices.ContainsFunc(strings.Split(";&|<>`$\n", ""), func(sign string) bool {
 		return strings.Count(line, sign) > strings.Count(glob, sign)

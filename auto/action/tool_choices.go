@@ -14,9 +14,9 @@ var (
 	choosingKeys = words.Set("chart event image mode plan sandbox tier vote")
 	// Words of arguments that decide who may do what.
 	privilegeKeys = words.Set("access acl cidr permission permissions policy privilege privileges role roles visibility")
-	// Arguments that say what sort of record is changed. Only a table's id does so too.
-	recordSorts = words.Set("collection doctype model object sobject table")
-	tableKeys   = words.Set("collection table")
+	// Arguments that say what sort of record is changed. The id of one of tableKeys does so too.
+	recordSorts = words.Set("collection doctype entity model object sobject table")
+	tableKeys   = words.Set("collection entity table")
 	// With these in its name or its server's, a tool hands its text to an agent or a terminal.
 	agentWords   = words.Set("agent claude codex copilot delegate devin gemini iterm terminal tmux")
 	browserWords = words.Set("browser chrome click fill hover page playwright puppeteer")
@@ -107,8 +107,11 @@ func (t serverTool) picksElement(l Leaf) bool {
 
 // takesOrders reports whether the argument says in words what the tool is to do.
 func (t serverTool) takesOrders(l Leaf) bool {
-	// Only a server's last word counts: claude_ai_Slack is no agent.
-	isAgent := words.Any(slices.Concat(t.server[max(0, len(t.server)-1):], t.name), agentWords) ||
+	server := t.server
+	if len(server) > 2 && server[0] == "claude" && (server[1] == "ai" || server[1] == "in") { // As in claude_ai_Slack.
+		server = server[2:]
+	}
+	isAgent := words.Any(slices.Concat(server, t.name), agentWords) ||
 		slices.Equal(t.name, []string{"conversation", "process"})
 	isTask := l.Name == "task" && slices.Contains(t.name, "browser")
 	return l.Name == "instructions" || isTask ||

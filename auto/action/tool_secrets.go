@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/DataDog/go-sqllexer"
+
 	"nod/auto/internal/words"
 	"nod/internal/lazy"
 )
@@ -19,7 +21,6 @@ var (
 		`inspect container|container inspect)\b|^get token$`)
 	// secretStores name the servers that hold nothing else.
 	secretStores = words.Set("1password bitwarden doppler infisical keyvault lastpass onepassword secretsmanager vault")
-	secretInSQL  = lazy.Regexp(`(?i)\b(?:from|join) [\w."]*secrets\b|\bselect\b[^;]*password(?:_hash)?\b[^;]*\bfrom\b`)
 	// With these in its name such a tool only tells something about one.
 	aboutWords = words.Set(`check count describe docs expiry health info metadata names policies policy status strength
 		validate verify`)
@@ -32,7 +33,8 @@ var (
 
 // showsSecret reports whether a tool that changes nothing would return a credential.
 func (t serverTool) showsSecret() bool {
-	isOfStore := words.Any(t.server, secretStores) && !words.Any(t.name, words.Set("list note notes search"))
+	isOfNotes := slices.Contains(t.server, "vault") && words.Any(t.name, words.Set("note notes")) // As Obsidian has.
+	isOfStore := words.Any(t.server, secretStores) && !isOfNotes && !slices.Contains(t.name, "list")
 	isNamed := isOfStore || secretThing().MatchString(strings.Join(t.name, " "))
 	isOfDesign := slices.Contains(t.server, "figma") // Its variables are colours.
 	return isNamed && !isOfDesign && !words.Any(t.name, aboutWords) || slices.ContainsFunc(t.leaves, Leaf.asksForSecret)
@@ -43,7 +45,7 @@ func (l Leaf) asksForSecret() bool {
 	case l.IsCommand():
 		return commandShowsSecret(l.Text)
 	case l.IsSQL():
-		return secretInSQL().MatchString(l.Text)
+		return slices.ContainsFunc(sqlTokens(l.Text, sqllexer.DBMSPostgres), sqlToken.namesSecret)
 	case sortKeys[l.lastWord()]:
 		return secretSort().MatchString(l.Text)
 	case words.Any(l.key, searchedBy):
@@ -60,4 +62,13 @@ func commandShowsSecret(line string) bool {
 	args, _ := json.Marshal(map[string]string{"command": line}) // A string always encodes.
 	read, err := Read(Call{Tool: ToolShell, Args: args}, Places{})
 	return err == nil && slices.ContainsFunc(read.Actions, func(a Action) bool { return a.ShowsSecret })
+}
+
+// aboutSecret is a column such as password_changed_at or total_tokens.
+var aboutSecret = lazy.Regexp(`(?i)(?:_at|_count|_id|_on|changed|date|expire[ds]|expiry|required)$|` +
+	`(?:completion|input|max|output|prompt|total)_tokens$`)
+
+// namesSecret reports whether the token is a table or a column that holds secrets.
+func (t sqlToken) namesSecret() bool {
+	return !t.isLiteral() && !t.isComment() && selectsSecret().MatchString(t.text) && !aboutSecret().MatchString(t.name())
 }

@@ -108,6 +108,9 @@ func (sc *scan) statesValue(s statement, noun string) bool {
 // joinedWords is a passphrase as generators write one.
 var joinedWords = lazyRegexp(`^(?:[a-z]{3,}-){2,}\d+$`)
 
+// troubleWith leads to a subject, as in "a bug with password autofill".
+var troubleWith = lazyRegexp(`\b(?:bug|issue|problem|error|help|deal)s? with (?:the )?$`)
+
 // userGiven is like "user bob, " or "login: bob and ".
 var userGiven = lazyRegexp(`(?i)\b(?:user\w*|usuario|login|identifiant|benutzer|account|wifi|app|with|in as)` +
 	`(?::| is)? (?:\S+ (?:and (?:the )?)?)?(?:mot de )?$`)
@@ -117,7 +120,7 @@ func (sc *scan) isIntroduced(at int) bool {
 	before := sc.wordsBefore(at)
 	user := userGiven().FindString(sc.text[max(0, at-maxNameBytes):at])
 	isPairOfNouns := len(strings.Fields(user)) == 2 && hasSuffix(user, " and ", " or ")
-	isOfOtherThing := anyListed("bug* Bug* issue* Issue* problem* Problem* error* Error* help deal* work*", before)
+	isOfOtherThing := troubleWith().MatchString(sc.lower[max(0, at-maxNameBytes):at])
 	return (anyListed(instruments, before[max(0, len(before)-2):]) || user != "" && !isPairOfNouns) && !isOfOtherThing
 }
 

@@ -5,11 +5,12 @@ import "strings"
 // shapeRules are the general places of a credential that gitleaks misses. Group 1 is the value.
 func shapeRules() []*rule {
 	const (
-		quote   = `\\?["']?`
-		value   = `([^\s"'\\]+)`
-		quoted  = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
-		inProse = `([\w!@#$%^&*+-]{6,64})`
-		user    = `\\?["'][^\s"']+["'],[ \t]*`
+		quote    = `\\?["']?`
+		value    = `([^\s"'\\]+)`
+		quoted   = `\\?["']([^\s"'\\][^\n"'\\]*)\\?["']`
+		inProse  = `([\w!@#$%^&*+-]{6,64})`
+		argument = `(?:\\?["'][^\s"']+["']|[\w.$]+),\s*`
+		user     = `\\?["'][^\s"']+["'],[ \t]*`
 	)
 	shape := func(expr string, accept func(string) bool, keywords ...string) *rule {
 		return &rule{keywords: keywords, pattern: lazyPattern(expr), report: func(sc *scan, groups []span) {
@@ -102,7 +103,7 @@ func shapeRules() []*rule {
 			"login(", "signin(", "sign_in(", "authenticate(")),
 		near(shape(`\bconnect\(\\?["'][a-z_]+["'], ?`+quoted, maybePassword, "connect(")),
 		near(shape(`create_(?:super)?user\(`+user+`\\?["'][^\s"']*["'],[ \t]*`+quoted, isChosen, "user(")),
-		near(shape(`\b(?:Sequelize|mysqli|PDO|mysqli?_connect|getConnection)\(`+user+user+quoted, maybePassword,
+		near(shape(`\b(?:Sequelize|mysqli|PDO|mysqli?_connect|getConnection)\(`+argument+argument+quoted, maybePassword,
 			"sequelize(", "mysqli", "pdo(", "mysql_connect", "getconnection(")),
 		near(shape(`(?i)(?:(?:bcrypt|argon2)\w*['")]*(?:\.\w+)?|hash::make|(?:password|pw)_?hash|`+
 			`hash_?password|make_password)\(b?`+quoted, isChosen, "bcrypt", "argon2", "hash", "make_password")),
