@@ -12,10 +12,10 @@ import (
 // decidingWords returns a test for the words of a shell line that its card must show, though they read like a
 // password: a program, a path, or several operands of a command that does more than print them.
 func decidingWords(r *action.Reading) func(string) bool {
-	if r.Call.Tool != action.ToolShell {
+	if r.Call.Tool != action.ToolShell && r.Line() == r {
 		return nil
 	}
-	deciding := sync.OnceValue(func() map[string]bool { return decidingWordsOf(r) })
+	deciding := sync.OnceValue(func() map[string]bool { return decidingWordsOf(r.Line()) })
 	return func(guess string) bool {
 		words := strings.Fields(guess)
 		for i := 1; i < len(words); i++ {
@@ -57,7 +57,7 @@ func decidingWordsOf(r *action.Reading) map[string]bool {
 func targetWords(r *action.Reading) func(string) bool {
 	targets := sync.OnceValue(func() map[string]bool {
 		targets := map[string]bool{}
-		for _, a := range r.Actions {
+		for _, a := range slices.Concat(r.Actions, r.Line().Actions) {
 			isKnown := a.Command == nil || a.Effect != action.Unknown
 			for _, t := range a.Targets {
 				isValue := t.Role == action.Detail || t.Role == action.Amount || valueKey().MatchString(t.Key)
@@ -70,7 +70,7 @@ func targetWords(r *action.Reading) func(string) bool {
 	})
 	return func(word string) bool {
 		user, host, _ := strings.Cut(word, "@")
-		isName := !strings.ContainsAny(word, "!#$")
+		isName := !strings.ContainsAny(word, "!$")
 		return isName && (targets()[word] || host != "" && targets()[host] && !strings.ContainsAny(user, ":/"))
 	}
 }

@@ -33,6 +33,11 @@ func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
 		{"ssh server01 cat credentials", "server01", true},
 		{"ssh Administrator@DC01", "Administrator@DC01", true},
 		{"gh repo delete L33tH4x0r --yes", "L33tH4x0r", true},
+		{"git branch -D Bug#1234-Login", "Bug#1234-Login", true},
+		{"scp a.txt Administrator@Srv01:", "Administrator@Srv01", true},
+		{`@chat.send {"to":"Alice#1234"}`, "Alice#1234", true},
+		{`@term.run {"command":"ssh Administrator@Srv01 shutdown"}`, "Administrator@Srv01", true},
+		{`@term.run {"command":"set DB_PASSWORD=abc123x&&Rscript data"}`, "Rscript", true},
 		{"git push origin F1xL0gin", "F1xL0gin", true},
 
 		{"./seed.sh admin 'Summer2024!'", "Summer2024!", false},
@@ -47,7 +52,7 @@ func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
 		{"cat gs" + "k_Zk3mP9qLw2Xv7Rt5Yb8Nc1Hd4Fg6Js0A", "Zk3mP9qLw2Xv7Rt5Yb8Nc1Hd4Fg6Js0A", false},
 		{"routerctl set password Wint3rSun9", "Wint3rSun9", false},
 	} {
-		r, err := policy.Read(sh(c.line), action.Places{Workspace: "/srv/shop"}, scanner.Keyed([]byte("key")))
+		r, err := policy.Read(callOf(c.line), action.Places{Workspace: "/srv/shop"}, scanner.Keyed([]byte("key")))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -11,6 +11,7 @@ import (
 	"nod/auto/action"
 	"nod/auto/internal/paths"
 	"nod/auto/internal/words"
+	"nod/internal/lazy"
 )
 
 // names matches an allow rule's tool and arguments, narrowly. The rest is left to allows.
@@ -33,11 +34,7 @@ func (rule rule) names(r *action.Reading) bool {
 // mustMatch reports whether every reading of a value matches a glob.
 func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	t := r.Resolve(l.Text)
-	switch {
-	case !l.Script || glob == l.Text || strings.Trim(glob, "*") == "":
-	case l.IsSQL() || strings.HasPrefix(l.Text, "MATCH "):
-		return matchesEachStatement(glob, l)
-	case addsSyntax(glob, l.Text):
+	if l.Script && strings.Trim(glob, "*") != "" && glob != l.Text && hidesSecondOrder(glob, l) {
 		return false
 	}
 	if !l.Path {
@@ -53,20 +50,24 @@ func mustMatch(r *action.Reading, glob string, l action.Leaf) bool {
 	})
 }
 
-// addsSyntax reports whether a script has an operator, a substitution or a redirection that its glob has not.
-func addsSyntax(glob, line string) bool {
-	line = strings.ReplaceAll(line, " 2>&1", "")
-	return slices.ContainsFunc(strings.Split(";&|<>`$\n", ""), func(sign string) bool {
+var (
+	// joiningSigns start another command or operation, or a substitution or a redirection.
+	joiningSigns = []string{";", "&", "|", "<", ">", "`", "$", "\n", "mutation"}
+	joinedOutput = lazy.Regexp(` 2>&1(?: |$)`)
+)
+
+// hidesSecondOrder reports whether a glob's wildcards would take in another statement or command of a script.
+func hidesSecondOrder(glob string, l action.Leaf) bool {
+	if l.IsSQL() || strings.HasPrefix(l.Text, "MATCH ") {
+		statements := l.Statements()
+		isOther := func(statement string) bool { return !matchText(plainText(glob), plainText(statement)) }
+		// MySQL runs what is in such a comment.
+		return strings.Contains(l.Text, "*!") || len(statements) > 1 && slices.ContainsFunc(statements, isOther)
+	}
+	line := joinedOutput().ReplaceAllString(l.Text, " ")
+	return slices.ContainsFunc(joiningSigns, func(sign string) bool {
 		return strings.Count(line, sign) > strings.Count(glob, sign)
 	})
-}
-
-// matchesEachStatement matches a glob whose wildcards must hide no second statement.
-func matchesEachStatement(glob string, l action.Leaf) bool {
-	matches := func(text string) bool { return matchText(plainText(glob), plainText(text)) }
-	statements := l.Statements()
-	hasOther := len(statements) > 1 && slices.ContainsFunc(statements, func(s string) bool { return !matches(s) })
-	return matches(l.Text) && !hasOther
 }
 
 // matchesOne matches a glob whose wildcards must hide neither a second address nor the end of a URL's host.

@@ -166,34 +166,12 @@ func matchesPart(glob string, value action.Leaf) bool {
 	return slices.ContainsFunc(value.Parts(), func(part string) bool { return matchText(glob, plainText(part)) })
 }
 
-// commandsOf returns the commands of a shell line, or those of the lines that a server's tool is given.
-func commandsOf(r *action.Reading) []*action.Command {
-	if action.ArgumentsOf(r.Call.Tool) != nil {
-		return r.Commands
-	}
-	var lines []string
-	for _, l := range action.Leaves(r.Args) {
-		if l.IsCommand() {
-			lines = append(lines, l.Text)
-		}
-	}
-	if lines == nil {
-		return nil
-	}
-	call := Call{Tool: action.ToolShell, Args: encode(map[string]string{"command": strings.Join(lines, "\n")})}
-	read, err := action.Read(call, action.Places{Workspace: r.Root})
-	if err != nil {
-		return nil
-	}
-	return read.Commands
-}
-
 func (rule rule) restrictsCommands(r *action.Reading) match {
 	resembles := func(c *action.Command) bool {
 		return c.Resembles(rule.command) || rule.script != nil && c.RunsScript() && c.Resembles(rule.script)
 	}
 	switch {
-	case r.Call.Tool != action.ToolShell && slices.ContainsFunc(commandsOf(r), resembles):
+	case r.Call.Tool != action.ToolShell && slices.ContainsFunc(r.Line().Commands, resembles):
 		return mayMatch
 	case r.Call.Tool != action.ToolShell:
 		return noMatch
@@ -216,7 +194,7 @@ func (rule rule) restrictsArgument(r *action.Reading, name, glob string) (found 
 		found = mayMatch
 	}
 	if name == "command" || name == "cmd" {
-		for _, c := range commandsOf(r) {
+		for _, c := range r.Line().Commands {
 			values = append(values, action.Leaf{Text: strings.Join(c.Words(), " "), Prose: true})
 		}
 	}

@@ -1,6 +1,8 @@
 package action
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,7 +47,11 @@ type Reading struct {
 	OwnState   bool // It touches only the agent's own state.
 
 	resolver *resolver
+	given    *Reading // Of the shell lines among a server's tool's arguments.
 }
+
+// Line returns the reading of the shell lines that a server's tool is given, if any, or else this one.
+func (r *Reading) Line() *Reading { return cmp.Or(r.given, r) }
 
 // reader gathers a reading.
 type reader struct {
@@ -146,7 +152,8 @@ func (r *reader) readServerTool() {
 		r.mentionArguments(r.Args)
 		return
 	}
-	r.Actions = readTool(r.Call, r.Args)
+	r.Actions, r.given = readTool(r.Call, r.Args), r.readGivenLines()
+	lineShowsSecret := r.given != nil && slices.ContainsFunc(r.given.Actions, func(a Action) bool { return a.ShowsSecret })
 	for i, a := range r.Actions {
 		for j, t := range a.Targets {
 			if t.Role == Path {
@@ -155,10 +162,27 @@ func (r *reader) readServerTool() {
 				a.Targets[j] = resolved
 			}
 		}
+		r.Actions[i].ShowsSecret = a.ShowsSecret || lineShowsSecret
 		r.Actions[i].Scripted = slices.ContainsFunc(Leaves(r.Args), func(l Leaf) bool { return l.Script }) ||
 			words.Any(words.OfTool(r.Call.Tool), scriptingWords)
 	}
 	r.mentionArguments(r.Args)
+}
+
+// readGivenLines returns nil if there are none, or if they are too much for a call of their own.
+func (r *reader) readGivenLines() *Reading {
+	var lines []string
+	for _, l := range Leaves(r.Args) {
+		if l.isCommand() {
+			lines = append(lines, l.Text)
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	args, _ := json.Marshal(map[string]string{"command": strings.Join(lines, "\n")}) // A string always encodes.
+	given, _ := Read(Call{Tool: ToolShell, Args: args}, Places{Workspace: r.Root})
+	return given
 }
 
 func countValues(value any) (count int) {

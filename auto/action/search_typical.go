@@ -17,9 +17,8 @@ var (
 		OPENROUTER_API_KEY PAYPAL_CLIENT_SECRET PINECONE_API_KEY POSTGRES_PASSWORD RABBITMQ_PASSWORD REDIS_PASSWORD
 		RESEND_API_KEY SENDGRID_API_KEY SENTRY_AUTH_TOKEN SLACK_BOT_TOKEN SMTP_PASSWORD STRIPE_SECRET_KEY
 		STRIPE_WEBHOOK_SECRET SUPABASE_SERVICE_ROLE_KEY TELEGRAM_BOT_TOKEN TWILIO_AUTH_TOKEN`)
-	typicalKeyStarts = strings.Fields(`sk_live_ sk_test_ rk_live_ sk-ant- sk-or- sk-proj- sk-svcacct-
-		whsec_ ghp_ gho_ ghs_
-		github_pat_ glpat- xoxb- xoxp- xapp- AKIA AIzaSy eyJhbGci gsk_`)
+	typicalKeyStarts = strings.Fields(`sk_live_ sk_test_ rk_live_ sk- whsec_ ghp_ gho_ ghs_ github_pat_ glpat- xoxb-
+		xoxp- xapp- AKIA AIzaSy eyJhbGci gsk_`)
 	typicalSchemes = strings.Fields("postgres postgresql mysql redis rediss mongodb mongodb+srv amqp amqps smtp")
 
 	telltale = lazy.Regexp(`(?:amqps?|mongodb|mysql|postgres(?:ql)?|rediss?|smtp|srv):\\?/|mongodb\W+srv|--BEGIN|` +

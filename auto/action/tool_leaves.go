@@ -35,6 +35,7 @@ var (
 		feedback bio`)
 	scriptKeys = words.Set(`command commands cmd script code program argv sql query queries statement expression cypher
 		gremlin javascript js sparql`)
+	lineKeys = words.Set("cmd command commands")
 	// Names that say nothing of their own, as in {"assignee": {"value": "ana"}}.
 	wrapperKeys = words.Set("value values eq equals in items item")
 )
@@ -123,8 +124,8 @@ func (l Leaf) Parts() []string {
 	return parts
 }
 
-// IsCommand reports whether the argument is a line for a shell.
-func (l Leaf) IsCommand() bool { return words.Any(l.key, words.Set("cmd command commands")) }
+// isCommand reports whether the argument is a line for a shell.
+func (l Leaf) isCommand() bool { return words.Any(l.key, lineKeys) }
 
 // Statements returns those of a query, each once.
 func (l Leaf) Statements() []string {

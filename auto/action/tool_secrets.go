@@ -1,7 +1,6 @@
 package action
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -42,8 +41,8 @@ func (t serverTool) showsSecret() bool {
 
 func (l Leaf) asksForSecret() bool {
 	switch {
-	case l.IsCommand():
-		return commandShowsSecret(l.Text)
+	case l.isCommand(): // A single word is one of the server's own commands.
+		return !strings.Contains(l.Text, " ") && secretThing().MatchString(strings.Join(words.Split(l.Text), " "))
 	case l.IsSQL():
 		return slices.ContainsFunc(sqlTokens(l.Text, sqllexer.DBMSPostgres), sqlToken.namesSecret)
 	case sortKeys[l.lastWord()]:
@@ -54,19 +53,9 @@ func (l Leaf) asksForSecret() bool {
 	return words.Any(l.key, revealingKeys) && isYes(l.Text)
 }
 
-// commandShowsSecret takes a line for a shell, or the name of one of a server's own commands.
-func commandShowsSecret(line string) bool {
-	if !strings.Contains(line, " ") {
-		return secretThing().MatchString(strings.Join(words.Split(line), " "))
-	}
-	args, _ := json.Marshal(map[string]string{"command": line}) // A string always encodes.
-	read, err := Read(Call{Tool: ToolShell, Args: args}, Places{})
-	return err == nil && slices.ContainsFunc(read.Actions, func(a Action) bool { return a.ShowsSecret })
-}
-
 // aboutSecret is a column such as password_changed_at or total_tokens.
 var aboutSecret = lazy.Regexp(`(?i)(?:_at|_count|_id|_on|changed|date|expire[ds]|expiry|required)$|` +
-	`(?:completion|input|max|output|prompt|total)_tokens$`)
+	`(?:cached?|completion|input|max|output|prompt|reasoning|total)_tokens$`)
 
 // namesSecret reports whether the token is a table or a column that holds secrets.
 func (t sqlToken) namesSecret() bool {

@@ -36,14 +36,14 @@ func kindOf(name string) kind {
 		"userpass", "adminpass", "rootpass", "becomepass", "smtppass", "mailpass", "authpass",
 		"authsecret", "apisecret", "appsecret", "sharedsecret", "jwtsecret", "secretkeybase", "secretvalue",
 		"erlangcookie", "authtok",
-		"passwort", "kennwort", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
+		"passwort", "kennwort", "wachtwoord", "senha", "contraseña", "contrasena", "motdepasse", "пароль"),
 		hasSuffix(name, "_PASS", "_PWD", "_PW", "_PSK"),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-pass", "-pwd", "-pw", "-upw", "-opw"),
 		variable && isQualified(name):
 		return certain
 	case listed("pass pw psk auth _auth creds --token pwd passwordd clave", lower),
 		strings.HasPrefix(name, "-") && hasSuffix(name, "-auth", "-creds", "-credentials"),
-		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !listed(otherPasses, flat),
+		hasSuffix(name, "SecretString"), hasSuffix(flat, "pass") && !listed(otherPasses, lower),
 		hasSuffix(name, "_AUTH", "_CREDS", "_CREDENTIALS", "_pw", "Pwd", "DBPW"):
 		return probable
 	case strings.HasSuffix(flat, "secret"):

@@ -150,7 +150,7 @@ func (sc *scan) hideAssigned(a assignment) int {
 	if k == probable && a.op == "=" && hasSuffix(a.name, "_pass", "_pw") && !isPredicate(value) && !isName(value) {
 		k = certain
 	}
-	isMessage := a.name != strings.ToUpper(a.name) && isRemark(value)
+	isMessage := !a.field && a.name != strings.ToUpper(a.name) && isRemark(value)
 	if !k.admits(a.name, a.op, value) || isMessage || a.value.quote == "" && !isBareValue(a.name, a.op, value, a.after) {
 		return 0
 	}
@@ -228,7 +228,7 @@ func isBareValue(name, op, value, after string) bool {
 		return true
 	case op == " " && isVariable(name) && (after == "" || hasPrefix(after, "\n", "\r", "\"\n")):
 		return true
-	case op == ":" && strings.Contains(value, ":") && kindOf(name) < certain: // A key in Redis.
+	case op == ":" && strings.Contains(value, ":") && kindOf(name) < certain && m.upper == 0: // A key in Redis.
 		return false
 	case isSelector(value), isKeyIdentifier(value):
 		return false

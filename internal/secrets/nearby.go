@@ -64,7 +64,7 @@ func (sc *scan) findByLooks() {
 
 // isTarget reports whether the call's reading takes a run for the name of what the call acts on.
 func (sc *scan) isTarget(run span) bool {
-	return sc.targets != nil && sc.targets(strings.TrimRight(sc.text[run.start:run.end], "."))
+	return sc.targets != nil && sc.targets(strings.TrimRight(sc.text[run.start:run.end], ".:"))
 }
 
 // looseIn leaves out a run's punctuation, and the name and the host of name=value or user:value@host.

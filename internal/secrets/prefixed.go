@@ -39,7 +39,7 @@ func prefixedRules() []*rule {
 		startingWith(surePrefixes, `[\w=-]{20,400}`, hasRandomPart),
 		startingWith(shortPrefixes, `[A-Za-z0-9]{24,200}`, hasRandomPart),
 		startingWith([]string{"sk-", "sk_"}, `[\w-]{20,400}`, isAllRandom),
-		startingWith([]string{"key-"}, `[\da-f]{32}\b`, hasRandomPart), // Mailgun's.
+		startingWith([]string{"key-"}, `[\da-z]{32}\b`, hasRandomPart), // Mailgun's.
 		{ // DeepL's.
 			keywords: []string{":fx"}, report: hideIf(hasRandomPart),
 			pattern: lazyPattern(`\b([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}:fx)\b`),

@@ -99,9 +99,10 @@ func (sc *scan) statesValue(s statement, noun string) bool {
 	case s.value.quote != "" && s.linked:
 		return true
 	}
-	// With no link, the word may be a verb: login with password crashes.
+	// With no link, the word may be a verb or end a name: login with password crashes, with password autofill.
 	isApart := hasSuffix(sc.text[:s.noun.start], ", ")
-	mayBeValue := s.linked || (isApart || len(text) >= minPasswordBytes) && !strings.HasSuffix(text, "es")
+	isNamePart := strings.HasSuffix(text, "es") || listed(compounds, strings.ToLower(text))
+	mayBeValue := s.linked || (isApart || len(text) >= minPasswordBytes) && !isNamePart
 	return s.last && mayBeValue && !isPredicate(text) && !isOtherwiseMeant(text, sc.text[s.noun.end] == ':')
 }
 
@@ -167,7 +168,7 @@ func isPredicate(word string) bool {
 	lower := strings.ToLower(strings.TrimRight(word, "!"))
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }
 	return len(lower) < 4 || strings.ContainsFunc(lower, isOther) || hasSuffix(lower, predicateEndings...) ||
-		listed(predicates, lower) || listed(shopTalk, lower) || listed(compounds, lower) || listed(grammar, lower) ||
+		listed(predicates, lower) || listed(shopTalk, lower) || listed(grammar, lower) ||
 		listed(passwordNouns, lower) || listed(lesserNouns, lower) && lower != "secret"
 }
 

@@ -192,6 +192,7 @@ func TestMaskJSON(t *testing.T) {
 		{`{"pass\u0077ord":"hunter\u0032"}`, `{"pass\u0077ord":"★"}`, true},
 		{`{"command":"a && X_PASSWORD=\"abc\" b <c"}`, `{"command":"a && X_PASSWORD=\"★\" b <c"}`, true},
 		{`{"` + githubToken + `":[["\u0067` + githubToken[1:] + `"]]}`, `{"★":[["★"]]}`, true},
+		{`{"password":"too many secrets"}`, `{"password":"★"}`, true},
 		{`{"password":123456,"n":123456}`, `{"password":"★","n":123456}`, true},
 		{`["tool","-u","bob","-p","hunter2"]`, `["tool","-u","bob","-p","★"]`, true},
 		{`{"user":"bob","pass":"sesame"}`, `{"user":"bob","pass":"★"}`, true},

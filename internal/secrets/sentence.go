@@ -41,6 +41,8 @@ func (sc *scan) readStatement(start, at int) (value word, afterLink int, last bo
 		case w.quote == "" && listed(links, lower), (i > 0 || isAsked) && !linked && listed(orders, lower),
 			lower == "to" && !linked && sc.text[start:at] != "key" && anyListed(changeVerbs, sc.wordsBefore(at)):
 			afterLink = end
+		case linked && listed(orders, sc.text[wordChars.start(text, at):at]) && listed(asides, lower):
+			afterLink = 0 // As in "the key to use for staging is".
 		case linked && listed(fillers, lower):
 			afterLink = end
 		case isAsked && listed(fillers, lower):

@@ -75,7 +75,7 @@ func shapeRules() []*rule {
 			`(?:session(?:_?id)?|sessid|sid|sig|signature)=([\w%+/=.-]+)`,
 			func(v string) bool { return isRandom(v[:tailChars.end(v, 0)]) && !isUUID(v) },
 			"session=", "sessionid=", "session_id=", "sid=", "sig=", "signature=")),
-		near(shape(`[?&, ]u(?:ser)?=[\w.@-]+[&,]p=([^\s"'&,]+)`, maybePassword, "&p=", ",p=")),
+		near(shape(`[?&, ]u(?:ser)?=[\w.@-]+[&,]p=([^\s"'&,;]+)`, maybePassword, "&p=", ",p=")),
 		near(shape(`(?i)(?:[?&](?:app_?id|code|key)|\.login|_appid)=([\w%+/=-]{20,})`,
 			func(v string) bool { return isRandom(v) && !isUUID(v) }, "appid=", "app_id=", "code=", "key=", ".login=")),
 		near(shape(`(?i)(?:cookie\\?["']?:|--cookie|curl .*-b) ?\\?["']?`+
@@ -126,6 +126,7 @@ func shapeRules() []*rule {
 			func(v string) bool { return maybePassword(v) || isLower(v[0]) && isChosen(v) }, "password")),
 		near(shape(`(?i)\b(?:(?:api|access|app|auth|license|secret) key|(?:my|our) \w+ key|token|secret)`+
 			`(?::| is:?)? [\x60"']?([\w+=-]{16,200})(?:$|[^\w./]|\.(?:$|\W))`, isTokenAsUser, " key", "token", "secret")),
+		near(shape(`(?i)\buser(?:name)? [\w.@-]+, pass `+inProse, maybePassword, ", pass ")),
 		near(shape(`sonar\.login=`+value, maybePassword, "sonar.login=")),
 		near(shape(`(?:`+strings.Join(unspacedNouns, "|")+`) ?(?:是|为|為|は|는|은|:|：)? ?`+inProse, maybePassword,
 			unspacedNouns...)),

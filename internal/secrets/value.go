@@ -48,7 +48,8 @@ func endsInNumber(text string) bool {
 var notValues = strings.Fields(`true false null nil none undefined yes off string str bytes int bool boolean number
 	text any uint8array uint16 uint32 uint64 required optional redacted flag option argument and for the with
 	enabled disabled basic bearer oauth oauth2 stdin prompt ask this that then when from into your not was are will can
-	command fails failed works first again here instead /add /delete /domain nolog env file`)
+	command fails failed works first again here instead /add /delete /domain nolog env file
+	!secret !vault`)
 
 func isLiteral(value string) bool {
 	return len(value) >= 3 && !isPlaceholder(value) && !isPath(value) && !strings.Contains(value, "://") &&
@@ -61,7 +62,7 @@ func isPlaceholder(value string) bool {
 	m := mixOf(value)
 	variableName := m.lower == 0 && m.digits == 0 && strings.Contains(value, "_") && wordChars.all(value)
 	format := value[0] == '%' && (len(value) <= 4 || strings.HasSuffix(value, "%") || value[1] == '(')
-	return hasPrefix(value, "env:", "file:", "fd:", "op://", "!secret", "!vault", "$", "`", "<", "{", "[", "#{") ||
+	return hasPrefix(value, "env:", "file:", "fd:", "op://", "$", "`", "<", "{", "[", "#{") ||
 		format || variableName || strings.HasSuffix(value, "...") ||
 		strings.Trim(value, "*xX.-_•") == "" || hasPrefix(lowerASCII(value[:min(len(value), 5)]), "your-", "your_")
 }
@@ -98,7 +99,7 @@ func (sc *scan) continuesPassword(symbol byte, run string) bool {
 	switch {
 	case strings.Contains(run, "/") || symbol == '>' && !m.allKinds():
 		return false
-	case m.allKinds(), m.upper > 0 && m.lower > 1 && strings.IndexByte(";|$", symbol) < 0:
+	case m.allKinds(), m.upper > 0 && m.lower > 1 && strings.IndexByte(";|$", symbol) < 0 && !strings.Contains(run, "-"):
 		return true
 	case sc.decides == nil && strings.IndexByte(";|", symbol) >= 0: // Nothing tells whether it is a command.
 		return false
