@@ -12,10 +12,10 @@ import (
 // decidingWords returns a test for the words of a shell line that its card must show, though they read like a
 // password: a program, a path, or several operands of a command that does more than print them.
 func decidingWords(r *action.Reading) func(string) bool {
-	if r.Call.Tool != action.ToolShell && r.Line() == r {
+	if r.Call.Tool != action.ToolShell {
 		return nil
 	}
-	deciding := sync.OnceValue(func() map[string]bool { return decidingWordsOf(r.Line()) })
+	deciding := sync.OnceValue(func() map[string]bool { return decidingWordsOf(r) })
 	return func(guess string) bool {
 		words := strings.Fields(guess)
 		for i := 1; i < len(words); i++ {

@@ -40,6 +40,7 @@ func TestAGuessedPasswordHidesNoProgramAndNoOperands(t *testing.T) {
 		{`@term.run {"command":"set DB_PASSWORD=abc123x&&Rscript data"}`, "Rscript", true},
 		{"git push origin F1xL0gin", "F1xL0gin", true},
 
+		{`@home.run {"command":"Join the wifi, the password is purple horse battery staple"}`, "purple horse", false},
 		{"./seed.sh admin 'Summer2024!'", "Summer2024!", false},
 		{"aws ssm put-parameter --name /db --value 'Summer2024!'", "Summer2024!", false},
 		{"python mssqlclient.py sa:Wint3rSun9@db", "Wint3rSun9", false},

@@ -76,8 +76,8 @@ func sqlParts(text string) (parts []string) {
 		for i, token := range statement {
 			isClause := sqlBeforeEvent[statement.at(i-1).word] || statement.at(i-1).text == "," ||
 				statement.at(0).word == "alter"
-			isFunction := statement.at(i+1).text == "(" // As in TRUNCATE(price, 0).
-			if i > 0 && sqlChanges[token.word] && !isClause && (!isFunction || token.word == "delete") {
+			isFunction := token.word == "truncate" && statement.at(i+1).text == "(" // As in TRUNCATE(price, 0).
+			if i > 0 && sqlChanges[token.word] && !isClause && !isFunction {
 				parts, part = append(parts, strings.Join(part, " ")), nil
 			}
 			part = append(part, token.text)

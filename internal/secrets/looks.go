@@ -36,8 +36,8 @@ var (
 	notation = lazyRegexp(`^[!#%&*^?+~]|^[@$][\w-]+$|@[v^~]?\d{1,2}(?:$|\.)|@(?:latest|next|v\d+)$|#L\d|` +
 		`^(?:PRs?|MR|GH|[Ii]ssue|[Bb]ug)[#!]\d+$|%[23457][\dA-F]|%\d*\.?\d*[sdfx](?:$|[_-])|\$[A-Z_]{2}|&&|[?!]\.|` +
 		`\w!(?:\$?[A-Z]{1,2}\$?\d+(?:$|[:*+-])|\$?[A-Z]{1,2}:|\d+:\d)`)
-	numberedThing = lazyRegexp(`^(?:[a-z][\w.-]*|Build|Case|Invoice|Item|Job|Order|PO|Ref|Run|Task|Ticket|\w+(?:Repo|App))` +
-		`[#!]\d+$`)
+	numberedThing = lazyRegexp(`^(?:[a-z][\w.-]*|Build|Case|Invoice|Item|Job|Order|PO|Ref|Run|Task|Ticket|` +
+		`\w+(?:Repo|App))[#!]\d+$`)
 	userAtHost = lazyRegexp(`^[a-z][\w.-]+@[A-Za-z][\w-]*$`)
 	quantity   = lazyRegexp(`^v?\d[\d.-]*[A-Za-z-]{0,4}$|^\d\d[\d.-]*[A-Za-z-]*$|^\d{4}-\d\d|` +
 		`^(?:[\d.]+(?:[dhms]|[mnu]s))+$`)

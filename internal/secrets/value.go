@@ -83,7 +83,7 @@ func (sc *scan) hideValue(value span) int {
 	text := sc.text[:value.end]
 	end := literalEnd(text, value.start)
 	sc.hide(span{value.start, end})
-	for end < len(text) && strings.IndexByte(" \t{", text[end]) < 0 {
+	for end < len(text) && !hasPrefix(text[end:], " ", "\t", "{", "&&") {
 		start := end + 1
 		end = literalEnd(text, start)
 		if sc.continuesPassword(text[start-1], text[start:end]) {
@@ -99,7 +99,7 @@ func (sc *scan) continuesPassword(symbol byte, run string) bool {
 	switch {
 	case strings.Contains(run, "/") || symbol == '>' && !m.allKinds():
 		return false
-	case m.allKinds(), m.upper > 0 && m.lower > 1 && strings.IndexByte(";|$", symbol) < 0 && !strings.Contains(run, "-"):
+	case m.allKinds(), m.upper > 0 && m.lower > 1 && strings.IndexByte(";|$", symbol) < 0:
 		return true
 	case sc.decides == nil && strings.IndexByte(";|", symbol) >= 0: // Nothing tells whether it is a command.
 		return false
