@@ -190,9 +190,10 @@ func (r *Reading) pin(a action.Action, t action.Target) (pin Pin, bound bool) {
 	}
 	pin.Key = "" // A recipient may move from one field to another.
 	// Where nothing is known to be a recipient, any value may say who is reached.
-	hasRecipient := slices.ContainsFunc(a.Targets, func(t action.Target) bool { return t.Role == action.Address })
-	namesSomething := t.Role != action.Amount && (t.Role != action.Detail || !hasRecipient)
-	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && namesSomething
+	if a.Effect == action.Send && t.Role == action.Detail {
+		return pin, !hasRole(a, action.Address)
+	}
+	return pin, t.Role == action.Address && !a.Looks || a.Effect == action.Send && t.Role != action.Amount
 }
 
 // hostOf returns a URL's host and port, or nothing where programs might disagree on them.
@@ -278,8 +279,7 @@ func (g Grant) covers(a action.Action, need *Grant) bool {
 
 // alwaysDestroys reports whether a tool destroys whatever its arguments, so that any grant for it was for that.
 func alwaysDestroys(tool string) bool {
-	bare, err := action.Read(action.Call{Tool: tool}, action.Places{})
-	return err == nil && !strings.Contains(tool, " ") && bare.Actions[0].Effect == action.Destroy
+	return !strings.Contains(tool, " ") && withoutArguments(tool).Effect == action.Destroy
 }
 
 // holdsBelow reports whether a pin is of a folder, and what was done to that was done to this path too. A command

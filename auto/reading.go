@@ -87,8 +87,16 @@ func (r *Reading) isAllowedSecretTool() bool {
 	if r.isFixedTool() || !slices.ContainsFunc(r.rulings, func(rule ruling) bool { return rule.Action == actionAllow }) {
 		return false
 	}
-	bare, err := action.Read(Call{Tool: r.Call.Tool}, action.Places{})
-	return err == nil && bare.Actions[0].ShowsSecret
+	return withoutArguments(r.Call.Tool).ShowsSecret
+}
+
+// withoutArguments returns what a tool's name alone says that it does, or nothing if the name is bad.
+func withoutArguments(tool string) action.Action {
+	bare, err := action.Read(Call{Tool: tool}, action.Places{})
+	if err != nil {
+		return action.Action{}
+	}
+	return bare.Actions[0]
 }
 
 func isNoRead(a action.Action) bool { return a.Effect != action.Reads }

@@ -234,19 +234,19 @@ func mayBeRenamed(r *action.Reading, leaves []action.Leaf, name, glob string) bo
 	if action.ArgumentsOf(r.Call.Tool) != nil {
 		return false
 	}
+	wanted, wantsQuery := plainName(name), slices.Contains([]string{"query", "sql", "statement"}, name)
 	return slices.ContainsFunc(leaves[:min(len(leaves), maxRuledValues)], func(l action.Leaf) bool {
 		if name == "path" && l.Path {
 			return restrictsFile(r, withTilde(glob), r.Resolve(l.Text)) != noMatch
 		}
 		isCopy := name == "to" && strings.HasSuffix(paths.Fold(l.Name), "cc")
-		isQuery := l.IsSQL() && slices.Contains([]string{"query", "sql", "statement"}, name)
-		return (isCopy || isQuery || strings.HasSuffix(plainName(l.Name), plainName(name))) && matchesPart(glob, l)
+		return (isCopy || wantsQuery && l.IsSQL() || strings.HasSuffix(plainName(l.Name), wanted)) && matchesPart(glob, l)
 	})
 }
 
 // mayHoldNested reports whether a document that is given as text, such as a manifest, may hold a name's value.
 func mayHoldNested(r *action.Reading, leaves []action.Leaf, name, glob string) bool {
-	name = paths.Fold(name)
+	name, glob = paths.Fold(name), plainText(glob)
 	first, _, isDotted := strings.Cut(name, ".")
 	key := name[strings.LastIndexByte(name, '.')+1:]
 	if !isDotted && action.ArgumentsOf(r.Call.Tool) != nil {
@@ -254,11 +254,11 @@ func mayHoldNested(r *action.Reading, leaves []action.Leaf, name, glob string) b
 	}
 	return slices.ContainsFunc(leaves, func(l action.Leaf) bool {
 		if !isDotted {
-			return (!l.Prose || strings.Contains(l.Text, "kind:")) && givesValue(plainText(l.Text), key, plainText(glob))
+			return (!l.Prose || strings.Contains(l.Text, "kind:")) && givesValue(plainText(l.Text), key, glob)
 		}
 		before, rest, hasKey := strings.Cut(plainText(l.Text), key)
 		isInside := strings.HasPrefix(name, paths.Fold(l.Name)+".") || strings.Contains(before, first)
-		return hasKey && isInside && matchText("*"+strings.Trim(plainText(glob), "*")+"*", rest)
+		return hasKey && isInside && matchText("*"+strings.Trim(glob, "*")+"*", rest)
 	})
 }
 

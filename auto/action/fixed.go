@@ -65,7 +65,7 @@ func (r *reader) checkArguments(tool fixedTool) (files []string) {
 			extra[name], r.Extra = value, true
 		}
 	}
-	r.mentionArguments(extra)
+	r.mentionArguments(Leaves(extra))
 	if file, named := r.Args["path"].(string); named && slices.Contains(tool.texts, "path") {
 		files = append([]string{file}, files...)
 	}

@@ -82,8 +82,8 @@ func (r *reader) mentionText(text string, folders []string) {
 	}
 }
 
-func (r *reader) mentionArguments(args map[string]any) {
-	for _, l := range Leaves(args) {
+func (r *reader) mentionArguments(leaves []Leaf) {
+	for _, l := range leaves {
 		if r.resolver.overworked() {
 			return
 		}

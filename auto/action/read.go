@@ -147,12 +147,13 @@ func (r *reader) readServerTool() {
 		r.OwnState, r.Actions = true, []Action{{Kind: r.Call.Tool, Effect: Reads}}
 		return
 	}
+	leaves := Leaves(r.Args)
 	if len(r.Canonical) > MaxScanBytes && countValues(r.Args) > maxUnscannedValues {
 		r.Actions, r.Unreadable = readTool(r.Call, nil), true
-		r.mentionArguments(r.Args)
+		r.mentionArguments(leaves)
 		return
 	}
-	r.Actions, r.given = readTool(r.Call, r.Args), r.readGivenLines()
+	r.Actions, r.given = readTool(r.Call, leaves), r.readGivenLines(leaves)
 	lineShowsSecret := r.given != nil && slices.ContainsFunc(r.given.Actions, func(a Action) bool { return a.ShowsSecret })
 	for i, a := range r.Actions {
 		for j, t := range a.Targets {
@@ -163,16 +164,16 @@ func (r *reader) readServerTool() {
 			}
 		}
 		r.Actions[i].ShowsSecret = a.ShowsSecret || lineShowsSecret
-		r.Actions[i].Scripted = slices.ContainsFunc(Leaves(r.Args), func(l Leaf) bool { return l.Script }) ||
+		r.Actions[i].Scripted = slices.ContainsFunc(leaves, func(l Leaf) bool { return l.Script }) ||
 			words.Any(words.OfTool(r.Call.Tool), scriptingWords)
 	}
-	r.mentionArguments(r.Args)
+	r.mentionArguments(leaves)
 }
 
 // readGivenLines returns nil if there are none, or if they are too much for a call of their own.
-func (r *reader) readGivenLines() *Reading {
+func (r *reader) readGivenLines(leaves []Leaf) *Reading {
 	var lines []string
-	for _, l := range Leaves(r.Args) {
+	for _, l := range leaves {
 		if l.isCommand() {
 			lines = append(lines, l.Text)
 		}

@@ -63,7 +63,7 @@ func readSQL(text string) Action {
 }
 
 // sqlParts returns each statement without its comments, and each that may start inside one: after a WITH, an IF,
-// an EXPLAIN or a BEGIN, or in the body of a block.
+// an EXPLAIN or a BEGIN, or in the body of a block. It reads the text in two dialects, and gives each part once.
 func sqlParts(text string) (parts []string) {
 	var statements []sqlStatement
 	for _, spelling := range slices.Compact([]string{text, dollarQuote().ReplaceAllString(text, " ; ")}) {
@@ -84,7 +84,8 @@ func sqlParts(text string) (parts []string) {
 		}
 		parts = append(parts, strings.Join(part, " "))
 	}
-	return parts
+	slices.Sort(parts)
+	return slices.Compact(parts)
 }
 
 var (

@@ -22,9 +22,9 @@ type serverTool struct {
 }
 
 // readTool reads a call of a tool that has no fixed name.
-func readTool(c Call, args map[string]any) []Action {
+func readTool(c Call, leaves []Leaf) []Action {
 	whole := words.Split(c.Tool)
-	t := serverTool{name: words.OfTool(c.Tool), clauses: describedClauses(c.Description), leaves: Leaves(args)}
+	t := serverTool{name: words.OfTool(c.Tool), clauses: describedClauses(c.Description), leaves: leaves}
 	t.description = c.Description
 	t.server = whole[:max(0, len(whole)-len(t.name))]
 
@@ -107,9 +107,9 @@ func (l Leaf) picksOperation() bool {
 		len(l.Text) <= maxLeafNameBytes
 }
 
-func (l Leaf) trashes() bool {
-	return l.Text == "true" && words.Any(l.key, words.Set("deleted trash trashed"))
-}
+var trashKeys = words.Set("deleted trash trashed")
+
+func (l Leaf) trashes() bool { return l.Text == "true" && words.Any(l.key, trashKeys) }
 
 // A tool with one of these in its name only looks, unless it is given a file to write.
 var savingWords = words.Set("screenshot snapshot")

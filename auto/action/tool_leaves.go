@@ -128,9 +128,7 @@ func (l Leaf) Parts() []string {
 func (l Leaf) isCommand() bool { return words.Any(l.key, lineKeys) }
 
 // Statements returns those of a query, each once.
-func (l Leaf) Statements() []string {
-	return slices.Compact(slices.Sorted(slices.Values(sqlParts(l.Text))))
-}
+func (l Leaf) Statements() []string { return sqlParts(l.Text) }
 
 // urlSpellings takes a URL without its scheme.
 func urlSpellings(rest string) (all []string) {

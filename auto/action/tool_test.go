@@ -15,7 +15,7 @@ func toolAction(t *testing.T, c Call, args string) Action {
 	if err := decoder.Decode(&decoded); err != nil {
 		t.Fatal(err)
 	}
-	return readTool(c, decoded)[0]
+	return readTool(c, Leaves(decoded))[0]
 }
 
 func TestEffectOfAServersTool(t *testing.T) {

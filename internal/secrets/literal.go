@@ -67,8 +67,10 @@ func (sc *scan) hideWord(w word, direct func() bool) {
 // hideDotted masks a password such as Pa55.word, which is spelled like a host, where it can be none.
 func (sc *scan) hideDotted(w word, sure func() bool) bool {
 	value := sc.str(w)
-	isOdd := mixOf(value).allKinds() || !usualEnding().MatchString(value)
-	if !strings.Contains(value, ".") || strings.Contains(value, "/") || !tokenChars.all(value) || !isOdd || !sure() {
+	if !strings.Contains(value, ".") || strings.Contains(value, "/") || !tokenChars.all(value) {
+		return false
+	}
+	if isOdd := mixOf(value).allKinds() || !usualEnding().MatchString(value); !isOdd || !sure() {
 		return false
 	}
 	sc.found = true

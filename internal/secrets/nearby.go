@@ -37,7 +37,7 @@ type loose struct {
 // findByLooks finds the words that look enough like a password for what is said near them. It passes over those
 // that the other rules have masked, in whole or in part.
 func (sc *scan) findByLooks() {
-	ahead, lastMasked, weighed := slices.Clone(sc.masks), -1, 0
+	ahead, lastMasked, weighed := sc.masks, -1, 0
 	for at := 0; at < len(sc.text); at++ {
 		run := span{at, looseChars.end(sc.text, at)}
 		if at > 0 && sc.text[at-1] == '\\' && hasPrefix(sc.text[at:], "n", "r", "t") {
